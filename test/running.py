@@ -10,7 +10,7 @@ import numpy as np
 
 import hlox
 from hlox import ops
-from hlox._hlo.parser import parse_hlo
+from hlox._importers.hlo.parser import parse_hlo
 from hlox_dialect import reference
 from support import random_array
 

@@ -1,15 +1,15 @@
 """An XLA-style tensor compiler for CPUs."""
 
-from hlox import lib, ops, testing
-from hlox._buffer import Buffer
-from hlox._builder import Builder, Op
+from hlox import _moved_modules, lib, ops, testing  # noqa: F401 (it registers modules)
+from hlox._builder.builder import Builder, Op
 from hlox._computation import Computation
-from hlox._constant_pool import ConstantPool
-from hlox._executable import Executable, compile
 from hlox._export.library import export
-from hlox._jit import jit
+from hlox._importers.load import load
+from hlox._jax.jit import jit
 from hlox._literal.literal import Literal
-from hlox._load import load
+from hlox._runtime.buffer import Buffer
+from hlox._runtime.constant_pool import ConstantPool
+from hlox._runtime.executable import Executable, compile
 from hlox_dialect.element_types import ElementType
 from hlox_dialect.errors import Error, InvalidArgument, ResourceExhausted, Unimplemented
 from hlox_dialect.shape import Shape

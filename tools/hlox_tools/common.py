@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import hlox
 from hlox._debugging.files import read_file
-from hlox._load import load_bytes
+from hlox._importers.load import load_bytes
 
 
 class Parser(argparse.ArgumentParser):

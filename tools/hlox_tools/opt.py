@@ -6,16 +6,16 @@ import sys
 from collections.abc import Iterator, Sequence
 
 import hlox
-from hlox._debugging.expectations import unmet_expectations
 from hlox._debugging.files import write_file
-from hlox._debugging.pipelines import check_pass, split_pipeline
-from hlox._debugging.session import FORMS, Session
 from hlox._runtime.environment import thread_count
 from hlox_lowering.options import Options
 from hlox_lowering.passes import PASSES
 from hlox_lowering.pipeline import stage_passes
 from hlox_lowering.target import named_target
 from hlox_tools.common import Parser, read_program, report, run_tool
+from hlox_tools.expectations import unmet_expectations
+from hlox_tools.pipelines import check_pass, split_pipeline
+from hlox_tools.session import FORMS, Session
 
 _MARKER = "// -----"
 

@@ -8,11 +8,11 @@ import tempfile
 from pathlib import Path
 
 from hlox._computation import Computation
-from hlox._executable import check_computation
 from hlox._export.entry import POOL_HOOKS, entry_ir, padded_workspace
 from hlox._export.header import header_text
 from hlox._export.signature import check_name, parameters_of
 from hlox._runtime.environment import thread_count
+from hlox._runtime.executable import check_computation
 from hlox._runtime.stages import lowering
 from hlox_dialect.aligned import frozen
 from hlox_dialect.errors import Error, InvalidArgument, ResourceExhausted

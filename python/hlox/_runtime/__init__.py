@@ -1,1 +1,1 @@
-"""From a lowered program to a running one: the cache, the native call, arguments and results."""
+"""From a computation to a running program: the cache, the call, arguments and results."""

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hlox._computation import Computation
-from hlox._constant_pool import ConstantPool
 from hlox._runtime import cache
+from hlox._runtime.constant_pool import ConstantPool
 from hlox._runtime.environment import dump_folder
 from hlox._runtime.stages import lowering
 from hlox_dialect.graph import Function, Node

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from hlox._buffer import Buffer
 from hlox._literal.arrays import Array, as_array, window
 from hlox._literal.literal import Literal
+from hlox._runtime.buffer import Buffer
 from hlox_dialect.aligned import aligned_empty, aligned_zeros
 from hlox_dialect.element_types import S32, element_type
 from hlox_dialect.errors import InvalidArgument

@@ -1,6 +1,6 @@
 """Axis numbers as the libraries take them: negative ones count from the end."""
 
-from hlox._builder import Op
+from hlox._builder.builder import Op
 from hlox_dialect.errors import InvalidArgument
 
 

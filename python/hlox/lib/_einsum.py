@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from hlox import ops
-from hlox._builder import Op, Operand, alike, operation
+from hlox._builder.builder import Op, Operand, alike, operation
 from hlox.lib.arithmetic import reduce_sum
 from hlox_dialect.element_types import S32
 from hlox_dialect.errors import InvalidArgument

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 
 from hlox import ops
-from hlox._builder import Ints, Op, TypeLike, operation
-from hlox._callees import traced
+from hlox._builder.builder import Ints, Op, TypeLike, operation
+from hlox._builder.callees import traced
 from hlox._computation import Computation
 from hlox.lib._axes import axis_of
 from hlox.lib.constants import max_value, min_value

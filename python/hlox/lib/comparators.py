@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from hlox import ops
-from hlox._builder import Op, TypeLike, operation, several
-from hlox._callees import traced
+from hlox._builder.builder import Op, TypeLike, operation, several
+from hlox._builder.callees import traced
 from hlox._computation import Computation
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.shape import Shape

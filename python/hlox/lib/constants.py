@@ -5,8 +5,8 @@ from typing import Any
 import ml_dtypes
 
 from hlox import ops
-from hlox._builder import Builder, Op, TypeLike, operation
-from hlox._constants import Scalar
+from hlox._builder.builder import Builder, Op, TypeLike, operation
+from hlox._builder.constants import Scalar
 from hlox_dialect.element_types import PRED, element_type
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.shape import Shape, as_shape

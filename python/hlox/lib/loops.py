@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from hlox import ops
-from hlox._builder import Op, TypeLike, as_op, builder_of, operation, several
+from hlox._builder.builder import Op, TypeLike, as_op, builder_of, operation, several
 from hlox_dialect.element_types import element_type
 
 __all__ = ["for_each_index", "while_loop"]

@@ -1,7 +1,7 @@
 """Elementwise functions that are not ops themselves."""
 
 from hlox import ops
-from hlox._builder import Op, operation
+from hlox._builder.builder import Op, operation
 from hlox_dialect.ops.checks import check_kind
 
 __all__ = [

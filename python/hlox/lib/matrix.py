@@ -1,7 +1,7 @@
 """Matrices, which lie in the last two axes. Leading axes are batch axes."""
 
 from hlox import ops
-from hlox._builder import Builder, Op, TypeLike, operation
+from hlox._builder.builder import Builder, Op, TypeLike, operation
 from hlox.lib._axes import major_rank
 from hlox.lib._einsum import einsum
 from hlox_dialect.element_types import S32

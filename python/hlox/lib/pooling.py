@@ -6,7 +6,7 @@ Padding is "SAME", "VALID" or a (low, high) pair per axis.
 import math
 
 from hlox import ops
-from hlox._builder import Ints, Op, operation
+from hlox._builder.builder import Ints, Op, operation
 from hlox.lib.constants import full_like, min_value, scalar_like
 from hlox.ops._windows import Padding, _window
 from hlox_dialect.errors import InvalidArgument

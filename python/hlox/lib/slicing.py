@@ -6,8 +6,8 @@ Starts and indices are clamped so that what is read or written lies inside the a
 from collections.abc import Sequence
 
 from hlox import ops
-from hlox._builder import Ints, Op, Operand, operation, several
-from hlox._callees import Callee
+from hlox._builder.builder import Ints, Op, Operand, operation, several
+from hlox._builder.callees import Callee
 from hlox.lib._axes import axis_of, major_rank
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.ops.checks import check_integer, other_axes

@@ -1,7 +1,7 @@
 """Ordering along an axis."""
 
 from hlox import ops
-from hlox._builder import Op, TypeLike, operation
+from hlox._builder.builder import Op, TypeLike, operation
 from hlox.lib._axes import axis_of
 from hlox_dialect.element_types import S32
 from hlox_dialect.shape import Shape

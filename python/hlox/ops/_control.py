@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from hlox._builder import Builder, Op, builder_of, emit, operation, several
-from hlox._callees import Callee, callee, packed
+from hlox._builder.builder import Builder, Op, builder_of, emit, operation, several
+from hlox._builder.callees import Callee, callee, packed
 from hlox_dialect import ops as hlo
 from hlox_dialect.errors import InvalidArgument
 

@@ -2,8 +2,18 @@
 
 from typing import Protocol
 
-from hlox._broadcasting import binary_operands, scalars_expanded
-from hlox._builder import Ints, Op, Operand, TypeLike, alike, as_op, builder_of, emit, operation
+from hlox._builder.broadcasting import binary_operands, scalars_expanded
+from hlox._builder.builder import (
+    Ints,
+    Op,
+    Operand,
+    TypeLike,
+    alike,
+    as_op,
+    builder_of,
+    emit,
+    operation,
+)
 from hlox_dialect import declaration
 from hlox_dialect import ops as hlo
 from hlox_dialect.element_types import PRED

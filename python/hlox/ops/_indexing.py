@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from hlox._builder import Ints, Op, Operand, as_op, builder_of, emit, operation, several
-from hlox._callees import Callee, scalar_callee
+from hlox._builder.builder import Ints, Op, Operand, as_op, builder_of, emit, operation, several
+from hlox._builder.callees import Callee, scalar_callee
 from hlox_dialect import ops as hlo
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from hlox._broadcasting import product_type
-from hlox._builder import Ints, Op, Operand, TypeLike, alike, emit, operation
+from hlox._builder.broadcasting import product_type
+from hlox._builder.builder import Ints, Op, Operand, TypeLike, alike, emit, operation
 from hlox_dialect import ops as hlo
 from hlox_dialect.errors import InvalidArgument
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from hlox._builder import Ints, Op, Operand, alike, emit, operation, rows, several
+from hlox._builder.builder import Ints, Op, Operand, alike, emit, operation, rows, several
 from hlox_dialect import ops as hlo
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.ops.checks import check_axis

@@ -2,8 +2,18 @@
 
 from collections.abc import Sequence
 
-from hlox._builder import Ints, Op, Operand, alike, as_op, builder_of, emit, operation, several
-from hlox._callees import Callee, callee, scalar_callee
+from hlox._builder.builder import (
+    Ints,
+    Op,
+    Operand,
+    alike,
+    as_op,
+    builder_of,
+    emit,
+    operation,
+    several,
+)
+from hlox._builder.callees import Callee, callee, scalar_callee
 from hlox_dialect import ops as hlo
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.ops.checks import array_of, check_axis, extents, other_axes

@@ -3,7 +3,7 @@
 import zlib
 from typing import Any
 
-from hlox._builder import Builder, Op, Operand, TypeLike, as_op, builder_of, emit, operation
+from hlox._builder.builder import Builder, Op, Operand, TypeLike, as_op, builder_of, emit, operation
 from hlox_dialect import ops as hlo
 from hlox_dialect.shape import Shape, as_shape
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from hlox._broadcasting import product_type
-from hlox._builder import Ints, Op, Operand, TypeLike, alike, emit, operation, rows
-from hlox._callees import Callee, scalar_callee
+from hlox._builder.broadcasting import product_type
+from hlox._builder.builder import Ints, Op, Operand, TypeLike, alike, emit, operation, rows
+from hlox._builder.callees import Callee, scalar_callee
 from hlox.ops._reductions import Operands, _with_initial_values
 from hlox_dialect import ops as hlo
 from hlox_dialect.errors import InvalidArgument

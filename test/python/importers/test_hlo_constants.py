@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import hlox
-from hlox._hlo.parser import parse_hlo
-from hlox._hlo.printer import print_hlo
+from hlox._importers.hlo.parser import parse_hlo
+from hlox._importers.hlo.printer import print_hlo
 from hlox_dialect import reference
 from hlox_dialect.element_types import ELEMENT_TYPES
 from support import assert_same, constant, function_of

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import hlox
-from hlox._hlo.parser import parse_hlo
+from hlox._importers.hlo.parser import parse_hlo
 from hlox_dialect import reference
 from support import assert_same, random_array
 

@@ -7,8 +7,8 @@ import pytest
 from jaxlib import _hlo
 
 import hlox
-from hlox._hlo.parser import parse_hlo
-from hlox._hlo.printer import print_hlo
+from hlox._importers.hlo.parser import parse_hlo
+from hlox._importers.hlo.printer import print_hlo
 from hlox_dialect import ops, reference
 from support import assert_same, function_of, random_array
 

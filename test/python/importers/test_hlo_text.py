@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import hlox
-from hlox._load import load_bytes
+from hlox._importers.load import load_bytes
 from hlox_dialect import limits, reference
 from support import assert_same
 

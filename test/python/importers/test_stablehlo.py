@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 import hlox
-from hlox._load import load_bytes
-from hlox._stablehlo import worker
+from hlox._importers.load import load_bytes
+from hlox._importers.stablehlo import worker
 from hlox_dialect import reference
 from support import assert_same, random_array
 

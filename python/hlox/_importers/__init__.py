@@ -1,0 +1,1 @@
+"""Programs from files: HLO text, StableHLO and protos."""

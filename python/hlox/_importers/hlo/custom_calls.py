@@ -1,0 +1,199 @@
+"""The custom calls whose meaning is known: annotations, TopK and JAX's calls to LAPACK."""
+
+import re
+from collections.abc import Callable
+
+from hlox._importers.hlo.attributes import parse_integer
+from hlox._importers.hlo.composites import as_static, with_sizes
+from hlox._importers.hlo.instruction import Instruction, Rule, reads
+from hlox._importers.hlo.nodes import compare, converted, filled, iota, reducer, scalar, spread
+from hlox._importers.hlo.scanner import excerpt
+from hlox_dialect import ops
+from hlox_dialect.declaration import OPS
+from hlox_dialect.element_types import PRED, S32, element_type
+from hlox_dialect.errors import InvalidArgument, Unimplemented
+from hlox_dialect.graph import Node
+
+_TARGETS: dict[str, Rule] = {}
+
+
+def implements(*targets: str) -> Callable[[Rule], Rule]:
+    def register(rule: Rule) -> Rule:
+        _TARGETS.update(dict.fromkeys(targets, rule))
+        return rule
+
+    return register
+
+
+@reads("custom-call")
+def _custom_call(instruction: Instruction) -> Node:
+    target = instruction.verbatim("custom_call_target").strip('"')
+    if target not in _TARGETS:
+        raise Unimplemented(f"custom-call to {excerpt(target)} is not supported")
+    instruction.opcode = target
+    node = _TARGETS[target](instruction)
+    instruction.attributes.clear()
+    return node
+
+
+@implements(
+    "Sharding",
+    "SPMDFullToShardShape",
+    "SPMDShardToFullShape",
+    "LayoutConstraint",
+    "MoveToDevice",
+    "MoveToHost",
+    "annotate_device_placement",
+    "xla.sdy.FuncResultSharding",
+    "xla.sdy.GlobalToLocalShape",
+    "xla.sdy.LocalToGlobalShape",
+    "xla.sdy.PropagationBarrier",
+)
+def _placement(instruction: Instruction) -> Node:
+    """Where a value lives means nothing on one device."""
+    operands = instruction.operands
+    result = operands[0] if len(operands) == 1 else ops.tuple_(*operands)
+    if [x.dims for x in result.shape.leaves()] != [x.dims for x in instruction.shape.leaves()]:
+        raise Unimplemented(f"{instruction.opcode} splits an array over several devices")
+    return result
+
+
+@implements("AllocateBuffer", "GetRngSeed")
+def _any_value(instruction: Instruction) -> Node:
+    return filled(0, instruction.shape)
+
+
+@implements("PadToStatic")
+def _pad_to_static(instruction: Instruction) -> Node:
+    (x,) = instruction.exactly(1)
+    sizes = [ops.get_dimension_size(x, dimension=axis) for axis in range(x.shape.rank)]
+    return ops.tuple_(as_static(x), *sizes)
+
+
+@implements("SliceToDynamic")
+def _slice_to_dynamic(instruction: Instruction) -> Node:
+    x, *sizes = instruction.exactly(1 + instruction.shape.rank)
+    return with_sizes(x, sizes, instruction.shape)
+
+
+@implements("TopK", "mhlo.topk")
+def _top_k(instruction: Instruction) -> Node:
+    values = next(instruction.shape.leaves(), instruction.shape)
+    return ops.topk(*instruction.exactly(1), k=values.dims[-1] if values.rank else 0)
+
+
+@implements("hlox.identity")
+def _identity(instruction: Instruction) -> Node:
+    return instruction.exactly(1)[0]
+
+
+@implements("hlox.constant")
+def _constant(instruction: Instruction) -> Node:
+    index = instruction.take("backend_config", lambda text: parse_integer(text.strip('"')))
+    if not 0 <= index < len(instruction.constants):
+        raise InvalidArgument(f"the program came without its constant {index}")
+    return ops.constant(value=instruction.constants[index])
+
+
+@implements(
+    *(
+        f"hlox.{op}"
+        for op in ["lu", "asin", "acos", "atan", "sinh", "cosh", "asinh", "acosh", "atanh"]
+    )
+)
+def _own_op(instruction: Instruction) -> Node:
+    return OPS[instruction.opcode.removeprefix("hlox.")](*instruction.operands)
+
+
+@implements("hlox.bitcast_bits")
+def _bitcast_bits(instruction: Instruction) -> Node:
+    """StableHLO's bitcast to or from pred, which has one pred for each bit, lowest first."""
+    (x,), shape = instruction.exactly(1), instruction.shape
+    bits, number = (shape, x.shape) if shape.element_type is PRED else (x.shape, shape)
+    word = element_type(f"u{number.element_type.bits}")
+    places = converted(iota(bits, number.rank), word)
+    if bits is shape:
+        words = spread(ops.bitcast_convert(x, to=word), bits, tuple(range(number.rank)))
+        return converted(
+            ops.and_(ops.shift_right_logical(words, places), filled(1, words.shape)), PRED
+        )
+    words = ops.reduce(
+        ops.shift_left(converted(x, word), places),
+        scalar(0, word),
+        dimensions=(number.rank,),
+        to_apply=reducer(ops.or_, word),
+    )
+    return ops.bitcast_convert(words, to=shape.element_type)
+
+
+def _lapack(real: str, complex: str = "") -> list[str]:
+    names = [f"s{real}", f"d{real}", f"c{complex or real}", f"z{complex or real}"]
+    return [f"lapack_{name}_ffi" for name in names]
+
+
+def _option(instruction: Instruction, key: str, letters: str) -> str:
+    """One of LAPACK's one-letter options, which the backend_config holds as a character code."""
+    config = instruction.attributes.get("backend_config", "")
+    match = re.search(rf"\b{key} = (\d{{1,3}}) ", config)
+    if not match or chr(int(match[1])) not in letters:
+        codes = " or ".join(str(ord(letter)) for letter in letters)
+        raise InvalidArgument(f"the backend_config of {instruction.opcode} needs {key} = {codes}")
+    return chr(int(match[1]))
+
+
+def _rows_and_columns(matrix: Node) -> tuple[Node, Node]:
+    return iota(matrix.shape, matrix.shape.rank - 2), iota(matrix.shape, matrix.shape.rank - 1)
+
+
+def _info(failed: Node) -> Node:
+    """LAPACK's status: the first place on the diagonal that failed, counted from 1, or else 0."""
+    rows, columns = _rows_and_columns(failed)
+    rank, none = failed.shape.rank, 2**31 - 1
+    on_diagonal = ops.and_(failed, compare(rows, "EQ", columns))
+    places = ops.select(on_diagonal, ops.add(rows, filled(1, rows.shape)), filled(none, rows.shape))
+    first = ops.reduce(
+        places,
+        scalar(none, S32),
+        dimensions=(rank - 2, rank - 1),
+        to_apply=reducer(ops.minimum, S32),
+    )
+    return ops.remainder(first, filled(none, first.shape))
+
+
+@implements(*_lapack("getrf"))
+def _getrf(instruction: Instruction) -> Node:
+    both = ops.lu(*instruction.exactly(1))
+    factors, pivots = (ops.get_tuple_element(both, index=index) for index in range(2))
+    info = _info(compare(factors, "EQ", filled(0, factors.shape)))
+    return ops.tuple_(factors, ops.add(pivots, filled(1, pivots.shape)), info)
+
+
+@implements(*_lapack("potrf"))
+def _potrf(instruction: Instruction) -> Node:
+    (a,), lower = instruction.exactly(1), _option(instruction, "uplo", "LU") == "L"
+    factor = ops.cholesky(a, lower=lower)
+    rows, columns = _rows_and_columns(a)
+    in_place = ops.select(compare(rows, "GE" if lower else "LE", columns), factor, a)
+    return ops.tuple_(in_place, _info(compare(factor, "NE", factor)))
+
+
+@implements(*_lapack("trsm"))
+def _trsm(instruction: Instruction) -> Node:
+    transposes = {"N": "NO_TRANSPOSE", "T": "TRANSPOSE", "C": "ADJOINT"}
+    return ops.triangular_solve(
+        *instruction.exactly(2),
+        left_side=_option(instruction, "side", "LR") == "L",
+        lower=_option(instruction, "uplo", "LU") == "L",
+        unit_diagonal=_option(instruction, "diag", "UN") == "U",
+        transpose_a=transposes[_option(instruction, "trans_x", "NTC")],
+    )
+
+
+@implements("Qr", *_lapack("geqrf"))
+def _geqrf(instruction: Instruction) -> Node:
+    return ops.qr(*instruction.exactly(1))
+
+
+@implements("ProductOfElementaryHouseholderReflectors", *_lapack("orgqr", "ungqr"))
+def _orgqr(instruction: Instruction) -> Node:
+    return ops.householder_product(*instruction.exactly(2))

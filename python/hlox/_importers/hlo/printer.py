@@ -1,0 +1,172 @@
+"""Writes a computation as HLO text that XLA parses."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from hlox._computation import Computation
+from hlox._importers.hlo import attributes
+from hlox._importers.hlo.nodes import filled
+from hlox._literal.literal import Literal
+from hlox._literal.text import literal_text
+from hlox_dialect import ops
+from hlox_dialect.element_types import ELEMENT_TYPES, PRED
+from hlox_dialect.graph import Function, Node, rewrite
+from hlox_dialect.ops.attributes import ConvDims, Window
+
+#: These go in the result's shape, or between the parentheses.
+_IMPLIED = frozenset(("shape", "sizes", "dynamic_axes", "to", "number", "value"))
+#: XLA takes these for names only after a `%`.
+_KEYWORDS = {
+    *ELEMENT_TYPES,
+    *[
+        "ENTRY",
+        "HloModule",
+        "ROOT",
+        "true",
+        "false",
+        "inf",
+        "nan",
+        "token",
+        "tuple",
+        "opaque",
+        "buffer",
+        "s1",
+        "u1",
+        "maximal",
+        "manual",
+        "replicated",
+        "unreduced",
+        "unknown",
+        "shard_as",
+        "shard_like",
+        "last_tile_dim_replicate",
+    ],
+}
+_CUSTOM_CALLS = {
+    "lu": "hlox.lu",
+    "qr": "Qr",
+    "householder_product": "ProductOfElementaryHouseholderReflectors",
+}
+
+
+def print_hlo(computation: Computation) -> str:
+    printer = _Printer()
+    name = printer.function(computation._function, "ENTRY ")
+    parameters = ", ".join(shape.to_string(layout=True) for shape in computation.parameter_shapes)
+    layout = f"({parameters})->{computation.result_shape.to_string(layout=True)}"
+    bare = name if name[1:] in _KEYWORDS else name[1:]
+    header = f"HloModule {bare}, entry_computation_layout={{{layout}}}"
+    return "\n\n".join([header, *printer.texts]) + "\n"
+
+
+class _Names:
+    def __init__(self) -> None:
+        self.next_suffix: dict[str, int] = {}
+
+    def fresh(self, wanted: str) -> str:
+        name = stem = re.sub(r"^(?![A-Za-z_])|[^\w.\-]", "_", wanted, flags=re.ASCII)
+        while name in self.next_suffix:
+            name = f"{stem}.{self.next_suffix[stem]}"
+            self.next_suffix[stem] += 1
+        self.next_suffix[name] = 1
+        return name
+
+
+class _Printer:
+    def __init__(self) -> None:
+        self.texts: list[str] = []
+        self.printed: dict[Function, str] = {}
+        self.names = _Names()
+
+    def function(self, original: Function, prefix: str = "") -> str:
+        """Prints a function after its callees, unless that is done, and returns its name."""
+        if original in self.printed:
+            return self.printed[original]
+        function, local = rewrite(original, _as_xla_has_it), _Names()
+        names = {x: f"%{local.fresh(x.name or x.op.replace('_', '-'))}" for x in function.nodes}
+        lines = []
+        for number, node in enumerate(function.nodes):
+            inside = ", ".join(names[x] for x in node.operands)
+            if node.op == "parameter":
+                inside = str(number)
+            elif node.op == "constant":
+                value = Literal(node.attrs["value"])
+                inside = literal_text(value, shapes=False, layouts=False, oneline=True)
+            opcode = "custom-call" if node.op in _CUSTOM_CALLS else node.op.replace("_", "-")
+            listed = "".join(f", {key}={self.value(x)}" for key, x in _attributes(node).items())
+            root = "ROOT " if node is function.root else ""
+            lines.append(f"  {root}{names[node]} = {node.shape} {opcode}({inside}){listed}\n")
+        name = self.printed[original] = f"%{self.names.fresh(function.name)}"
+        self.texts.append(f"{prefix}{name} {{\n{''.join(lines)}}}")
+        return name
+
+    def value(self, value: Any) -> str:
+        if isinstance(value, Function):
+            return self.function(value)
+        if isinstance(value, Window):
+            return attributes.print_window(value)
+        if isinstance(value, ConvDims):
+            return attributes.print_dim_labels(value)
+        if isinstance(value, tuple):
+            return attributes.print_dims(map(self.value, value))
+        return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _as_xla_has_it(node: Node) -> Node:
+    """XLA has no atan, and its broadcast neither stretches an axis nor reorders any."""
+    if node.op == "atan":
+        return ops.atan2(node.operands[0], filled(1, node.shape))
+    if node.op != "broadcast":
+        return node
+    (x,), targets = node.operands, node.attrs["dimensions"]
+    kept = [a for a, size in enumerate(x.shape.dims) if size == node.shape.dims[targets[a]]]
+    if len(kept) < len(targets):
+        dynamic = [kept.index(axis) for axis in x.shape.dynamic_axes if axis in kept]
+        x = ops.reshape(x, sizes=[x.shape.dims[axis] for axis in kept], dynamic_axes=dynamic)
+    places = [targets[axis] for axis in kept]
+    if places != sorted(places):
+        x = ops.transpose(x, dimensions=map(places.index, sorted(places)))
+    if x is node.operands[0]:
+        return node
+    return ops.broadcast(x, **{**node.attrs, "dimensions": sorted(places)})
+
+
+Attributes = Mapping[str, Any]
+
+_SPELLINGS: dict[str, Callable[..., Attributes]] = {
+    "slice": lambda **attrs: {"slice": attributes.print_slice(**attrs)},
+    "pad": lambda low, high, interior: (
+        {"padding": attributes.print_padding(low, high, interior)} if low else {}
+    ),
+    "compare": lambda direction, total_order: (
+        {"direction": direction} | ({"type": "TOTALORDER"} if total_order else {})
+    ),
+    "rng": lambda distribution, seed: {
+        "distribution": f"rng_{distribution}",
+        "frontend_attributes": f'{{hlox_seed="{seed}"}}',
+    },
+    "rng_bit_generator": lambda algorithm: {"algorithm": f"rng_{algorithm}"},
+}
+#: Left out at these values, as XLA does.
+_DEFAULTS = {"feature_group_count": 1, "batch_group_count": 1, "window": Window.of(())}
+
+
+def _attributes(node: Node) -> Attributes:
+    attrs = {key: value for key, value in node.attrs.items() if key not in _IMPLIED}
+    if node.op in _SPELLINGS:
+        return _SPELLINGS[node.op](**attrs)
+    if node.op in _CUSTOM_CALLS:
+        return {"custom_call_target": f'"{_CUSTOM_CALLS[node.op]}"'}
+    if node.op == "conditional" and node.operands[0].shape.element_type is PRED:
+        keys = "true_computation", "false_computation"
+        return dict(zip(keys, attrs["branch_computations"], strict=True))
+    if node.op == "map":
+        attrs["dimensions"] = tuple(range(node.shape.rank))
+    if "dimension" in attrs:
+        attrs = {"dimensions": (attrs.pop("dimension"),), **attrs}
+    return {
+        key: value
+        for key, value in attrs.items()
+        if value != (() if "batch" in key and key.endswith("_dims") else _DEFAULTS.get(key))
+    }

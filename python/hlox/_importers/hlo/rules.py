@@ -1,0 +1,174 @@
+"""From instructions to ops. Most follow from the op's declaration; the rest have a rule here."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from hlox._importers.hlo import attributes
+from hlox._importers.hlo.instruction import RULES, Instruction, is_compatible, reads
+from hlox._importers.hlo.nodes import reshaped, spread
+from hlox_dialect import ops
+from hlox_dialect.declaration import OPS, Op
+from hlox_dialect.element_types import ElementType
+from hlox_dialect.errors import InvalidArgument, Unimplemented
+from hlox_dialect.graph import Function, Node
+from hlox_dialect.ops.attributes import ConvDims, Window
+from hlox_dialect.shape import Dims, Shape
+
+_COLLECTIVE = re.compile(r"all-|collective-|ragged-all-|reduce-scatter|send|recv")
+_UNSUPPORTED = re.compile(r"infeed|outfeed|scaled-dot|shuffle|.*-(start|update|done)$")
+
+
+def check_opcode(opcode: str) -> None:
+    if opcode in RULES or opcode.replace("-", "_") in OPS:
+        return
+    if _COLLECTIVE.match(opcode):
+        raise Unimplemented(f"{opcode} is not supported: hlox runs programs on a single device")
+    if _UNSUPPORTED.match(opcode):
+        raise Unimplemented(f"{opcode} is not supported")
+    raise InvalidArgument(f"unknown opcode '{opcode}'")
+
+
+def convert(instruction: Instruction) -> Node:
+    node = RULES.get(instruction.opcode, as_declared)(instruction)
+    instruction.check_all_used()
+    declared = instruction.declared
+    if (
+        declared is not None
+        and declared is not node.shape
+        and not is_compatible(declared, node.shape)
+    ):
+        operands = ", ".join(str(operand.shape) for operand in instruction.operands)
+        raise InvalidArgument(
+            f"{instruction.opcode}({operands}) gives {node.shape}, but is written as {declared}"
+        )
+    return node
+
+
+def as_declared(instruction: Instruction, **known: Any) -> Node:
+    """Makes the op of the same name, reading each attribute not `known` by its declared type."""
+    op = OPS[instruction.opcode.replace("-", "_")]
+    for key, read in _readers(op):
+        if key not in known:
+            known[key] = read(instruction, key)
+    return op(*instruction.operands, **known)
+
+
+Reader = Callable[[Instruction, str], Any]
+
+
+def _seed(instruction: Instruction, key: str) -> int:
+    """HLO has no seeds, so our printer keeps them where XLA does not look."""
+    kept = re.search(r'hlox_seed="(.*?)"', instruction.attributes.get("frontend_attributes", ""))
+    return attributes.parse_integer(kept[1]) if kept else instruction.serial
+
+
+_BY_NAME: dict[str, Reader] = {
+    "dimension": lambda i, _: i.take("dimensions", attributes.parse_one_dimension),
+    "dynamic_axes": lambda i, _: i.shape.dynamic_axes,
+    "sizes": lambda i, _: i.shape.dims,
+    "seed": _seed,
+    "feature_group_count": lambda i, key: i.integer(key, "1"),
+    "batch_group_count": lambda i, key: i.integer(key, "1"),
+    "largest": lambda i, key: i.flag(key, "true"),
+    "algorithm": lambda i, key: i.verbatim(key).removeprefix("rng_"),
+    "distribution": lambda i, key: i.verbatim(key).removeprefix("rng_"),
+    "transpose_a": lambda i, key: i.verbatim(key, "NO_TRANSPOSE"),
+}
+_BY_TYPE: dict[object, Reader] = {
+    int: Instruction.integer,
+    bool: Instruction.flag,
+    Dims: Instruction.dims,
+    Shape: lambda i, _: i.shape,
+    ElementType: lambda i, _: i.shape.element_type,
+    Window: lambda i, key: i.take(key, attributes.parse_window, "{}"),
+    ConvDims: lambda i, key: i.take(key, attributes.parse_dim_labels),
+}
+
+
+@cache
+def _readers(op: Op) -> list[tuple[str, Reader]]:
+    return [
+        (key, _BY_NAME.get(key) or _BY_TYPE.get(parameter.annotation, Instruction.verbatim))
+        for key, parameter in op.attributes.items()
+    ]
+
+
+@reads("select", "clamp")
+def _with_scalars_spread(instruction: Instruction) -> Node:
+    operands = instruction.exactly(3)
+    shape = operands[1].shape
+    instruction.operands = [
+        x if x.shape.rank or not shape.rank else spread(x, shape) for x in operands
+    ]
+    return as_declared(instruction)
+
+
+@reads("slice")
+def _slice(instruction: Instruction) -> Node:
+    starts, limits, strides = instruction.take("slice", attributes.parse_slice)
+    return as_declared(instruction, starts=starts, limits=limits, strides=strides)
+
+
+@reads("dynamic-slice", "dynamic-update-slice")
+def _with_scalar_starts(instruction: Instruction) -> Node:
+    """Older files give the starts as one vector."""
+    operands, arrays = instruction.operands, 1 if instruction.opcode == "dynamic-slice" else 2
+    if len(operands) == arrays + 1 and operands[-1].shape.dims == (operands[0].shape.rank,):
+        starts = operands.pop()
+        for axis in range(starts.shape.size):
+            start = ops.slice_(starts, starts=(axis,), limits=(axis + 1,), strides=(1,))
+            operands.append(reshaped(start, ()))
+    return as_declared(instruction)
+
+
+@reads("pad")
+def _pad(instruction: Instruction) -> Node:
+    low, high, interior = instruction.take("padding", attributes.parse_padding, "")
+    return as_declared(instruction, low=low, high=high, interior=interior)
+
+
+@reads("dot", "convolution", "ragged-dot")
+def _product(instruction: Instruction) -> Node:
+    if instruction.declared is None and instruction.operands:
+        types = [x.shape.element_type for x in instruction.operands[:2]]
+        return as_declared(instruction, to=max(types, key=lambda type: type.bits))
+    return as_declared(instruction)
+
+
+@reads("map")
+def _map(instruction: Instruction) -> Node:
+    instruction.dims("dimensions")
+    return as_declared(instruction)
+
+
+@reads("reduce", "reduce-window", "scatter")
+def _accumulating(instruction: Instruction) -> Node:
+    """The combiner may work in a wider type than the operands have."""
+    combiner: Function = instruction.verbatim("to_apply")
+    operands, count = instruction.operands, len(combiner.parameters) // 2
+    is_scatter = instruction.opcode == "scatter"
+    if len(operands) == 2 * count + is_scatter:
+        for index, parameter in enumerate(combiner.parameters[:count]):
+            wide = parameter.shape.element_type
+            for place in index, index + count + is_scatter:
+                narrow = operands[place].shape.element_type
+                if narrow.kind == wide.kind and narrow.bits < wide.bits:
+                    operands[place] = ops.convert(operands[place], to=wide)
+    return as_declared(instruction, to_apply=combiner)
+
+
+@reads("conditional")
+def _conditional(instruction: Instruction) -> Node:
+    if "true_computation" not in instruction.attributes:
+        return as_declared(instruction)
+    branches = map(instruction.verbatim, ("true_computation", "false_computation"))
+    return as_declared(instruction, branch_computations=tuple(branches))
+
+
+@reads("rng-bit-generator")
+def _rng_bit_generator(instruction: Instruction) -> Node:
+    if len(instruction.shape.elements) != 2:
+        raise InvalidArgument(f"rng-bit-generator gives (state, bits), not {instruction.shape}")
+    return as_declared(instruction, shape=instruction.shape.elements[1])

@@ -1,0 +1,176 @@
+"""jaxlib's conversion of a StableHLO module or an HloModuleProto to HLO text."""
+
+import graphlib
+import re
+import sys
+from typing import Any
+
+from jaxlib import _jax, xla_client
+from jaxlib.mlir import ir
+from jaxlib.mlir._mlir_libs import _jax_mlir_ext
+from jaxlib.mlir.dialects import chlo, mhlo, sdy, stablehlo
+
+from hlox._importers.stablehlo.converted import Converted
+from hlox._importers.stablehlo.hiding import hide_ops
+from hlox_dialect.errors import InvalidArgument, Location, Unimplemented
+
+_PLACE = re.compile(r'(?:"([^"]++)"|(?<!\S)([^\s":]++)):(\d++):(\d++)')
+
+
+def convert_file(source: str | bytes, filename: str) -> Converted:
+    """Converts StableHLO text, bytecode or a portable artifact."""
+    try:
+        with _context() as context:
+            if _is_portable(source):
+                data = source.encode() if isinstance(source, str) else source
+                module = stablehlo.deserialize_portable_artifact(context, data)
+            else:
+                module = ir.Module.parse(source)
+            _prepare_functions(module.operation, filename)
+            return convert_module(module.operation)
+    except ir.MLIRError as error:
+        first = next(iter(error.error_diagnostics), None)
+        place = _location(str(first and first.location), filename)
+        raise InvalidArgument(first.message if first else str(error), place) from None
+    except (RuntimeError, ValueError) as error:
+        raise _refusal(error, filename) from None
+
+
+def convert_proto(data: bytes, filename: str) -> Converted:
+    """Converts a serialized HloModuleProto, or the HloProto in which XLA's dumps wrap one."""
+    if wrapper := re.match(rb"\n([\x80-\xff]{0,9}+.)(?=\n)", data, re.DOTALL):
+        size = sum((byte & 127) << 7 * i for i, byte in enumerate(wrapper[1]))
+        data = data[wrapper.end() : wrapper.end() + size]
+    try:
+        return Converted(_text(xla_client.XlaComputation(data)), [])
+    except (RuntimeError, ValueError) as error:
+        message = f"the file is neither text nor a valid HloModuleProto: {_gist(error)}"
+        raise InvalidArgument(message, Location(filename, 1, 1)) from None
+
+
+def convert_module(
+    original: Any, *, return_tuple: bool = False, own_math: bool = False
+) -> Converted:
+    """CHLO's ops are defined by their expansions; `own_math` prefers our more exact ops to them."""
+    module = original.clone()
+    try:
+        with module.context:
+            operations = _operations(module)
+            is_polymorphic = any(_has_unknown_size(op) for op in operations)
+            constants = hide_ops(operations, own_math=own_math)
+            bytecode = _Bytes()
+            module.operation.write_bytecode(bytecode)
+    finally:
+        module.erase()
+    data = b"".join(bytecode)
+    if is_polymorphic:
+        data = _jax.mlir.refine_polymorphic_shapes(data, validate_static_shapes=False)
+    computation = _jax.mlir.mlir_module_to_xla_computation(data, False, return_tuple)
+    return Converted(_text(computation), constants)
+
+
+class _Bytes(list[bytes]):
+    write = list.append
+
+
+def _context() -> Any:
+    context, upstream = ir.Context(), ir.DialectRegistry()
+    _jax_mlir_ext.register_dialects(upstream)
+    context.append_dialect_registry(upstream)
+    context.enable_multithreading(False)
+    mhlo.register_mhlo_dialect(context)
+    for dialect in stablehlo, chlo, sdy:
+        dialect.register_dialect(context)
+    return context
+
+
+def _is_portable(source: str | bytes) -> bool:
+    return "vhlo.func" in source if isinstance(source, str) else b"StableHLO_v" in source[:32]
+
+
+def _text(computation: Any) -> str:
+    module = computation.get_hlo_module()
+    options = sys.modules[type(module).__module__].HloPrintOptions.short_parsable()
+    options.print_large_constants = options.print_metadata = True
+    return str(module.to_string(options))
+
+
+def _operations(root: Any) -> list[Any]:
+    found = []
+
+    def visit(op: Any) -> Any:
+        found.append(op)
+        return ir.WalkResult.ADVANCE
+
+    root.operation.walk(visit)
+    return found
+
+
+def _prepare_functions(module: Any, filename: str) -> None:
+    """Refuses what the conversion cannot survive, and names the entry as it expects."""
+    functions = {
+        op.attributes["sym_name"].value: op
+        for op in module.regions[0].blocks[0]
+        if op.operation.name == "func.func"
+    }
+    calls = {
+        name: [
+            op.attributes[key].value
+            for op in _operations(function)
+            for key in ("callee", "decomposition")
+            if key in op.attributes and isinstance(op.attributes[key], ir.FlatSymbolRefAttr)
+        ]
+        for name, function in functions.items()
+    }
+    try:
+        graphlib.TopologicalSorter(calls).prepare()
+    except graphlib.CycleError as error:
+        name = error.args[1][0]
+        place = _location(str(functions[name].location), filename)
+        raise InvalidArgument(
+            f"@{name} calls itself, and recursion is not allowed", place
+        ) from None
+    if "main" not in functions:
+        called = {callee for callees in calls.values() for callee in callees}
+        entries = [function for name, function in functions.items() if name not in called]
+        if len(entries) != 1:
+            message = f"expected @main or a single entry function, found {len(entries)}"
+            raise InvalidArgument(message, Location(filename, 1, 1))
+        entries[0].attributes["sym_name"] = ir.StringAttr.get("main")
+        functions["main"] = entries[0]
+    main = functions["main"]
+    main.attributes["sym_visibility"] = ir.StringAttr.get("public")
+    for type in main.attributes["function_type"].value.inputs:
+        if _is_unbounded(type):
+            message = f"{type} has an unbounded dimension; give a bound with #stablehlo.bounds"
+            raise Unimplemented(message, _location(str(main.location), filename))
+
+
+def _is_unbounded(type: Any) -> bool:
+    if not isinstance(type, ir.ShapedType) or type.has_static_shape:
+        return False
+    return not type.has_rank or type.encoding is None
+
+
+def _has_unknown_size(op: Any) -> bool:
+    return any(_is_unbounded(result.type) for result in op.results)
+
+
+def _location(text: str, filename: str) -> Location:
+    """The first place that a message names. MLIR calls the text that it was given `-`."""
+    place = _PLACE.search(text)
+    if not place:
+        return Location(filename, 1, 1)
+    file = place[1] or place[2]
+    return Location(filename if file == "-" else file, int(place[3]), int(place[4]))
+
+
+def _gist(error: Exception) -> str:
+    lines = str(error).splitlines() or [""]
+    line = next((line for line in lines if "error: " in line), lines[0])
+    return line.rpartition("error: ")[2][:400]
+
+
+def _refusal(error: Exception, filename: str) -> InvalidArgument:
+    message = f"jaxlib cannot turn this StableHLO into HLO: {_gist(error)}"
+    return InvalidArgument(message, _location(str(error), filename))

@@ -1,0 +1,30 @@
+"""`hlox.jit`. The rest, which imports JAX, is in jitted.py."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+
+def jit(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    static_argnums: int | Iterable[int] | None = None,
+    static_argnames: str | Iterable[str] | None = None,
+    **options: Any,
+) -> Any:
+    """Like `jax.jit`: JAX traces `function` once for each signature, and hlox compiles the trace.
+
+    Results are NumPy arrays. `options` are those of `hlox.compile`. Without a function, this
+    returns a decorator.
+    """
+    if function is None:
+        return partial(
+            jit, static_argnums=static_argnums, static_argnames=static_argnames, **options
+        )
+    from hlox._importers.stablehlo.worker import require_jax
+
+    require_jax("hlox.jit")
+    from hlox._jax.jitted import Jitted
+
+    return Jitted(function, static_argnums, static_argnames, options)

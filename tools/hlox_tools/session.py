@@ -1,0 +1,178 @@
+"""One program on its way through `xla-opt`: read at any stage, run through passes, and printed."""
+
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from hlox._computation import Computation
+from hlox._debugging import drawing
+from hlox._importers.hlo.printer import print_hlo
+from hlox._importers.load import load_bytes, own_mlir_text
+from hlox._runtime.environment import dump_folder
+from hlox._runtime.stages import Dump
+from hlox_dialect.errors import Error, InvalidArgument, Location
+from hlox_dialect.graph import Function
+from hlox_dialect.mlir_text import entry_function, print_functions
+from hlox_dialect.rehearsal import rehearse
+from hlox_lowering import pipeline
+from hlox_lowering.native import llvm
+from hlox_lowering.native.translation import translate
+from hlox_lowering.options import Options
+from hlox_lowering.passes import PASSES, Unit
+from hlox_tools.pipelines import run_upstream
+
+#: The forms that are MLIR after a stage of the pipeline.
+_STAGES = {"optimized-hlo": "hlo", "linalg": "linalg", "memref": "memref", "llvm": "llvm"}
+FORMS = ("hlo", *_STAGES, "llvm-ir", "optimized-llvm-ir", "asm", "hlo-text", "dot", "buffers")
+
+#: What lowered IR holds after a pass, tried in order.
+_SIGNS = {
+    "lower-to-llvm": r"llvm\.func @hlox_main",
+    "lower-to-linalg": r"func\.func @.*tensor<",
+    "bufferize": r"(?m)^ *linalg\.|hlox\.routine =",
+    "plan-arena": r"xi8> \{llvm\.noalias\}\)",
+    "schedule": "",
+}
+_ONLY_COMMENTS = re.compile(rb"(?:\s++|//[^\n]*+)*+")
+
+
+class Session:
+    """`after(step, session, seconds)` is told of each pass, and of reading and printing."""
+
+    def __init__(
+        self,
+        data: bytes,
+        filename: str,
+        options: Options,
+        fill_elided: bool,
+        after: Callable[[str, "Session", float], None],
+    ) -> None:
+        self._filename, self._after = filename, after
+        #: The program as it was read, with its layouts.
+        self._loaded: Computation | None = None
+        with self._step("Parser"):
+            if _ONLY_COMMENTS.fullmatch(data):
+                self._unit = Unit(options)
+            elif (text := own_mlir_text(data, filename)) is not None:
+                self._unit = pipeline.parse_unit(text, filename, options)
+            else:
+                self._loaded = load_bytes(data, filename, fill_elided=fill_elided)
+                self._unit = Unit(options, [self._loaded._function])
+        #: Whether passes get only what the pipeline gives them, so that a failure is our fault.
+        self._is_regular = self._unit.lowered is None
+        self._dump = Dump(root, Path(filename).stem) if (root := dump_folder()) else None
+        self._save("input")
+
+    def run(self, passes: list[str]) -> None:
+        """Runs passes that the user chose."""
+        self._is_regular &= not passes
+        self._run(passes)
+
+    def text(self, locations: bool) -> str:
+        if self._unit.lowered is None:
+            return print_functions(self._unit.functions, locations=locations)
+        return self._unit.lowered.operation.get_asm(enable_debug_info=locations)
+
+    def emit(self, form: str | None, locations: bool) -> str:
+        """Runs the rest of the pipeline as far as `form` needs, and prints that."""
+        unit = self._unit
+        if form in ("hlo", "optimized-hlo", "hlo-text", "dot") and unit.lowered is not None:
+            raise InvalidArgument(f"--emit={form} needs hlo, but the program is already lowered")
+        if form in _STAGES:
+            self._run(self._passes_to(_STAGES[form]))
+        if form in (None, "hlo", *_STAGES):
+            with self._step("Output"):
+                return self.text(locations)
+        if form == "hlo-text":
+            entry = entry_function(unit.functions, self._filename)
+            is_intact = self._loaded is not None and entry is self._loaded._function
+            return print_hlo(self._loaded if self._loaded and is_intact else Computation(entry))
+        if unit.lowered is None:
+            entry = entry_function(unit.functions, self._filename)
+            unit.functions = [Function("main", entry.parameters, entry.root)]
+        if form == "dot":
+            return self._drawing()
+        return self._buffers() if form == "buffers" else self._native(form)
+
+    def _drawing(self) -> str:
+        passes = self._passes_to("memref")
+        split = passes.index("lower-to-linalg")
+        self._run(passes[:split])
+        (entry,) = self._unit.functions
+        with drawing.unique_names(entry) as nodes:
+            self._run(passes[split:])
+        return drawing.draw(entry, drawing.kernels_of(nodes, self._unit.kernels))
+
+    def _buffers(self) -> str:
+        unit, passes = self._unit, self._passes_to("memref")
+        if not passes and not unit.buffers:
+            raise InvalidArgument("--emit=buffers needs a program from before --plan-arena")
+        self._run(passes)
+        lines = [f"{'offset':>12} {'bytes':>12} {'live steps':>12}  buffer"]
+        for buffer in sorted(unit.buffers, key=lambda buffer: (buffer.first, buffer.offset)):
+            live = f"{buffer.first}-{buffer.last}"
+            lines.append(f"{buffer.offset:>12} {buffer.bytes:>12} {live:>12}  {buffer.name}")
+        lines.append(f"arena: {unit.arena_bytes} bytes; workspace: {unit.workspace_bytes} bytes")
+        return "\n".join([*lines, ""])
+
+    def _native(self, form: str | None) -> str:
+        def generate() -> str:
+            text = translate(self._unit.module)
+            finish = llvm.assembly if form == "asm" else llvm.optimized_ir
+            return text if form == "llvm-ir" else finish(text, self._unit.options.target)
+
+        self._run(self._passes_to("llvm"))
+        with self._step("LLVM"), self._guarded("LLVM", generate):
+            return generate()
+
+    def _passes_to(self, stage: str) -> list[str]:
+        passes = pipeline.stage_passes(stage, self._unit.options)
+        if self._unit.lowered is None:
+            return passes
+        text = str(self._unit.lowered)
+        done = next(name for name, sign in _SIGNS.items() if re.search(sign, text))
+        if done not in passes:
+            raise InvalidArgument(f"the program is already past the {stage} stage")
+        return passes[passes.index(done) + 1 :]
+
+    def _run(self, passes: Iterable[str]) -> None:
+        for name in passes:
+            if name in PASSES:
+                action = partial(pipeline.run_passes, self._unit, [name])
+            else:
+                action = partial(run_upstream, self._unit, name, self._filename)
+            with self._guarded(f"the pass {name}", action), self._step(name):
+                action()
+            self._save(name if name in PASSES else "upstream-pass")
+
+    def _save(self, step: str) -> None:
+        if self._dump:
+            self._dump.write(f"{step}.mlir", self.text(locations=False))
+
+    @contextmanager
+    def _step(self, name: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self._after(name, self, time.perf_counter() - start)
+
+    @contextmanager
+    def _guarded(self, who: str, action: Callable[[], object]) -> Iterator[None]:
+        """Passes trust those before them, which a user may have skipped or replaced."""
+        if self._is_regular:
+            yield
+            return
+        place = Location(self._filename, 1, 1)
+        rehearse(action, who, place)
+        try:
+            yield
+        except (Error, MemoryError, OSError):
+            raise
+        except Exception as error:
+            raise InvalidArgument(
+                f"{who} cannot handle this input ({type(error).__name__}: {error}); it expects "
+                "what the passes before it in --list-passes give",
+                place,
+            ) from None
