@@ -8,7 +8,7 @@ from pathlib import Path
 
 import lit.formats
 
-from hlox_lowering.native.llvm_api import installation
+from hlox_lowering.llvm_api import installation
 
 root = Path(__file__).parent
 config.name = "hlox"

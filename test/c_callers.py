@@ -4,7 +4,7 @@ import subprocess
 
 import numpy as np
 
-from hlox_lowering.native.llvm_api import installation
+from hlox_lowering.llvm_api import installation
 from running import example_of, hlo
 from support import assert_same
 

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from hlox_dialect.errors import InvalidArgument, Unimplemented
-from hlox_lowering.native.llvm_api import api, installation, take_message
+from hlox_lowering.llvm_api import api, installation, take_message
 
 _ARCHITECTURES = {"x86_64": "x86_64", "amd64": "x86_64", "aarch64": "aarch64", "arm64": "aarch64"}
 _BASELINE_CPUS = {"x86_64": "x86-64", "aarch64": "generic"}

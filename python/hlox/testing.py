@@ -13,11 +13,14 @@ from typing import Any
 
 import numpy as np
 
-import hlox
+from hlox import ops
+from hlox._builder.builder import Builder
+from hlox._computation import Computation
 from hlox._literal.arrays import Array, bits, differing_bits, parts
 from hlox._literal.literal import Literal
 from hlox._literal.nearness import Comparison, ErrorSpec
 from hlox._literal.text import element_texts, index_text
+from hlox._runtime.executable import compile
 from hlox_dialect import reference
 from hlox_dialect.errors import Error, InvalidArgument
 from hlox_dialect.shape import Dims, Shape, as_shape
@@ -96,7 +99,7 @@ def assert_near_or_equal(expected: Any, actual: Any, error: ErrorSpec | None = N
 
 
 def assert_computes(
-    program: "hlox.Computation | hlox.Builder | Callable[..., Any]",
+    program: Computation | Builder | Callable[..., Any],
     arguments: Iterable[Any] = (),
     expected: Any = None,
     error: ErrorSpec | None = None,
@@ -108,13 +111,13 @@ def assert_computes(
     Without `expected`, the reference interpreter says what is right.
     """
     literals = [Literal(argument) for argument in arguments]
-    if not isinstance(program, hlox.Computation | hlox.Builder):
-        builder = hlox.Builder("test")
+    if not isinstance(program, Computation | Builder):
+        builder = Builder("test")
         parameters = [builder.parameter(i, x.shape, f"p{i}") for i, x in enumerate(literals)]
         root = program(*parameters)
-        program = builder.build(hlox.ops.tuple(root, builder) if isinstance(root, tuple) else root)
-    computation = program.build() if isinstance(program, hlox.Builder) else program
-    actual = hlox.compile(computation, **compile_options).execute(literals)
+        program = builder.build(ops.tuple(root, builder) if isinstance(root, tuple) else root)
+    computation = program.build() if isinstance(program, Builder) else program
+    actual = compile(computation, **compile_options).execute(literals)
     if expected is None:
         expected = reference.evaluate(computation._function, [x.to_numpy() for x in literals])
     assert_near_or_equal(expected, actual, error)

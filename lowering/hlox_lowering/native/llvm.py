@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hlox_dialect.aligned import ALIGNMENT
 from hlox_dialect.errors import Error
-from hlox_lowering.native.llvm_api import api, check, memory_buffer, take_message
+from hlox_lowering.llvm_api import api, check, memory_buffer, take_message
 from hlox_lowering.target import Target
 
 #: Kernels arrive vectorized and unrolled, so a clean-up is all that they need.

@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Mapping
 from ctypes import byref, c_uint8, c_uint64, c_void_p
 
-from hlox_lowering.native.llvm_api import api, check, memory_buffer
+from hlox_lowering.llvm_api import api, check, memory_buffer
 
 _EXPORTED = 1
 

@@ -5,7 +5,7 @@ from ctypes import c_char_p, c_void_p, py_object, pythonapi
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from hlox_lowering.native.llvm_api import take_message
+from hlox_lowering.llvm_api import take_message
 
 if TYPE_CHECKING:
     from mlir import ir

@@ -5,12 +5,11 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import wraps
 from types import FrameType
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ClassVar, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-import hlox
 from hlox._builder.constants import Scalar, constant_node
 from hlox._computation import Computation
 from hlox_dialect import declaration
@@ -36,7 +35,7 @@ def _caller() -> Location | None:
     return Location(frame.f_code.co_filename, frame.f_lineno) if frame else None
 
 
-def _checked(value: Any, kind: Any, name: str) -> Any:
+def checked(value: Any, kind: Any, name: str) -> Any:
     """An argument in the one form that its annotation stands for."""
     if not isinstance(kind, type):
         return None if value is None and kind != Ints else integers(value, name)
@@ -70,9 +69,9 @@ def operation(function: Callable[P, R]) -> Callable[P, R]:
             values = list(args)
             for at, kind, name in by_position:
                 if at < len(values):
-                    values[at] = _checked(values[at], kind, name)
+                    values[at] = checked(values[at], kind, name)
             for name in kwargs.keys() & kinds.keys():
-                kwargs[name] = _checked(kwargs[name], kinds[name], name)
+                kwargs[name] = checked(kwargs[name], kinds[name], name)
             result = function(*values, **kwargs)
         except Error as error:
             error.location = error.location or location
@@ -154,12 +153,8 @@ class Builder:
         return f"<hlox.Builder {self.name}>"
 
 
-def _forward(name: str) -> "Callable[[Op, Operand], Op]":
-    return lambda self, other: getattr(hlox.ops, name)(self, other)
-
-
-def _both_ways(name: str) -> "tuple[Callable[[Op, Operand], Op], Callable[[Op, Operand], Op]]":
-    return _forward(name), lambda self, other: getattr(hlox.ops, name)(other, self)
+_Unary = Callable[["Op"], "Op"]
+_Binary = Callable[["Op", "Operand"], "Op"]
 
 
 class Op:
@@ -177,41 +172,41 @@ class Op:
     def shape(self) -> Shape:
         return self._node.shape
 
-    __add__, __radd__ = _both_ways("add")
-    __sub__, __rsub__ = _both_ways("sub")
-    __mul__, __rmul__ = _both_ways("mul")
-    __truediv__, __rtruediv__ = _both_ways("div")
-    __mod__, __rmod__ = _both_ways("rem")
-    __pow__, __rpow__ = _both_ways("pow")
-    __matmul__, __rmatmul__ = _both_ways("dot")
-    __and__, __rand__ = _both_ways("and_")
-    __or__, __ror__ = _both_ways("or_")
-    __xor__, __rxor__ = _both_ways("xor")
-    __lshift__, __rlshift__ = _both_ways("shift_left")
-    __rshift__, __rrshift__ = _both_ways("shift_right")
-    __lt__, __le__, __gt__, __ge__ = map(_forward, ("lt", "le", "gt", "ge"))
-    __eq__, __ne__ = map(_forward, ("eq", "ne"))  # type: ignore[assignment]
-    __hash__ = object.__hash__
-
-    def __neg__(self) -> "Op":
-        return hlox.ops.neg(self)
-
-    def __abs__(self) -> "Op":
-        return hlox.ops.abs(self)
-
-    def __invert__(self) -> "Op":
-        return hlox.ops.not_(self)
-
-    @operation
-    def __getitem__(self, key: Any) -> "Op":
-        """An element of a tuple, or part of an array picked by integers, slices, None and `...`."""
-        from hlox.ops._subscripts import subscript
-
-        if not self.shape.is_tuple:
-            return subscript(self, key)
-        index = _checked(key, int, "a tuple's index")
-        count = len(self.shape.elements)
-        return hlox.ops.get_tuple_element(self, index + count if -count <= index < 0 else index)
+    # hlox/ops/_operators.py defines these, in terms of the ops.
+    __add__: ClassVar[_Binary]
+    __radd__: ClassVar[_Binary]
+    __sub__: ClassVar[_Binary]
+    __rsub__: ClassVar[_Binary]
+    __mul__: ClassVar[_Binary]
+    __rmul__: ClassVar[_Binary]
+    __truediv__: ClassVar[_Binary]
+    __rtruediv__: ClassVar[_Binary]
+    __mod__: ClassVar[_Binary]
+    __rmod__: ClassVar[_Binary]
+    __pow__: ClassVar[_Binary]
+    __rpow__: ClassVar[_Binary]
+    __matmul__: ClassVar[_Binary]
+    __rmatmul__: ClassVar[_Binary]
+    __and__: ClassVar[_Binary]
+    __rand__: ClassVar[_Binary]
+    __or__: ClassVar[_Binary]
+    __ror__: ClassVar[_Binary]
+    __xor__: ClassVar[_Binary]
+    __rxor__: ClassVar[_Binary]
+    __lshift__: ClassVar[_Binary]
+    __rlshift__: ClassVar[_Binary]
+    __rshift__: ClassVar[_Binary]
+    __rrshift__: ClassVar[_Binary]
+    __lt__: ClassVar[_Binary]
+    __le__: ClassVar[_Binary]
+    __gt__: ClassVar[_Binary]
+    __ge__: ClassVar[_Binary]
+    __eq__: ClassVar[_Binary]  # type: ignore[assignment]
+    __ne__: ClassVar[_Binary]  # type: ignore[assignment]
+    __neg__: ClassVar[_Unary]
+    __abs__: ClassVar[_Unary]
+    __invert__: ClassVar[_Unary]
+    __getitem__: ClassVar[Callable[["Op", Any], "Op"]]
 
     @operation
     def __iter__(self) -> "Iterator[Op]":

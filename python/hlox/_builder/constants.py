@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-import hlox
+from hlox._literal.literal import Literal
 from hlox_dialect import ops as hlo
 from hlox_dialect.aligned import frozen_copy
 from hlox_dialect.element_types import C64, F32, PRED, S32, ElementType, element_type
@@ -18,7 +18,7 @@ _PYTHON_TYPES = {"b": PRED, "i": S32, "u": S32, "f": F32, "c": C64}
 
 
 def constant_node(value: Any, type: ElementType | None = None) -> Node:
-    if isinstance(value, hlox.Literal):
+    if isinstance(value, Literal):
         return _from_literal(value, type)
     is_huge = isinstance(value, int) and not -(2**63) <= value < 2**64
     if is_huge and not (type and type.real.is_float):
@@ -52,7 +52,7 @@ def _converted(array: NDArray[Any], to: ElementType) -> NDArray[Any]:
     raise InvalidArgument(f"{shown} does not fit the element type {to}")
 
 
-def _from_literal(literal: "hlox.Literal", type: ElementType | None) -> Node:
+def _from_literal(literal: Literal, type: ElementType | None) -> Node:
     shape = literal.shape
     if shape.is_token:
         return hlo.after_all()

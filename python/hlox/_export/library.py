@@ -16,8 +16,8 @@ from hlox._runtime.executable import check_computation
 from hlox._runtime.stages import lowering
 from hlox_dialect.aligned import frozen
 from hlox_dialect.errors import Error, InvalidArgument, ResourceExhausted
+from hlox_lowering.llvm_api import installation
 from hlox_lowering.native import llvm
-from hlox_lowering.native.llvm_api import installation
 from hlox_lowering.native.pool import pool_ir, uses_pool
 from hlox_lowering.options import Options
 from hlox_lowering.target import host_target, named_target

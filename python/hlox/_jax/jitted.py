@@ -16,9 +16,9 @@ from jax._src.core import trace_state_clean
 from jax._src.interpreters.mlir import LoweringParameters
 from jax._src.random.prng import PRNGKeyArray
 
-import hlox
 from hlox._computation import Computation
 from hlox._importers.stablehlo.conversion import convert_module
+from hlox._runtime.executable import compile
 from hlox_dialect.errors import InvalidArgument, Location
 
 #: Options of `jax.jit` that cannot change a result.
@@ -79,7 +79,7 @@ class Jitted:
         functools.update_wrapper(self, function, updated=())
         self._function = function
         self._options = {key: value for key, value in options.items() if key not in _HINTS}
-        for key in self._options.keys() - inspect.signature(hlox.compile).parameters.keys():
+        for key in self._options.keys() - inspect.signature(compile).parameters.keys():
             raise InvalidArgument(f"jit has no option '{key}'")
         numbers, names = _static_arguments(function, static_argnums, static_argnames)
         self._static_numbers, self._static_names = numbers, names
@@ -135,7 +135,7 @@ class Jitted:
     ) -> Callable[[list[Any]], Any]:
         traced = self._jax.trace(*args, **kwargs)
         computation = self._import(traced, return_tuple=True)
-        run = hlox.compile(computation, **self._options)
+        run = compile(computation, **self._options)
         dtypes = [shape.element_type.dtype for shape in computation.parameter_shapes]
         outputs, tree = _flatten(traced.out_info)
         unflatten, asarray, view = tree.unflatten, np.asarray, np.ndarray.view

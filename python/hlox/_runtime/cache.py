@@ -17,7 +17,7 @@ import ml_dtypes
 import numpy as np
 
 from hlox._runtime.environment import cache_folder, cache_limit
-from hlox_lowering.native.llvm_api import library_path
+from hlox_lowering.llvm_api import library_path
 
 _IMPORTED_AT = time.time()
 _ENTRY_NAME = re.compile(r"[0-9a-f]{64}\.hlox(\.\w+)?")

@@ -2,12 +2,21 @@
 
 from typing import Any
 
-from hlox import ops
-from hlox._builder.builder import Op
+from hlox._builder.builder import Op, checked
+from hlox.ops import _control, _movement
 from hlox_dialect.errors import InvalidArgument
 
 
 def subscript(x: Op, key: Any) -> Op:
+    """An element of a tuple, or part of an array picked by integers, slices, None and `...`."""
+    if not x.shape.is_tuple:
+        return _part_of_array(x, key)
+    index = checked(key, int, "a tuple's index")
+    count = len(x.shape.elements)
+    return _control.get_tuple_element(x, index + count if -count <= index < 0 else index)
+
+
+def _part_of_array(x: Op, key: Any) -> Op:
     shape = x.shape
     dims = iter(enumerate(shape.dims))
     spans: list[range] = []
@@ -34,10 +43,10 @@ def subscript(x: Op, key: Any) -> Op:
 
     rising = [(span if span.step > 0 else span[::-1]) or range(0) for span in spans]
     limits = [span[-1] + 1 if span else 0 for span in rising]
-    x = ops.slice(x, [span.start for span in rising], limits, [span.step for span in rising])
+    x = _movement.slice(x, [span.start for span in rising], limits, [span.step for span in rising])
     if backwards := [axis for axis, span in enumerate(spans) if span.step < 0]:
-        x = ops.rev(x, backwards)
-    return x if x.shape.dims == tuple(sizes) else ops.reshape(x, sizes, dynamic)
+        x = _movement.rev(x, backwards)
+    return x if x.shape.dims == tuple(sizes) else _movement.reshape(x, sizes, dynamic)
 
 
 def _spelled_out(key: Any, x: Op) -> list[Any]:

@@ -7,7 +7,7 @@ import pytest
 import hlox
 from c_callers import C99, check_from_c, narrow_floats, run, run_c, symbols
 from hlox import ops
-from hlox_lowering.native.llvm_api import installation
+from hlox_lowering.llvm_api import installation
 from hlox_lowering.target import host_target
 from running import built, layer
 
