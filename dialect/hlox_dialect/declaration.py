@@ -16,12 +16,12 @@ from hlox_dialect.errors import Error, InvalidArgument
 from hlox_dialect.graph import Function, Node, current_location
 from hlox_dialect.shape import Dims, Shape
 
-OPS: dict[str, "Op"] = {}
+OPS: dict[str, "OpDef"] = {}
 
 Functions = tuple[Function, ...]
 
 
-class Op:
+class OpDef:
     """A declared op. Calling it checks the operands and makes a node."""
 
     def __init__(
@@ -84,19 +84,19 @@ class Op:
         return attrs
 
 
-def op(rule: Callable[..., Shape]) -> Op:
+def op(rule: Callable[..., Shape]) -> OpDef:
     """Declares an op on arrays, named like `rule` less any trailing underscore."""
-    return Op(rule.__name__.rstrip("_"), rule)
+    return OpDef(rule.__name__.rstrip("_"), rule)
 
 
-def elementwise_op(rule: Callable[..., Shape]) -> Op:
+def elementwise_op(rule: Callable[..., Shape]) -> OpDef:
     """Declares an op whose every result element depends on its operands at that index alone."""
-    return Op(rule.__name__.rstrip("_"), rule, elementwise=True)
+    return OpDef(rule.__name__.rstrip("_"), rule, elementwise=True)
 
 
-def structural_op(rule: Callable[..., Shape]) -> Op:
+def structural_op(rule: Callable[..., Shape]) -> OpDef:
     """Declares an op whose operands may be tuples or tokens."""
-    return Op(rule.__name__.rstrip("_"), rule, arrays_only=False)
+    return OpDef(rule.__name__.rstrip("_"), rule, arrays_only=False)
 
 
 def _integer(value: Any) -> int:

@@ -8,7 +8,7 @@ import typing
 from functools import cache
 
 import hlox_dialect.ops  # noqa: F401  (declares the ops)
-from hlox_dialect.declaration import OPS, Functions, Op
+from hlox_dialect.declaration import OPS, Functions, OpDef
 from hlox_dialect.element_types import ElementType
 from hlox_dialect.graph import Function
 from hlox_dialect.ops.attributes import ConvDims, Window
@@ -33,7 +33,7 @@ def dialect_text() -> str:
     return f"irdl.dialect @hlo {{\n  irdl.type @token\n{operations}}}\n"
 
 
-def _operation(op: Op) -> str:
+def _operation(op: OpDef) -> str:
     # A constraint binds to one type, so each operand has its own.
     lines = [f"%{operand.name} = irdl.any" for operand in op.operands]
     operands = ", ".join(

@@ -6,7 +6,7 @@ import sys
 import typing
 
 import hlox_dialect.ops  # noqa: F401  (declares the ops)
-from hlox_dialect.declaration import OPS, Functions, Op
+from hlox_dialect.declaration import OPS, Functions, OpDef
 from hlox_dialect.shape import Dims
 
 _HEAD = """\
@@ -33,7 +33,7 @@ def op_reference() -> str:
     return "\n".join(lines)
 
 
-def _row(op: Op) -> str:
+def _row(op: OpDef) -> str:
     operands = ", ".join(str(p.replace(annotation=p.empty)) for p in op.operands)
     attributes = ", ".join(map(_attribute, op.attributes.values()))
     return f"| `{op.name}({operands})` | {attributes} | {op.rule.__doc__} |"

@@ -13,10 +13,10 @@ from hlox._importers.hlo.printer import print_hlo
 from hlox._importers.load import load_bytes, own_mlir_text
 from hlox._runtime.environment import dump_folder
 from hlox._runtime.stages import Dump
+from hlox_dialect.dry_run import dry_run
 from hlox_dialect.errors import Error, InvalidArgument, Location
 from hlox_dialect.graph import Function
 from hlox_dialect.mlir_text import entry_function, print_functions
-from hlox_dialect.rehearsal import rehearse
 from hlox_lowering import pipeline
 from hlox_lowering.native import llvm
 from hlox_lowering.native.translation import translate
@@ -165,7 +165,7 @@ class Session:
             yield
             return
         place = Location(self._filename, 1, 1)
-        rehearse(action, who, place)
+        dry_run(action, who, place)
         try:
             yield
         except (Error, MemoryError, OSError):

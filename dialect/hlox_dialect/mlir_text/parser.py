@@ -7,8 +7,8 @@ from itertools import islice
 from mlir import ir
 
 from hlox_dialect.context import new_context
+from hlox_dialect.dry_run import dry_run
 from hlox_dialect.errors import InvalidArgument, Location
-from hlox_dialect.rehearsal import rehearse
 
 #: What the bindings call the text that they are given.
 _BUFFER_NAME = "-"
@@ -29,7 +29,7 @@ def parse_module(text: str, filename: str, context: ir.Context | None = None) ->
                 module.operation.print(file=sink, binary=True, large_elements_limit=0)
 
     place = Location(filename, 1, 1)
-    rehearse(parse_and_print, "MLIR's parser", place, cpu_seconds=3 + len(data) * 2e-6)
+    dry_run(parse_and_print, "MLIR's parser", place, cpu_seconds=3 + len(data) * 2e-6)
     try:
         return ir.Module.parse(data, context)
     except ir.MLIRError as error:

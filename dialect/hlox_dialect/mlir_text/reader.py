@@ -7,7 +7,7 @@ from typing import Any
 from mlir import ir
 
 from hlox_dialect import limits, ops
-from hlox_dialect.declaration import OPS, Op
+from hlox_dialect.declaration import OPS, OpDef
 from hlox_dialect.errors import Error, InvalidArgument, Location
 from hlox_dialect.graph import Function, Node, located
 from hlox_dialect.mlir_text.attributes import TypeReader
@@ -145,7 +145,7 @@ class _Reader:
             )
         return node
 
-    def _read_attribute(self, operation: ir.Operation, op: Op, key: str) -> Any:
+    def _read_attribute(self, operation: ir.Operation, op: OpDef, key: str) -> Any:
         try:
             if op is ops.constant:
                 return self._types.constant(operation)

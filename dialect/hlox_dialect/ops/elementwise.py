@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from hlox_dialect.declaration import Op, elementwise_op, op
+from hlox_dialect.declaration import OpDef, elementwise_op, op
 from hlox_dialect.element_types import C64, C128, F32, F64, PRED, ElementType
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.ops.checks import array_of, check_kind, check_same_type, common_dims, extents
@@ -18,23 +18,23 @@ _NUMBER = (*_INTEGER, *_INEXACT)
 _ANY = ("pred", *_NUMBER)
 
 
-def _unary(name: str, kinds: tuple[str, ...], doc: str, *, to_real: bool = False) -> Op:
+def _unary(name: str, kinds: tuple[str, ...], doc: str, *, to_real: bool = False) -> OpDef:
     def rule(x: Shape) -> Shape:
         check_kind(x, kinds)
         return x.with_type(x.element_type.real) if to_real else x
 
     rule.__doc__ = f"{doc} Types: {', '.join(kinds)}."
-    return Op(name, rule, elementwise=True)
+    return OpDef(name, rule, elementwise=True)
 
 
-def _binary(name: str, kinds: tuple[str, ...], doc: str) -> Op:
+def _binary(name: str, kinds: tuple[str, ...], doc: str) -> OpDef:
     def rule(a: Shape, b: Shape) -> Shape:
         check_same_type(a, b)
         check_kind(a, kinds, "operands")
         return common_dims(a, b)
 
     rule.__doc__ = f"{doc} Types: {', '.join(kinds)}."
-    return Op(name, rule, elementwise=True)
+    return OpDef(name, rule, elementwise=True)
 
 
 abs_ = _unary("abs", _SIGNED, "The magnitude; real for a complex x.", to_real=True)

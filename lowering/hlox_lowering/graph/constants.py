@@ -19,12 +19,13 @@ def constant(value: ArrayLike, type: ElementType) -> Node:
         return ops.constant(value=frozen_copy(np.asarray(value).astype(type.dtype)))
 
 
-def splat(scalar: Node, dims: Sequence[int]) -> Node:
-    return ops.broadcast(scalar, sizes=tuple(dims), dimensions=()) if dims else scalar
-
-
-def full(shape: Shape, value: ArrayLike) -> Node:
-    return splat(constant(value, shape.element_type), shape.dims)
+def splat(value: Node | ArrayLike, over: Shape | Sequence[int]) -> Node:
+    """A scalar node at every index. Over a whole shape, a number of its element type will do."""
+    if isinstance(over, Shape):
+        value = value if isinstance(value, Node) else constant(value, over.element_type)
+        over = over.dims
+    assert isinstance(value, Node)
+    return ops.broadcast(value, sizes=tuple(over), dimensions=()) if over else value
 
 
 def known_array(node: Node) -> NDArray[Any] | None:

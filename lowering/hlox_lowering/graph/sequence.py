@@ -1,7 +1,8 @@
 """The order of the passes that bring a program into the core form. Importing registers them."""
 
-from hlox_lowering.graph import dynamic_shapes, flatten, inline  # noqa: F401
+from hlox_lowering.graph import flatten, inline  # noqa: F401
 from hlox_lowering.graph.complex import split  # noqa: F401
+from hlox_lowering.graph.dynamic import driver as dynamic  # noqa: F401
 from hlox_lowering.graph.expand import driver as expand  # noqa: F401
 from hlox_lowering.graph.simplify import driver as simplify  # noqa: F401
 from hlox_lowering.options import Options

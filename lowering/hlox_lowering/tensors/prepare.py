@@ -66,11 +66,11 @@ def _dot(node: Node) -> Node:
 
 
 def _padded(x: Node, value: Node, window: Window, axes: Dims) -> tuple[Node, Window]:
-    def spread(sizes: Dims) -> Dims:
+    def per_axis(sizes: Dims) -> Dims:
         return tuple(sizes[axes.index(a)] if a in axes else 0 for a in range(x.shape.rank))
 
-    low, high = spread(window.pad_low), spread(window.pad_high)
-    interior = spread(tuple(step - 1 for step in window.lhs_dilate))
+    low, high = per_axis(window.pad_low), per_axis(window.pad_high)
+    interior = per_axis(tuple(step - 1 for step in window.lhs_dilate))
     if any((*low, *high, *interior)):
         x = ops.pad(x, value, low=low, high=high, interior=interior)
     return x, Window.of(window.size, stride=window.stride, rhs_dilate=window.rhs_dilate)

@@ -9,7 +9,7 @@ from hlox_dialect.declaration import OPS
 from hlox_dialect.element_types import C64, C128, F32, PRED, S32
 from hlox_dialect.ops import ConvDims, Window
 from hlox_dialect.shape import Shape
-from hlox_lowering.graph.arrays import Array, loop
+from hlox_lowering.graph.tensor import Tensor, loop
 from support import constant, function_of, random_array, reducer
 
 #: These are accurate in each part; the rest only relative to the magnitude.
@@ -162,11 +162,11 @@ def test_ops_with_callees_and_products():
             ),
             ops.dot(z, w, **contract),
             ops.dot(x, w, **contract),
-            (Array(z).reshape(1, 15) @ Array(z).reshape(15, 1)).node,
-            (Array(z)[:, None, :2] @ Array(z)[:, :4].reshape(3, 2, 2)).node,
+            (Tensor(z).reshape(1, 15) @ Tensor(z).reshape(15, 1)).node,
+            (Tensor(z)[:, None, :2] @ Tensor(z)[:, :4].reshape(3, 2, 2)).node,
             ops.convolution(z, w, window=Window.of(()), dim_labels=labels, to=C64),
-            loop(11, lambda i, z, w: [w.along(0, i) - z], [Array(z)], [Array(w)])[0].node,
-            Array(z).pad(2j, (1, 0), (0, -1), (1, 0)).node,
+            loop(11, lambda i, z, w: [w.along(0, i) - z], [Tensor(z)], [Tensor(w)])[0].node,
+            Tensor(z).pad(2j, (1, 0), (0, -1), (1, 0)).node,
         ]  # fmt: skip
 
     pair, x = random_array("((c64[3,5], c64[2,5]), f32[3,5])", whole=3)

@@ -9,7 +9,7 @@ import hlox
 from building import build
 from hlox import lib, ops
 from hlox_dialect import reference
-from hlox_lowering.graph.dynamic_shapes import make_shapes_static
+from hlox_lowering.graph.dynamic.driver import make_shapes_static
 from hlox_lowering.options import Options
 from hlox_lowering.target import host_target
 from support import assert_same, random_array, shape_of

@@ -10,10 +10,10 @@ from hlox_dialect.element_types import S32, element_type
 from hlox_dialect.errors import Unimplemented
 from hlox_dialect.ops import ConvDims, Window
 from hlox_dialect.shape import Shape
-from hlox_lowering.graph.arrays import Array, loop, stack, where
 from hlox_lowering.graph.core_form import CORE_OPS
 from hlox_lowering.graph.expand.rules import RULES
 from hlox_lowering.graph.functions import results
+from hlox_lowering.graph.tensor import Tensor, loop, stack, where
 from support import check_compiled, constant, function_of, random_array, reducer
 
 
@@ -37,16 +37,16 @@ def test_bitcast_between_widths(source, to):
 
 def looping_add(a, b):
     """a + b, by a route that cannot become elementwise code."""
-    (total,) = loop(9, lambda i, x, y: [where(i == 4, x + y, x)], [Array(a)], [Array(b)])
+    (total,) = loop(9, lambda i, x, y: [where(i == 4, x + y, x)], [Tensor(a)], [Tensor(b)])
     return total.node
 
 
 def add_through_arrays(a, b):
-    pair = stack([Array(b), Array(a)], 0).reverse(0)
+    pair = stack([Tensor(b), Tensor(a)], 0).reverse(0)
     doubled = function_of(lambda x: ops.add(x, x), a.shape)
     same = function_of(lambda x: x, a.shape)
-    total = pair.reduce(ops.add, 0, 0)[0] + pair.along(0, Array(a))[0] * 0
-    never = (Array(a) > 1000).node
+    total = pair.reduce(ops.add, 0, 0)[0] + pair.along(0, Tensor(a))[0] * 0
+    never = (Tensor(a) > 1000).node
     return ops.conditional(never, total.node, total.node, branch_computations=(doubled, same))
 
 
@@ -66,7 +66,7 @@ def test_callees_that_are_not_elementwise_code(body):
 
 
 def test_comparator_with_a_loop_is_refused():
-    less = function_of(lambda a, b: (Array(looping_add(a, b)) < 0).node, "s32[]", "s32[]")
+    less = function_of(lambda a, b: (Tensor(looping_add(a, b)) < 0).node, "s32[]", "s32[]")
     with pytest.raises(Unimplemented, match=r"'hlo\.sort' op calls .* elementwise code"):
         core_form(function_of(lambda x: ops.sort(x, dimension=0, to_apply=less), "s32[4]"))
 
@@ -185,7 +185,7 @@ def test_random_numbers(type, distribution):
 )
 def test_fft(length):
     def transforms(z, x):
-        half = Array(z)[..., : length[-1] // 2 + 1].node
+        half = Tensor(z)[..., : length[-1] // 2 + 1].node
         inputs = {"FFT": z, "IFFT": z, "RFFT": x, "IRFFT": half}
         return [ops.fft(y, fft_type=kind, fft_length=length) for kind, y in inputs.items()]
 
@@ -209,7 +209,7 @@ def test_triangular_solve(shape):
         )
         return [
             ops.triangular_solve(
-                a, (Array(b)[..., :3] if left else Array(b)[..., :3, :]).node,
+                a, (Tensor(b)[..., :3] if left else Tensor(b)[..., :3, :]).node,
                 left_side=left, lower=lower, transpose_a=transpose, unit_diagonal=i % 5 == 0,
             )
             for i, (left, lower, transpose) in enumerate(flags)
@@ -239,7 +239,7 @@ def test_lu_and_qr(shape):
     def factor(a):
         qr = ops.qr(a)
         packed, taus = (ops.get_tuple_element(qr, index=i) for i in (0, 1))
-        square = Array(packed)[..., : taus.shape.dims[-1]].node
+        square = Tensor(packed)[..., : taus.shape.dims[-1]].node
         return [ops.lu(a), qr, ops.householder_product(square, taus)]
 
     check_passes(factor, a, atol=1e-11)
@@ -250,7 +250,7 @@ def test_expansions_compile():
         return [
             *results(ops.lu(a)),
             *results(ops.qr(a)),
-            ops.cholesky((Array(a) @ Array(a).transpose(1, 0)).node, lower=True),
+            ops.cholesky((Tensor(a) @ Tensor(a).transpose(1, 0)).node, lower=True),
             ops.fft(ops.tanh(z), fft_type="FFT", fft_length=(60,)),
         ]
 

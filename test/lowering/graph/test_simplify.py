@@ -5,8 +5,8 @@ from graph_passes import check_passes, core_form, op_counts
 from hlox_dialect import ops
 from hlox_dialect.element_types import F32, S8, S32, element_type
 from hlox_dialect.errors import ResourceExhausted
-from hlox_lowering.graph.arrays import Array, concatenate, function, iota, loop, maximum, where
 from hlox_lowering.graph.functions import results
+from hlox_lowering.graph.tensor import Tensor, concatenate, function, iota, loop, maximum, where
 from support import constant, function_of, random_array, reducer
 
 EDGES = np.array([0.0, -0.0, 1e-45, 3, -3e38, np.inf, -np.inf, np.nan], np.float32)
@@ -14,8 +14,8 @@ exp = function("exponential")
 
 
 def simplified(body, *arguments):
-    """`body` maps Arrays to an Array."""
-    return check_passes(lambda *xs: body(*map(Array, xs)).node, *arguments, signed_zeros=True)
+    """`body` maps Arrays to an Tensor."""
+    return check_passes(lambda *xs: body(*map(Tensor, xs)).node, *arguments, signed_zeros=True)
 
 
 def work(function):
@@ -48,18 +48,18 @@ def test_only_exact_algebra(body, left):
 
 
 def test_folds_only_small_exact_results():
-    table = Array(constant([1, 2, 3], "f32"))
+    table = Tensor(constant([1, 2, 3], "f32"))
     assert work(simplified(lambda: table * table + 1)) == []
     assert work(simplified(lambda: exp(table))) == ["exponential"]
     assert work(simplified(lambda: table.broadcast([500, 3]) + 1)) == ["broadcast"]
-    assert work(simplified(lambda: Array(constant(np.arange(5000), "s32")) + 1))[-1] == "add"
-    assert work(simplified(lambda: Array(constant(np.full(5000, 7), "s32")) + 1)) == ["broadcast"]
+    assert work(simplified(lambda: Tensor(constant(np.arange(5000), "s32")) + 1))[-1] == "add"
+    assert work(simplified(lambda: Tensor(constant(np.full(5000, 7), "s32")) + 1)) == ["broadcast"]
 
 
 def test_constants_that_differ_only_late_or_in_sign_stay_apart():
     late = np.zeros(5000, np.float32)
     late[-1] = -0.0
-    simplified(lambda: concatenate([Array(constant(x)) for x in (late, abs(late))], 0))
+    simplified(lambda: concatenate([Tensor(constant(x)) for x in (late, abs(late))], 0))
 
 
 def random_view(x, rng):
@@ -104,7 +104,7 @@ def counted_loop(start, step, limit, direction, update, x):
     init = ops.tuple_(constant(start, "s8"), x.node)
 
     def body(state):
-        counter, value = map(Array, results(state))
+        counter, value = map(Tensor, results(state))
         return [(counter + step).node, update(counter, value).node]
 
     def condition(state):
@@ -114,7 +114,7 @@ def counted_loop(start, step, limit, direction, update, x):
         "condition": function_of(condition, init.shape),
         "body": function_of(body, init.shape),
     }
-    return Array(results(ops.while_(init, **callees))[1])
+    return Tensor(results(ops.while_(init, **callees))[1])
 
 
 @pytest.mark.parametrize(
@@ -154,7 +154,7 @@ def test_hoists_work_but_not_what_inflates_memory():
         return [total * scale + exp(x)[:, None] * x]
 
     core = simplified(
-        lambda total, x: loop(20, step, [total], [x, Array(constant(0.5, "f32"))])[0],
+        lambda total, x: loop(20, step, [total], [x, Tensor(constant(0.5, "f32"))])[0],
         *random_array("(f32[300,300], f32[300])"),
     )
     assert work(core) == ["exponential", "while"]
@@ -226,14 +226,14 @@ def test_long_chain_meets_no_recursion_limit():
             x = concatenate([x, x[:1] + 1], 0)[1:]
         return x.node
 
-    assert core_form(function_of(lambda x: chain(Array(x)), "s32[2]")).root.op == "tuple"
+    assert core_form(function_of(lambda x: chain(Tensor(x)), "s32[2]")).root.op == "tuple"
 
 
 def test_deepest_nest_of_loops():
     def nest(depth, x):
         return x + 1 if depth == 0 else loop(100, lambda i, x: [nest(depth - 1, x)], [x])[0]
 
-    core = core_form(function_of(lambda x: nest(63, Array(x)).node, "s32[]"))
+    core = core_form(function_of(lambda x: nest(63, Tensor(x)).node, "s32[]"))
     assert op_counts(core)["while"] == 63
 
 

@@ -5,21 +5,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from hlox_dialect.element_types import S64, ElementType
-from hlox_lowering.graph.arrays import Array, Operand, constant, function, maximum, sqrt, where
+from hlox_lowering.graph.tensor import Operand, Tensor, function, maximum, sqrt, where
 
 is_finite = function("is_finite")
 
 
 @dataclass(frozen=True, eq=False)
 class Complex:
-    re: Array
-    im: Array
+    re: Tensor
+    im: Tensor
 
     @staticmethod
-    def from_real(x: Array) -> "Complex":
-        return Complex(x, filled(x, 0))
+    def from_real(x: Tensor) -> "Complex":
+        return Complex(x, x.splat(0))
 
-    def map(self, change: Callable[[Array], Array]) -> "Complex":
+    def map(self, change: Callable[[Tensor], Tensor]) -> "Complex":
         return Complex(change(self.re), change(self.im))
 
     def astype(self, type: ElementType) -> "Complex":
@@ -47,17 +47,13 @@ class Complex:
         return Complex(a * c - b * d, a * d + b * c)
 
 
-def choose(condition: Array, if_true: Complex, if_false: Complex) -> Complex:
+def choose(condition: Tensor, if_true: Complex, if_false: Complex) -> Complex:
     return Complex(
         where(condition, if_true.re, if_false.re), where(condition, if_true.im, if_false.im)
     )
 
 
-def filled(like: Array, value: float) -> Array:
-    return constant(value, like.type).broadcast(like.dims)
-
-
-def compare(a: Complex, b: Complex, direction: str) -> Array:
+def compare(a: Complex, b: Complex, direction: str) -> Tensor:
     """The order is that of the real parts, and then of the imaginary ones. NaN has no place."""
     if direction in ("GT", "GE"):
         return compare(b, a, direction.replace("G", "L"))
@@ -75,41 +71,41 @@ def extreme(a: Complex, b: Complex, direction: str) -> Complex:
 # The rest needs f64 parts.
 
 
-def is_infinite(z: Complex) -> Array:
+def is_infinite(z: Complex) -> Tensor:
     return (abs(z.re) == math.inf) | (abs(z.im) == math.inf)
 
 
-def is_zero(z: Complex) -> Array:
+def is_zero(z: Complex) -> Tensor:
     return (z.re == 0) & (z.im == 0)
 
 
-def is_negative(x: Array) -> Array:
+def is_negative(x: Tensor) -> Tensor:
     """The sign bit."""
     return x.bitcast(S64) < 0
 
 
-def copy_sign(magnitude: Operand, x: Array) -> Array:
-    positive = magnitude if isinstance(magnitude, Array) else filled(x, abs(magnitude))
+def copy_sign(magnitude: Operand, x: Tensor) -> Tensor:
+    positive = magnitude if isinstance(magnitude, Tensor) else x.splat(abs(magnitude))
     return where(is_negative(x), -abs(positive), abs(positive))
 
 
-def largest_part(z: Complex) -> Array:
+def largest_part(z: Complex) -> Tensor:
     return maximum(abs(z.re), abs(z.im))
 
 
-def rescaled(z: Complex) -> tuple[Complex, Array]:
+def rescaled(z: Complex) -> tuple[Complex, Tensor]:
     """z times a power of 64 after which its parts can be squared, and that power."""
     size = largest_part(z)
-    scale = where(size > 2.0**500, 2.0**-600, where(size < 2.0**-450, 2.0**600, filled(size, 1)))
+    scale = where(size > 2.0**500, 2.0**-600, where(size < 2.0**-450, 2.0**600, size.splat(1)))
     return z.map(lambda part: part * scale), scale
 
 
-def plain_magnitude(z: Complex) -> Array:
+def plain_magnitude(z: Complex) -> Tensor:
     """For a rescaled z."""
     return where(is_infinite(z), math.inf, sqrt(z.re * z.re + z.im * z.im))
 
 
-def magnitude(z: Complex) -> Array:
+def magnitude(z: Complex) -> Tensor:
     scaled, scale = rescaled(z)
     return plain_magnitude(scaled) / scale
 
@@ -123,9 +119,9 @@ def sign(z: Complex) -> Complex:
 def divide(a: Complex, b: Complex) -> Complex:
     """Smith's method, away from the ends of the range; infinities and zeros as C has them."""
 
-    def inward(z: Complex) -> tuple[Complex, Array]:
+    def inward(z: Complex) -> tuple[Complex, Tensor]:
         size = largest_part(z)
-        scale = where(size > 2.0**1022, 0.25, where(size < 2.0**-960, 2.0**110, filled(size, 1)))
+        scale = where(size > 2.0**1022, 0.25, where(size < 2.0**-960, 2.0**110, size.splat(1)))
         return z.map(lambda part: part * scale), scale
 
     (top, top_scale), (bottom, bottom_scale) = inward(a), inward(b)
@@ -141,7 +137,7 @@ def divide(a: Complex, b: Complex) -> Complex:
         return choose(is_infinite(z), unit, z)
 
     over, under = direction(a), direction(b)
-    limit = where(is_infinite(a), math.inf, where(is_infinite(b), 0, filled(ratio, math.nan)))
+    limit = where(is_infinite(a), math.inf, where(is_infinite(b), 0, ratio.splat(math.nan)))
     limit = where(is_infinite(a) & is_infinite(b), math.nan, limit)
     at_infinity = (over * Complex(under.re, -under.im)).map(lambda part: part * limit)
     special = choose(is_zero(b), a.map(lambda part: part * copy_sign(math.inf, b.re)), at_infinity)

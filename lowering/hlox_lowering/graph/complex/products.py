@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 
 from hlox_dialect.graph import Node
-from hlox_lowering.graph.arrays import Array, zeros
 from hlox_lowering.graph.complex.pairs import Complex
 from hlox_lowering.graph.functions import remake
+from hlox_lowering.graph.tensor import Tensor, zeros
 
 #: A sum of up to this many terms is one elementwise kernel, instead of four dots and their sum.
 MAX_WRITTEN_TERMS = 9
 
 
-def bilinear(node: Node, left: list[Node], right: list[Node]) -> Complex | Array:
+def bilinear(node: Node, left: list[Node], right: list[Node]) -> Complex | Tensor:
     """Takes the parts of each operand. A real operand has one."""
     type = node.shape.element_type
 
-    def product(i: int, j: int) -> Array:
-        return Array(remake(node, [left[i], right[j]], to=type.real))
+    def product(i: int, j: int) -> Tensor:
+        return Tensor(remake(node, [left[i], right[j]], to=type.real))
 
     if not type.is_complex:
         return product(0, 0)
@@ -40,6 +40,6 @@ def _factors(dot: Node, side: str, parts: list[Node]) -> Iterator[Complex]:
     first = len(batch) if side == "lhs" else dot.shape.rank - len(free)
     targets = [*range(len(batch)), *range(first, first + len(free))]
     type = dot.shape.element_type.real
-    arrays = [Array(part).astype(type).transpose(summed, *batch, *free) for part in parts]
+    arrays = [Tensor(part).astype(type).transpose(summed, *batch, *free) for part in parts]
     for index in range(shape.dims[summed]):
         yield Complex(*(x[index].broadcast(dot.shape.dims, targets) for x in arrays))

@@ -9,7 +9,6 @@ from hlox_dialect.element_types import F64, PRED
 from hlox_dialect.errors import Unimplemented
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.shape import Shape
-from hlox_lowering.graph.arrays import Array, constant, stack
 from hlox_lowering.graph.complex.pairs import Complex, compare, extreme, is_zero, magnitude
 from hlox_lowering.graph.complex.products import bilinear
 from hlox_lowering.graph.complex.transcendental import FUNCTIONS
@@ -23,6 +22,7 @@ from hlox_lowering.graph.functions import (
     replaced_callees,
     results,
 )
+from hlox_lowering.graph.tensor import Tensor, constant, stack
 from hlox_lowering.options import Options
 from hlox_lowering.passes import graph_pass
 
@@ -46,7 +46,7 @@ _LINEAR = frozenset(
         "gather",
     ]
 )
-_ARITHMETIC: dict[str, Callable[..., Complex | Array]] = {
+_ARITHMETIC: dict[str, Callable[..., Complex | Tensor]] = {
     "real": operator.attrgetter("re"),
     "imag": operator.attrgetter("im"),
     "multiply": operator.mul,
@@ -102,19 +102,19 @@ def _at_leaves(value: Node, shape: Shape, change: Callable[[Node], Node]) -> Nod
 
 
 def _deinterleaved(x: Node) -> Node:
-    return _packed(Complex(Array(x)[..., 0], Array(x)[..., 1]))
+    return _packed(Complex(Tensor(x)[..., 0], Tensor(x)[..., 1]))
 
 
 def _interleaved(pair: Node) -> Node:
-    return stack([Array(part) for part in results(pair)], -1).node
+    return stack([Tensor(part) for part in results(pair)], -1).node
 
 
-def _packed(value: Complex | Array) -> Node:
+def _packed(value: Complex | Tensor) -> Node:
     return ops.tuple_(value.re.node, value.im.node) if isinstance(value, Complex) else value.node
 
 
 def _unpacked(pair: Node) -> Complex:
-    return Complex(*map(Array, results(pair)))
+    return Complex(*map(Tensor, results(pair)))
 
 
 def _regrouped(parts: Iterator[Node], shapes: Sequence[Shape]) -> list[Node]:
@@ -170,7 +170,7 @@ class _Splitter:
         return _packed(_computed(node, operands))
 
 
-def _computed(node: Node, operands: list[Node]) -> Complex | Array:
+def _computed(node: Node, operands: list[Node]) -> Complex | Tensor:
     if node.op in _ARITHMETIC:
         return _ARITHMETIC[node.op](*map(_unpacked, operands), **node.attrs)
     part_type = node.shape.element_type.real if node.shape.is_array else F64
@@ -178,14 +178,16 @@ def _computed(node: Node, operands: list[Node]) -> Complex | Array:
         return rule(*(_unpacked(x).astype(F64) for x in operands)).astype(part_type)
     match node.op:
         case "complex":
-            return Complex(*map(Array, operands))
+            return Complex(*map(Tensor, operands))
         case "constant":
             value = node.attrs["value"]
             return Complex(constant(value.real, part_type), constant(value.imag, part_type))
         case "iota":
-            return Complex.from_real(Array(remake(node, [], shape=node.shape.with_type(part_type))))
+            return Complex.from_real(
+                Tensor(remake(node, [], shape=node.shape.with_type(part_type)))
+            )
         case "convert" if operands[0].shape.is_array:
-            return Complex.from_real(Array(operands[0]).astype(part_type))
+            return Complex.from_real(Tensor(operands[0]).astype(part_type))
         case "convert" if part_type is PRED:
             return ~is_zero(_unpacked(operands[0]))
         case "convert":

@@ -7,13 +7,11 @@ import math
 from collections.abc import Callable
 
 from hlox_lowering.graph import arrays
-from hlox_lowering.graph.arrays import Array, function, minimum, where
 from hlox_lowering.graph.complex.pairs import (
     Complex,
     choose,
     copy_sign,
     divide,
-    filled,
     is_finite,
     is_infinite,
     is_negative,
@@ -24,6 +22,7 @@ from hlox_lowering.graph.complex.pairs import (
     rescaled,
     sign,
 )
+from hlox_lowering.graph.tensor import Tensor, function, minimum, where
 
 _exp, _expm1 = function("exponential"), function("exponential_minus_one")
 _log, _log1p, _pow = function("log"), function("log_plus_one"), function("power")
@@ -61,11 +60,11 @@ def rsqrt(z: Complex) -> Complex:
     large, small = root / size, abs(scaled.im) / (2 * root * size)
     value = choose(z.re < 0, Complex(small, large), Complex(large, small))
     value = Complex(value.re, -copy_sign(value.im, z.im)).map(lambda x: x * arrays.sqrt(scale))
-    value = choose(is_infinite(z), Complex(filled(size, 0), -copy_sign(0, z.im)), value)
-    return choose(is_zero(z), Complex(filled(size, math.inf), filled(size, math.nan)), value)
+    value = choose(is_infinite(z), Complex(size.splat(0), -copy_sign(0, z.im)), value)
+    return choose(is_zero(z), Complex(size.splat(math.inf), size.splat(math.nan)), value)
 
 
-def _polar(radius: Array, angle: Array) -> Complex:
+def _polar(radius: Tensor, angle: Tensor) -> Complex:
     turned = Complex(radius * _cos(angle), where(angle == 0, angle, radius * _sin(angle)))
     return choose(radius == 0, Complex(radius, radius), turned)
 
@@ -77,7 +76,7 @@ def cbrt(z: Complex) -> Complex:
     return _polar(function("cbrt")(plain_magnitude(scaled)) * back, _atan2(z.im, z.re) / 3)
 
 
-def _grown(factor: Array, plain: Array, exponent: Array, multiple: float) -> Array:
+def _grown(factor: Tensor, plain: Tensor, exponent: Tensor, multiple: float) -> Tensor:
     """factor * plain, where plain is multiple * exp(exponent) if that is large and may overflow."""
     excess = minimum(exponent - _LARGEST_EXPONENT, 2 * _LARGEST_EXPONENT)
     root, top = _exp(excess * 0.5), multiple * math.exp(_LARGEST_EXPONENT)
@@ -100,7 +99,7 @@ def exponential_minus_one(z: Complex) -> Complex:
     return Complex(where(abs(z.re) < 1, near_one, whole.re - 1), whole.im)
 
 
-def _exact_square(x: Array) -> list[Array]:
+def _exact_square(x: Tensor) -> list[Tensor]:
     """x * x as the sum of two floats, by Dekker's splitting."""
     spread = x * (2.0**27 + 1)
     high = spread - (spread - x)
@@ -108,9 +107,9 @@ def _exact_square(x: Array) -> list[Array]:
     return [rounded, high * high - rounded + 2 * high * low + low * low]
 
 
-def _careful_sum(*terms: Array) -> Array:
+def _careful_sum(*terms: Tensor) -> Tensor:
     """As if in twice the precision, by Knuth's exact addition."""
-    total, lost = terms[0], filled(terms[0], 0)
+    total, lost = terms[0], terms[0].splat(0)
     for term in terms[1:]:
         previous, total = total, total + term
         taken = total - previous
@@ -118,15 +117,15 @@ def _careful_sum(*terms: Array) -> Array:
     return total + lost
 
 
-def _log_magnitude(z: Complex) -> Array:
+def _log_magnitude(z: Complex) -> Tensor:
     """Accurate unless the magnitude is near 1."""
     scaled, scale = rescaled(z)
     shift = 600 * math.log(2)
-    correction = where(scale > 1, -shift, where(scale < 1, shift, filled(scale, 0)))
+    correction = where(scale > 1, -shift, where(scale < 1, shift, scale.splat(0)))
     return _log(plain_magnitude(scaled)) + correction
 
 
-def _log_near_one(z: Complex, linear: Array, squared: Complex) -> Complex:
+def _log_near_one(z: Complex, linear: Tensor, squared: Complex) -> Complex:
     """log(z), where |z|² - 1 = linear + |squared|²."""
     (xx, xx_error), (yy, yy_error) = _exact_square(squared.re), _exact_square(squared.im)
     excess = _careful_sum(linear, xx, yy, xx_error, yy_error)
@@ -136,7 +135,7 @@ def _log_near_one(z: Complex, linear: Array, squared: Complex) -> Complex:
 
 @_op
 def log(z: Complex) -> Complex:
-    return _log_near_one(z, filled(z.re, -1), z)
+    return _log_near_one(z, z.re.splat(-1), z)
 
 
 @_op
@@ -152,7 +151,7 @@ def power(base: Complex, exponent: Complex) -> Complex:
     radius = _pow(size, exponent.re)
     is_plain = (exponent.im == 0) & ((is_finite(radius) & is_finite(size)) | (logarithm.im == 0))
     value = choose(is_plain, _polar(radius, exponent.re * logarithm.im), value)
-    zero = filled(size, 0)
+    zero = size.splat(0)
     value = choose(is_zero(base) & (exponent.re > 0), Complex(zero, zero), value)
     is_one = is_zero(exponent) | is_zero(base.plus(-1))
     return choose(is_one, Complex(zero + 1, zero), value)
@@ -162,10 +161,10 @@ def power(base: Complex, exponent: Complex) -> Complex:
 def logistic(z: Complex) -> Complex:
     is_left = z.re < 0
     small = exponential(choose(is_left, z, -z))
-    return divide(choose(is_left, small, Complex.from_real(filled(z.re, 1))), small.plus(1))
+    return divide(choose(is_left, small, Complex.from_real(z.re.splat(1))), small.plus(1))
 
 
-def _hyperbolic(x: Array, with_sinh: Array, with_cosh: Array) -> tuple[Array, Array]:
+def _hyperbolic(x: Tensor, with_sinh: Tensor, with_cosh: Tensor) -> tuple[Tensor, Tensor]:
     """sinh(x) * with_sinh and cosh(x) * with_cosh."""
     size = abs(x)
     odd = _grown(where(is_negative(x), -with_sinh, with_sinh), _sinh(size), size, 0.5)
@@ -210,7 +209,7 @@ def tan(z: Complex) -> Complex:
     return tanh(z.swapped()).swapped()
 
 
-def _inverse_sine(z: Complex) -> tuple[Array, Array, Array]:
+def _inverse_sine(z: Complex) -> tuple[Tensor, Tensor, Tensor]:
     """The real parts of asin(z) and acos(z), and the imaginary part of asin(z), after Kahan."""
     below, above = sqrt((-z).plus(1)), sqrt(z.plus(1))
     is_huge, height = (largest_part(z) > _HUGE) | is_infinite(z), abs(z.im)
@@ -254,7 +253,7 @@ def atanh(z: Complex) -> Complex:
     re = 0.25 * _log1p(4 * x / (gap * gap + y * y))
     re = where((x == 1) & (abs(y) < 1 / _HUGE), 0.5 * (math.log(2) - _log(abs(y))), re)
     (xx, xx_error), (yy, yy_error) = _exact_square(x), _exact_square(y)
-    im = 0.5 * _atan2(2 * y, -_careful_sum(filled(x, -1), xx, yy, xx_error, yy_error))
+    im = 0.5 * _atan2(2 * y, -_careful_sum(x.splat(-1), xx, yy, xx_error, yy_error))
     im = where((x == 1) & (y != 0) & (abs(y) < 1 / _HUGE), copy_sign(math.pi / 4, y), im)
     im = where((y == 0) & (x <= 1), y, im)
     scaled, scale = rescaled(z)

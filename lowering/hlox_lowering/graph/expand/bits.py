@@ -7,8 +7,8 @@ from hlox_dialect import ops
 from hlox_dialect.element_types import PRED, ElementType, integer_type
 from hlox_dialect.errors import Unimplemented
 from hlox_dialect.graph import Node
-from hlox_lowering.graph.arrays import Array, elementwise, iota, stack
 from hlox_lowering.graph.expand.rules import expands
+from hlox_lowering.graph.tensor import Tensor, elementwise, iota, stack
 
 
 def unsigned(type: ElementType) -> ElementType:
@@ -19,7 +19,7 @@ def unsigned(type: ElementType) -> ElementType:
 
 
 @expands(ops.bitcast_convert)
-def bitcast_convert(node: Node, x: Array, *, to: ElementType) -> Array | None:
+def bitcast_convert(node: Node, x: Tensor, *, to: ElementType) -> Tensor | None:
     """The parts of a wide element lie along the last axis, least significant first."""
     dims = node.shape.dims
     if dims == x.dims:

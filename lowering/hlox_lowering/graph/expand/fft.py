@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from hlox_dialect import limits, ops
 from hlox_dialect.element_types import F64
 from hlox_dialect.graph import Node
-from hlox_lowering.graph.arrays import Array, concatenate, constant, elementwise, stack
 from hlox_lowering.graph.expand.rules import expands
+from hlox_lowering.graph.tensor import Tensor, concatenate, constant, elementwise, stack
 
 #: Small factors are joined up to this radix: a larger one means fewer passes, but more products.
 MAX_RADIX = 32
@@ -22,7 +22,7 @@ MAX_DIRECT_PRIME = 127
 
 
 @expands(ops.fft)
-def fft(node: Node, x: Array, *, fft_type: str, fft_length: tuple[int, ...]) -> Array:
+def fft(node: Node, x: Tensor, *, fft_type: str, fft_length: tuple[int, ...]) -> Tensor:
     to, sign = node.shape.element_type, 1 if fft_type.startswith("I") else -1
     limits.check_allocation(128 * max(fft_length), f"the table of an FFT of length {fft_length}")
     z = stack([x.real.astype(F64), x.imag.astype(F64)], 0)
@@ -41,19 +41,19 @@ def fft(node: Node, x: Array, *, fft_type: str, fft_length: tuple[int, ...]) -> 
     return elementwise(ops.complex_, z[0], z[1]) if to.is_complex else z[0]
 
 
-def _whole_spectrum(z: Array, length: int) -> Array:
+def _whole_spectrum(z: Tensor, length: int) -> Tensor:
     """The other half of a real signal's spectrum is the conjugate mirror image."""
     mirror = z[..., 1 : (length + 1) // 2].reverse(z.rank - 1)
     return concatenate([z, mirror * constant([1, -1], F64).broadcast(mirror.dims, [0])], -1)
 
 
-def _along(z: Array, axis: int, sign: int) -> Array:
+def _along(z: Tensor, axis: int, sign: int) -> Tensor:
     moved = z.move_axis(axis, -1)
     flat = moved.reshape(2, math.prod(moved.dims[1:-1]), z.dims[axis])
     return _transform(flat, sign).reshape(*moved.dims).move_axis(-1, axis)
 
 
-def _transform(z: Array, sign: int) -> Array:
+def _transform(z: Tensor, sign: int) -> Tensor:
     """The transform along the last axis of three. No stage moves data between rows."""
     _, rows, length = z.dims
     left, done = length, 1
@@ -87,7 +87,7 @@ def _radices(length: int) -> list[int]:
     return primes
 
 
-def _butterflies(z: Array, sign: int) -> Array:
+def _butterflies(z: Tensor, sign: int) -> Tensor:
     """From axes (part, row, input, column) to (row, column, part, output)."""
     _, rows, radix, columns = z.dims
     if radix > MAX_DIRECT_PRIME:
@@ -97,13 +97,13 @@ def _butterflies(z: Array, sign: int) -> Array:
         2, radix, 2, radix
     )
     contracted = {"lhs_contracting_dims": (0, 2), "rhs_contracting_dims": (0, 1)}
-    return Array(ops.dot(z.node, matrix.node, to=F64, **contracted))
+    return Tensor(ops.dot(z.node, matrix.node, to=F64, **contracted))
 
 
-def _bluestein(z: Array, sign: int) -> Array:
+def _bluestein(z: Tensor, sign: int) -> Tensor:
     """Since jk = (j² + k² - (k - j)²) / 2, the transform is a convolution between two chirps."""
 
-    def transform(x: Array, sign: int) -> Array:
+    def transform(x: Tensor, sign: int) -> Tensor:
         return _transform(x.transpose(1, 0, 2), sign).transpose(1, 0, 2)
 
     rows, _, length = z.dims
@@ -115,11 +115,11 @@ def _bluestein(z: Array, sign: int) -> Array:
     return _product(transform(_product(spectrum, response), 1)[..., :length], _table(chirp))
 
 
-def _table(values: NDArray[Any]) -> Array:
+def _table(values: NDArray[Any]) -> Tensor:
     return constant(np.stack([values.real, values.imag], -2), F64)
 
 
-def _product(z: Array, w: Array) -> Array:
+def _product(z: Tensor, w: Tensor) -> Tensor:
     """Of complex arrays whose last axis but one holds the parts."""
     signs = constant([[-1], [1]], F64)
     return z * w[..., :1, :] + z.reverse(z.rank - 2) * w[..., 1:, :] * signs

@@ -10,9 +10,10 @@ import math
 from hlox_dialect import ops
 from hlox_dialect.element_types import C128, F64, S32, S64
 from hlox_dialect.graph import Node
-from hlox_lowering.graph.arrays import (
-    Array,
+from hlox_lowering.graph.expand.rules import expands
+from hlox_lowering.graph.tensor import (
     Operand,
+    Tensor,
     iota,
     loop,
     maximum,
@@ -21,36 +22,35 @@ from hlox_lowering.graph.arrays import (
     where,
     zeros,
 )
-from hlox_lowering.graph.expand.rules import expands
 
 BLOCK = 32
 _ROW, _COLUMN = 1, 2
 
 
-def _working(a: Array) -> Array:
+def _working(a: Tensor) -> Tensor:
     return a.reshape(math.prod(a.dims[:-2]), *a.dims[-2:]).astype(
         C128 if a.type.is_complex else F64
     )
 
 
-def _restored(node: Node, *arrays: Array) -> list[Array]:
+def _restored(node: Node, *arrays: Tensor) -> list[Tensor]:
     shapes = node.shape.leaves()
     return [x.astype(s.element_type).reshape(*s.dims) for x, s in zip(arrays, shapes, strict=True)]
 
 
-def _rows(a: Array) -> Array:
+def _rows(a: Tensor) -> Tensor:
     return iota([a.dims[_ROW], 1], 0)
 
 
-def _columns(a: Array) -> Array:
+def _columns(a: Tensor) -> Tensor:
     return iota([a.dims[_COLUMN]], 0)
 
 
-def _transposed(a: Array) -> Array:
+def _transposed(a: Tensor) -> Tensor:
     return a.transpose(0, 2, 1)
 
 
-def _adjoint(a: Array) -> Array:
+def _adjoint(a: Tensor) -> Tensor:
     return _transposed(a).conj()
 
 
@@ -60,7 +60,7 @@ def _blocks(size: int) -> tuple[int, int]:
     return count, -(-size // count)
 
 
-def _with_identity(a: Array, size: int) -> Array:
+def _with_identity(a: Tensor, size: int) -> Tensor:
     """A square matrix, continued to this size with ones on the diagonal."""
     if size == a.dims[_ROW]:
         return a
@@ -68,7 +68,7 @@ def _with_identity(a: Array, size: int) -> Array:
     return where((_rows(wide) == _columns(wide)) & (_rows(wide) >= a.dims[_ROW]), 1, wide)
 
 
-def _solve(a: Array, b: Array, *, unit: bool = False, lower: bool = True) -> Array:
+def _solve(a: Tensor, b: Tensor, *, unit: bool = False, lower: bool = True) -> Tensor:
     """x with a x = b, reading one triangle of a."""
     if not lower:
         return _solve(a.reverse(_ROW, _COLUMN), b.reverse(_ROW), unit=unit).reverse(_ROW)
@@ -77,7 +77,7 @@ def _solve(a: Array, b: Array, *, unit: bool = False, lower: bool = True) -> Arr
         return b if unit else b / a
     count, block = _blocks(size) if size > BLOCK else (size, 1)
 
-    def substitute(index: Array, x: Array, a: Array, b: Array) -> list[Array]:
+    def substitute(index: Tensor, x: Tensor, a: Tensor, b: Tensor) -> list[Tensor]:
         start = index * block
         rows = a.along(_ROW, start, block)
         rest = b.along(_ROW, start, block) - where(_columns(rows) < start, rows, 0) @ x
@@ -90,14 +90,14 @@ def _solve(a: Array, b: Array, *, unit: bool = False, lower: bool = True) -> Arr
 @expands(ops.triangular_solve)
 def triangular_solve(
     node: Node,
-    a: Array,
-    b: Array,
+    a: Tensor,
+    b: Tensor,
     *,
     left_side: bool,
     lower: bool,
     unit_diagonal: bool,
     transpose_a: str,
-) -> list[Array]:
+) -> list[Tensor]:
     a, b = _working(a), _working(b)
     if transpose_a == "ADJOINT":
         a = a.conj()
@@ -107,14 +107,14 @@ def triangular_solve(
     return _restored(node, x if left_side else _transposed(x))
 
 
-def _cholesky(a: Array) -> Array:
+def _cholesky(a: Tensor) -> Tensor:
     """From the lower triangle. The diagonal is NaN from the first pivot that is not positive."""
     size = a.dims[_ROW]
     if size == 1:
         return where(a.real > 0, sqrt(a.real), math.nan).astype(a.type)
     count, block = _blocks(size) if size > BLOCK else (size, 1)
 
-    def next_columns(index: Array, factor: Array, a: Array) -> list[Array]:
+    def next_columns(index: Tensor, factor: Tensor, a: Tensor) -> list[Tensor]:
         start = index * block
         panel = a.along(_COLUMN, start, block) - factor @ _adjoint(factor.along(_ROW, start, block))
         corner = _cholesky(panel.along(_ROW, start, block))
@@ -126,7 +126,7 @@ def _cholesky(a: Array) -> Array:
 
 
 @expands(ops.cholesky)
-def cholesky(node: Node, a: Array, *, lower: bool) -> list[Array]:
+def cholesky(node: Node, a: Tensor, *, lower: bool) -> list[Tensor]:
     factor = _cholesky(_working(a) if lower else _adjoint(_working(a)))
     factor = where(factor[:, -1:, -1:].real > 0, factor, math.nan)
     if not lower:
@@ -135,7 +135,7 @@ def cholesky(node: Node, a: Array, *, lower: bool) -> list[Array]:
     return _restored(node, where(rows >= columns if lower else rows <= columns, factor, 0))
 
 
-def _take_rows(a: Array, rows: Array) -> Array:
+def _take_rows(a: Tensor, rows: Tensor) -> Tensor:
     """Row rows[b, i, 0] of matrix b, for each i."""
     taken = ops.gather(
         a.node,
@@ -148,15 +148,15 @@ def _take_rows(a: Array, rows: Array) -> Array:
         index_vector_dim=_COLUMN,
         slice_sizes=(1, 1, a.dims[_COLUMN]),
     )
-    return Array(taken)
+    return Tensor(taken)
 
 
-def _swap_rows(a: Array, first: Array, second: Array) -> Array:
+def _swap_rows(a: Tensor, first: Tensor, second: Tensor) -> Tensor:
     others = where(_rows(a) == second, a.along(_ROW, first), a)
     return where(_rows(a) == first, _take_rows(a, second), others)
 
 
-def _pivot_row(column: Array, first: Array, height: int) -> Array:
+def _pivot_row(column: Tensor, first: Tensor, height: int) -> Tensor:
     """The first row from `first` on with the largest |re| + |im|, or with a NaN."""
     rows = _rows(column)
     size = abs(column.real) + abs(column.imag) if column.type.is_complex else abs(column)
@@ -165,19 +165,21 @@ def _pivot_row(column: Array, first: Array, height: int) -> Array:
     return where(is_largest, rows, height).reduce(ops.minimum, height, _ROW)
 
 
-def _padded_for_blocks(a: Array) -> tuple[Array, int, int]:
+def _padded_for_blocks(a: Tensor) -> tuple[Tensor, int, int]:
     batch, height, width = a.dims
     count, block = _blocks(min(height, width))
     return a.pad_to(batch, max(height, count * block), max(width, count * block)), count, block
 
 
 @expands(ops.lu)
-def lu(node: Node, a: Array) -> list[Array]:
+def lu(node: Node, a: Tensor) -> list[Tensor]:
     batch, height, width = _working(a).dims
     steps = min(height, width)
     a, count, block = _padded_for_blocks(_working(a))
 
-    def eliminate(j: Array, panel: Array, order: Array, pivots: Array, start: Array) -> list[Array]:
+    def eliminate(
+        j: Tensor, panel: Tensor, order: Tensor, pivots: Tensor, start: Tensor
+    ) -> list[Tensor]:
         row, rows, columns = start + j, _rows(panel), _columns(panel)
         chosen = _pivot_row(panel.along(_COLUMN, j), row, height)
         panel = _swap_rows(panel, row, chosen)
@@ -188,7 +190,7 @@ def lu(node: Node, a: Array) -> list[Array]:
         panel = where((rows > row) & (columns >= j), below, panel)
         return [panel, _swap_rows(order, row, chosen), pivots.updated(_ROW, row, chosen)]
 
-    def next_block(index: Array, a: Array, pivots: Array) -> list[Array]:
+    def next_block(index: Tensor, a: Tensor, pivots: Tensor) -> list[Tensor]:
         start = index * block
         state = [a.along(_COLUMN, start, block), iota([*a.dims[:2], 1], _ROW), pivots]
         panel, order, pivots = loop(minimum(steps - start, block), eliminate, state, [start])
@@ -204,20 +206,20 @@ def lu(node: Node, a: Array) -> list[Array]:
     return _restored(node, a[:, :height, :width], pivots)
 
 
-def _reflectors(panel: Array, start: Operand) -> Array:
+def _reflectors(panel: Tensor, start: Operand) -> Tensor:
     """The vectors that are stored below the diagonal, which begins at row `start`."""
     diagonal = _columns(panel) + start
     return where(_rows(panel) > diagonal, panel, (_rows(panel) == diagonal).astype(panel.type))
 
 
-def _reflect(vectors: Array, taus: Array, a: Array, *, first_to_last: bool) -> Array:
+def _reflect(vectors: Tensor, taus: Tensor, a: Tensor, *, first_to_last: bool) -> Tensor:
     """Applies I - tau v v^H for each column v, all at once; `taus` is a column."""
     weights = taus * (_adjoint(vectors) @ a)
     overlaps = taus * (_adjoint(vectors) @ vectors)
     return a - vectors @ _solve(overlaps, weights, unit=True, lower=first_to_last)
 
 
-def _norm(column: Array) -> Array:
+def _norm(column: Tensor) -> Tensor:
     size = abs(column)
     scale = maximum(size.reduce(ops.maximum, 0, _ROW), 2.0**-1022)
     size = size / scale
@@ -225,12 +227,12 @@ def _norm(column: Array) -> Array:
 
 
 @expands(ops.qr)
-def qr(node: Node, a: Array) -> list[Array]:
+def qr(node: Node, a: Tensor) -> list[Tensor]:
     batch, height, width = _working(a).dims
     steps = min(height, width)
     a, count, block = _padded_for_blocks(_working(a))
 
-    def annihilate(j: Array, panel: Array, taus: Array, start: Array) -> list[Array]:
+    def annihilate(j: Tensor, panel: Tensor, taus: Tensor, start: Tensor) -> list[Tensor]:
         row, rows, columns = start + j, _rows(panel), _columns(panel)
         column = panel.along(_COLUMN, j)
         alpha, below = column.along(_ROW, row), where(rows > row, column, 0)
@@ -244,7 +246,7 @@ def qr(node: Node, a: Array) -> list[Array]:
         panel = where(~is_done & (rows >= row) & (columns >= j), reflected, panel)
         return [panel, taus.updated(_ROW, j, tau)]
 
-    def next_block(index: Array, a: Array, all_taus: Array) -> list[Array]:
+    def next_block(index: Tensor, a: Tensor, all_taus: Tensor) -> list[Tensor]:
         start = index * block
         state = [a.along(_COLUMN, start, block), zeros([batch, block, 1], a.type)]
         panel, taus = loop(minimum(steps - start, block), annihilate, state, [start])
@@ -258,7 +260,7 @@ def qr(node: Node, a: Array) -> list[Array]:
 
 
 @expands(ops.householder_product)
-def householder_product(node: Node, a: Array, taus: Array) -> list[Array]:
+def householder_product(node: Node, a: Tensor, taus: Tensor) -> list[Tensor]:
     a, taus = _working(a), _working(taus[..., None])
     (batch, height, _), steps = a.dims, taus.dims[_ROW]
     q = (_rows(a) == _columns(a)).astype(a.type).broadcast(a.dims)
@@ -266,7 +268,7 @@ def householder_product(node: Node, a: Array, taus: Array) -> list[Array]:
         return _restored(node, q)
     count, block = _blocks(steps)
 
-    def previous_block(index: Array, q: Array, vectors: Array, taus: Array) -> list[Array]:
+    def previous_block(index: Tensor, q: Tensor, vectors: Tensor, taus: Tensor) -> list[Tensor]:
         start = (count - 1 - index) * block
         vectors, taus = vectors.along(_COLUMN, start, block), taus.along(_ROW, start, block)
         return [_reflect(vectors, taus, q, first_to_last=False)]

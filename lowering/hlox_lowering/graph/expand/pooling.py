@@ -9,19 +9,19 @@ import numpy as np
 from hlox_dialect import ops
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.ops.attributes import Window
-from hlox_lowering.graph.arrays import Array, Operand, index_type, iota, loop, where
 from hlox_lowering.graph.expand.rules import expands
+from hlox_lowering.graph.tensor import Operand, Tensor, index_type, iota, loop, where
 
 #: Up to this many taps, or windows over one element, become straight elementwise code.
 MAX_UNROLLED = 32
 _NOWHERE = -1
 
 
-def padded(x: Array, fill: Operand, window: Window) -> Array:
+def padded(x: Tensor, fill: Operand, window: Window) -> Tensor:
     return x.pad(fill, window.pad_low, window.pad_high, [d - 1 for d in window.lhs_dilate])
 
 
-def tap_at(x: Array, window: Window, counts: Sequence[int], tap: int | Array) -> Array:
+def tap_at(x: Tensor, window: Window, counts: Sequence[int], tap: int | Tensor) -> Tensor:
     """Element `tap`, in row-major order, of each of the `counts` windows over a padded `x`."""
     spans = [(n - 1) * stride + 1 for n, stride in zip(counts, window.stride, strict=True)]
     if isinstance(tap, int):
@@ -35,21 +35,21 @@ def tap_at(x: Array, window: Window, counts: Sequence[int], tap: int | Array) ->
     return x.block(starts, spans)[tuple(slice(None, None, stride) for stride in window.stride)]
 
 
-def _mapped(function: Function, *xs: Array) -> Array:
-    return Array(ops.map_(*(x.node for x in xs), to_apply=function))
+def _mapped(function: Function, *xs: Tensor) -> Tensor:
+    return Tensor(ops.map_(*(x.node for x in xs), to_apply=function))
 
 
 @expands(ops.select_and_scatter)
 def select_and_scatter(
     node: Node,
-    x: Array,
-    source: Array,
-    init: Array,
+    x: Tensor,
+    source: Tensor,
+    init: Tensor,
     *,
     window: Window,
     select: Function,
     scatter: Function,
-) -> Array:
+) -> Tensor:
     if 0 in source.dims:
         return init.broadcast(x.dims)
     size = math.prod(x.dims)
@@ -73,19 +73,21 @@ def select_and_scatter(
         index_vector_dim=chosen.rank,
         to_apply=scatter,
     )
-    return Array(totals).reshape(*x.dims)
+    return Tensor(totals).reshape(*x.dims)
 
 
 def _select(
-    x: Array, places: Array, window: Window, counts: Sequence[int], keeps: Function
-) -> Array:
+    x: Tensor, places: Tensor, window: Window, counts: Sequence[int], keeps: Function
+) -> Tensor:
     """The place that each window picks, or _NOWHERE if it holds only padding."""
     has_padding = (
         max((0, *window.pad_low, *window.pad_high, *(d - 1 for d in window.lhs_dilate))) > 0
     )
     arrays = padded(x, 0, window), padded(places, _NOWHERE, window)
 
-    def next_tap(previous: int | Array, best: Array, chosen: Array, *arrays: Array) -> list[Array]:
+    def next_tap(
+        previous: int | Tensor, best: Tensor, chosen: Tensor, *arrays: Tensor
+    ) -> list[Tensor]:
         value, place = (tap_at(array, window, counts, previous + 1) for array in arrays)
         kept = _mapped(keeps, best, value)
         if has_padding:
@@ -101,14 +103,14 @@ def _select(
 
 
 def _collect(
-    places: Array,
-    chosen: Array,
-    source: Array,
-    init: Array,
+    places: Tensor,
+    chosen: Tensor,
+    source: Tensor,
+    init: Tensor,
     window: Window,
     overlaps: Sequence[int],
     combine: Function,
-) -> Array:
+) -> Tensor:
     """Each place asks the windows over it, so that nothing is written twice.
 
     Each axis is cut into cells of one stride. Cell c lies under windows c, c - 1 and so on.

@@ -7,18 +7,18 @@ from hlox_dialect import ops
 from hlox_dialect.element_types import F32, S64, ElementType
 from hlox_dialect.graph import Node
 from hlox_dialect.ops.attributes import ConvDims, Window
-from hlox_lowering.graph.arrays import Array, iota, loop, stack, where, zeros
 from hlox_lowering.graph.expand.pooling import padded, tap_at
 from hlox_lowering.graph.expand.rules import expands
 from hlox_lowering.graph.functions import remake
+from hlox_lowering.graph.tensor import Tensor, iota, loop, stack, where, zeros
 
 MAX_SUMS = 49
 
 
 @expands(ops.convolution)
 def convolution(
-    node: Node, x: Array, kernel: Array, *, batch_group_count: int, dim_labels: ConvDims, **_: Any
-) -> Array | None:
+    node: Node, x: Tensor, kernel: Tensor, *, batch_group_count: int, dim_labels: ConvDims, **_: Any
+) -> Tensor | None:
     """Batch groups become feature groups."""
     groups = batch_group_count
     if groups == 1:
@@ -35,12 +35,12 @@ def convolution(
     x = x.reshape(batch // groups, *space, groups * features)
     labels = dim_labels._replace(input=(0, x.rank - 1, *range(1, x.rank - 1)))
     counts = {"feature_group_count": groups, "batch_group_count": 1}
-    return Array(remake(node, [x.node, kernel.node], dim_labels=labels, **counts))
+    return Tensor(remake(node, [x.node, kernel.node], dim_labels=labels, **counts))
 
 
 def _depthwise_gradient(
-    node: Node, x: Array, kernel: Array, window: Window, labels: ConvDims
-) -> Array:
+    node: Node, x: Tensor, kernel: Tensor, window: Window, labels: ConvDims
+) -> Tensor:
     """One long sum of products for each of a few output positions, in the layout of `x`."""
     to = node.shape.element_type
     wide = F32 if to.is_float and to.bits < 32 else to
@@ -85,29 +85,29 @@ def _depthwise_gradient(
 @expands(ops.ragged_dot)
 def ragged_dot(
     node: Node,
-    a: Array,
-    b: Array,
-    group_sizes: Array,
+    a: Tensor,
+    b: Tensor,
+    group_sizes: Tensor,
     *,
     lhs_ragged_dims: tuple[int],
     rhs_group_dims: tuple[int, ...],
     to: ElementType,
     **axes: tuple[int, ...],
-) -> Array:
+) -> Tensor:
     """A loop over the groups, each a whole dot with the other groups masked out."""
     (ragged,) = lhs_ragged_dims
     lhs_paired = axes["lhs_batch_dims"] + axes["lhs_contracting_dims"]
     rhs_paired = axes["rhs_batch_dims"] + axes["rhs_contracting_dims"]
     if ragged in axes["lhs_batch_dims"]:
-        return Array(ops.dot(a.node, b.node, to=to, **axes))
+        return Tensor(ops.dot(a.node, b.node, to=to, **axes))
     outer = group_sizes.rank - 1
 
     def one_group(
-        group: Array, out: Array, start: Array, a: Array, b: Array, sizes: Array
-    ) -> list[Array]:
+        group: Tensor, out: Tensor, start: Tensor, a: Tensor, b: Tensor, sizes: Tensor
+    ) -> list[Tensor]:
         end = start + sizes.along(outer, group)[..., 0]
 
-        def inside(x: Array, leading: Any, axis: int) -> Array:
+        def inside(x: Tensor, leading: Any, axis: int) -> Tensor:
             index = iota(x.dims, axis, S64)
             low, high = (bound.broadcast(x.dims, leading[:outer]) for bound in (start, end))
             return (low <= index) & (index < high)
@@ -115,9 +115,12 @@ def ragged_dot(
         if ragged in lhs_paired:
             a = where(inside(a, lhs_paired, ragged), a, 0)
             b = where(inside(b, rhs_paired, rhs_paired[lhs_paired.index(ragged)]), b, 0)
-            return [out.updated(0, group, Array(ops.dot(a.node, b.node, to=to, **axes))[None]), end]
+            return [
+                out.updated(0, group, Tensor(ops.dot(a.node, b.node, to=to, **axes))[None]),
+                end,
+            ]
         b = b.along(rhs_group_dims[0], group)
-        product = Array(ops.dot(a.node, b.node, to=to, **axes)).reshape(*out.dims)
+        product = Tensor(ops.dot(a.node, b.node, to=to, **axes)).reshape(*out.dims)
         axis = len(axes["lhs_batch_dims"]) + sum(x not in lhs_paired for x in range(ragged))
         return [where(inside(out, range(axis), axis), product, out), end]
 

@@ -6,8 +6,10 @@ from hlox_dialect import ops
 from hlox_dialect.element_types import F64, PRED, U32, U64
 from hlox_dialect.graph import Node
 from hlox_dialect.shape import Dims, Shape
-from hlox_lowering.graph.arrays import (
-    Array,
+from hlox_lowering.graph.expand.bits import unsigned
+from hlox_lowering.graph.expand.rules import expands
+from hlox_lowering.graph.tensor import (
+    Tensor,
     constant,
     elementwise,
     iota,
@@ -15,8 +17,6 @@ from hlox_lowering.graph.arrays import (
     stack,
     where,
 )
-from hlox_lowering.graph.expand.bits import unsigned
-from hlox_lowering.graph.expand.rules import expands
 
 _THREE_FRY_ROTATIONS = (13, 15, 26, 6, 17, 29, 16, 24)
 _THREE_FRY_PARITY = 0x1BD11BDA
@@ -24,15 +24,15 @@ _PHILOX_MULTIPLIERS = 0xD2511F53, 0xCD9E8D57
 _PHILOX_KEY_STEPS = 0x9E3779B9, 0xBB67AE85
 
 
-def _halves(x: Array) -> list[Array]:
+def _halves(x: Tensor) -> list[Tensor]:
     return [x.astype(U32), (x >> 32).astype(U32)]
 
 
-def _whole(low: Array, high: Array) -> Array:
+def _whole(low: Tensor, high: Tensor) -> Tensor:
     return high.astype(U64) << 32 | low.astype(U64)
 
 
-def _three_fry_words(key: Array, counter: Array) -> list[Array]:
+def _three_fry_words(key: Tensor, counter: Tensor) -> list[Tensor]:
     """Threefry-2x32 with 20 rounds."""
     schedule = _halves(key)
     schedule.append(schedule[0] ^ schedule[1] ^ _THREE_FRY_PARITY)
@@ -47,7 +47,7 @@ def _three_fry_words(key: Array, counter: Array) -> list[Array]:
     return [left, right]
 
 
-def _three_fry(state: Array, dims: Dims, is_wide: bool) -> tuple[Array, Array]:
+def _three_fry(state: Tensor, dims: Dims, is_wide: bool) -> tuple[Tensor, Tensor]:
     """Narrow values come in pairs along one axis: the first of even size, or else the longest."""
     sizes = dims or (1,)
     axis = min(range(len(sizes)), key=lambda a: (0, 0) if sizes[a] % 2 == 0 else (1, -sizes[a]))
@@ -63,7 +63,7 @@ def _three_fry(state: Array, dims: Dims, is_wide: bool) -> tuple[Array, Array]:
     return stack([state[0], state[1] + count], 0), bits.reshape(*dims)
 
 
-def _philox_words(key: Array, low: Array, high: Array) -> list[Array]:
+def _philox_words(key: Tensor, low: Tensor, high: Tensor) -> list[Tensor]:
     """Philox-4x32 with 10 rounds, on a counter of 128 bits."""
     keys, words = _halves(key), _halves(low) + _halves(high)
     for _ in range(10):
@@ -76,12 +76,12 @@ def _philox_words(key: Array, low: Array, high: Array) -> list[Array]:
     return words
 
 
-def _philox(state: Array, dims: Dims, is_wide: bool) -> tuple[Array, Array]:
+def _philox(state: Tensor, dims: Dims, is_wide: bool) -> tuple[Tensor, Tensor]:
     """A state of two words has no upper half for the counter, and XLA reads the key as one."""
     size, (words_of_state,) = math.prod(dims), state.dims
     count = -(-size // (2 if is_wide else 4))
 
-    def advanced(amount: Array | int) -> list[Array]:
+    def advanced(amount: Tensor | int) -> list[Tensor]:
         low = state[1] + amount
         return [low, state[2 if words_of_state == 3 else 0] + (low < state[1]).astype(U64)]
 
@@ -92,14 +92,14 @@ def _philox(state: Array, dims: Dims, is_wide: bool) -> tuple[Array, Array]:
 
 
 @expands(ops.rng_bit_generator)
-def rng_bit_generator(node: Node, state: Array, *, shape: Shape, algorithm: str) -> list[Array]:
+def rng_bit_generator(node: Node, state: Tensor, *, shape: Shape, algorithm: str) -> list[Tensor]:
     generate, type = _three_fry if algorithm == "three_fry" else _philox, shape.element_type
     state, bits = generate(state, shape.dims, type.bits == 64)
     return [state, bits.astype(unsigned(type)).bitcast(type)]
 
 
 @expands(ops.rng)
-def rng(node: Node, a: Array, b: Array, *, shape: Shape, distribution: str, seed: int) -> Array:
+def rng(node: Node, a: Tensor, b: Tensor, *, shape: Shape, distribution: str, seed: int) -> Tensor:
     type = shape.element_type
     _, bits = _three_fry(constant([seed % (1 << 64), 0], U64), shape.dims, is_wide=True)
     if not type.is_float:

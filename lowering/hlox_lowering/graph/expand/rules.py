@@ -3,19 +3,19 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from hlox_dialect.declaration import Op
+from hlox_dialect.declaration import OpDef
 from hlox_dialect.graph import Node
-from hlox_lowering.graph.arrays import Array
-from hlox_lowering.graph.constants import full
+from hlox_lowering.graph.constants import splat
 from hlox_lowering.graph.functions import one_or_tuple
 from hlox_lowering.graph.rewriting import Rule
+from hlox_lowering.graph.tensor import Tensor
 
-Expansion = TypeVar("Expansion", bound=Callable[..., Array | Sequence[Array] | None])
+Expansion = TypeVar("Expansion", bound=Callable[..., Tensor | Sequence[Tensor] | None])
 
 RULES: dict[str, Rule] = {}
 
 
-def expands(op: Op) -> Callable[[Expansion], Expansion]:
+def expands(op: OpDef) -> Callable[[Expansion], Expansion]:
     """Registers `expansion(node, *operands, **attributes)`, with the operands as arrays.
 
     It gives the op's results, or None to keep the op. It may use other ops that need expanding.
@@ -24,11 +24,11 @@ def expands(op: Op) -> Callable[[Expansion], Expansion]:
     def register(expansion: Expansion) -> Expansion:
         def rule(node: Node) -> Node | None:
             if all(leaf.size == 0 for leaf in node.shape.leaves()):
-                return one_or_tuple([full(leaf, 0) for leaf in node.shape.leaves()])
-            made = expansion(node, *map(Array, node.operands), **node.attrs)
+                return one_or_tuple([splat(0, leaf) for leaf in node.shape.leaves()])
+            made = expansion(node, *map(Tensor, node.operands), **node.attrs)
             if made is None:
                 return None
-            return made.node if isinstance(made, Array) else one_or_tuple([x.node for x in made])
+            return made.node if isinstance(made, Tensor) else one_or_tuple([x.node for x in made])
 
         RULES[op.name] = rule
         return expansion

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from hlox_dialect import ops, reference
 from hlox_dialect.element_types import PRED, S64
 from hlox_dialect.graph import Function, Node
-from hlox_lowering.graph.arrays import Array, constant, where
 from hlox_lowering.graph.constants import integer_range
 from hlox_lowering.graph.core_form import is_elementwise, is_scalar_code
 from hlox_lowering.graph.functions import interpret, one_or_tuple, remake
+from hlox_lowering.graph.tensor import Tensor, constant, where
 
 MAX_ELEMENTS = 256
 _MOVES = ("broadcast", "reshape", "transpose", "reverse", "slice", "concatenate", "pad")
@@ -44,10 +44,10 @@ def _each(make: Any, *arrays: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(np.frompyfunc(make, len(arrays), 1)(*arrays), object)
 
 
-def _choose(condition: Array, if_true: Value, if_false: Value) -> Value:
+def _choose(condition: Tensor, if_true: Value, if_false: Value) -> Value:
     if isinstance(if_true, tuple):
         return tuple(_choose(condition, *pair) for pair in zip(if_true, if_false, strict=True))
-    return _each(lambda a, b: where(condition, Array(a), Array(b)).node, if_true, if_false)
+    return _each(lambda a, b: where(condition, Tensor(a), Tensor(b)).node, if_true, if_false)
 
 
 def _step(node: Node, operands: list[Value]) -> Value:
@@ -72,7 +72,7 @@ def _step(node: Node, operands: list[Value]) -> Value:
             return interpret(attrs["to_apply"], operands, _step)
         case "conditional":
             return _every_branch(
-                Array(operands[0].item()), operands[1:], attrs["branch_computations"]
+                Tensor(operands[0].item()), operands[1:], attrs["branch_computations"]
             )
         case "dynamic_slice" if shape.size:
             return _dynamic_slice(operands[0], operands[1:], shape.dims)
@@ -105,7 +105,7 @@ def _move(node: Node, operands: list[NDArray[Any]]) -> NDArray[Any]:
     return _table(scalars[np.ravel(reference.evaluate_node(on_numbers, numbers))], node)
 
 
-def _every_branch(selector: Array, operands: list[Value], branches: tuple[Function, ...]) -> Value:
+def _every_branch(selector: Tensor, operands: list[Value], branches: tuple[Function, ...]) -> Value:
     """Elementwise code cannot fail, so all the branches may run."""
     values = [interpret(f, [x], _step) for f, x in zip(branches, operands, strict=True)]
     chosen = values.pop()
@@ -116,7 +116,7 @@ def _every_branch(selector: Array, operands: list[Value], branches: tuple[Functi
 
 def _dynamic_slice(x: NDArray[Any], starts: list[Value], sizes: tuple[int, ...]) -> NDArray[Any]:
     for axis, (start, size) in enumerate(zip(starts, sizes, strict=True)):
-        first, last = Array(start.item()), x.shape[axis] - size
+        first, last = Tensor(start.item()), x.shape[axis] - size
         chosen = x.take(range(size), axis)
         for position in range(1, min(last, integer_range(first.type)[-1]) + 1):
             chosen = _choose(

@@ -4,21 +4,21 @@ from hlox_dialect import ops
 from hlox_dialect.declaration import OPS
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.ops.attributes import Window
-from hlox_lowering.graph.arrays import Array, constant, elementwise, loop, zeros
 from hlox_lowering.graph.constants import known_scalar, neutral_element
 from hlox_lowering.graph.expand.rules import expands
 from hlox_lowering.graph.functions import apply, define, results
+from hlox_lowering.graph.tensor import Tensor, constant, elementwise, loop, zeros
 
 
 @expands(ops.scan)
 def scan(
     node: Node,
-    *operands: Array,
+    *operands: Tensor,
     dimension: int,
     num_carries: int,
     is_reverse: bool,
     to_apply: Function,
-) -> list[Array]:
+) -> list[Tensor]:
     count, length = len(operands) - num_carries, operands[0].dims[dimension]
     if count == num_carries == 1 and length:
         totals = _cumulative(operands[0], operands[1], dimension, is_reverse, to_apply)
@@ -28,14 +28,14 @@ def scan(
     shapes = list(node.shape.leaves())
     outputs = [zeros(s.dims, s.element_type) for s in shapes[: len(shapes) - num_carries]]
 
-    def scan_step(trip: Array, *state: Array) -> list[Array]:
+    def scan_step(trip: Tensor, *state: Tensor) -> list[Tensor]:
         index = length - 1 - trip if is_reverse else trip
         slices = [
             x.along(dimension, index).reshape(*parameter.shape.dims)
             for x, parameter in zip(state[len(shapes) :], to_apply.parameters, strict=False)
         ]
         arguments = (*slices, *state[len(outputs) : len(shapes)])
-        values = [Array(x) for x in results(apply(to_apply, [x.node for x in arguments]))]
+        values = [Tensor(x) for x in results(apply(to_apply, [x.node for x in arguments]))]
         for i in range(len(outputs)):
             unit = values[i][(slice(None),) * dimension + (None,)]
             values[i] = state[i].updated(dimension, index, unit)
@@ -44,7 +44,9 @@ def scan(
     return loop(length, scan_step, [*outputs, *operands[count:]], operands[:count])
 
 
-def _cumulative(x: Array, init: Array, axis: int, is_reverse: bool, step: Function) -> Array | None:
+def _cumulative(
+    x: Tensor, init: Tensor, axis: int, is_reverse: bool, step: Function
+) -> Tensor | None:
     returned = step.root.operands
     if step.root.op != "tuple" or len(returned) != 2 or returned[0] is not returned[1]:
         return None
@@ -64,7 +66,7 @@ def _cumulative(x: Array, init: Array, axis: int, is_reverse: bool, step: Functi
     start = constant(known_scalar(init.node) if x.type.is_float else neutral, x.type).node
     reducer = define(op.name, [start.shape] * 2, op)
     window = Window.of(size, **padding)
-    totals = Array(ops.reduce_window(x.node, start, window=window, to_apply=reducer))
+    totals = Tensor(ops.reduce_window(x.node, start, window=window, to_apply=reducer))
     if x.type.is_float:
         return totals
     return elementwise(op, init[(slice(None),) * axis + (None,)], totals)

@@ -7,7 +7,7 @@ import ml_dtypes
 from hlox_dialect import ops
 from hlox_dialect.element_types import F32, F64
 from hlox_dialect.graph import Node
-from hlox_lowering.graph.constants import full, known_scalar, neutral_element
+from hlox_lowering.graph.constants import known_scalar, neutral_element, splat
 from hlox_lowering.graph.functions import remake
 from hlox_lowering.graph.simplify.rules import ELEMENTWISE, simplifies
 
@@ -56,7 +56,7 @@ def divide_by_power_of_two(node: Node) -> Node | None:
     limits = ml_dtypes.finfo(type.dtype)
     if not float(limits.smallest_normal) <= abs(1 / divisor) <= float(limits.max):
         return None
-    return ops.multiply(x, full(node.shape, 1 / divisor))
+    return ops.multiply(x, splat(1 / divisor, node.shape))
 
 
 @simplifies("power")

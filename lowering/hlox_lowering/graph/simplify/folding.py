@@ -6,7 +6,7 @@ from hlox_dialect import ops, reference
 from hlox_dialect.aligned import frozen_copy
 from hlox_dialect.declaration import OPS
 from hlox_dialect.graph import Node
-from hlox_lowering.graph.constants import full, known_array, splat
+from hlox_lowering.graph.constants import known_array, splat
 from hlox_lowering.graph.simplify.rules import simplifies
 
 MAX_FOLDED_ELEMENTS = 1024
@@ -100,9 +100,9 @@ def uniform_constant(node: Node) -> Node | None:
 
 @simplifies("iota")
 def iota_of_one(node: Node) -> Node | None:
-    return full(node.shape, 0) if node.shape.dims[node.attrs["iota_dimension"]] == 1 else None
+    return splat(0, node.shape) if node.shape.dims[node.attrs["iota_dimension"]] == 1 else None
 
 
 @simplifies("dot", "convolution")
 def empty_sum(node: Node) -> Node | None:
-    return full(node.shape, 0) if any(x.shape.size == 0 for x in node.operands) else None
+    return splat(0, node.shape) if any(x.shape.size == 0 for x in node.operands) else None

@@ -3,11 +3,11 @@
 from hlox_dialect import ops
 from hlox_dialect.element_types import PRED, S64, U64
 from hlox_dialect.graph import Node
-from hlox_lowering.graph.arrays import Array, constant, on_arrays, where
 from hlox_lowering.graph.constants import known_scalar, splat
 from hlox_lowering.graph.core_form import is_scalar_code
 from hlox_lowering.graph.functions import one_or_tuple
 from hlox_lowering.graph.simplify.rules import simplifies
+from hlox_lowering.graph.tensor import Tensor, constant, on_arrays, where
 
 
 @simplifies("dynamic_slice")
@@ -22,7 +22,7 @@ def known_start(node: Node) -> Node | None:
             return None
         first = max(0, min(first, extent - size))
         ranges.append(slice(first, first + size))
-    return Array(x)[tuple(ranges)].node
+    return Tensor(x)[tuple(ranges)].node
 
 
 @simplifies("dynamic_update_slice")
@@ -47,11 +47,11 @@ def scatter_nothing(node: Node) -> Node | None:
     return one_or_tuple(inputs) if is_empty else None
 
 
-def _only_index(indices: Node, axes: tuple[int, ...], rank: int) -> list[Array] | None:
+def _only_index(indices: Node, axes: tuple[int, ...], rank: int) -> list[Tensor] | None:
     """The start on each axis of the operand, if there is a single index vector."""
     if not axes or indices.shape.size != len(axes):
         return None
-    vector = Array(indices).reshape(len(axes))
+    vector = Tensor(indices).reshape(len(axes))
     return [vector[axes.index(a)] if a in axes else constant(0, vector.type) for a in range(rank)]
 
 
@@ -61,7 +61,7 @@ def gather_one_window(node: Node) -> Node | None:
     starts = _only_index(indices, node.attrs["start_index_map"], x.shape.rank)
     if starts is None or 0 in sizes:
         return None
-    return Array(x).block(starts, sizes).reshape(*node.shape.dims).node
+    return Tensor(x).block(starts, sizes).reshape(*node.shape.dims).node
 
 
 @simplifies("scatter")
@@ -80,8 +80,8 @@ def scatter_one_window(node: Node) -> Node | None:
     for start, size, extent in zip(starts, sizes, dims, strict=True):
         wide = start.astype(S64 if start.type.kind == "signed" else U64)
         is_inside = is_inside & (wide >= 0) & (wide <= extent - size)
-    old = [Array(x).block(starts, sizes) for x in inputs]
-    new = on_arrays(attrs["to_apply"], old + [Array(x).reshape(*sizes) for x in updates])
+    old = [Tensor(x).block(starts, sizes) for x in inputs]
+    new = on_arrays(attrs["to_apply"], old + [Tensor(x).reshape(*sizes) for x in updates])
     written = [where(is_inside, *pair).node for pair in zip(new, old, strict=True)]
     indices = [start.node for start in starts]
     pairs = zip(inputs, written, strict=True)

@@ -6,7 +6,7 @@ from functools import partial
 from hlox_dialect import ops
 from hlox_dialect.declaration import OPS
 from hlox_dialect.graph import Function, Node
-from hlox_lowering.graph.constants import full, known_scalar
+from hlox_lowering.graph.constants import known_scalar, splat
 from hlox_lowering.graph.functions import apply, define, interpret, is_flat, remake, results
 from hlox_lowering.graph.simplify.counters import (
     carry_index,
@@ -119,7 +119,7 @@ def _made_inside(node: Node, index: int, carries: list[Node]) -> Node:
 
 
 def _known(node: Node, answer: bool, carries: list[Node]) -> Node:
-    return full(node.shape, answer)
+    return splat(answer, node.shape)
 
 
 def _decide_comparisons(loop: Node) -> Node | None:

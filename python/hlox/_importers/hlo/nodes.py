@@ -4,7 +4,7 @@ import numpy as np
 
 from hlox_dialect import ops
 from hlox_dialect.aligned import frozen_copy
-from hlox_dialect.declaration import Op
+from hlox_dialect.declaration import OpDef
 from hlox_dialect.element_types import S32, ElementType
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.shape import Dims, Shape
@@ -38,6 +38,6 @@ def reshaped(x: Node, sizes: Dims) -> Node:
     return x if x.shape.dims == sizes else ops.reshape(x, sizes=sizes)
 
 
-def reducer(op: Op, type: ElementType) -> Function:
+def reducer(op: OpDef, type: ElementType) -> Function:
     parameters = tuple(ops.parameter(number=i, shape=Shape.array(type)) for i in range(2))
     return Function(op.name, parameters, op(*parameters))

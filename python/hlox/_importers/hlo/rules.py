@@ -9,7 +9,7 @@ from hlox._importers.hlo import attributes
 from hlox._importers.hlo.instruction import RULES, Instruction, is_compatible, reads
 from hlox._importers.hlo.nodes import reshaped, spread
 from hlox_dialect import ops
-from hlox_dialect.declaration import OPS, Op
+from hlox_dialect.declaration import OPS, OpDef
 from hlox_dialect.element_types import ElementType
 from hlox_dialect.errors import InvalidArgument, Unimplemented
 from hlox_dialect.graph import Function, Node
@@ -88,7 +88,7 @@ _BY_TYPE: dict[object, Reader] = {
 
 
 @cache
-def _readers(op: Op) -> list[tuple[str, Reader]]:
+def _readers(op: OpDef) -> list[tuple[str, Reader]]:
     return [
         (key, _BY_NAME.get(key) or _BY_TYPE.get(parameter.annotation, Instruction.verbatim))
         for key, parameter in op.attributes.items()

@@ -13,12 +13,12 @@ from hlox_dialect.declaration import OPS
 from hlox_dialect.element_types import S32
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.shape import Shape
-from hlox_lowering.graph import dynamic_indexing, dynamic_reductions  # noqa: F401
-from hlox_lowering.graph.dynamic_arrays import (
+from hlox_lowering.graph.dynamic import indexing, reductions  # noqa: F401
+from hlox_lowering.graph.dynamic.bounded import (
     RULES,
     Bounded,
     clamped,
-    filled,
+    masked,
     refusal,
     remade,
     smallest,
@@ -91,7 +91,7 @@ def _data(value: Value) -> Node:
 def _declared(x: Bounded, shape: Shape) -> Bounded:
     """Where a result's shape is static but its live elements run short, the rest are zeros."""
     short = x.only(x.sizes.keys() - set(shape.dynamic_axes))
-    return Bounded(filled(x.data, short), x.only(shape.dynamic_axes)) if short else x
+    return Bounded(masked(x.data, short), x.only(shape.dynamic_axes)) if short else x
 
 
 class _Rewriter:

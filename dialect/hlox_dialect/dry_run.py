@@ -12,7 +12,7 @@ from collections.abc import Callable
 from hlox_dialect.errors import InvalidArgument, Location
 
 
-def rehearse(
+def dry_run(
     action: Callable[[], object], who: str, location: Location, cpu_seconds: float = 0
 ) -> None:
     """Runs `action` in a forked process, and refuses the input if that kills the process.

@@ -5,12 +5,12 @@ from functools import reduce
 from typing import NamedTuple, TypeVar
 
 from hlox_dialect import ops
-from hlox_dialect.declaration import Op
+from hlox_dialect.declaration import OpDef
 from hlox_dialect.element_types import PRED, S32, S64, U64
 from hlox_dialect.errors import Unimplemented
 from hlox_dialect.graph import Node
 from hlox_dialect.shape import Dims, Shape
-from hlox_lowering.graph.constants import constant, full, splat
+from hlox_lowering.graph.constants import constant, splat
 from hlox_lowering.graph.functions import remake, results
 
 #: Run-time sizes by axis: s64 scalars between 0 and the bound. Other axes are at their bounds.
@@ -61,7 +61,7 @@ def size_node(size: Node | int) -> Node:
     return size if isinstance(size, Node) else constant(size, S64)
 
 
-def _on_sizes(op: Op) -> Callable[..., Node]:
+def _on_sizes(op: OpDef) -> Callable[..., Node]:
     return lambda *sizes: reduce(op, map(size_node, sizes))
 
 
@@ -79,7 +79,7 @@ def clamped(value: Node, high: Node | int) -> Node:
 def widened(index: Node) -> Node:
     """Integers of any type as s64. Those too large for it saturate."""
     if index.shape.element_type is U64:
-        index = ops.minimum(index, full(index.shape, 2**63 - 1))
+        index = ops.minimum(index, splat(2**63 - 1, index.shape))
     return index if index.shape.element_type is S64 else ops.convert(index, to=S64)
 
 
@@ -111,16 +111,15 @@ def live_mask(dims: Sequence[int], sizes: Sizes) -> Node:
         )
         for axis, size in sizes.items()
     ]
-    return reduce(ops.and_, masks) if masks else full(Shape.array(PRED, dims), True)
+    return reduce(ops.and_, masks) if masks else splat(True, Shape.array(PRED, dims))
 
 
-def filled(data: Node, sizes: Sizes, value: Node | None = None) -> Node:
+def masked(data: Node, sizes: Sizes, value: Node | None = None) -> Node:
     """`data` with a scalar, by default zero, in place of the padding."""
     if not sizes:
         return data
-    dims = data.shape.dims
-    filler = full(data.shape, 0) if value is None else splat(value, dims)
-    return ops.select(live_mask(dims, sizes), data, filler)
+    filler = splat(0 if value is None else value, data.shape)
+    return ops.select(live_mask(data.shape.dims, sizes), data, filler)
 
 
 def take(data: Node, indices: Node, axis: int) -> Node:

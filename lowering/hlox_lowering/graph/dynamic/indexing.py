@@ -6,13 +6,13 @@ from hlox_dialect import ops
 from hlox_dialect.graph import Node
 from hlox_dialect.ops.checks import other_axes
 from hlox_dialect.shape import Dims
-from hlox_lowering.graph.constants import full, splat
-from hlox_lowering.graph.dynamic_arrays import (
+from hlox_lowering.graph.constants import splat
+from hlox_lowering.graph.dynamic.bounded import (
     Bounded,
     Sizes,
     clamped,
-    filled,
     least,
+    masked,
     minus,
     moved,
     plus,
@@ -56,7 +56,7 @@ def _dynamic_update_slice(
 
 
 def _within(value: Node, last: Node) -> Node:
-    is_natural = ops.compare(value, full(value.shape, 0), direction="GE")
+    is_natural = ops.compare(value, splat(0, value.shape), direction="GE")
     return ops.and_(is_natural, ops.compare(value, last, direction="LE"))
 
 
@@ -86,7 +86,7 @@ def _gather(node: Node, x: Bounded, indices: Bounded) -> Bounded:
     starts = least(widened(indices.data), lasts) if x.only(mapped) else indices.data
     data = remake(node, [x.data, starts])
     if has_elements := _is_live(x, window, attrs["collapsed_slice_dims"], node.shape.dims):
-        data = ops.select(has_elements, data, full(data.shape, 0))
+        data = ops.select(has_elements, data, splat(0, data.shape))
 
     paired = moved(x.sizes, attrs["operand_batching_dims"], attrs["start_indices_batching_dims"])
     batch_axes = other_axes(indices.data.shape, (attrs["index_vector_dim"],))
@@ -121,5 +121,5 @@ def _scatter(node: Node, *operands: Bounded) -> list[Bounded]:
         moved(x.sizes, batching, attrs["scatter_indices_batching_dims"]),
         moved(update.sizes, other_axes(update.data.shape, window_axes), batch_axes),
     ]
-    starts = filled(ops.select(fits, starts, splat(skip, indices.dims)), smallest(counts), skip)
+    starts = masked(ops.select(fits, starts, splat(skip, indices.dims)), smallest(counts), skip)
     return remade(node, [*(y.data for y in inputs), starts, *(y.data for y in updates)], x.sizes)

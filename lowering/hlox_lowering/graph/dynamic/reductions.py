@@ -11,13 +11,13 @@ from hlox_dialect.ops.attributes import Window
 from hlox_dialect.ops.checks import other_axes, scalars
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph.constants import constant, integer_range
-from hlox_lowering.graph.dynamic_arrays import (
+from hlox_lowering.graph.dynamic.bounded import (
     Bounded,
     Sizes,
-    filled,
     greatest,
     least,
     live_mask,
+    masked,
     moved,
     over,
     plus,
@@ -26,7 +26,7 @@ from hlox_lowering.graph.dynamic_arrays import (
     rule,
     smallest,
 )
-from hlox_lowering.graph.dynamic_movement import padded_size
+from hlox_lowering.graph.dynamic.movement import padded_size
 from hlox_lowering.graph.functions import apply, define, remake, results
 
 
@@ -69,7 +69,7 @@ def _reduce(node: Node, *operands: Bounded) -> list[Bounded]:
     if not x.only(axes):
         return remade(node, inputs + inits, sizes)
     if identity := _identity(reducer):
-        return remade(node, [filled(x.data, x.only(axes), identity), *inits], sizes)
+        return remade(node, [masked(x.data, x.only(axes), identity), *inits], sizes)
     flagged = [*inputs, live_mask(x.dims, x.only(axes)), *inits, constant(True, PRED)]
     totals = results(remake(node, flagged, to_apply=_skipping_padding(reducer)))
     return [Bounded(total, sizes) for total in totals[:count]]
@@ -91,13 +91,13 @@ def _reduce_window(node: Node, *operands: Bounded) -> list[Bounded]:
     sizes = smallest(each.sizes for each in operands)
     reached = {axis: size for axis, size in sizes.items() if window.pad_high[axis] > 0}
     inits = [init.data for init in operands[count:]]
-    inputs = [filled(x.data, reached, init) for x, init in zip(operands, inits, strict=False)]
+    inputs = [masked(x.data, reached, init) for x, init in zip(operands, inits, strict=False)]
     return remade(node, inputs + inits, _window_counts(sizes, window))
 
 
 def _zero_filled(x: Bounded, sizes: Sizes) -> Node:
     has_zero = not sizes or np.zeros(()).astype(x.data.shape.element_type.dtype) == 0
-    return filled(x.data if has_zero else ops.convert(x.data, to=F32), sizes)
+    return masked(x.data if has_zero else ops.convert(x.data, to=F32), sizes)
 
 
 @rule("dot")

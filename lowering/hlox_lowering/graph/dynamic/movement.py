@@ -9,13 +9,13 @@ from hlox_dialect.graph import Node
 from hlox_dialect.ops.checks import other_axes
 from hlox_dialect.shape import Dims
 from hlox_lowering.graph.constants import splat
-from hlox_lowering.graph.dynamic_arrays import (
+from hlox_lowering.graph.dynamic.bounded import (
     Bounded,
     Sizes,
     clamped,
-    filled,
     greatest,
     least,
+    masked,
     minus,
     modulo,
     moved,
@@ -42,7 +42,7 @@ def _get_dimension_size(node: Node, x: Bounded) -> Bounded:
 def _set_dimension_size(node: Node, x: Bounded, size: Bounded) -> Bounded:
     axis = node.attrs["dimension"]
     # Growing would uncover padding.
-    data = filled(x.data, x.only([axis]))
+    data = masked(x.data, x.only([axis]))
     return Bounded(data, {**x.sizes, axis: clamped(size.data, x.dims[axis])})
 
 
@@ -51,7 +51,7 @@ def _broadcast(node: Node, x: Bounded) -> Bounded:
     targets = node.attrs["dimensions"]
     repeated = x.only(a for a, to in enumerate(targets) if x.dims[a] != node.shape.dims[to])
     kept = x.only(x.sizes.keys() - repeated.keys())
-    data = remake(node, [filled(x.data, repeated)], dynamic_axes=())
+    data = remake(node, [masked(x.data, repeated)], dynamic_axes=())
     return Bounded(data, moved(kept, range(len(targets)), targets))
 
 
@@ -102,7 +102,7 @@ def _pad(node: Node, x: Bounded, value: Bounded) -> list[Bounded]:
     low, high, interior = (node.attrs[key] for key in ("low", "high", "interior"))
     sizes = {a: padded_size(size, low[a] + high[a], interior[a]) for a, size in x.sizes.items()}
     reached = x.only(axis for axis in x.sizes if high[axis] > 0)
-    return remade(node, [filled(x.data, reached, value.data), value.data], sizes)
+    return remade(node, [masked(x.data, reached, value.data), value.data], sizes)
 
 
 @rule("reshape")

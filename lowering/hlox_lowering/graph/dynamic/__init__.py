@@ -1,0 +1,1 @@
+"""Bounded dynamic shapes, as arrays at their bounds and run-time sizes."""
