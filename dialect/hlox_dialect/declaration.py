@@ -1,13 +1,14 @@
 """How an op is declared: as its shape rule, whose signature names its operands and attributes.
 
 Positional parameters are the operands' shapes and keyword-only ones are the attributes. The IRDL,
-the verifier, the text formats and the op reference are all derived from that.
+the verifier, the text formats and the op reference are all derived from that. Its traits tell the
+passes how to treat it.
 """
 
 import inspect
 import operator
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from hlox_dialect import limits
@@ -15,10 +16,13 @@ from hlox_dialect.element_types import ElementType, element_type
 from hlox_dialect.errors import Error, InvalidArgument
 from hlox_dialect.graph import Function, Node, current_location
 from hlox_dialect.shape import Dims, Shape
+from hlox_dialect.traits import TAKES_TUPLES, Trait
 
 OPS: dict[str, "OpDef"] = {}
 
 Functions = tuple[Function, ...]
+#: For a real type, the y for which a binary `op(x, y)` is x for every x.
+Neutral = Callable[[ElementType], float]
 
 
 class OpDef:
@@ -28,14 +32,13 @@ class OpDef:
         self,
         name: str,
         rule: Callable[..., Shape],
-        *,
-        elementwise: bool = False,
-        arrays_only: bool = True,
+        traits: Iterable[Trait] = (),
+        neutral: Neutral | None = None,
     ) -> None:
         self.name = name
         self.rule = rule
-        self.elementwise = elementwise
-        self.arrays_only = arrays_only
+        self.traits = frozenset[Trait]().union(*(trait.closure for trait in traits))
+        self.neutral = neutral
         parameters = inspect.signature(rule).parameters.values()
         self.operands = [p for p in parameters if p.kind is not p.KEYWORD_ONLY]
         self.attributes = {p.name: p for p in parameters if p.kind is p.KEYWORD_ONLY}
@@ -43,6 +46,8 @@ class OpDef:
         self._normalizers = {key: _normalizer(p.annotation) for key, p in self.attributes.items()}
         self._calls = any(p.annotation in (Function, Functions) for p in self.attributes.values())
         OPS[name] = self
+        for trait in self.traits:
+            trait.ops.add(name)
 
     def __call__(self, *operands: Node, **given: Any) -> Node:
         location = current_location.get()
@@ -62,7 +67,7 @@ class OpDef:
         if count < fixed or (count > fixed and not self.variadic):
             at_least = "at least " if self.variadic else ""
             raise InvalidArgument(f"takes {at_least}{fixed} operands, got {count}")
-        if self.arrays_only:
+        if TAKES_TUPLES not in self.traits:
             for number, shape in enumerate(shapes):
                 if not shape.is_array:
                     raise InvalidArgument(f"operand {number} must be an array, got {shape}")
@@ -84,19 +89,9 @@ class OpDef:
         return attrs
 
 
-def op(rule: Callable[..., Shape]) -> OpDef:
-    """Declares an op on arrays, named like `rule` less any trailing underscore."""
-    return OpDef(rule.__name__.rstrip("_"), rule)
-
-
-def elementwise_op(rule: Callable[..., Shape]) -> OpDef:
-    """Declares an op whose every result element depends on its operands at that index alone."""
-    return OpDef(rule.__name__.rstrip("_"), rule, elementwise=True)
-
-
-def structural_op(rule: Callable[..., Shape]) -> OpDef:
-    """Declares an op whose operands may be tuples or tokens."""
-    return OpDef(rule.__name__.rstrip("_"), rule, arrays_only=False)
+def op(*traits: Trait) -> Callable[[Callable[..., Shape]], OpDef]:
+    """Declares an op with these traits, named like its rule less any trailing underscore."""
+    return lambda rule: OpDef(rule.__name__.rstrip("_"), rule, traits)
 
 
 def _integer(value: Any) -> int:

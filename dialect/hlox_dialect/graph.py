@@ -9,6 +9,7 @@ from typing import Any
 
 from hlox_dialect.errors import Location
 from hlox_dialect.shape import Shape
+from hlox_dialect.traits import Trait
 
 current_location: ContextVar[Location | None] = ContextVar("location", default=None)
 
@@ -34,6 +35,9 @@ class Node:
     location: Location | None = None
     #: The instruction's name in the file that it came from, for messages.
     name: str = ""
+
+    def has(self, trait: Trait) -> bool:
+        return self.op in trait.ops
 
     def with_operands(self, operands: "Sequence[Node]") -> "Node":
         """The same op on other operands of the same shapes."""

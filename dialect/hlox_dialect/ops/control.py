@@ -1,20 +1,21 @@
 """Tuples, tokens, calls, loops and branches."""
 
-from hlox_dialect.declaration import Functions, structural_op
+from hlox_dialect.declaration import Functions, op
 from hlox_dialect.element_types import PRED, S32
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.graph import Function
 from hlox_dialect.ops.checks import check_callee, common_dims, listed
 from hlox_dialect.shape import Shape
+from hlox_dialect.traits import CONTROL_FLOW, CORE, LOOP, PLUMBING, STRUCTURAL
 
 
-@structural_op
+@op(CORE, PLUMBING)
 def tuple_(*xs: Shape) -> Shape:
     """Groups values."""
     return Shape.tuple_of(xs)
 
 
-@structural_op
+@op(CORE, PLUMBING)
 def get_tuple_element(x: Shape, *, index: int) -> Shape:
     """One element of a tuple."""
     if not 0 <= index < len(x.elements):
@@ -22,13 +23,13 @@ def get_tuple_element(x: Shape, *, index: int) -> Shape:
     return x.elements[index]
 
 
-@structural_op
+@op(STRUCTURAL)
 def call(*xs: Shape, to_apply: Function) -> Shape:
     """Runs a computation on the operands."""
     return check_callee("to_apply", to_apply, xs)
 
 
-@structural_op
+@op(CORE, CONTROL_FLOW, LOOP)
 def while_(init: Shape, *, condition: Function, body: Function) -> Shape:
     """Replaces the state, at first init, with body(state) as long as condition(state) holds."""
     check_callee("body", body, [init])
@@ -49,7 +50,7 @@ def _either(a: Shape, b: Shape) -> Shape:
     raise InvalidArgument(f"branches must return the same shape, got {a} and {b}")
 
 
-@structural_op
+@op(CORE, CONTROL_FLOW)
 def conditional(selector: Shape, *operands: Shape, branch_computations: Functions) -> Shape:
     """Runs one branch on its operand. True picks branch 0; an s32 out of range picks the last."""
     count = len(branch_computations)
@@ -67,13 +68,13 @@ def conditional(selector: Shape, *operands: Shape, branch_computations: Function
     return result
 
 
-@structural_op
+@op(PLUMBING)
 def opt_barrier(x: Shape) -> Shape:
     """x itself."""
     return x
 
 
-@structural_op
+@op(PLUMBING)
 def after_all(*tokens: Shape) -> Shape:
     """A token that follows the given ones."""
     if not all(token.is_token for token in tokens):

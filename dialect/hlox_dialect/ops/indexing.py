@@ -18,6 +18,7 @@ from hlox_dialect.ops.checks import (
     other_axes,
 )
 from hlox_dialect.shape import Dims, Shape
+from hlox_dialect.traits import CHEAP, COMBINES, CORE, EXTRACTS, INDEXED, UPDATES
 
 
 def _check_index_map(
@@ -69,7 +70,7 @@ def _check_index_map(
     return batch, kept
 
 
-@op
+@op(CORE, EXTRACTS, INDEXED, CHEAP)
 def gather(
     x: Shape,
     indices: Shape,
@@ -109,7 +110,7 @@ def gather(
     return result
 
 
-@op
+@op(CORE, UPDATES, INDEXED, COMBINES)
 def scatter(
     first: Shape,
     second: Shape,

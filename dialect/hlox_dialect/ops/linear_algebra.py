@@ -15,9 +15,10 @@ from hlox_dialect.ops.checks import (
     other_axes,
 )
 from hlox_dialect.shape import Dims, Shape
+from hlox_dialect.traits import BATCHED, CONTRACTION, CORE
 
 
-@op
+@op(CORE, CONTRACTION)
 def dot(
     a: Shape,
     b: Shape,
@@ -44,7 +45,7 @@ def dot(
     return array_of(to, batch + extents(a, other_axes(a, lhs)) + extents(b, other_axes(b, rhs)))
 
 
-@op
+@op()
 def ragged_dot(
     a: Shape,
     b: Shape,
@@ -108,14 +109,14 @@ def _diagonal(a: Shape) -> Shape:
     return array_of(a.element_type, [*extents(a)[:-2], min(extents(a)[-2:])])
 
 
-@op
+@op(BATCHED)
 def cholesky(a: Shape, *, lower: bool = False) -> Shape:
     """The Cholesky factor, from one triangle of a. NaN if a is not positive definite."""
     _check_matrix(a, square=True)
     return a
 
 
-@op
+@op(BATCHED)
 def triangular_solve(
     a: Shape,
     b: Shape,
@@ -136,21 +137,21 @@ def triangular_solve(
     return b
 
 
-@op
+@op(BATCHED)
 def lu(a: Shape) -> Shape:
     """L and U in one matrix, and the s32 row, from 0, that each step swapped in: LAPACK's getrf."""
     _check_matrix(a)
     return Shape.tuple_of([a, _diagonal(a).with_type(S32)])
 
 
-@op
+@op(BATCHED)
 def qr(a: Shape) -> Shape:
     """R above Householder reflectors in one matrix, and their scales: LAPACK's geqrf."""
     _check_matrix(a)
     return Shape.tuple_of([a, _diagonal(a)])
 
 
-@op
+@op(BATCHED)
 def householder_product(a: Shape, taus: Shape) -> Shape:
     """The first columns of the product of the reflectors that `qr` gives: LAPACK's orgqr."""
     _check_matrix(a)
@@ -162,7 +163,7 @@ def householder_product(a: Shape, taus: Shape) -> Shape:
     return a
 
 
-@op
+@op(BATCHED)
 def fft(x: Shape, *, fft_type: Literal["FFT", "IFFT", "RFFT", "IRFFT"], fft_length: Dims) -> Shape:
     """The Fourier transform over the last axes. A real signal has half a spectrum on the last."""
     count = len(fft_length)

@@ -19,6 +19,19 @@ from hlox_dialect.ops.checks import (
     other_axes,
 )
 from hlox_dialect.shape import Dims, Shape
+from hlox_dialect.traits import (
+    CHEAP,
+    CORE,
+    EXACT,
+    EXTRACTS,
+    FREE,
+    INDEXED,
+    MOVES,
+    RESIZES,
+    RUN_TIME_SIZE,
+    UPDATES,
+    VIEW,
+)
 
 
 def _resized(x: Shape, sizes: Dims, dynamic_axes: Dims) -> Shape:
@@ -28,7 +41,7 @@ def _resized(x: Shape, sizes: Dims, dynamic_axes: Dims) -> Shape:
     return x.with_dims(sizes, dynamic_axes)
 
 
-@op
+@op(CORE, RESIZES)
 def broadcast(x: Shape, *, sizes: Dims, dimensions: Dims, dynamic_axes: Dims = ()) -> Shape:
     """Repeats x: its axis i, of equal size or of size 1, becomes result axis dimensions[i]."""
     result = _resized(x, sizes, dynamic_axes)
@@ -43,7 +56,7 @@ def broadcast(x: Shape, *, sizes: Dims, dimensions: Dims, dynamic_axes: Dims = (
     return x.with_dims(sizes, {*dynamic_axes, *carried}) if carried else result
 
 
-@op
+@op(CORE, RESIZES)
 def reshape(x: Shape, *, sizes: Dims, dynamic_axes: Dims = ()) -> Shape:
     """The same elements, in row-major order, under other sizes."""
     result = _resized(x, sizes, dynamic_axes)
@@ -52,7 +65,7 @@ def reshape(x: Shape, *, sizes: Dims, dynamic_axes: Dims = ()) -> Shape:
     return result
 
 
-@op
+@op(CORE, VIEW)
 def transpose(x: Shape, *, dimensions: Dims) -> Shape:
     """Reorders axes: axis i of the result is axis dimensions[i] of x."""
     if sorted(dimensions) != list(range(x.rank)):
@@ -60,14 +73,14 @@ def transpose(x: Shape, *, dimensions: Dims) -> Shape:
     return array_of(x.element_type, extents(x, dimensions))
 
 
-@op
+@op(CORE, VIEW)
 def reverse(x: Shape, *, dimensions: Dims) -> Shape:
     """Reverses the order of elements along these axes."""
     check_axes("dimensions", dimensions, x.rank, x)
     return x
 
 
-@op
+@op(CORE, VIEW, EXTRACTS)
 def slice_(x: Shape, *, starts: Dims, limits: Dims, strides: Dims) -> Shape:
     """x[start:limit:stride] along each axis."""
     check_per_axis(x, starts=starts, limits=limits, strides=strides)
@@ -90,7 +103,7 @@ def _check_starts(x: Shape, starts: tuple[Shape, ...]) -> None:
         check_integer(start, "starts")
 
 
-@op
+@op(CORE, EXTRACTS, INDEXED, FREE)
 def dynamic_slice(x: Shape, *starts: Shape, dynamic_slice_sizes: Dims) -> Shape:
     """The block of x at starts, which are clamped so that it lies inside x."""
     sizes = dynamic_slice_sizes
@@ -99,7 +112,7 @@ def dynamic_slice(x: Shape, *starts: Shape, dynamic_slice_sizes: Dims) -> Shape:
     return x.with_dims(sizes, [a for a in x.dynamic_axes if sizes[a] == x.dims[a] > 1])
 
 
-@op
+@op(CORE, MOVES, UPDATES, INDEXED)
 def dynamic_update_slice(x: Shape, update: Shape, *starts: Shape) -> Shape:
     """x with update written at starts, which are clamped so that it lies inside x."""
     check_same_type(x, update)
@@ -108,7 +121,7 @@ def dynamic_update_slice(x: Shape, update: Shape, *starts: Shape) -> Shape:
     return x
 
 
-@op
+@op(CORE, MOVES, CHEAP)
 def concatenate(first: Shape, *others: Shape, dimension: int) -> Shape:
     """Joins arrays along an axis."""
     xs = (first, *others)
@@ -125,7 +138,7 @@ def concatenate(first: Shape, *others: Shape, dimension: int) -> Shape:
     return first.with_dims(sizes, {axis for x in xs for axis in x.dynamic_axes})
 
 
-@op
+@op(CORE, MOVES, CHEAP)
 def pad(x: Shape, value: Shape, *, low: Dims, high: Dims, interior: Dims) -> Shape:
     """Puts value before, after and between x's elements. Negative low or high removes some."""
     check_scalar_of("the padding value", value, x)
@@ -141,7 +154,7 @@ def pad(x: Shape, value: Shape, *, low: Dims, high: Dims, interior: Dims) -> Sha
     return x.with_dims(sizes, x.dynamic_axes)
 
 
-@op
+@op(RUN_TIME_SIZE)
 def get_dimension_size(x: Shape, *, dimension: int) -> Shape:
     """The run-time size of an axis, as an s32."""
     check_axis("dimension", dimension, x)
@@ -150,7 +163,7 @@ def get_dimension_size(x: Shape, *, dimension: int) -> Shape:
     return Shape.array(S32)
 
 
-@op
+@op(RUN_TIME_SIZE, EXACT)
 def set_dimension_size(x: Shape, size: Shape, *, dimension: int) -> Shape:
     """x with a dynamic axis of this run-time size, bounded by its present size."""
     check_axis("dimension", dimension, x)

@@ -1,6 +1,6 @@
 """Ops that combine or order the elements along an axis."""
 
-from hlox_dialect.declaration import op, structural_op
+from hlox_dialect.declaration import op
 from hlox_dialect.element_types import PRED, S32
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.graph import Function
@@ -21,6 +21,7 @@ from hlox_dialect.ops.checks import (
     scalars,
 )
 from hlox_dialect.shape import Dims, Shape
+from hlox_dialect.traits import COMBINES, CORE, EXACT, LOOP, TAKES_TUPLES
 
 
 def reduced_inputs(operands: tuple[Shape, ...], to_apply: Function) -> tuple[Shape, ...]:
@@ -34,7 +35,7 @@ def reduced_inputs(operands: tuple[Shape, ...], to_apply: Function) -> tuple[Sha
     return operands[:count]
 
 
-@op
+@op(CORE, COMBINES)
 def reduce(first: Shape, *others: Shape, dimensions: Dims, to_apply: Function) -> Shape:
     """Folds axes away, in any order. Operands: the inputs, then an initial value for each."""
     inputs = reduced_inputs((first, *others), to_apply)
@@ -44,7 +45,7 @@ def reduce(first: Shape, *others: Shape, dimensions: Dims, to_apply: Function) -
     return one_or_tuple([array_of(x.element_type, kept) for x in inputs])
 
 
-@op
+@op(CORE, COMBINES)
 def sort(
     first: Shape, *others: Shape, dimension: int, is_stable: bool = False, to_apply: Function
 ) -> Shape:
@@ -57,7 +58,7 @@ def sort(
     return one_or_tuple([common.with_type(x.element_type) for x in xs])
 
 
-@op
+@op(CORE, EXACT)
 def topk(x: Shape, *, k: int, largest: bool = True) -> Shape:
     """The k extreme elements along the last axis, in order, and their s32 indices."""
     check_kind(x, ("pred", "signed", "unsigned", "float"))
@@ -67,7 +68,7 @@ def topk(x: Shape, *, k: int, largest: bool = True) -> Shape:
     return Shape.tuple_of([values, values.with_type(S32)])
 
 
-@op
+@op()
 def map_(first: Shape, *others: Shape, to_apply: Function) -> Shape:
     """Applies a scalar computation at each index."""
     xs = (first, *others)
@@ -78,7 +79,7 @@ def map_(first: Shape, *others: Shape, to_apply: Function) -> Shape:
     return common.with_type(result.element_type)
 
 
-@structural_op
+@op(TAKES_TUPLES, LOOP)
 def scan(
     *operands: Shape, dimension: int, num_carries: int, is_reverse: bool = False, to_apply: Function
 ) -> Shape:

@@ -9,9 +9,10 @@ from hlox_dialect.element_types import U64, element_type
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.ops.checks import check_axis, check_kind, check_scalar_of
 from hlox_dialect.shape import Shape
+from hlox_dialect.traits import CORE, EXACT, FREE, GENERATES
 
 
-@op
+@op(CORE, EXACT)
 def parameter(*, number: int, shape: Shape) -> Shape:
     """An argument of the computation. In MLIR it is an argument of the function."""
     if number < 0:
@@ -19,20 +20,20 @@ def parameter(*, number: int, shape: Shape) -> Shape:
     return shape.without_layout()
 
 
-@op
+@op(CORE, GENERATES, EXACT)
 def constant(*, value: np.ndarray[Any, Any]) -> Shape:
     """A fixed array."""
     return Shape.array(element_type(value.dtype), value.shape)
 
 
-@op
+@op(CORE, GENERATES, FREE)
 def iota(*, shape: Shape, iota_dimension: int) -> Shape:
     """Each element is its own index along iota_dimension."""
     check_axis("iota_dimension", iota_dimension, shape)
     return shape.without_layout()
 
 
-@op
+@op()
 def rng(
     a: Shape, b: Shape, *, shape: Shape, distribution: Literal["uniform", "normal"], seed: int
 ) -> Shape:
@@ -44,7 +45,7 @@ def rng(
     return shape.without_layout()
 
 
-@op
+@op()
 def rng_bit_generator(
     state: Shape, *, shape: Shape, algorithm: Literal["default", "three_fry", "philox"]
 ) -> Shape:

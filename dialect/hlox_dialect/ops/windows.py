@@ -22,6 +22,7 @@ from hlox_dialect.ops.checks import (
 )
 from hlox_dialect.ops.reductions import reduced_inputs
 from hlox_dialect.shape import Shape
+from hlox_dialect.traits import COMBINES, CONTRACTION, CORE
 
 
 def _positions(axes: Sequence[Extent], window: Window, *, is_kernel: bool = False) -> list[Extent]:
@@ -47,7 +48,7 @@ def _positions(axes: Sequence[Extent], window: Window, *, is_kernel: bool = Fals
     return result
 
 
-@op
+@op(CORE, COMBINES)
 def reduce_window(first: Shape, *others: Shape, window: Window, to_apply: Function) -> Shape:
     """Reduces each window. Operands: the inputs, then an initial value for each, which pads too."""
     inputs = reduced_inputs((first, *others), to_apply)
@@ -55,7 +56,7 @@ def reduce_window(first: Shape, *others: Shape, window: Window, to_apply: Functi
     return one_or_tuple([array_of(x.element_type, axes) for x in inputs])
 
 
-@op
+@op()
 def select_and_scatter(
     x: Shape, source: Shape, init: Shape, *, window: Window, select: Function, scatter: Function
 ) -> Shape:
@@ -70,7 +71,7 @@ def select_and_scatter(
     return x
 
 
-@op
+@op(CORE, CONTRACTION)
 def convolution(
     x: Shape,
     kernel: Shape,

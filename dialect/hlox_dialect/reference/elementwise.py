@@ -7,6 +7,7 @@ from collections.abc import Callable
 import ml_dtypes
 import numpy as np
 
+from hlox_dialect import traits
 from hlox_dialect.element_types import PRED, U8, ElementType
 from hlox_dialect.graph import Node
 from hlox_dialect.reference import numerics
@@ -160,7 +161,7 @@ _TRANSCENDENTAL: dict[str, Function] = {
 def _arithmetic(name: str, function: Function) -> Function:
     def widen(x: Array) -> Array:
         type = type_of(x)
-        if type.is_complex and name not in ("add", "subtract"):
+        if type.is_complex and name not in traits.PARTWISE.ops:
             return x.astype(wider_dtype(type))
         return double(x) if type.is_float and name in _TRANSCENDENTAL else native(x)
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from hlox_dialect.declaration import OPS
+from hlox_dialect import traits
 from hlox_dialect.graph import Function, Node, rewrite
 from hlox_dialect.reference.numerics import Array
 from hlox_dialect.shape import Shape
@@ -55,7 +55,7 @@ def evaluate_node(node: Node, operands: Sequence[Value]) -> Value:
 
 def _apply(node: Node, operands: Sequence[Value]) -> Value:
     is_dynamic = any(x.shape.dynamic_axes for x in node.operands)
-    if is_dynamic and OPS[node.op].elementwise:
+    if is_dynamic and node.has(traits.ELEMENTWISE):
         operands = crop(operands)
     value = RULES[node.op](node, *operands)
     if not node.shape.is_array:
@@ -117,19 +117,25 @@ def vectorize(function: Function) -> ScalarFunction:
 
 def _without_identity(node: Node) -> Node:
     """Builders broadcast scalars to scalars, which would pin the shape of a lifted value."""
-    if node.op in ("broadcast", "reshape") and node.shape.rank == node.operands[0].shape.rank == 0:
+    if node.has(traits.RESIZES) and node.shape.rank == node.operands[0].shape.rank == 0:
         return node.operands[0]
     return node
 
 
 def _is_elementwise(function: Function) -> bool:
-    plumbing = ("parameter", "constant", "tuple", "get_tuple_element", "call", "bitcast_convert")
     return all(
-        (OPS[node.op].elementwise or node.op in plumbing)
+        _keeps_indices(node)
         and not any(leaf.rank for leaf in node.shape.leaves())
         and all(map(_is_elementwise, node.callees()))
         for node in function.nodes
     )
+
+
+def _keeps_indices(node: Node) -> bool:
+    """Whether the op does to each element of an array what it does to a scalar."""
+    if node.has(traits.STRUCTURAL):
+        return not node.has(traits.CONTROL_FLOW)
+    return node.has(traits.ELEMENTWISE) or node.op == "bitcast_convert" or not node.operands
 
 
 def is_plain_sum(function: Function) -> bool:

@@ -1,6 +1,5 @@
 """Making constants, and recognizing them."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hlox_dialect import ops
 from hlox_dialect.aligned import frozen_copy
+from hlox_dialect.declaration import OPS
 from hlox_dialect.element_types import ElementType
 from hlox_dialect.graph import Node
 from hlox_dialect.shape import Shape
@@ -56,10 +56,5 @@ def integer_range(type: ElementType) -> range:
 
 def neutral_element(op: str, type: ElementType) -> float | None:
     """The y for which the binary `op(x, y)` is x for every real x of this type, if there is one."""
-    if op in ("multiply", "divide", "power"):
-        return 1
-    if type.is_float:
-        return {"add": -0.0, "subtract": 0.0, "maximum": -math.inf, "minimum": math.inf}.get(op)
-    values = integer_range(type)
-    all_ones = -1 if type.kind == "signed" else values[-1]
-    return {"maximum": values[0], "minimum": values[-1], "and": all_ones}.get(op, 0)
+    neutral = OPS[op].neutral
+    return neutral(type) if neutral else None

@@ -2,21 +2,13 @@
 
 from collections.abc import Sequence
 
+from hlox_dialect import traits
 from hlox_dialect.graph import Node
 from hlox_lowering.options import Options
 from hlox_lowering.tensors import elements
 from hlox_lowering.tensors.prepare import SHORT_REDUCTION
-from hlox_lowering.tensors.reductions import CONTRACTIONS, REDUCTIONS
+from hlox_lowering.tensors.reductions import REDUCTIONS
 
-_VIEWS = frozenset((
-    "broadcast", "reshape", "transpose", "reverse", "slice", "dynamic_slice", "iota",
-    "bitcast_convert",
-))  # fmt: skip
-_SIMPLE = frozenset((
-    "add", "subtract", "multiply", "negate", "abs", "and", "or", "xor", "not", "compare", "select",
-    "convert", "maximum", "minimum", "shift_left", "shift_right_logical", "gather", "pad",
-    "concatenate",
-))  # fmt: skip
 _EXPENSIVE = 8
 #: Up to this cost, computing an element again beats storing and loading it.
 _CHEAP = 3
@@ -35,12 +27,12 @@ class Costs:
         self._cost: dict[Node, int] = {}
         self._overwritten = set()
         for node in nodes:
-            if node.op in ("dynamic_update_slice", "scatter"):
+            if node.has(traits.UPDATES):
                 self._overwritten.add(node.operands[0])
             if self._is_fusible(node):
                 self.fusible.add(node)
                 self._cost[node] = min(self._total(node), 10 * _LARGEST_COPY)
-            elif node.op in CONTRACTIONS:
+            elif node.has(traits.CONTRACTION):
                 # What follows a product is free as its epilogue, so it is never worth repeating.
                 self._cost[node] = _CHEAP
 
@@ -72,25 +64,22 @@ class Costs:
         )
         if node.op in REDUCTIONS:
             return _CHEAP + REDUCTIONS[node.op](node).count * (inherited + 1)
-        if node.op in _VIEWS:
+        if node.has(traits.FREE):
             return inherited
         type = node.shape.element_type
         rounds = type.is_float and type.bits < 32
-        return inherited + (1 if node.op in _SIMPLE else _EXPENSIVE) + 2 * rounds
+        return inherited + (1 if node.has(traits.CHEAP) else _EXPENSIVE) + 2 * rounds
 
     def should_fuse(self, node: Node, uses: int, evaluations: int, users: set[str]) -> bool:
         """Whether to compute `node` in the `uses` places that read it, so often in all."""
         if not self.options.tuned or node not in self.fusible:
             return False
-        if (
-            node.op in ("slice", "dynamic_slice", "gather")
-            and node.operands[0] in self._overwritten
-        ):
+        if node.has(traits.EXTRACTS) and node.operands[0] in self._overwritten:
             # Read later, it would keep the old array alive and so force a copy of all of it.
             return 2 * node.shape.size > node.operands[0].shape.size
-        if node.op in _VIEWS:
+        if node.has(traits.FREE):
             return True
-        if not users.isdisjoint(CONTRACTIONS) and evaluations > node.shape.size:
+        if not users.isdisjoint(traits.CONTRACTION.ops) and evaluations > node.shape.size:
             return node.op == "convert" and "convolution" not in users
         cost = self._cost[node]
         if uses * cost > _LARGEST_COPY and uses > 1:

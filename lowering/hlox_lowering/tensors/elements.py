@@ -7,7 +7,7 @@ operand's own rule. Work that needs the real expressions is wrapped in `later`.
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 
-from hlox_dialect.declaration import OPS
+from hlox_dialect import traits
 from hlox_dialect.element_types import PRED, S32, S64, ElementType
 from hlox_dialect.graph import Node
 from hlox_lowering.scalar import index
@@ -39,7 +39,7 @@ def later(function: Callable[..., Expr], type: str, *args: Expr) -> Expr:
 
 
 def has_rule(node: Node) -> bool:
-    return node.op in _RULES or OPS[node.op].elementwise
+    return node.op in _RULES or node.has(traits.ELEMENTWISE)
 
 
 def element(node: Node, at: At) -> Expr:

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from hlox_dialect import traits
 from hlox_dialect.graph import Function, Node
 from hlox_lowering.options import Options
 from hlox_lowering.passes import Unit, module_pass
@@ -89,7 +90,7 @@ class _Fusion:
                 if placeholder not in self.definitions:
                     self.definitions[placeholder] = self.element(node, placeholder.args)
                 site.nodes[node] = None
-                site.weight += _INDEXING_WEIGHT if node.op in ("gather", "dynamic_slice") else 1
+                site.weight += _INDEXING_WEIGHT if node.has(traits.INDEXED) else 1
                 self.record([self.definitions[placeholder]], site, points)
             return
         if reads:

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from hlox_dialect import ops, reference
+from hlox_dialect import ops, reference, traits
 from hlox_dialect.aligned import frozen_copy
 from hlox_dialect.declaration import OPS
 from hlox_dialect.element_types import F32, PRED, S8, S32, U8, ElementType
 from hlox_dialect.graph import Function, Node, rewrite
 from hlox_dialect.ops.attributes import Window
 from hlox_dialect.shape import Dims, Shape
+from hlox_lowering.graph.constants import neutral_element
 from hlox_lowering.options import Options
 from hlox_lowering.passes import graph_pass
 
@@ -21,7 +22,6 @@ SHORT_REDUCTION = 9
 #: A running reduction along a shorter axis is left as the window that it is.
 _SHORTEST_SCAN = 17
 _LARGEST_CONVERTED_CONSTANT = 16 << 20
-_ON_BYTES = {"or": "maximum", "add": "maximum", "and": "minimum", "multiply": "minimum"}
 
 
 @graph_pass("hlo-prepare-loops")
@@ -29,7 +29,7 @@ def prepare_loops(function: Function, options: Options) -> Function:
     """Widens accumulators and turns the padding of windows into pad ops."""
 
     def rule(node: Node) -> Node:
-        if node.op in ("while", "conditional"):
+        if node.has(traits.CONTROL_FLOW):
             attrs = {key: visit(value) for key, value in node.attrs.items()}
             return replace(node, attrs=attrs)
         return _RULES[node.op](node) if node.op in _RULES else node
@@ -117,9 +117,10 @@ def _widened(node: Node, count: int) -> Node:
     if len(root.operands) != 2 or set(root.operands) != set(reducer.parameters):
         return node
     type = node.shape.element_type
-    if type is PRED and root.op in (*_ON_BYTES, "maximum", "minimum"):
-        wide, op = U8, _ON_BYTES.get(root.op, root.op)
-    elif type.is_float and type.bits < 32 and root.op in ("add", "maximum", "minimum"):
+    keeps_or_sums = root.has(traits.IDEMPOTENT) or root.op == "add"
+    if type is PRED and (keeps_or_sums or root.has(traits.ZERO_ABSORBS)):
+        wide, op = U8, "minimum" if neutral_element(root.op, PRED) else "maximum"
+    elif type.is_float and type.bits < 32 and keeps_or_sums:
         wide, op = F32, root.op
     else:
         return node

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 
+from hlox_dialect import traits
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.shape import Dims
 from hlox_lowering.scalar import index
@@ -14,8 +15,6 @@ from hlox_lowering.scalar.expr import Expr, apply, from_bits
 from hlox_lowering.scalar.values import from_storage, storage_type, to_storage
 from hlox_lowering.structured.program import ScalarFunction, scalar_arguments
 from hlox_lowering.tensors.elements import At, later, read, value_type
-
-CONTRACTIONS = ("dot", "convolution")
 
 
 @dataclass(frozen=True)
@@ -111,7 +110,7 @@ REDUCTIONS: dict[str, Callable[[Node], Reduction]] = {
 
 
 def starts(node: Node) -> list[Expr]:
-    if node.op in CONTRACTIONS:
+    if node.has(traits.CONTRACTION):
         return [from_bits(0, value_type(node.shape.element_type))]
     return [read(init) for init in node.operands[len(node.operands) // 2 :]]
 
@@ -125,7 +124,7 @@ def on_storage(function: Function) -> ScalarFunction:
 
 
 def combiner(node: Node) -> ScalarFunction:
-    if node.op not in CONTRACTIONS:
+    if not node.has(traits.CONTRACTION):
         return on_storage(node.attrs["to_apply"])
     total, term = scalar_arguments([value_type(node.shape.element_type)] * 2)
     return ScalarFunction((total, term), (total + term,))
@@ -136,7 +135,7 @@ def written_out(node: Node, at: At, *, has_fma: bool) -> Expr:
     reduction, (start,) = REDUCTIONS[node.op](node), starts(node)
     steps = itertools.product(*(map(index.as_index, range(size)) for size in reduction.sizes))
     terms = [reduction.elements(at, step) for step in steps]
-    if node.op in CONTRACTIONS:
+    if node.has(traits.CONTRACTION):
         for left, right in terms:
             fused = has_fma and start.is_float
             start = apply("math.fma", left, right, start) if fused else start + left * right

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from hlox_dialect import traits
 from hlox_dialect.errors import Unimplemented
 from hlox_dialect.graph import Node
 from hlox_lowering.scalar import index
@@ -25,7 +26,7 @@ from hlox_lowering.tensors.prepare import is_invariant, running_axis
 
 def materialize(context: Context, node: Node) -> None:
     """Emits statements for an op that is not computed element by element."""
-    is_control = node.op in ("while", "conditional")
+    is_control = node.has(traits.CONTROL_FLOW)
     if not is_control and not any(leaf.size for leaf in node.shape.leaves()):
         for result in context.results(node):
             context.emit(Empty(result))
@@ -94,7 +95,7 @@ def _reduction(context: Context, node: Node) -> None:
     sizes = dims + reduction.sizes
     loops = index.loop_variables(sizes)
     values = reduction.elements(loops[: len(dims)], loops[len(dims) :])
-    if node.op in reductions.CONTRACTIONS:
+    if node.has(traits.CONTRACTION):
         values = [values[0] * values[1]]
     combiner = reductions.combiner(node)
     context.emit(

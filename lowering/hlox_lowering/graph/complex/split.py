@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-from hlox_dialect import ops
+from hlox_dialect import ops, traits
 from hlox_dialect.element_types import F64, PRED
 from hlox_dialect.errors import Unimplemented
 from hlox_dialect.graph import Function, Node
@@ -12,7 +12,6 @@ from hlox_dialect.shape import Shape
 from hlox_lowering.graph.complex.pairs import Complex, compare, extreme, is_zero, magnitude
 from hlox_lowering.graph.complex.products import bilinear
 from hlox_lowering.graph.complex.transcendental import FUNCTIONS
-from hlox_lowering.graph.core_form import SCALAR_CALLERS
 from hlox_lowering.graph.functions import (
     define,
     interpret,
@@ -26,26 +25,6 @@ from hlox_lowering.graph.tensor import Tensor, constant, stack
 from hlox_lowering.options import Options
 from hlox_lowering.passes import graph_pass
 
-_STRUCTURAL = ("tuple", "opt_barrier", "call", "while", "conditional")
-#: The ops that do the same to each part.
-_LINEAR = frozenset(
-    [
-        "add",
-        "subtract",
-        "negate",
-        "select",
-        "broadcast",
-        "reshape",
-        "transpose",
-        "reverse",
-        "slice",
-        "dynamic_slice",
-        "dynamic_update_slice",
-        "concatenate",
-        "pad",
-        "gather",
-    ]
-)
 _ARITHMETIC: dict[str, Callable[..., Complex | Tensor]] = {
     "real": operator.attrgetter("re"),
     "imag": operator.attrgetter("im"),
@@ -156,15 +135,15 @@ class _Splitter:
                 if source.op == "tuple"
                 else remake(node, operands)
             )
-        if node.op in _STRUCTURAL:
+        if node.has(traits.STRUCTURAL):
             return remake(node, operands, **replaced_callees(node, self.with_pairs))
-        if node.op in SCALAR_CALLERS:
+        if node.has(traits.COMBINES):
             callee = self.with_more_operands(node.attrs["to_apply"], node.op == "sort")
             made = remake(node, [part for x in operands for part in results(x)], to_apply=callee)
             return one_or_tuple(_regrouped(iter(results(made)), list(node.shape.leaves())))
         if not any(_has_complex(x.shape) for x in (node, *node.operands)):
             return node.with_operands(operands)
-        if node.op in _LINEAR:
+        if node.has(traits.PARTWISE):
             parts = [results(x) for x in operands]
             return ops.tuple_(*(remake(node, [x[i] for x in parts]) for i in (0, -1)))
         return _packed(_computed(node, operands))
@@ -176,6 +155,8 @@ def _computed(node: Node, operands: list[Node]) -> Complex | Tensor:
     part_type = node.shape.element_type.real if node.shape.is_array else F64
     if rule := (magnitude if node.op == "abs" else FUNCTIONS.get(node.op)):
         return rule(*(_unpacked(x).astype(F64) for x in operands)).astype(part_type)
+    if node.has(traits.CONTRACTION):
+        return bilinear(node, *map(results, operands))
     match node.op:
         case "complex":
             return Complex(*map(Tensor, operands))
@@ -193,6 +174,4 @@ def _computed(node: Node, operands: list[Node]) -> Complex | Tensor:
         case "convert":
             z = _unpacked(operands[0])
             return (z if _is_complex(node.shape) else z.re).astype(part_type)
-        case "dot" | "convolution":
-            return bilinear(node, *map(results, operands))
     raise Unimplemented(f"'hlo.{node.op}' op is complex; run --hlo-expand first", node.location)

@@ -6,7 +6,7 @@ Nothing overflows or underflows unless the result does. Branch cuts follow the s
 import math
 from collections.abc import Callable
 
-from hlox_lowering.graph import arrays
+from hlox_lowering.graph import tensor
 from hlox_lowering.graph.complex.pairs import (
     Complex,
     choose,
@@ -45,7 +45,7 @@ def _op(rule: Callable[..., Complex]) -> Callable[..., Complex]:
 @_op
 def sqrt(z: Complex) -> Complex:
     scaled, scale = rescaled(z)
-    large = arrays.sqrt((abs(scaled.re) + plain_magnitude(scaled)) * 0.5) / arrays.sqrt(scale)
+    large = tensor.sqrt((abs(scaled.re) + plain_magnitude(scaled)) * 0.5) / tensor.sqrt(scale)
     small = where(is_zero(z), 0, abs(z.im) / (2 * large))
     root = choose(z.re < 0, Complex(small, large), Complex(large, small))
     root = root.map(lambda part: where(abs(z.im) == math.inf, math.inf, part))
@@ -56,10 +56,10 @@ def sqrt(z: Complex) -> Complex:
 def rsqrt(z: Complex) -> Complex:
     scaled, scale = rescaled(z)
     size = plain_magnitude(scaled)
-    root = arrays.sqrt((abs(scaled.re) + size) * 0.5)
+    root = tensor.sqrt((abs(scaled.re) + size) * 0.5)
     large, small = root / size, abs(scaled.im) / (2 * root * size)
     value = choose(z.re < 0, Complex(small, large), Complex(large, small))
-    value = Complex(value.re, -copy_sign(value.im, z.im)).map(lambda x: x * arrays.sqrt(scale))
+    value = Complex(value.re, -copy_sign(value.im, z.im)).map(lambda x: x * tensor.sqrt(scale))
     value = choose(is_infinite(z), Complex(size.splat(0), -copy_sign(0, z.im)), value)
     return choose(is_zero(z), Complex(size.splat(math.inf), size.splat(math.nan)), value)
 

@@ -10,6 +10,7 @@ from hlox_dialect.element_types import PRED, S32, S64, U64
 from hlox_dialect.errors import Unimplemented
 from hlox_dialect.graph import Node
 from hlox_dialect.shape import Dims, Shape
+from hlox_dialect.traits import Trait
 from hlox_lowering.graph.constants import constant, splat
 from hlox_lowering.graph.functions import remake, results
 
@@ -34,14 +35,14 @@ class Bounded(NamedTuple):
         return {axis: self.sizes[axis] for axis in axes if axis in self.sizes}
 
 
-#: By op name. A rule takes the node and its operands, and gives one `Bounded` or a list of them.
-RULES: dict[str, Callable[..., Bounded | list[Bounded]]] = {}
+#: By op name or trait. A rule takes the node and its operands, and gives its `Bounded` results.
+RULES: dict[str | Trait, Callable[..., Bounded | list[Bounded]]] = {}
 Rule = TypeVar("Rule", bound=Callable[..., Bounded | list[Bounded]])
 
 
-def rule(*names: str) -> Callable[[Rule], Rule]:
+def rule(key: str | Trait) -> Callable[[Rule], Rule]:
     def register(function: Rule) -> Rule:
-        RULES.update(dict.fromkeys(names, function))
+        RULES[key] = function
         return function
 
     return register

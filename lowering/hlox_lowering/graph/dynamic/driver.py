@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from hlox_dialect import ops
+from hlox_dialect import ops, traits
 from hlox_dialect.declaration import OPS
 from hlox_dialect.element_types import S32
 from hlox_dialect.graph import Function, Node
@@ -20,8 +20,6 @@ from hlox_lowering.graph.dynamic.bounded import (
     clamped,
     masked,
     refusal,
-    remade,
-    smallest,
 )
 from hlox_lowering.graph.functions import (
     define,
@@ -49,9 +47,9 @@ def make_shapes_static(entry: Function, options: Options) -> Function:
 
 
 def _brings_sizes(node: Node) -> bool:
-    if node.op in ("parameter", "rng_bit_generator"):
+    if "shape" in node.attrs:
         return not node.shape.is_static
-    return node.op == "get_dimension_size" or bool(node.shape.dynamic_axes)
+    return node.has(traits.RUN_TIME_SIZE) or bool(node.shape.dynamic_axes)
 
 
 def _packed_shape(shape: Shape) -> Shape:
@@ -126,7 +124,7 @@ class _Rewriter:
                 packed = [operands[0].data, *map(_pack, operands[1:], taken)]
                 return _unpack(remake(node, packed, branch_computations=new), shape)
         node = with_callees(node, lambda callee: self._static_callee(node, callee))
-        if _has_sizes(operands) or node.op.endswith("_dimension_size"):
+        if _has_sizes(operands) or node.has(traits.RUN_TIME_SIZE):
             return _apply_rule(node, operands)
         static: dict[str, Any] = {"dynamic_axes": ()} if "dynamic_axes" in attrs else {}
         if "shape" in attrs:
@@ -145,12 +143,9 @@ def _apply_rule(node: Node, operands: list[Value]) -> Value:
     inner = (x for callee in node.callees() for f in reachable(callee) for x in f.nodes)
     if any(x.op == "while" for x in inner):
         raise refusal(node, "dynamic sizes with a computation that loops")
-    made: Bounded | list[Bounded]
-    if OPS[node.op].elementwise or node.op in ("map", "bitcast_convert"):
-        made = remade(node, map(_data, operands), smallest(x.sizes for x in operands))
-    elif node.op in RULES:
-        made = RULES[node.op](node, *operands)
-    else:
+    key = next((key for key in (node.op, *OPS[node.op].traits) if key in RULES), None)
+    if key is None:
         raise refusal(node, "dynamic sizes")
+    made = RULES[key](node, *operands)
     arrays = list(map(_declared, made if isinstance(made, list) else [made], node.shape.leaves()))
     return arrays if node.shape.is_tuple else arrays[0]

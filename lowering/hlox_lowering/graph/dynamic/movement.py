@@ -1,9 +1,9 @@
-"""Dynamic sizes through the ops that rearrange elements."""
+"""Dynamic sizes through the ops that map or rearrange elements."""
 
 import math
 from collections.abc import Sequence
 
-from hlox_dialect import ops
+from hlox_dialect import ops, traits
 from hlox_dialect.element_types import S32
 from hlox_dialect.graph import Node
 from hlox_dialect.ops.checks import other_axes
@@ -31,6 +31,13 @@ from hlox_lowering.graph.dynamic.bounded import (
     times,
 )
 from hlox_lowering.graph.functions import remake
+
+
+@rule(traits.ELEMENTWISE)
+@rule("map")
+@rule("bitcast_convert")
+def _at_each_index(node: Node, *xs: Bounded) -> list[Bounded]:
+    return remade(node, [x.data for x in xs], smallest(x.sizes for x in xs))
 
 
 @rule("get_dimension_size")

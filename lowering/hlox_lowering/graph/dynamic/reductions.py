@@ -1,16 +1,14 @@
 """Dynamic sizes through the ops that combine or order elements, where padding must not count."""
 
-import math
-
 import numpy as np
 
-from hlox_dialect import ops
+from hlox_dialect import ops, traits
 from hlox_dialect.element_types import F32, PRED, S32
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.ops.attributes import Window
 from hlox_dialect.ops.checks import other_axes, scalars
 from hlox_dialect.shape import Shape
-from hlox_lowering.graph.constants import constant, integer_range
+from hlox_lowering.graph.constants import constant, neutral_element
 from hlox_lowering.graph.dynamic.bounded import (
     Bounded,
     Sizes,
@@ -38,11 +36,8 @@ def _identity(reducer: Function) -> Node | None:
     type = root.shape.element_type
     if type.is_complex or (type.is_float and type.bits < 16):
         return None
-    whole = integer_range(type)
-    low, high = (-math.inf, math.inf) if type.is_float else (whole[0], whole[-1])
-    zero = -0.0 if type.is_float else 0
-    known = {"add": zero, "or": 0, "and": -1, "multiply": 1, "maximum": low, "minimum": high}
-    return constant(known[root.op], type) if root.op in known else None
+    neutral = neutral_element(root.op, type) if root.has(traits.COMMUTATIVE) else None
+    return None if neutral is None else constant(neutral, type)
 
 
 def _skipping_padding(reducer: Function) -> Function:
@@ -176,7 +171,7 @@ def _topk(node: Node, x: Bounded) -> list[Bounded]:
     return [Bounded(ops.slice_(y, **first_k), sizes) for y in ordered]
 
 
-@rule("cholesky", "triangular_solve", "lu", "qr", "householder_product", "fft")
+@rule(traits.BATCHED)
 def _batched(node: Node, *xs: Bounded) -> list[Bounded]:
     inner = len(node.attrs["fft_length"]) if node.op == "fft" else 2
     sizes = smallest(x.sizes for x in xs)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hlox_dialect import ops, reference
+from hlox_dialect import ops, reference, traits
 from hlox_dialect.element_types import PRED, S64
 from hlox_dialect.graph import Function, Node
 from hlox_lowering.graph.constants import integer_range
@@ -14,7 +14,6 @@ from hlox_lowering.graph.functions import interpret, one_or_tuple, remake
 from hlox_lowering.graph.tensor import Tensor, constant, where
 
 MAX_ELEMENTS = 256
-_MOVES = ("broadcast", "reshape", "transpose", "reverse", "slice", "concatenate", "pad")
 
 #: An array of scalar nodes, or a tuple of values.
 Value = Any
@@ -56,12 +55,12 @@ def _step(node: Node, operands: list[Value]) -> Value:
         raise _NotScalar
     if is_elementwise(node):
         return _each(lambda *scalars: remake(node, scalars), *operands)
-    if node.op in _MOVES:
+    if node.has(traits.MOVES) and not node.has(traits.INDEXED):
         return _move(node, operands)
+    if node.has(traits.GENERATES):
+        values = reference.evaluate_node(node, [])
+        return _table([constant(x, shape.element_type).node for x in np.ravel(values)], node)
     match node.op:
-        case "constant" | "iota":
-            values = reference.evaluate_node(node, [])
-            return _table([constant(x, shape.element_type).node for x in np.ravel(values)], node)
         case "tuple" | "after_all":
             return tuple(operands)
         case "get_tuple_element":

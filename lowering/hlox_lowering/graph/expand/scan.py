@@ -1,6 +1,6 @@
 """Scans: a cumulative `reduce_window` where the step is one associative op, or else a loop."""
 
-from hlox_dialect import ops
+from hlox_dialect import ops, traits
 from hlox_dialect.declaration import OPS
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.ops.attributes import Window
@@ -51,7 +51,7 @@ def _cumulative(
     if step.root.op != "tuple" or len(returned) != 2 or returned[0] is not returned[1]:
         return None
     total = returned[0]
-    if total.op not in ("add", "multiply", "maximum", "minimum", "and", "or", "xor"):
+    if not total.has(traits.COMMUTATIVE):
         return None
     if set(total.operands) != set(step.parameters) or x.type.is_complex:
         return None

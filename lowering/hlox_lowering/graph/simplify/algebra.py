@@ -4,15 +4,13 @@ import math
 
 import ml_dtypes
 
-from hlox_dialect import ops
+from hlox_dialect import ops, traits
+from hlox_dialect.declaration import OPS
 from hlox_dialect.element_types import F32, F64
 from hlox_dialect.graph import Node
 from hlox_lowering.graph.constants import known_scalar, neutral_element, splat
 from hlox_lowering.graph.functions import remake
-from hlox_lowering.graph.simplify.rules import ELEMENTWISE, simplifies
-
-_COMMUTATIVE = ("add", "multiply", "maximum", "minimum", "and", "or", "xor")
-_SHIFTS = ("shift_left", "shift_right_logical", "shift_right_arithmetic")
+from hlox_lowering.graph.simplify.rules import simplifies
 
 
 def _is_neutral(op: str, operand: Node) -> bool:
@@ -26,22 +24,24 @@ def _is_neutral(op: str, operand: Node) -> bool:
     return math.copysign(1, value) == math.copysign(1, neutral)
 
 
-@simplifies(*_COMMUTATIVE, *_SHIFTS, "subtract", "divide", "power")
+@simplifies(traits.ELEMENTWISE)
 def neutral_operand(node: Node) -> Node | None:
+    if not OPS[node.op].neutral:
+        return None
     left, right = node.operands
     if _is_neutral(node.op, right):
         return left
-    return right if node.op in _COMMUTATIVE and _is_neutral(node.op, left) else None
+    return right if node.has(traits.COMMUTATIVE) and _is_neutral(node.op, left) else None
 
 
-@simplifies("and", "multiply")
+@simplifies(traits.ZERO_ABSORBS)
 def absorbing_zero(node: Node) -> Node | None:
     if node.shape.element_type.kind in ("float", "complex"):
         return None
     return next((x for x in node.operands if known_scalar(x) == 0), None)
 
 
-@simplifies("and", "or", "maximum", "minimum")
+@simplifies(traits.IDEMPOTENT)
 def repeated_operand(node: Node) -> Node | None:
     left, right = node.operands
     return left if left is right else None
@@ -67,7 +67,7 @@ def square(node: Node) -> Node | None:
     return None
 
 
-@simplifies("negate", "not")
+@simplifies(traits.INVOLUTION)
 def twice_inverted(node: Node) -> Node | None:
     (x,) = node.operands
     is_unsigned_float = node.shape.element_type.name == "f8e8m0fnu"
@@ -102,7 +102,7 @@ def needless_conversion(node: Node) -> Node | None:
     )
 
 
-@simplifies(ELEMENTWISE)
+@simplifies(traits.ELEMENTWISE)
 def compute_before_broadcast(node: Node) -> Node | None:
     if any(x.op != "broadcast" for x in node.operands):
         return None

@@ -1,14 +1,13 @@
 """Applies the simplification rules until none fits, and merges equal nodes."""
 
 from collections.abc import Hashable
-from functools import cache, partial
+from functools import partial
 
-from hlox_dialect.declaration import OPS
 from hlox_dialect.graph import Function, Node
-from hlox_lowering.graph.rewriting import Rule, rewrite_fully
+from hlox_lowering.graph.rewriting import rewrite_fully
 from hlox_lowering.graph.simplify import algebra, folding, indexing, loops, views  # noqa: F401
 from hlox_lowering.graph.simplify.liveness import drop_dead_results
-from hlox_lowering.graph.simplify.rules import ELEMENTWISE, RULES
+from hlox_lowering.graph.simplify.rules import rules_for
 from hlox_lowering.options import Options
 from hlox_lowering.passes import graph_pass
 
@@ -45,15 +44,10 @@ def _merge_or_improve(seen: dict[Hashable, Node], node: Node) -> Node | None:
     return better
 
 
-@cache
-def _rules_for(op: str) -> list[Rule]:
-    return [folding.fold, *RULES[op], *(RULES[ELEMENTWISE] if OPS[op].elementwise else ())]
-
-
 def _improve(node: Node) -> Node | None:
     if node.shape.dynamic_axes or any(x.shape.dynamic_axes for x in node.operands):
         return None
-    for rule in _rules_for(node.op):
+    for rule in (folding.fold, *rules_for(node.op)):
         if better := rule(node):
             return better
     return None

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from hlox_dialect import ops, reference
+from hlox_dialect import ops, reference, traits
 from hlox_dialect.aligned import frozen_copy
-from hlox_dialect.declaration import OPS
 from hlox_dialect.graph import Node
 from hlox_lowering.graph.constants import known_array, splat
 from hlox_lowering.graph.simplify.rules import simplifies
@@ -12,45 +11,6 @@ from hlox_lowering.graph.simplify.rules import simplifies
 MAX_FOLDED_ELEMENTS = 1024
 #: Joining splats makes a table; past this size the splats are cheaper.
 MAX_JOINED_ELEMENTS = 64
-_MOVES = frozenset(
-    [
-        "reshape",
-        "transpose",
-        "reverse",
-        "slice",
-        "dynamic_slice",
-        "dynamic_update_slice",
-        "concatenate",
-        "pad",
-        "gather",
-        "bitcast_convert",
-    ]
-)
-_EXACTLY_ROUNDED = frozenset(
-    [
-        "add",
-        "subtract",
-        "multiply",
-        "divide",
-        "remainder",
-        "sqrt",
-        "negate",
-        "abs",
-        "sign",
-        "floor",
-        "ceil",
-        "round_nearest_afz",
-        "round_nearest_even",
-        "maximum",
-        "minimum",
-        "clamp",
-        "compare",
-        "select",
-        "convert",
-        "is_finite",
-        "reduce_precision",
-    ]
-)
 
 
 def fold(node: Node) -> Node | None:
@@ -74,12 +34,12 @@ def fold(node: Node) -> Node | None:
 
 
 def _is_exact(node: Node) -> bool:
-    if node.op in _MOVES:
-        return True
-    if not OPS[node.op].elementwise:
+    if node.op == "broadcast":  # It is smaller, and tells more, as it is.
         return False
+    if not node.has(traits.ELEMENTWISE):
+        return node.has(traits.MOVES) or node.op == "bitcast_convert"
     kinds = {x.shape.element_type.kind for x in (node, *node.operands)}
-    return "complex" not in kinds and ("float" not in kinds or node.op in _EXACTLY_ROUNDED)
+    return "complex" not in kinds and ("float" not in kinds or node.has(traits.DETERMINISTIC))
 
 
 @simplifies("constant")
@@ -103,6 +63,6 @@ def iota_of_one(node: Node) -> Node | None:
     return splat(0, node.shape) if node.shape.dims[node.attrs["iota_dimension"]] == 1 else None
 
 
-@simplifies("dot", "convolution")
+@simplifies(traits.CONTRACTION)
 def empty_sum(node: Node) -> Node | None:
     return splat(0, node.shape) if any(x.shape.size == 0 for x in node.operands) else None

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
-from hlox_dialect import ops
+from hlox_dialect import ops, traits
 from hlox_dialect.graph import Function, Node, post_order
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph.functions import (
@@ -15,8 +15,6 @@ from hlox_lowering.graph.functions import (
     replaced_callees,
     with_callees,
 )
-
-_VARIADIC = ("reduce", "reduce_window", "scatter", "sort")
 
 
 def drop_dead_results(entry: Function) -> Function:
@@ -46,10 +44,10 @@ def drop_dead_results(entry: Function) -> Function:
                 )
             elif node.op == "tuple":
                 new[node] = remake(node, [new[node.operands[i]] for i in kept])
-            elif node.op in ("while", "conditional"):
+            elif node.has(traits.CONTROL_FLOW):
                 operands = [new[x] for x in node.operands]
                 new[node] = remake(node, operands, **replaced_callees(node, pruned))
-            elif node.op in _VARIADIC and node in positions:
+            elif node.has(traits.COMBINES) and node in positions:
                 new[node] = _narrowed(node, [new[x] for x in _operands_for(node, kept)], kept)
             else:
                 new[node] = with_callees(
@@ -71,7 +69,7 @@ class _Liveness:
         self._alike: defaultdict[Node, list[Node]] = defaultdict(list)
         for function in functions:
             for node in function.nodes:
-                if node.op in ("while", "conditional") and is_flat(node):
+                if node.has(traits.CONTROL_FLOW) and is_flat(node):
                     self._link(node)
         self._work: list[tuple[Node, int | None]] = []
         self._need_signature(functions[-1])
@@ -117,7 +115,7 @@ class _Liveness:
     def _need_element(self, node: Node, index: int) -> None:
         if node.op == "tuple":
             self._need_whole(node.operands[index])
-        elif node.op in _VARIADIC:
+        elif node.has(traits.COMBINES):
             self._work += [(x, None) for x in _operands_for(node, [index])]
             self._work += [(node, other) for other in _inputs_read(node, index)]
 
@@ -125,11 +123,11 @@ class _Liveness:
         if node.op == "get_tuple_element":
             self._work += [(node.operands[0], None), (node.operands[0], node.attrs["index"])]
             self._need_whole(node)
-        elif node.op in ("while", "conditional") and is_flat(node):
+        elif node.has(traits.CONTROL_FLOW) and is_flat(node):
             self._work += [(x, None) for x in node.operands]
             self._work += [(callee.root, None) for callee in node.callees()]
         elif node.op != "tuple":
-            if node.op not in _VARIADIC or node.shape.is_array:
+            if not node.has(traits.COMBINES) or node.shape.is_array:
                 for operand in node.operands:
                     self._need_whole(operand)
                 if node.op != "parameter" and node.shape.is_tuple:

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from hlox_dialect import ops
-from hlox_dialect.declaration import OPS
+from hlox_dialect import ops, traits
 from hlox_dialect.graph import Function, Node
 from hlox_lowering.graph.constants import known_scalar, splat
 from hlox_lowering.graph.functions import apply, define, interpret, is_flat, remake, results
@@ -20,8 +19,6 @@ MAX_UNROLLED_TRIPS = 8
 MAX_UNROLLED_OPS = 512
 #: Arrays up to this size cost nothing to keep, however they are made.
 SMALL_ELEMENTS = 256
-_FREE = ("parameter", "constant", "iota", "tuple", "get_tuple_element", "broadcast", "reshape")
-_VIEWS = ("broadcast", "reshape", "transpose", "slice", "reverse")
 
 #: Makes a node's replacement from the loop's carries.
 Replacement = Callable[[list[Node]], Node]
@@ -63,7 +60,7 @@ def _unroll(loop: Node) -> Node | None:
     if trips is None or trips > MAX_UNROLLED_TRIPS:
         return None
     body = loop.attrs["body"]
-    work = [node for node in body.nodes if node.op not in _FREE]
+    work = [node for node in body.nodes if _is_work(node)]
     if trips > 1 and (trips * len(work) > MAX_UNROLLED_OPS or not all(map(_joins_chain, work))):
         return None
     state = loop.operands[0]
@@ -72,12 +69,15 @@ def _unroll(loop: Node) -> Node | None:
     return state
 
 
+def _is_work(node: Node) -> bool:
+    return bool(node.operands) and not node.has(traits.PLUMBING) and not node.has(traits.RESIZES)
+
+
 def _joins_chain(node: Node) -> bool:
     """Whether copies of this op in a row are no more kernels than one."""
-    if OPS[node.op].elementwise or node.op == "bitcast_convert":
+    if node.has(traits.ELEMENTWISE) or node.op == "bitcast_convert":
         return True
-    moves = (*_VIEWS, "concatenate", "dynamic_slice")
-    return node.op in moves and node.shape.size <= SMALL_ELEMENTS
+    return (node.has(traits.FREE) or node.op == "concatenate") and node.shape.size <= SMALL_ELEMENTS
 
 
 def _unchanged(loop: Node) -> list[int]:
@@ -103,7 +103,7 @@ def _sink(loop: Node) -> Node | None:
         first = first_equal.setdefault(counters.get(index, init), index)
         if first != index:
             by_index[index] = partial(_carry, first)
-        elif index not in counters and init.op in ("constant", "iota", "broadcast"):
+        elif index not in counters and (init.has(traits.GENERATES) or init.op == "broadcast"):
             by_index[index] = partial(_made_inside, init, len(inits) + len(extra))
             extra += init.operands
     replaced = {x: by_index[index] for x, index in carries.items() if index in by_index}
@@ -139,15 +139,17 @@ def _hoist(loop: Node) -> Node | None:
     for node in body.nodes[1:]:
         if (index := carry_index(node)) is not None and index in unchanged:
             outside[node], footprint[node] = inits[index], node.shape.size
-        elif node.op not in ("tuple", "while", "conditional") and all(
-            x in outside for x in node.operands
+        elif (
+            node.op != "tuple"
+            and not node.has(traits.CONTROL_FLOW)
+            and all(x in outside for x in node.operands)
         ):
             outside[node] = node.with_operands([outside[x] for x in node.operands])
             size = next(node.shape.leaves()).size
             held = size if node.op == "constant" else sum(footprint[x] for x in set(node.operands))
             footprint[node] = min(size, held)
-            is_work = node.operands and node.op not in _VIEWS
-            is_costly = node.op in ("dot", "convolution")  # never fused, so in memory anyway
+            is_work = node.operands and not node.has(traits.VIEW)
+            is_costly = node.has(traits.CONTRACTION)  # never fused, so in memory anyway
             if is_work and (is_costly or size <= max(held, SMALL_ELEMENTS)):
                 footprint[node] = size
                 if node.shape.is_array:

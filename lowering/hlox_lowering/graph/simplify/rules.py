@@ -1,18 +1,28 @@
 """The table of simplification rules."""
 
-from collections import defaultdict
 from collections.abc import Callable
+from functools import cache
 
+from hlox_dialect.declaration import OPS
+from hlox_dialect.traits import Trait
 from hlox_lowering.graph.rewriting import Rule
 
-ELEMENTWISE = "<elementwise>"
-RULES: defaultdict[str, list[Rule]] = defaultdict(list)
+_RULES: list[tuple[tuple[str | Trait, ...], Rule]] = []
 
 
-def simplifies(*names: str) -> Callable[[Rule], Rule]:
+def simplifies(*keys: str | Trait) -> Callable[[Rule], Rule]:
+    """Registers a rule for the ops that have any of these names or traits."""
+
     def register(rule: Rule) -> Rule:
-        for name in names:
-            RULES[name].append(rule)
+        _RULES.append((keys, rule))
+        rules_for.cache_clear()
         return rule
 
     return register
+
+
+@cache
+def rules_for(op: str) -> list[Rule]:
+    """In the order of registration."""
+    own = {op, *OPS[op].traits}
+    return [rule for keys, rule in _RULES if not own.isdisjoint(keys)]
