@@ -270,6 +270,6 @@ def several(values: Any) -> list[Any]:
     return list(values) if isinstance(values, list | tuple) else [values]
 
 
-def emit(op: declaration.Op, *operands: Any, builder: Builder | None = None, **attrs: Any) -> Op:
+def emit(op: declaration.OpDef, *operands: Any, builder: Builder | None = None, **attrs: Any) -> Op:
     builder = builder_of(builder, *operands)
     return Op(builder, op(*[builder._node_of(as_op(builder, x)) for x in operands], **attrs))

@@ -9,7 +9,7 @@ from pathlib import Path
 from hlox._computation import Computation
 from hlox._debugging.checking import Checker, has_nan
 from hlox._debugging.files import write_arrays, write_file
-from hlox_dialect import ops
+from hlox_dialect import ops, traits
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.graph import Function, Node, post_order
 from hlox_dialect.mlir_text import print_functions
@@ -63,7 +63,7 @@ def _nan_maker(function: Function, arguments: Sequence[Value]) -> Culprit | None
         if culprit := _look_inside(node, operands, _nan_maker):
             return culprit
         values[node] = evaluate_node(node, operands)
-        computes = node.op not in ("constant", "call", "conditional", "while")
+        computes = node.op != "constant" and not node.has(traits.STRUCTURAL)
         if computes and has_nan(values[node]) and not has_nan(tuple(operands)):
             return Culprit(node, *_cut_out(node, values, 1))
     return None

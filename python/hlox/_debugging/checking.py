@@ -11,18 +11,10 @@ from hlox._debugging.files import arrays_in
 from hlox._literal.arrays import Array
 from hlox._literal.nearness import Comparison, ErrorSpec
 from hlox.testing import Mismatch, assert_near
+from hlox_dialect import traits
 from hlox_dialect.element_types import ElementType, element_type
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.reference import Value
-
-#: Ops that round nothing themselves, though what they call may.
-_EXACT = frozenset({
-    "abs", "bitcast_convert", "broadcast", "call", "clamp", "concatenate", "conditional",
-    "constant", "dynamic_slice", "dynamic_update_slice", "gather", "get_tuple_element", "maximum",
-    "minimum", "negate", "opt_barrier", "pad", "parameter", "reduce", "reduce_window", "reshape",
-    "reverse", "scatter", "select", "set_dimension_size", "slice", "sort", "topk", "transpose",
-    "tuple", "while",
-})  # fmt: skip
 
 
 def type_tolerance(type: ElementType) -> float:
@@ -82,7 +74,7 @@ class Checker:
 
     def _trace(self, function: Function) -> float:
         for node in () if function.root in self._coarsest else function.nodes:
-            rounded = () if node.op in _EXACT else node.shape.leaves()
+            rounded = () if node.has(traits.EXACT) else node.shape.leaves()
             own = [type_tolerance(leaf.element_type) for leaf in rounded if leaf.is_array]
             before = [self._coarsest[operand] for operand in node.operands]
             self._coarsest[node] = max([0.0, *own, *before, *map(self._trace, node.callees())])

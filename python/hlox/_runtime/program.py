@@ -13,6 +13,7 @@ from hlox._runtime import cache
 from hlox._runtime.constant_pool import ConstantPool
 from hlox._runtime.environment import dump_folder
 from hlox._runtime.stages import lowering
+from hlox_dialect import traits
 from hlox_dialect.graph import Function, Node
 from hlox_lowering.native import llvm
 from hlox_lowering.native.pool import uses_pool
@@ -108,7 +109,7 @@ def _compile(computation: Computation, options: Options) -> Program:
         lowered.kernels,
         lowered.buffers,
         uses_pool(lowered.llvm_ir),
-        is_brief=work < _BRIEF_WORK and not any(node.op in ("while", "scan") for _, node in nodes),
+        is_brief=work < _BRIEF_WORK and not any(node.has(traits.LOOP) for _, node in nodes),
     )
     return Program(code, pool)
 

@@ -33,7 +33,7 @@ class _Comparison(Protocol):
     ) -> Op: ...
 
 
-def _unary(op: declaration.Op) -> _Unary:
+def _unary(op: declaration.OpDef) -> _Unary:
     def unary(x: Op) -> Op:
         return emit(op, x)
 
@@ -41,7 +41,7 @@ def _unary(op: declaration.Op) -> _Unary:
     return operation(unary)
 
 
-def _binary(op: declaration.Op) -> _Binary:
+def _binary(op: declaration.OpDef) -> _Binary:
     def binary(lhs: Operand, rhs: Operand, broadcast_dimensions: Ints = ()) -> Op:
         return emit(op, *binary_operands(op.name, lhs, rhs, tuple(broadcast_dimensions)))
 
