@@ -11,6 +11,10 @@ from hlox_dialect.shape import Dims, Shape
 def fft(result: Shape, x: Array, *, fft_type: str, fft_length: Dims) -> Array:
     if x.size == 0 or result.size == 0:
         return np.zeros(result.dims, result.element_type.dtype)
+    if fft_type == "IRFFT":
+        # NumPy drops these along one axis. Along several, it would first spread a NaN in them.
+        x = x.copy()
+        x.imag[..., *np.ix_(*([0] if n % 2 else [0, n // 2] for n in fft_length))] = 0
     transform = getattr(np.fft, f"{fft_type.lower()}n")
     return convert(
         transform(double(x), fft_length, range(-len(fft_length), 0)), result.element_type

@@ -3,8 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
-from graph_passes import check_passes, core_form, op_counts
-from hlox_dialect import ops
+from graph_passes import check_passes, core_form, op_counts, run_core_form
+from hlox_dialect import ops, reference
 from hlox_dialect.declaration import OPS
 from hlox_dialect.element_types import S32, element_type
 from hlox_dialect.errors import Unimplemented
@@ -14,7 +14,15 @@ from hlox_dialect.traits import CORE
 from hlox_lowering.graph.expand.rules import RULES
 from hlox_lowering.graph.functions import results
 from hlox_lowering.graph.tensor import Tensor, loop, stack, where
-from support import check_compiled, constant, function_of, random_array, reducer
+from support import (
+    assert_same,
+    check_compiled,
+    constant,
+    function_of,
+    random_array,
+    reducer,
+    run_compiled,
+)
 
 
 def test_every_op_is_core_or_removed():
@@ -191,6 +199,23 @@ def test_fft(length):
 
     shapes = [Shape.array(type, (3, *length)) for type in ("c128", "f64")]
     check_passes(transforms, *map(random_array, shapes), atol=4e-15 * np.prod(length) ** 0.5)
+
+
+@pytest.mark.parametrize("length", [(1,), (2,), (8,), (9,), (262,), (4, 6), (3, 4), (2, 3, 5)])
+@pytest.mark.parametrize("junk", [np.nan, np.inf, 1e300])
+def test_irfft_ignores_the_imaginary_parts_of_the_first_and_last_bins(length, junk):
+    axes = range(-len(length), 0)
+    signal = random_array(Shape.array("f64", (3, *length)))
+    spectrum = np.fft.rfftn(signal, length, axes)
+    for corner in itertools.product(*([0] if n % 2 else [0, n // 2] for n in length)):
+        spectrum.imag[:, *corner] = junk
+    if len(length) == 1:
+        assert_same(np.fft.irfft(spectrum, *length), signal, atol=1e-13)
+    irfft = function_of(lambda z: ops.fft(z, fft_type="IRFFT", fft_length=length), spectrum)
+    assert_same(reference.evaluate(irfft, [spectrum]), signal, atol=1e-13)
+    assert_same(run_core_form(irfft, (spectrum,), core_form(irfft))[0], signal, atol=1e-13)
+    if np.isnan(junk):
+        assert_same(run_compiled(irfft, spectrum), signal, atol=1e-13)
 
 
 def test_long_fft_has_few_stages():

@@ -10,10 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hlox_dialect import limits, ops
-from hlox_dialect.element_types import F64
+from hlox_dialect.element_types import F64, PRED
 from hlox_dialect.graph import Node
 from hlox_lowering.graph.expand.rules import expands
-from hlox_lowering.graph.tensor import Tensor, concatenate, constant, elementwise, stack
+from hlox_lowering.graph.tensor import (
+    Tensor,
+    concatenate,
+    constant,
+    elementwise,
+    index_type,
+    iota,
+    stack,
+    where,
+)
 
 #: Small factors are joined up to this radix: a larger one means fewer passes, but more products.
 MAX_RADIX = 32
@@ -25,7 +34,8 @@ MAX_DIRECT_PRIME = 127
 def fft(node: Node, x: Tensor, *, fft_type: str, fft_length: tuple[int, ...]) -> Tensor:
     to, sign = node.shape.element_type, 1 if fft_type.startswith("I") else -1
     limits.check_allocation(128 * max(fft_length), f"the table of an FFT of length {fft_length}")
-    z = stack([x.real.astype(F64), x.imag.astype(F64)], 0)
+    imaginary = _real_signal_imag(x, fft_length) if fft_type == "IRFFT" else x.imag
+    z = stack([x.real.astype(F64), imaginary.astype(F64)], 0)
     *others, last = range(z.rank - len(fft_length), z.rank)
     if fft_type == "RFFT":
         z = _along(z, last, sign)[..., : node.shape.dims[-1]]
@@ -39,6 +49,18 @@ def fft(node: Node, x: Tensor, *, fft_type: str, fft_length: tuple[int, ...]) ->
         z = z / math.prod(fft_length)
     z = z.astype(to.real)
     return elementwise(ops.complex_, z[0], z[1]) if to.is_complex else z[0]
+
+
+def _real_signal_imag(spectrum: Tensor, fft_length: tuple[int, ...]) -> Tensor:
+    """The imaginary parts, but zero in the bins that are their own mirror image.
+
+    Those would cancel in any case, were it not for NaN, infinity and rounding.
+    """
+    is_own_mirror = constant(True, PRED)
+    for axis, length in enumerate(fft_length, spectrum.rank - len(fft_length)):
+        bins = iota(spectrum.dims, axis, index_type(length))
+        is_own_mirror &= bins == 0 if length % 2 else (bins == 0) | (bins == length // 2)
+    return where(is_own_mirror, 0, spectrum.imag)
 
 
 def _whole_spectrum(z: Tensor, length: int) -> Tensor:
