@@ -1,5 +1,7 @@
 """Factorizations, triangular solves and Fourier transforms, in f64 or c128 and rounded once."""
 
+import itertools
+
 import numpy as np
 
 from hlox_dialect.reference.interpreter import Value, rule
@@ -14,7 +16,8 @@ def fft(result: Shape, x: Array, *, fft_type: str, fft_length: Dims) -> Array:
     if fft_type == "IRFFT":
         # NumPy drops these along one axis. Along several, it would first spread a NaN in them.
         x = x.copy()
-        x.imag[..., *np.ix_(*([0] if n % 2 else [0, n // 2] for n in fft_length))] = 0
+        for corner in itertools.product(*([0] if n % 2 else [0, n // 2] for n in fft_length)):
+            x[..., *corner] = x[..., *corner].real
     transform = getattr(np.fft, f"{fft_type.lower()}n")
     return convert(
         transform(double(x), fft_length, range(-len(fft_length), 0)), result.element_type
