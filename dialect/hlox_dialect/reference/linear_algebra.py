@@ -1,6 +1,7 @@
 """Factorizations, triangular solves and Fourier transforms, in f64 or c128 and rounded once."""
 
 import itertools
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,8 @@ def fft(result: Shape, x: Array, *, fft_type: str, fft_length: Dims) -> Array:
         # NumPy drops these along one axis. Along several, it would first spread a NaN in them.
         x = x.copy()
         for corner in itertools.product(*([0] if n % 2 else [0, n // 2] for n in fft_length)):
-            x[..., *corner] = x[..., *corner].real
+            bins: Any = (..., *corner)
+            x[bins] = x[bins].real
     transform = getattr(np.fft, f"{fft_type.lower()}n")
     return convert(
         transform(double(x), fft_length, range(-len(fft_length), 0)), result.element_type
