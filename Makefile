@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test bench clean
+CLANG ?= clang-22
+WHEELS ?= build/wheels
+
+.PHONY: demo test bench native check-native clean
 
 demo: .venv/runtime.stamp
 	$(BIN)/python examples/demo.py
@@ -15,6 +18,18 @@ test: .venv/dev.stamp
 
 bench: .venv/bench.stamp
 	$(BIN)/python benchmarks/compare.py --chart docs/speed.svg
+
+# The LLVM IR of the C files. docs/contributing.md lists the Debian packages that these need.
+native: | $(WHEELS)
+	$(PYTHON) tools/build_native.py --clang $(CLANG) --wheels $(WHEELS)
+
+check-native: | $(WHEELS)
+	$(PYTHON) tools/build_native.py --clang $(CLANG) --wheels $(WHEELS) --check
+
+# For their headers, which are those of the oldest versions that hlox supports.
+$(WHEELS): | $(BIN)/python
+	$(BIN)/pip install --quiet --no-deps --no-compile --only-binary :all: --python-version 3.11 \
+	  --target $@ numpy==2.0.2 jaxlib==0.10.2
 
 clean:
 	rm -rf .venv build */*.egg-info

@@ -45,6 +45,14 @@ def optimized_ir(llvm_ir: str, target: Target) -> str:
         return take_message(api().LLVMPrintModuleToString(module.handle))
 
 
+def linked_object_code(modules: Sequence[str], target: Target) -> bytes:
+    """One object file of modules that are already optimized."""
+    with _compiling(modules[0], target) as module:
+        for llvm_ir in modules[1:]:
+            module.link(module.parse(llvm_ir))
+        return module.emit(_OBJECT_FILE)
+
+
 def sealed_object_code(
     modules: Sequence[str], constants: Mapping[str, NDArray[Any]], entry: str, target: Target
 ) -> bytes:

@@ -3,39 +3,6 @@
 from hlox._export.signature import BAD_SIZE, NO_MEMORY, SUCCESS, Parameter
 from hlox_dialect.aligned import ALIGNMENT
 
-#: When a library is loaded, its pool is fitted to the process's CPUs and readied for a fork.
-#: When it is unloaded, the threads end. The sections are named because LLVM's C API would put
-#: `llvm.global_ctors` in the obsolete .ctors, which some linkers ignore.
-POOL_HOOKS = """
-@hlox_pool_limit = external global i64
-@hooks.on_load = internal constant ptr @hooks.load, section ".init_array", align 8
-@hooks.on_unload = internal constant ptr @hlox_pool_stop, section ".fini_array", align 8
-@llvm.compiler.used = appending global [2 x ptr] [ptr @hooks.on_load, ptr @hooks.on_unload],
-    section "llvm.metadata"
-
-declare void @hlox_pool_forget()
-declare void @hlox_pool_stop()
-declare i32 @pthread_atfork(ptr, ptr, ptr)
-declare i32 @sched_getaffinity(i32, i64, ptr)
-declare i32 @__sched_cpucount(i64, ptr)
-
-define internal void @hooks.load() nounwind {
-entry:
-  %cpus = alloca [16 x i64], align 8
-  call i32 @pthread_atfork(ptr null, ptr null, ptr @hlox_pool_forget)
-  %status = call i32 @sched_getaffinity(i32 0, i64 128, ptr %cpus)
-  %known = icmp eq i32 %status, 0
-  br i1 %known, label %fit, label %done
-fit:
-  %count = call i32 @__sched_cpucount(i64 128, ptr %cpus)
-  %limit = zext i32 %count to i64
-  store i64 %limit, ptr @hlox_pool_limit
-  br label %done
-done:
-  ret void
-}
-"""
-
 
 def padded_workspace(workspace_bytes: int) -> int:
     """Leaves room to align it, so that callers can use malloc or a plain array."""

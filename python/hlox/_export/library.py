@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from hlox._computation import Computation
-from hlox._export.entry import POOL_HOOKS, entry_ir, padded_workspace
+from hlox._export.entry import entry_ir, padded_workspace
 from hlox._export.header import header_text
 from hlox._export.signature import check_name, parameters_of
 from hlox._runtime.environment import thread_count
@@ -18,12 +18,14 @@ from hlox_dialect.aligned import frozen
 from hlox_dialect.errors import Error, InvalidArgument, ResourceExhausted
 from hlox_lowering.llvm_api import installation
 from hlox_lowering.native import llvm
-from hlox_lowering.native.pool import pool_ir, uses_pool
+from hlox_lowering.native.generated_ir import ir_of
+from hlox_lowering.native.pool import POOL_SOURCE, uses_pool
 from hlox_lowering.options import Options
 from hlox_lowering.target import host_target, named_target
 
 #: Code reaches its constants by signed 32-bit offsets.
 _MAX_CONSTANT_BYTES = 2000 << 20
+_HOOKS = Path(__file__).with_name("hooks.c")
 
 
 def export(
@@ -86,7 +88,7 @@ def _compile(computation: Computation, name: str, options: Options) -> tuple[str
         threaded = uses_pool(lowered.llvm_ir)
         modules = [lowered.llvm_ir, entry_ir(name, parameters, lowered.workspace_bytes)]
         if threaded:
-            modules += [POOL_HOOKS, pool_ir(options.target)]
+            modules += [ir_of(source, options.target) for source in (_HOOKS, POOL_SOURCE)]
         object_code = llvm.sealed_object_code(modules, constants, name, options.target)
     workspace_bytes = padded_workspace(lowered.workspace_bytes)
     return header_text(name, parameters, workspace_bytes, options, threaded), object_code

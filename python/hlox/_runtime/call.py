@@ -1,21 +1,17 @@
-"""Makes a CPython builtin of a loaded program, by filling in the tables of call.ll."""
+"""Makes a CPython builtin of a loaded program, by filling in the tables of call.c."""
 
 import ctypes
 from collections.abc import Callable, Sequence
-from ctypes import PYFUNCTYPE, c_bool, c_char_p, c_int64, c_uint, c_void_p, py_object, pythonapi
+from ctypes import PYFUNCTYPE, c_bool, c_int64, c_size_t, c_void_p, py_object, pythonapi
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
-
-import numpy as np
-from numpy._core import _multiarray_umath  # type: ignore[attr-defined]
 
 from hlox._runtime.shared import load_once
 from hlox_dialect.errors import ResourceExhausted, Unimplemented
 from hlox_dialect.shape import Shape
 
-_NUMPY_2_ABI = 0x02000000
-_ABI_VERSION, _NEW_FROM_DESCR = 0, 94  # Places in NumPy's table of C functions.
+_SOURCES = [Path(__file__).with_name(name) for name in ("call.c", "blocks.c")]
 
 
 class _Leaf(ctypes.Structure):
@@ -38,13 +34,11 @@ class _Table(ctypes.Structure):
         ("releases_gil", c_bool),
         ("workspaces", py_object),
         ("fallback", py_object),
-        ("handler", py_object),
     )
 
 
 class _Native(NamedTuple):
     method: int
-    handler: object
     trim: Callable[[int], None]
 
 
@@ -78,7 +72,6 @@ class Entry:
             "result_count": len(results),
             "releases_gil": releases_gil,
             "workspaces": self.workspaces,
-            "handler": self._native.handler,
         }
 
     def builtin(self, fallback: Callable[..., Any], returns_tuple: bool) -> Callable[..., Any]:
@@ -96,19 +89,9 @@ class Entry:
 
 @cache
 def _native() -> _Native:
-    unwrap = PYFUNCTYPE(ctypes.POINTER(c_void_p), py_object, c_char_p)
-    numpy_api = unwrap(("PyCapsule_GetPointer", pythonapi))(_multiarray_umath._ARRAY_API, None)
-    if PYFUNCTYPE(c_uint)(numpy_api[_ABI_VERSION])() != _NUMPY_2_ABI or object.__basicsize__ != 16:
-        raise Unimplemented("hlox needs NumPy 2 and a standard build of CPython, with the GIL")
-    folder = Path(__file__).parent
-    llvm_ir = "".join((folder / name).read_text("utf-8") for name in ("call.ll", "blocks.ll"))
-    symbols = {
-        "PyArray_Type": id(np.ndarray),
-        "PyArray_NewFromDescr": numpy_api[_NEW_FROM_DESCR],
-        "ResourceExhausted": id(ResourceExhausted),
-    }
-    code = load_once("call", llvm_ir, symbols)
-    wrap = PYFUNCTYPE(py_object, c_void_p, c_void_p, c_void_p)(("PyCapsule_New", pythonapi))
-    handler = wrap(code.address("hlox_handler"), code.address("hlox_handler_name"), None)
-    trim = PYFUNCTYPE(None, c_int64)(code.address("hlox_trim"))
-    return _Native(code.address("hlox_method"), handler, trim)
+    if object.__basicsize__ != 16:
+        raise Unimplemented("hlox needs a standard build of CPython, with the GIL")
+    code = load_once(*_SOURCES)
+    PYFUNCTYPE(None, py_object)(code.address("hlox_initialize"))(ResourceExhausted)
+    trim = PYFUNCTYPE(None, c_size_t)(code.address("hlox_trim"))
+    return _Native(code.address("hlox_method"), trim)

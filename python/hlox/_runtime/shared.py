@@ -3,23 +3,31 @@
 import ctypes
 import os
 from collections.abc import Mapping
+from pathlib import Path
 
 from hlox._runtime import cache
 from hlox_lowering.native import llvm
+from hlox_lowering.native.generated_ir import ir_of
 from hlox_lowering.native.loader import LoadedObject
-from hlox_lowering.native.pool import pool_ir
+from hlox_lowering.native.pool import POOL_SOURCE
 from hlox_lowering.target import host_target
 
 #: Never emptied: threads and results outlive the executables that made them.
 _LOADED: dict[str, LoadedObject] = {}
 
 
-def load_once(name: str, llvm_ir: str, symbols: Mapping[str, int]) -> LoadedObject:
-    """Threads may race to load it, and all get the winner's; a lock would not survive a fork."""
-    key = cache.key_of(name, host_target())
+def load_once(*sources: Path, symbols: Mapping[str, int] | None = None) -> LoadedObject:
+    """Links these C files of ours into the process, under the name of the first.
+
+    Threads may race to load them, and all get the winner's; a lock would not survive a fork.
+    """
+    name, target = sources[0].stem, host_target()
+    if name in _LOADED:
+        return _LOADED[name]
+    key = cache.key_of(name, target)
     code = cache.load(key)
     if code is None:
-        code = llvm.object_code(llvm_ir, host_target())
+        code = llvm.linked_object_code([ir_of(source, target) for source in sources], target)
         cache.store(key, code, len(code))
     return _LOADED.setdefault(name, LoadedObject(code, symbols))
 
@@ -28,7 +36,7 @@ def parallel_address() -> int:
     """The address of `hlox_parallel`."""
     pool = _LOADED.get("pool")
     if pool is None:
-        pool = load_once("pool", pool_ir(host_target()), {})
+        pool = load_once(POOL_SOURCE)
         os.register_at_fork(
             after_in_child=ctypes.PYFUNCTYPE(None)(pool.address("hlox_pool_forget"))
         )

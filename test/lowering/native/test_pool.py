@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from hlox_lowering.native import llvm
+from hlox_lowering.native.generated_ir import ir_of
 from hlox_lowering.native.loader import LoadedObject
-from hlox_lowering.native.pool import MAX_THREADS, pool_ir
+from hlox_lowering.native.pool import MAX_THREADS, POOL_SOURCE
 from hlox_lowering.target import host_target
 
 # The context is 256 flags, one for each worker, then a count of faults, then a count per index.
@@ -73,7 +74,8 @@ class Pool:
 
 @pytest.fixture(scope="module")
 def objects():
-    return [llvm.object_code(text, host_target()) for text in (pool_ir(host_target()), TASKS)]
+    pool_ir = ir_of(POOL_SOURCE, host_target())
+    return [llvm.object_code(text, host_target()) for text in (pool_ir, TASKS)]
 
 
 @pytest.fixture

@@ -1,0 +1,131 @@
+// The CPython builtin that calls a compiled program. One function serves every program: its `self`
+// is a tuple whose first item is the address of a table, which call.py fills.
+
+#include <Python.h>
+#include <numpy/arrayobject.h>
+#include <numpy/arrayscalars.h>
+#include <stdbool.h>
+
+#include "blocks.h"
+
+typedef struct {
+  PyArray_Descr *dtype;
+  int64_t rank;
+  const npy_intp *dims;
+  int64_t bytes;
+  PyTypeObject *scalar_type;  // Of a NumPy scalar that matches, if any does.
+} Leaf;
+
+typedef struct {
+  void (*main)(void **buffers, void *workspace);
+  const Leaf *leaves;  // Each argument, then each result, then the workspace.
+  int64_t argument_count, result_count;
+  bool returns_tuple;  // And not its one item.
+  bool releases_gil;
+  PyObject *workspaces;  // The list of idle ones.
+  PyObject *fallback;    // What to call with arguments that do not match exactly.
+} Table;
+
+static PyObject *ResourceExhausted, *block_handler;
+
+static void *data_of(PyObject *array) { return PyArray_DATA((PyArrayObject *)array); }
+
+// The elements of a NumPy scalar or a row-major, aligned ndarray that fits the leaf; else NULL.
+static void *matching_data(PyObject *object, const Leaf *leaf) {
+  // Every scalar of NumPy's own holds its value at the same place.
+  if (Py_TYPE(object) == leaf->scalar_type) return &((PyByteScalarObject *)object)->obval;
+  if (!PyArray_CheckExact(object)) return NULL;
+  PyArrayObject *array = (PyArrayObject *)object;
+  if (!PyArray_CHKFLAGS(array, NPY_ARRAY_CARRAY_RO) || PyArray_NDIM(array) != leaf->rank)
+    return NULL;
+  for (int axis = 0; axis < leaf->rank; axis++)
+    if (PyArray_DIM(array, axis) != leaf->dims[axis]) return NULL;
+  PyObject *dtype = (PyObject *)PyArray_DESCR(array);
+  return PyObject_RichCompareBool(dtype, (PyObject *)leaf->dtype, Py_EQ) == 1 ? data_of(object)
+                                                                              : NULL;
+}
+
+// An array that owns a block. It is given its handler directly: NumPy's way, through a context
+// variable, would cost more than all the rest of a call.
+static PyObject *new_array(const Leaf *leaf) {
+  void *block = hlox_blocks.allocator.malloc(NULL, leaf->bytes);
+  if (!block)
+    return PyErr_Format(ResourceExhausted,
+                        "out of memory for a result or the workspace, of %zd bytes", leaf->bytes);
+  Py_IncRef((PyObject *)leaf->dtype);
+  PyObject *array = PyArray_NewFromDescr(&PyArray_Type, leaf->dtype, leaf->rank, leaf->dims, NULL,
+                                         block, NPY_ARRAY_CARRAY, NULL);
+  if (!array) {
+    hlox_blocks.allocator.free(NULL, block, leaf->bytes);
+    return NULL;
+  }
+  PyArray_ENABLEFLAGS((PyArrayObject *)array, NPY_ARRAY_OWNDATA);
+  ((PyArrayObject_fields *)array)->mem_handler = block_handler;
+  Py_IncRef(block_handler);
+  return array;
+}
+
+static PyObject *take_workspace(const Table *table) {
+  Py_ssize_t idle = PyList_Size(table->workspaces);
+  if (!idle) return new_array(&table->leaves[table->argument_count + table->result_count]);
+  PyObject *workspace = PyList_GetItem(table->workspaces, idle - 1);
+  Py_IncRef(workspace);
+  PyList_SetSlice(table->workspaces, idle - 1, idle, NULL);
+  return workspace;
+}
+
+// Returns false with an exception set.
+static bool run(const Table *table, void **buffers) {
+  PyObject *workspace = take_workspace(table);
+  if (!workspace) return false;
+  void *memory = data_of(workspace);
+  PyThreadState *thread = table->releases_gil ? PyEval_SaveThread() : NULL;
+  table->main(buffers, memory);
+  if (thread) PyEval_RestoreThread(thread);
+  bool is_kept = PyList_Append(table->workspaces, workspace) == 0;
+  Py_DecRef(workspace);
+  return is_kept;
+}
+
+// Fills the tuple with new arrays, and the buffers after the arguments' with their elements.
+static bool make_results(const Table *table, PyObject *results, void **buffers) {
+  for (int64_t index = 0; index < table->result_count; index++) {
+    int64_t slot = table->argument_count + index;
+    PyObject *result = new_array(&table->leaves[slot]);
+    if (!result) return false;
+    buffers[slot] = data_of(result);
+    PyTuple_SetItem(results, index, result);
+  }
+  return true;
+}
+
+static bool take_arguments(const Table *table, PyObject *arguments, void **buffers) {
+  if (PyTuple_Size(arguments) != table->argument_count) return false;
+  for (int64_t slot = 0; slot < table->argument_count; slot++)
+    if (!(buffers[slot] = matching_data(PyTuple_GetItem(arguments, slot), &table->leaves[slot])))
+      return false;
+  return true;
+}
+
+static PyObject *call(PyObject *self, PyObject *arguments, PyObject *keywords) {
+  const Table *table = PyLong_AsVoidPtr(PyTuple_GetItem(self, 0));
+  void *buffers[table->argument_count + table->result_count + 1];  // C has no empty arrays.
+  if (keywords || !take_arguments(table, arguments, buffers))
+    return PyObject_Call(table->fallback, arguments, keywords);
+  PyObject *results = PyTuple_New(table->result_count), *answer = NULL;
+  if (results && make_results(table, results, buffers) && run(table, buffers)) {
+    answer = table->returns_tuple ? results : PyTuple_GetItem(results, 0);
+    Py_IncRef(answer);
+  }
+  Py_DecRef(results);
+  return answer;
+}
+
+PyMethodDef hlox_method = {"__call__", (PyCFunction)(void *)call, METH_VARARGS | METH_KEYWORDS, NULL};
+
+// Comes before any call. It leaves an exception set if it fails.
+void hlox_initialize(PyObject *resource_exhausted) {
+  ResourceExhausted = resource_exhausted;
+  if (_import_array() == 0 && !block_handler)
+    block_handler = PyCapsule_New(&hlox_blocks, "mem_handler", NULL);
+}

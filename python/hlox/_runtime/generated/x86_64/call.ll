@@ -1,0 +1,539 @@
+; Made by `make native` from call.c. Do not edit. 24c8d3efde8c5030
+; ModuleID = 'python/hlox/_runtime/call.c'
+source_filename = "python/hlox/_runtime/call.c"
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+%struct.PyDataMem_Handler = type { [127 x i8], i8, %struct.PyDataMemAllocator }
+%struct.PyDataMemAllocator = type { ptr, ptr, ptr, ptr, ptr }
+%struct._typeobject = type opaque
+%struct.Leaf = type { ptr, i64, ptr, i64, ptr }
+
+@.str = private unnamed_addr constant [9 x i8] c"__call__\00", align 1
+@hlox_method = local_unnamed_addr global { ptr, ptr, i32, [4 x i8], ptr } { ptr @.str, ptr @call, i32 3, [4 x i8] zeroinitializer, ptr null }, align 8
+@ResourceExhausted = internal unnamed_addr global ptr null, align 8
+@block_handler = internal unnamed_addr global ptr null, align 8
+@hlox_blocks = external global %struct.PyDataMem_Handler, align 8
+@.str.1 = private unnamed_addr constant [12 x i8] c"mem_handler\00", align 1
+@PyArray_API = internal unnamed_addr global ptr null, align 8
+@.str.2 = private unnamed_addr constant [58 x i8] c"out of memory for a result or the workspace, of %zd bytes\00", align 1
+@.str.3 = private unnamed_addr constant [30 x i8] c"numpy._core._multiarray_umath\00", align 1
+@PyExc_ModuleNotFoundError = external local_unnamed_addr global ptr, align 8
+@.str.4 = private unnamed_addr constant [29 x i8] c"numpy.core._multiarray_umath\00", align 1
+@.str.5 = private unnamed_addr constant [11 x i8] c"_ARRAY_API\00", align 1
+@PyCapsule_Type = external global %struct._typeobject, align 1
+@PyExc_RuntimeError = external local_unnamed_addr global ptr, align 8
+@.str.6 = private unnamed_addr constant [35 x i8] c"_ARRAY_API is not PyCapsule object\00", align 1
+@.str.7 = private unnamed_addr constant [27 x i8] c"_ARRAY_API is NULL pointer\00", align 1
+@.str.8 = private unnamed_addr constant [75 x i8] c"module compiled against ABI version 0x%x but this version of numpy is 0x%x\00", align 1
+@.str.9 = private unnamed_addr constant [329 x i8] c"module was compiled against NumPy C-API version 0x%x (NumPy 2.0) but the running NumPy has C-API version 0x%x. Check the section C-API incompatibility at the Troubleshooting ImportError section at https://numpy.org/devdocs/user/troubleshooting-importerror.html#c-api-incompatibility for indications on how to solve this problem.\00", align 1
+@.str.10 = private unnamed_addr constant [41 x i8] c"FATAL: module compiled as unknown endian\00", align 1
+@.str.11 = private unnamed_addr constant [86 x i8] c"FATAL: module compiled as little endian, but detected different endianness at runtime\00", align 1
+
+; Function Attrs: nounwind uwtable
+define internal ptr @call(ptr noundef %self, ptr noundef %arguments, ptr noundef %keywords) #0 {
+entry:
+  %call = tail call ptr @PyTuple_GetItem(ptr noundef %self, i64 noundef 0) #2
+  %call1 = tail call ptr @PyLong_AsVoidPtr(ptr noundef %call) #2
+  %argument_count = getelementptr inbounds nuw i8, ptr %call1, i64 16
+  %0 = load i64, ptr %argument_count, align 8
+  %result_count = getelementptr inbounds nuw i8, ptr %call1, i64 24
+  %1 = load i64, ptr %result_count, align 8
+  %add = add i64 %0, 1
+  %add2 = add i64 %add, %1
+  %vla = alloca ptr, i64 %add2, align 16
+  %tobool.not = icmp eq ptr %keywords, null
+  br i1 %tobool.not, label %lor.lhs.false, label %if.then
+
+lor.lhs.false:                                    ; preds = %entry
+  %call.i = tail call i64 @PyTuple_Size(ptr noundef %arguments) #2
+  %2 = load i64, ptr %argument_count, align 8
+  %cmp.not.i = icmp eq i64 %call.i, %2
+  br i1 %cmp.not.i, label %for.cond.preheader.i, label %if.then
+
+for.cond.preheader.i:                             ; preds = %lor.lhs.false
+  %cmp226.i = icmp slt i64 %call.i, 1
+  br i1 %cmp226.i, label %if.end, label %for.body.lr.ph.i
+
+for.body.lr.ph.i:                                 ; preds = %for.cond.preheader.i
+  %leaves.i = getelementptr inbounds nuw i8, ptr %call1, i64 8
+  br label %for.body.i
+
+for.body.i:                                       ; preds = %for.inc.i, %for.body.lr.ph.i
+  %slot.027.i = phi i64 [ 0, %for.body.lr.ph.i ], [ %inc.i, %for.inc.i ]
+  %call3.i = tail call ptr @PyTuple_GetItem(ptr noundef %arguments, i64 noundef %slot.027.i) #2
+  %3 = load ptr, ptr %leaves.i, align 8
+  %arrayidx.i = getelementptr inbounds nuw %struct.Leaf, ptr %3, i64 %slot.027.i
+  %ob_type.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 8
+  %4 = load ptr, ptr %ob_type.i.i.i, align 8
+  %scalar_type.i.i = getelementptr inbounds nuw i8, ptr %arrayidx.i, i64 32
+  %5 = load ptr, ptr %scalar_type.i.i, align 8
+  %cmp.i.i = icmp eq ptr %4, %5
+  br i1 %cmp.i.i, label %matching_data.exit.thread18.i, label %if.end.i.i
+
+matching_data.exit.thread18.i:                    ; preds = %for.body.i
+  %obval.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 16
+  %arrayidx520.i = getelementptr inbounds nuw ptr, ptr %vla, i64 %slot.027.i
+  store ptr %obval.i.i, ptr %arrayidx520.i, align 8
+  br label %for.inc.i
+
+if.end.i.i:                                       ; preds = %for.body.i
+  %6 = load ptr, ptr @PyArray_API, align 8
+  %arrayidx.i.i = getelementptr inbounds nuw i8, ptr %6, i64 16
+  %7 = load ptr, ptr %arrayidx.i.i, align 8
+  %cmp1.i.i = icmp eq ptr %4, %7
+  br i1 %cmp1.i.i, label %if.end3.i.i, label %if.then
+
+if.end3.i.i:                                      ; preds = %if.end.i.i
+  %flags.i.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 64
+  %8 = load i32, ptr %flags.i.i.i.i, align 8
+  %and.i.i.i = and i32 %8, 257
+  %cmp.i.not.i.i = icmp eq i32 %and.i.i.i, 257
+  br i1 %cmp.i.not.i.i, label %lor.lhs.false.i.i, label %if.then
+
+lor.lhs.false.i.i:                                ; preds = %if.end3.i.i
+  %nd.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 24
+  %9 = load i32, ptr %nd.i.i.i, align 8
+  %conv.i.i = sext i32 %9 to i64
+  %rank.i.i = getelementptr inbounds nuw i8, ptr %arrayidx.i, i64 8
+  %10 = load i64, ptr %rank.i.i, align 8
+  %cmp6.not.i.i = icmp eq i64 %10, %conv.i.i
+  br i1 %cmp6.not.i.i, label %for.cond.preheader.i.i, label %if.then
+
+for.cond.preheader.i.i:                           ; preds = %lor.lhs.false.i.i
+  %cmp12.not43.i.i = icmp sgt i32 %9, 0
+  br i1 %cmp12.not43.i.i, label %for.body.lr.ph.i.i, label %for.end.i.i
+
+for.body.lr.ph.i.i:                               ; preds = %for.cond.preheader.i.i
+  %dimensions.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 32
+  %11 = load ptr, ptr %dimensions.i.i.i, align 8
+  %dims.i.i = getelementptr inbounds nuw i8, ptr %arrayidx.i, i64 16
+  %12 = load ptr, ptr %dims.i.i, align 8
+  br label %for.body.i.i
+
+for.cond.i.i:                                     ; preds = %for.body.i.i
+  %indvars.iv.next.i.i = add nuw nsw i64 %indvars.iv.i.i, 1
+  %exitcond.not.i.i = icmp eq i64 %indvars.iv.next.i.i, %conv.i.i
+  br i1 %exitcond.not.i.i, label %for.end.i.i, label %for.body.i.i, !llvm.loop !3
+
+for.body.i.i:                                     ; preds = %for.cond.i.i, %for.body.lr.ph.i.i
+  %indvars.iv.i.i = phi i64 [ 0, %for.body.lr.ph.i.i ], [ %indvars.iv.next.i.i, %for.cond.i.i ]
+  %arrayidx.i.i.i = getelementptr inbounds nuw i64, ptr %11, i64 %indvars.iv.i.i
+  %13 = load i64, ptr %arrayidx.i.i.i, align 8
+  %arrayidx15.i.i = getelementptr inbounds nuw i64, ptr %12, i64 %indvars.iv.i.i
+  %14 = load i64, ptr %arrayidx15.i.i, align 8
+  %cmp16.not.i.i = icmp eq i64 %13, %14
+  br i1 %cmp16.not.i.i, label %for.cond.i.i, label %if.then
+
+for.end.i.i:                                      ; preds = %for.cond.i.i, %for.cond.preheader.i.i
+  %descr.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 56
+  %15 = load ptr, ptr %descr.i.i.i, align 8
+  %16 = load ptr, ptr %arrayidx.i, align 8
+  %call22.i.i = tail call i32 @PyObject_RichCompareBool(ptr noundef %15, ptr noundef %16, i32 noundef 2) #2
+  %cmp23.i.i = icmp eq i32 %call22.i.i, 1
+  br i1 %cmp23.i.i, label %matching_data.exit.i, label %if.then
+
+matching_data.exit.i:                             ; preds = %for.end.i.i
+  %data.i.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 16
+  %17 = load ptr, ptr %data.i.i.i.i, align 8
+  %arrayidx5.i = getelementptr inbounds nuw ptr, ptr %vla, i64 %slot.027.i
+  store ptr %17, ptr %arrayidx5.i, align 8
+  %tobool.not.i = icmp eq ptr %17, null
+  br i1 %tobool.not.i, label %if.then, label %for.inc.i
+
+for.inc.i:                                        ; preds = %matching_data.exit.i, %matching_data.exit.thread18.i
+  %inc.i = add nuw nsw i64 %slot.027.i, 1
+  %18 = load i64, ptr %argument_count, align 8
+  %cmp2.not.i = icmp slt i64 %inc.i, %18
+  br i1 %cmp2.not.i, label %for.body.i, label %if.end, !llvm.loop !6
+
+if.then:                                          ; preds = %matching_data.exit.i, %if.end.i.i, %if.end3.i.i, %lor.lhs.false.i.i, %for.end.i.i, %for.body.i.i, %lor.lhs.false, %entry
+  %fallback = getelementptr inbounds nuw i8, ptr %call1, i64 48
+  %19 = load ptr, ptr %fallback, align 8
+  %call4 = tail call ptr @PyObject_Call(ptr noundef %19, ptr noundef %arguments, ptr noundef %keywords) #2
+  br label %cleanup
+
+if.end:                                           ; preds = %for.inc.i, %for.cond.preheader.i
+  %20 = load i64, ptr %result_count, align 8
+  %call6 = tail call ptr @PyTuple_New(i64 noundef %20) #2
+  %tobool7.not = icmp eq ptr %call6, null
+  br i1 %tobool7.not, label %if.end13, label %land.lhs.true
+
+land.lhs.true:                                    ; preds = %if.end
+  %21 = load i64, ptr %result_count, align 8
+  %cmp16.i = icmp slt i64 %21, 1
+  br i1 %cmp16.i, label %land.lhs.true9, label %for.body.lr.ph.i30
+
+for.body.lr.ph.i30:                               ; preds = %land.lhs.true
+  %leaves.i31 = getelementptr inbounds nuw i8, ptr %call1, i64 8
+  br label %for.body.i32
+
+for.body.i32:                                     ; preds = %if.end.i, %for.body.lr.ph.i30
+  %index.017.i = phi i64 [ 0, %for.body.lr.ph.i30 ], [ %inc.i36, %if.end.i ]
+  %22 = load i64, ptr %argument_count, align 8
+  %add.i = add nsw i64 %22, %index.017.i
+  %23 = load ptr, ptr %leaves.i31, align 8
+  %arrayidx.i33 = getelementptr inbounds %struct.Leaf, ptr %23, i64 %add.i
+  %call.i34 = tail call fastcc ptr @new_array(ptr noundef %arrayidx.i33)
+  %tobool.not.not.not.i = icmp eq ptr %call.i34, null
+  br i1 %tobool.not.not.not.i, label %if.end13, label %if.end.i
+
+if.end.i:                                         ; preds = %for.body.i32
+  %data.i.i.i = getelementptr inbounds nuw i8, ptr %call.i34, i64 16
+  %24 = load ptr, ptr %data.i.i.i, align 8
+  %arrayidx2.i = getelementptr inbounds ptr, ptr %vla, i64 %add.i
+  store ptr %24, ptr %arrayidx2.i, align 8
+  %call3.i35 = tail call i32 @PyTuple_SetItem(ptr noundef nonnull %call6, i64 noundef %index.017.i, ptr noundef nonnull %call.i34) #2
+  %inc.i36 = add nuw nsw i64 %index.017.i, 1
+  %25 = load i64, ptr %result_count, align 8
+  %cmp.not.i37 = icmp slt i64 %inc.i36, %25
+  br i1 %cmp.not.i37, label %for.body.i32, label %land.lhs.true9, !llvm.loop !7
+
+land.lhs.true9:                                   ; preds = %if.end.i, %land.lhs.true
+  %workspaces.i.i = getelementptr inbounds nuw i8, ptr %call1, i64 40
+  %26 = load ptr, ptr %workspaces.i.i, align 8
+  %call.i.i = tail call i64 @PyList_Size(ptr noundef %26) #2
+  %tobool.not.i.i = icmp eq i64 %call.i.i, 0
+  br i1 %tobool.not.i.i, label %if.then.i.i, label %if.end.i.i38
+
+if.then.i.i:                                      ; preds = %land.lhs.true9
+  %leaves.i.i = getelementptr inbounds nuw i8, ptr %call1, i64 8
+  %27 = load ptr, ptr %leaves.i.i, align 8
+  %28 = load i64, ptr %argument_count, align 8
+  %29 = load i64, ptr %result_count, align 8
+  %30 = getelementptr %struct.Leaf, ptr %27, i64 %28
+  %arrayidx.i.i42 = getelementptr %struct.Leaf, ptr %30, i64 %29
+  %call1.i.i = tail call fastcc ptr @new_array(ptr noundef %arrayidx.i.i42)
+  br label %take_workspace.exit.i
+
+if.end.i.i38:                                     ; preds = %land.lhs.true9
+  %31 = load ptr, ptr %workspaces.i.i, align 8
+  %sub.i.i = add nsw i64 %call.i.i, -1
+  %call3.i.i = tail call ptr @PyList_GetItem(ptr noundef %31, i64 noundef %sub.i.i) #2
+  tail call void @Py_IncRef(ptr noundef %call3.i.i) #2
+  %32 = load ptr, ptr %workspaces.i.i, align 8
+  %call6.i.i = tail call i32 @PyList_SetSlice(ptr noundef %32, i64 noundef %sub.i.i, i64 noundef %call.i.i, ptr noundef null) #2
+  br label %take_workspace.exit.i
+
+take_workspace.exit.i:                            ; preds = %if.end.i.i38, %if.then.i.i
+  %retval.0.i.i = phi ptr [ %call3.i.i, %if.end.i.i38 ], [ %call1.i.i, %if.then.i.i ]
+  %tobool.not.i39 = icmp eq ptr %retval.0.i.i, null
+  br i1 %tobool.not.i39, label %if.end13, label %if.end.i40
+
+if.end.i40:                                       ; preds = %take_workspace.exit.i
+  %data.i.i.i41 = getelementptr inbounds nuw i8, ptr %retval.0.i.i, i64 16
+  %33 = load ptr, ptr %data.i.i.i41, align 8
+  %releases_gil.i = getelementptr inbounds nuw i8, ptr %call1, i64 33
+  %34 = load i8, ptr %releases_gil.i, align 1, !range !8, !noundef !9
+  %loadedv.i = trunc nuw i8 %34 to i1
+  br i1 %loadedv.i, label %cond.end.i, label %cond.end.thread.i
+
+cond.end.thread.i:                                ; preds = %if.end.i40
+  %35 = load ptr, ptr %call1, align 8
+  call void %35(ptr noundef nonnull %vla, ptr noundef %33) #2
+  br label %run.exit
+
+cond.end.i:                                       ; preds = %if.end.i40
+  %call2.i = tail call ptr @PyEval_SaveThread() #2
+  %36 = load ptr, ptr %call1, align 8
+  call void %36(ptr noundef nonnull %vla, ptr noundef %33) #2
+  %tobool3.not.i = icmp eq ptr %call2.i, null
+  br i1 %tobool3.not.i, label %run.exit, label %if.then4.i
+
+if.then4.i:                                       ; preds = %cond.end.i
+  call void @PyEval_RestoreThread(ptr noundef nonnull %call2.i) #2
+  br label %run.exit
+
+run.exit:                                         ; preds = %cond.end.thread.i, %cond.end.i, %if.then4.i
+  %37 = load ptr, ptr %workspaces.i.i, align 8
+  %call6.i = call i32 @PyList_Append(ptr noundef %37, ptr noundef nonnull %retval.0.i.i) #2
+  %cmp.i = icmp eq i32 %call6.i, 0
+  call void @Py_DecRef(ptr noundef nonnull %retval.0.i.i) #2
+  br i1 %cmp.i, label %if.then11, label %if.end13
+
+if.then11:                                        ; preds = %run.exit
+  %returns_tuple = getelementptr inbounds nuw i8, ptr %call1, i64 32
+  %38 = load i8, ptr %returns_tuple, align 8, !range !8, !noundef !9
+  %loadedv = trunc nuw i8 %38 to i1
+  br i1 %loadedv, label %cond.end, label %cond.false
+
+cond.false:                                       ; preds = %if.then11
+  %call12 = call ptr @PyTuple_GetItem(ptr noundef nonnull %call6, i64 noundef 0) #2
+  br label %cond.end
+
+cond.end:                                         ; preds = %if.then11, %cond.false
+  %cond = phi ptr [ %call12, %cond.false ], [ %call6, %if.then11 ]
+  call void @Py_IncRef(ptr noundef %cond) #2
+  br label %if.end13
+
+if.end13:                                         ; preds = %for.body.i32, %take_workspace.exit.i, %cond.end, %run.exit, %if.end
+  %answer.0 = phi ptr [ %cond, %cond.end ], [ null, %run.exit ], [ null, %if.end ], [ null, %take_workspace.exit.i ], [ null, %for.body.i32 ]
+  call void @Py_DecRef(ptr noundef %call6) #2
+  br label %cleanup
+
+cleanup:                                          ; preds = %if.end13, %if.then
+  %retval.0 = phi ptr [ %call4, %if.then ], [ %answer.0, %if.end13 ]
+  ret ptr %retval.0
+}
+
+; Function Attrs: nounwind uwtable
+define void @hlox_initialize(ptr noundef %resource_exhausted) local_unnamed_addr #0 {
+entry:
+  store ptr %resource_exhausted, ptr @ResourceExhausted, align 8
+  %call.i = tail call ptr @PyImport_ImportModule(ptr noundef nonnull @.str.3) #2
+  %cmp.i = icmp eq ptr %call.i, null
+  br i1 %cmp.i, label %land.lhs.true.i, label %if.end5.i
+
+land.lhs.true.i:                                  ; preds = %entry
+  %0 = load ptr, ptr @PyExc_ModuleNotFoundError, align 8
+  %call1.i = tail call i32 @PyErr_ExceptionMatches(ptr noundef %0) #2
+  %tobool.not.i = icmp eq i32 %call1.i, 0
+  br i1 %tobool.not.i, label %if.end, label %if.end.i
+
+if.end.i:                                         ; preds = %land.lhs.true.i
+  tail call void @PyErr_Clear() #2
+  %call2.i = tail call ptr @PyImport_ImportModule(ptr noundef nonnull @.str.4) #2
+  %cmp3.i = icmp eq ptr %call2.i, null
+  br i1 %cmp3.i, label %if.end, label %if.end5.i
+
+if.end5.i:                                        ; preds = %if.end.i, %entry
+  %numpy.063.i = phi ptr [ %call2.i, %if.end.i ], [ %call.i, %entry ]
+  %call6.i = tail call ptr @PyObject_GetAttrString(ptr noundef nonnull %numpy.063.i, ptr noundef nonnull @.str.5) #2
+  %1 = load i64, ptr %numpy.063.i, align 8
+  %dec.i.i = add nsw i64 %1, -1
+  store i64 %dec.i.i, ptr %numpy.063.i, align 8
+  %cmp.i.i = icmp eq i64 %dec.i.i, 0
+  br i1 %cmp.i.i, label %if.then.i.i, label %Py_DECREF.exit.i
+
+if.then.i.i:                                      ; preds = %if.end5.i
+  tail call void @_Py_Dealloc(ptr noundef nonnull %numpy.063.i) #2
+  br label %Py_DECREF.exit.i
+
+Py_DECREF.exit.i:                                 ; preds = %if.then.i.i, %if.end5.i
+  %cmp7.i = icmp eq ptr %call6.i, null
+  br i1 %cmp7.i, label %if.end, label %if.end9.i
+
+if.end9.i:                                        ; preds = %Py_DECREF.exit.i
+  %ob_type.i.i.i = getelementptr inbounds nuw i8, ptr %call6.i, i64 8
+  %2 = load ptr, ptr %ob_type.i.i.i, align 8
+  %cmp.i49.not.i = icmp eq ptr %2, @PyCapsule_Type
+  br i1 %cmp.i49.not.i, label %if.end13.i, label %if.then12.i
+
+if.then12.i:                                      ; preds = %if.end9.i
+  %3 = load ptr, ptr @PyExc_RuntimeError, align 8
+  tail call void @PyErr_SetString(ptr noundef %3, ptr noundef nonnull @.str.6) #2
+  %4 = load i64, ptr %call6.i, align 8
+  %dec.i50.i = add nsw i64 %4, -1
+  store i64 %dec.i50.i, ptr %call6.i, align 8
+  %cmp.i51.i = icmp eq i64 %dec.i50.i, 0
+  br i1 %cmp.i51.i, label %if.then.i52.i, label %if.end
+
+if.then.i52.i:                                    ; preds = %if.then12.i
+  tail call void @_Py_Dealloc(ptr noundef nonnull %call6.i) #2
+  br label %if.end
+
+if.end13.i:                                       ; preds = %if.end9.i
+  %call14.i = tail call ptr @PyCapsule_GetPointer(ptr noundef nonnull %call6.i, ptr noundef null) #2
+  store ptr %call14.i, ptr @PyArray_API, align 8
+  %5 = load i64, ptr %call6.i, align 8
+  %dec.i54.i = add nsw i64 %5, -1
+  store i64 %dec.i54.i, ptr %call6.i, align 8
+  %cmp.i55.i = icmp eq i64 %dec.i54.i, 0
+  br i1 %cmp.i55.i, label %if.then.i56.i, label %Py_DECREF.exit57.i
+
+if.then.i56.i:                                    ; preds = %if.end13.i
+  tail call void @_Py_Dealloc(ptr noundef nonnull %call6.i) #2
+  %.pr.i = load ptr, ptr @PyArray_API, align 8
+  br label %Py_DECREF.exit57.i
+
+Py_DECREF.exit57.i:                               ; preds = %if.then.i56.i, %if.end13.i
+  %6 = phi ptr [ %call14.i, %if.end13.i ], [ %.pr.i, %if.then.i56.i ]
+  %cmp15.i = icmp eq ptr %6, null
+  br i1 %cmp15.i, label %if.then16.i, label %if.end17.i
+
+if.then16.i:                                      ; preds = %Py_DECREF.exit57.i
+  %7 = load ptr, ptr @PyExc_RuntimeError, align 8
+  tail call void @PyErr_SetString(ptr noundef %7, ptr noundef nonnull @.str.7) #2
+  br label %if.end
+
+if.end17.i:                                       ; preds = %Py_DECREF.exit57.i
+  %8 = load ptr, ptr %6, align 8
+  %call18.i = tail call i32 %8() #2
+  %cmp19.i = icmp ugt i32 %call18.i, 33554432
+  br i1 %cmp19.i, label %if.then20.i, label %if.end24.i
+
+if.then20.i:                                      ; preds = %if.end17.i
+  %9 = load ptr, ptr @PyExc_RuntimeError, align 8
+  %10 = load ptr, ptr @PyArray_API, align 8
+  %11 = load ptr, ptr %10, align 8
+  %call22.i = tail call i32 %11() #2
+  %call23.i = tail call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %9, ptr noundef nonnull @.str.8, i32 noundef 33554432, i32 noundef %call22.i) #2
+  br label %if.end
+
+if.end24.i:                                       ; preds = %if.end17.i
+  %12 = load ptr, ptr @PyArray_API, align 8
+  %arrayidx25.i = getelementptr inbounds nuw i8, ptr %12, i64 1688
+  %13 = load ptr, ptr %arrayidx25.i, align 8
+  %call26.i = tail call i32 %13() #2
+  %cmp27.i = icmp slt i32 %call26.i, 18
+  br i1 %cmp27.i, label %if.then28.i, label %if.end30.i
+
+if.then28.i:                                      ; preds = %if.end24.i
+  %14 = load ptr, ptr @PyExc_RuntimeError, align 8
+  %call29.i = tail call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %14, ptr noundef nonnull @.str.9, i32 noundef 18, i32 noundef %call26.i) #2
+  br label %if.end
+
+if.end30.i:                                       ; preds = %if.end24.i
+  %15 = load ptr, ptr @PyArray_API, align 8
+  %arrayidx31.i = getelementptr inbounds nuw i8, ptr %15, i64 1680
+  %16 = load ptr, ptr %arrayidx31.i, align 8
+  %call32.i = tail call i32 %16() #2
+  switch i32 %call32.i, label %if.then37.i [
+    i32 0, label %if.then34.i
+    i32 1, label %_import_array.exit
+  ]
+
+if.then34.i:                                      ; preds = %if.end30.i
+  %17 = load ptr, ptr @PyExc_RuntimeError, align 8
+  tail call void @PyErr_SetString(ptr noundef %17, ptr noundef nonnull @.str.10) #2
+  br label %if.end
+
+if.then37.i:                                      ; preds = %if.end30.i
+  %18 = load ptr, ptr @PyExc_RuntimeError, align 8
+  tail call void @PyErr_SetString(ptr noundef %18, ptr noundef nonnull @.str.11) #2
+  br label %if.end
+
+_import_array.exit:                               ; preds = %if.end30.i
+  %19 = load ptr, ptr @block_handler, align 8
+  %tobool.not = icmp eq ptr %19, null
+  br i1 %tobool.not, label %if.then, label %if.end
+
+if.then:                                          ; preds = %_import_array.exit
+  %call1 = tail call ptr @PyCapsule_New(ptr noundef nonnull @hlox_blocks, ptr noundef nonnull @.str.1, ptr noundef null) #2
+  store ptr %call1, ptr @block_handler, align 8
+  br label %if.end
+
+if.end:                                           ; preds = %land.lhs.true.i, %if.then12.i, %Py_DECREF.exit.i, %if.then37.i, %if.then34.i, %if.then28.i, %if.then20.i, %if.then16.i, %if.then.i52.i, %if.end.i, %if.then, %_import_array.exit
+  ret void
+}
+
+declare ptr @PyCapsule_New(ptr noundef, ptr noundef, ptr noundef) local_unnamed_addr #1
+
+declare ptr @PyLong_AsVoidPtr(ptr noundef) local_unnamed_addr #1
+
+declare ptr @PyTuple_GetItem(ptr noundef, i64 noundef) local_unnamed_addr #1
+
+declare ptr @PyObject_Call(ptr noundef, ptr noundef, ptr noundef) local_unnamed_addr #1
+
+declare ptr @PyTuple_New(i64 noundef) local_unnamed_addr #1
+
+declare void @Py_IncRef(ptr noundef) local_unnamed_addr #1
+
+declare void @Py_DecRef(ptr noundef) local_unnamed_addr #1
+
+declare i64 @PyTuple_Size(ptr noundef) local_unnamed_addr #1
+
+declare i32 @PyObject_RichCompareBool(ptr noundef, ptr noundef, i32 noundef) local_unnamed_addr #1
+
+; Function Attrs: nounwind uwtable
+define internal fastcc ptr @new_array(ptr noundef readonly captures(none) %leaf) unnamed_addr #0 {
+entry:
+  %0 = load ptr, ptr getelementptr inbounds nuw (i8, ptr @hlox_blocks, i64 136), align 8
+  %bytes = getelementptr inbounds nuw i8, ptr %leaf, i64 24
+  %1 = load i64, ptr %bytes, align 8
+  %call = tail call ptr %0(ptr noundef null, i64 noundef %1) #2
+  %tobool.not = icmp eq ptr %call, null
+  br i1 %tobool.not, label %if.then, label %if.end
+
+if.then:                                          ; preds = %entry
+  %2 = load ptr, ptr @ResourceExhausted, align 8
+  %3 = load i64, ptr %bytes, align 8
+  %call2 = tail call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %2, ptr noundef nonnull @.str.2, i64 noundef %3) #2
+  br label %cleanup10
+
+if.end:                                           ; preds = %entry
+  %4 = load ptr, ptr %leaf, align 8
+  tail call void @Py_IncRef(ptr noundef %4) #2
+  %5 = load ptr, ptr @PyArray_API, align 8
+  %arrayidx = getelementptr inbounds nuw i8, ptr %5, i64 752
+  %6 = load ptr, ptr %arrayidx, align 8
+  %arrayidx3 = getelementptr inbounds nuw i8, ptr %5, i64 16
+  %7 = load ptr, ptr %arrayidx3, align 8
+  %8 = load ptr, ptr %leaf, align 8
+  %rank = getelementptr inbounds nuw i8, ptr %leaf, i64 8
+  %9 = load i64, ptr %rank, align 8
+  %conv = trunc i64 %9 to i32
+  %dims = getelementptr inbounds nuw i8, ptr %leaf, i64 16
+  %10 = load ptr, ptr %dims, align 8
+  %call5 = tail call ptr %6(ptr noundef %7, ptr noundef %8, i32 noundef %conv, ptr noundef %10, ptr noundef null, ptr noundef nonnull %call, i32 noundef 1281, ptr noundef null) #2
+  %tobool6.not = icmp eq ptr %call5, null
+  br i1 %tobool6.not, label %if.then7, label %if.end9
+
+if.then7:                                         ; preds = %if.end
+  %11 = load ptr, ptr getelementptr inbounds nuw (i8, ptr @hlox_blocks, i64 160), align 8
+  %12 = load i64, ptr %bytes, align 8
+  tail call void %11(ptr noundef null, ptr noundef nonnull %call, i64 noundef %12) #2
+  br label %cleanup10
+
+if.end9:                                          ; preds = %if.end
+  %flags1.i = getelementptr inbounds nuw i8, ptr %call5, i64 64
+  %13 = load i32, ptr %flags1.i, align 8
+  %or.i = or i32 %13, 4
+  store i32 %or.i, ptr %flags1.i, align 8
+  %14 = load ptr, ptr @block_handler, align 8
+  %mem_handler = getelementptr inbounds nuw i8, ptr %call5, i64 88
+  store ptr %14, ptr %mem_handler, align 8
+  tail call void @Py_IncRef(ptr noundef %14) #2
+  br label %cleanup10
+
+cleanup10:                                        ; preds = %if.then7, %if.end9, %if.then
+  %retval.1 = phi ptr [ %call2, %if.then ], [ %call5, %if.end9 ], [ null, %if.then7 ]
+  ret ptr %retval.1
+}
+
+declare i32 @PyTuple_SetItem(ptr noundef, i64 noundef, ptr noundef) local_unnamed_addr #1
+
+declare ptr @PyErr_Format(ptr noundef, ptr noundef, ...) local_unnamed_addr #1
+
+declare ptr @PyEval_SaveThread() local_unnamed_addr #1
+
+declare void @PyEval_RestoreThread(ptr noundef) local_unnamed_addr #1
+
+declare i32 @PyList_Append(ptr noundef, ptr noundef) local_unnamed_addr #1
+
+declare i64 @PyList_Size(ptr noundef) local_unnamed_addr #1
+
+declare ptr @PyList_GetItem(ptr noundef, i64 noundef) local_unnamed_addr #1
+
+declare i32 @PyList_SetSlice(ptr noundef, i64 noundef, i64 noundef, ptr noundef) local_unnamed_addr #1
+
+declare ptr @PyImport_ImportModule(ptr noundef) local_unnamed_addr #1
+
+declare i32 @PyErr_ExceptionMatches(ptr noundef) local_unnamed_addr #1
+
+declare void @PyErr_Clear() local_unnamed_addr #1
+
+declare ptr @PyObject_GetAttrString(ptr noundef, ptr noundef) local_unnamed_addr #1
+
+declare void @PyErr_SetString(ptr noundef, ptr noundef) local_unnamed_addr #1
+
+declare ptr @PyCapsule_GetPointer(ptr noundef, ptr noundef) local_unnamed_addr #1
+
+declare void @_Py_Dealloc(ptr noundef) local_unnamed_addr #1
+
+attributes #0 = { nounwind uwtable "min-legal-vector-width"="0" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
+attributes #1 = { "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
+attributes #2 = { nounwind }
+
+!llvm.module.flags = !{!0, !1, !2}
+
+!0 = !{i32 1, !"wchar_size", i32 4}
+!1 = !{i32 8, !"PIC Level", i32 2}
+!2 = !{i32 7, !"uwtable", i32 2}
+!3 = distinct !{!3, !4, !5}
+!4 = !{!"llvm.loop.mustprogress"}
+!5 = !{!"llvm.loop.unroll.disable"}
+!6 = distinct !{!6, !4, !5}
+!7 = distinct !{!7, !4, !5}
+!8 = !{i8 0, i8 2}
+!9 = !{}
