@@ -16,7 +16,7 @@ from hlox_dialect.element_types import ElementType, element_type
 from hlox_dialect.errors import Error, InvalidArgument
 from hlox_dialect.graph import Function, Node, current_location
 from hlox_dialect.shape import Dims, Shape
-from hlox_dialect.traits import TAKES_TUPLES, Trait
+from hlox_dialect.traits import CALLS, TAKES_TUPLES, Trait
 
 OPS: dict[str, "OpDef"] = {}
 
@@ -37,14 +37,15 @@ class OpDef:
     ) -> None:
         self.name = name
         self.rule = rule
-        self.traits = frozenset[Trait]().union(*(trait.closure for trait in traits))
         self.neutral = neutral
         parameters = inspect.signature(rule).parameters.values()
         self.operands = [p for p in parameters if p.kind is not p.KEYWORD_ONLY]
         self.attributes = {p.name: p for p in parameters if p.kind is p.KEYWORD_ONLY}
         self.variadic = any(p.kind is p.VAR_POSITIONAL for p in self.operands)
         self._normalizers = {key: _normalizer(p.annotation) for key, p in self.attributes.items()}
-        self._calls = any(p.annotation in (Function, Functions) for p in self.attributes.values())
+        if any(p.annotation in (Function, Functions) for p in self.attributes.values()):
+            traits = (*traits, CALLS)
+        self.traits = frozenset[Trait]().union(*(trait.closure for trait in traits))
         OPS[name] = self
         for trait in self.traits:
             trait.ops.add(name)
@@ -56,7 +57,7 @@ class OpDef:
             self._check_operands(shapes)
             attrs = self._normalize(given)
             node = Node(self.name, operands, attrs, self.rule(*shapes, **attrs), location)
-            for callee in node.callees() if self._calls else ():
+            for callee in node.callees() if CALLS in self.traits else ():
                 limits.check_computation_nesting(callee.depth + 1)
         except Error as error:
             raise type(error)(f"'hlo.{self.name}' op {error.message}", location) from None

@@ -9,7 +9,7 @@ from typing import Any
 
 from hlox_dialect.errors import Location
 from hlox_dialect.shape import Shape
-from hlox_dialect.traits import Trait
+from hlox_dialect.traits import CALLS, Trait
 
 current_location: ContextVar[Location | None] = ContextVar("location", default=None)
 
@@ -70,9 +70,15 @@ class Function:
         return post_order([*self.parameters, self.root])
 
     @cached_property
+    def callees(self) -> "list[Function]":
+        """The functions that its ops call, once each."""
+        calls = (node for node in self.nodes if node.op in CALLS.ops)
+        return list(dict.fromkeys(callee for node in calls for callee in node.callees()))
+
+    @cached_property
     def depth(self) -> int:
         """The number of computations in the longest chain of calls that starts with this one."""
-        return 1 + max((f.depth for node in self.nodes for f in node.callees()), default=0)
+        return 1 + max((callee.depth for callee in self.callees), default=0)
 
     def __repr__(self) -> str:
         return f"@{self.name}"
@@ -89,6 +95,20 @@ def post_order(roots: Sequence[Node]) -> list[Node]:
         else:
             done[stack.pop()] = None
     return list(done)
+
+
+def reachable(entry: Function) -> list[Function]:
+    """The entry and every function under it, once each, callees first."""
+    found: dict[Function, None] = {}
+
+    def visit(function: Function) -> None:
+        if function not in found:
+            for callee in function.callees:
+                visit(callee)
+            found[function] = None
+
+    visit(entry)
+    return list(found)
 
 
 def rewrite(function: Function, rule: Callable[[Node], Node]) -> Function:

@@ -8,6 +8,7 @@ import typing
 import hlox_dialect.ops  # noqa: F401  (declares the ops)
 from hlox_dialect.declaration import OPS, Functions, OpDef
 from hlox_dialect.shape import Dims
+from hlox_dialect.traits import TRAITS
 
 _HEAD = """\
 # Ops
@@ -17,6 +18,13 @@ declarations. Names are HLO's opcodes, with `_` for `-`. The meaning of each is 
 [StableHLO specification](https://openxla.org/stablehlo/spec), and [mlir.md](mlir.md) shows how they
 are written. `*xs` stands for any number of operands.
 """
+_TRAITS_HEAD = """\
+## Traits
+
+Passes ask for these, in `hlox_dialect.traits`, instead of keeping lists of ops.
+
+| Trait | An op that has it |
+| --- | --- |"""
 _KIND_NAMES: dict[object, str] = {Dims: "ints", Functions: "Functions"}
 
 
@@ -26,17 +34,19 @@ def op_reference() -> str:
         lines += [
             f"## {module.rpartition('.')[2].replace('_', ' ').capitalize()}\n",
             f"{sys.modules[module].__doc__}\n",
-            "| Op | Attributes | Result |\n| --- | --- | --- |",
+            "| Op | Attributes | Result | Traits |\n| --- | --- | --- | --- |",
             *map(_row, family),
             "",
         ]
+    lines += [_TRAITS_HEAD, *(f"| {trait} | {trait.meaning} |" for trait in TRAITS), ""]
     return "\n".join(lines)
 
 
 def _row(op: OpDef) -> str:
     operands = ", ".join(str(p.replace(annotation=p.empty)) for p in op.operands)
     attributes = ", ".join(map(_attribute, op.attributes.values()))
-    return f"| `{op.name}({operands})` | {attributes} | {op.rule.__doc__} |"
+    traits = ", ".join(trait.name for trait in TRAITS if trait in op.traits)
+    return f"| `{op.name}({operands})` | {attributes} | {op.rule.__doc__} | {traits} |"
 
 
 def _attribute(declared: inspect.Parameter) -> str:

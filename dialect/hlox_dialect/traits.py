@@ -47,6 +47,7 @@ GENERATES = Trait("generates", "Makes an array from its attributes alone.")
 MOVES = Trait("moves", "Each element is a copy of one in an operand.", EXACT, PARTWISE)
 VIEW = Trait("view", "Reads its one operand at an index that its attributes fix.", MOVES, FREE)
 RESIZES = Trait("resizes", "Only restates the sizes of its operand, repeating it if need be.", VIEW)
+REORDERS = Trait("reorders", "Permutes the elements along its `dimension` or `dimensions`.", VIEW)
 EXTRACTS = Trait("extracts", "Takes a part of its first operand.", MOVES)
 UPDATES = Trait("updates", "Gives its first operand with a part overwritten.")
 INDEXED = Trait("indexed", "Reads or writes at indices that an operand holds.")
@@ -57,6 +58,7 @@ COMBINES = Trait(
 )
 
 # Structure.
+CALLS = Trait("calls", "Has a computation as an attribute. The signature gives an op this trait.")
 TAKES_TUPLES = Trait("takes_tuples", "Its operands may be tuples or tokens.")
 STRUCTURAL = Trait(
     "structural", "Passes values on whole, and never looks at an element.", TAKES_TUPLES, EXACT

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.graph import Function
+from hlox_lowering.legality import Dialects, Fault, check_graph
 from hlox_lowering.options import Options
 from hlox_lowering.report import BufferInfo, KernelInfo
 
@@ -29,6 +30,8 @@ class Unit:
     #: The workspace, and the part of it that temporaries need apart from per-thread scratch.
     workspace_bytes: int = 0
     arena_bytes: int = 0
+    #: The text that the running pass has made the module from.
+    written: str = ""
 
     @property
     def graphs(self) -> list[Function]:
@@ -49,7 +52,8 @@ class Unit:
         from hlox_dialect.context import new_context
 
         context = new_context() if self.lowered is None else self.lowered.context
-        self.lowered = ir.Module.parse("\n".join(lines), context)
+        self.written = "\n".join(lines)
+        self.lowered = ir.Module.parse(self.written, context)
         self.functions, self.constants = [], constants
 
 
@@ -61,6 +65,7 @@ class Pass:
 
 
 PASSES: dict[str, Pass] = {}
+ModulePass = Callable[[Unit], None]
 GraphPass = Callable[[Function, Options], Function]
 
 
@@ -68,22 +73,34 @@ def _register(name: str, described: object, run: Callable[[Unit], None]) -> None
     PASSES[name] = Pass(name, (described.__doc__ or "").partition("\n")[0], run)
 
 
-def module_pass(name: str) -> Callable[[Callable[[Unit], None]], Callable[[Unit], None]]:
-    """Registers a pass that changes the unit in place."""
+def module_pass(name: str, leaves: Dialects | None = None) -> Callable[[ModulePass], ModulePass]:
+    """Registers a pass that changes the unit in place. `leaves` says what it may write."""
 
-    def register(run: Callable[[Unit], None]) -> Callable[[Unit], None]:
-        _register(name, run, run)
-        return run
+    def register(transform: ModulePass) -> ModulePass:
+        def run(unit: Unit) -> None:
+            transform(unit)
+            text, unit.written = unit.written, ""
+            if leaves:
+                leaves.check(unit.module, text, f"after {name}")
+
+        _register(name, transform, run)
+        return transform
 
     return register
 
 
-def graph_pass(name: str) -> Callable[[GraphPass], GraphPass]:
-    """Registers a pass from an entry function to a new one. It visits the callees itself."""
+def graph_pass(name: str, leaves: Fault | None = None) -> Callable[[GraphPass], GraphPass]:
+    """Registers a pass from an entry function to a new one. It visits the callees itself.
+
+    `leaves` finds fault with any node that the pass should have removed.
+    """
 
     def register(transform: GraphPass) -> GraphPass:
         def run(unit: Unit) -> None:
             unit.functions = [transform(function, unit.options) for function in unit.graphs]
+            if leaves:
+                for function in unit.functions:
+                    check_graph(function, leaves, f"after {name}")
 
         _register(name, transform, run)
         return transform

@@ -27,6 +27,7 @@ from hlox_dialect.traits import (
     FREE,
     INDEXED,
     MOVES,
+    REORDERS,
     RESIZES,
     RUN_TIME_SIZE,
     UPDATES,
@@ -73,7 +74,7 @@ def transpose(x: Shape, *, dimensions: Dims) -> Shape:
     return array_of(x.element_type, extents(x, dimensions))
 
 
-@op(CORE, VIEW)
+@op(CORE, REORDERS)
 def reverse(x: Shape, *, dimensions: Dims) -> Shape:
     """Reverses the order of elements along these axes."""
     check_axes("dimensions", dimensions, x.rank, x)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from hlox_lowering.buffers.flatten import flatten_tensors, written_index
+from hlox_lowering.legality import Dialects
 from hlox_lowering.passes import Unit, module_pass
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr
@@ -30,7 +31,7 @@ from hlox_lowering.structured.program import (
 )
 
 
-@module_pass("bufferize")
+@module_pass("bufferize", leaves=Dialects(("linalg", "memref")))
 def bufferize(unit: Unit) -> None:
     """Turns tensors into memrefs, updated in place, and constants into aligned globals."""
     from hlox_lowering.structured.printer import store_programs

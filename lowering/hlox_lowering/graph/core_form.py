@@ -4,7 +4,8 @@ from hlox_dialect import traits
 from hlox_dialect.element_types import S32
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.graph import Function, Node
-from hlox_lowering.graph.functions import is_flat, reachable
+from hlox_lowering.graph.functions import is_flat
+from hlox_lowering.legality import check_graph
 
 
 def is_elementwise(node: Node) -> bool:
@@ -28,18 +29,15 @@ def check_core_form(entry: Function) -> None:
     """Names the first op that is not in the core form."""
     if entry.root.op != "tuple" or not all(p.shape.is_array for p in entry.parameters):
         raise InvalidArgument(f"{entry} must take arrays and return a tuple", entry.root.location)
-    for function in reachable(entry):
-        for node in function.nodes:
-            if fault := _fault(node):
-                raise InvalidArgument(f"'hlo.{node.op}' op {fault}", node.location)
+    check_graph(entry, core_fault, "in the core form")
 
 
-def _fault(node: Node) -> str | None:
+def core_fault(node: Node) -> str | None:
     if not node.has(traits.CORE):
-        return "is not a core op"
+        return "must not remain"
     for array in node.shape.elements if node.shape.is_tuple else [node.shape]:
         if not array.is_array or array.dynamic_axes or array.element_type.is_complex:
-            return f"must give static real arrays, got {node.shape}"
+            return f"must give static real arrays, not {node.shape},"
     if node.has(traits.CONTROL_FLOW) and not is_flat(node):
         return "must pass flat tuples"
     if node.op == "conditional" and node.operands[0].shape.element_type is not S32:

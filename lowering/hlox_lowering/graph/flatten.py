@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Union
 
-from hlox_dialect import ops
+from hlox_dialect import ops, traits
 from hlox_dialect.element_types import PRED, S32
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.shape import Shape
@@ -17,7 +17,11 @@ from hlox_lowering.passes import graph_pass
 Tree = Union[Node, "tuple[Tree, ...]"]
 
 
-@graph_pass("hlo-flatten-tuples")
+def _no_nesting(node: Node) -> str | None:
+    return "must not remain" if node.has(traits.STRUCTURAL) and not node.has(traits.CORE) else None
+
+
+@graph_pass("hlo-flatten-tuples", leaves=_no_nesting)
 def flatten_tuples(entry: Function, options: Options) -> Function:
     """Flattens tuples, and drops tokens and optimization barriers."""
     shape = Shape.tuple_of(parameter.shape for parameter in entry.parameters)

@@ -6,7 +6,9 @@ from typing import Any
 from hlox_dialect import ops
 from hlox_dialect.declaration import OPS
 from hlox_dialect.graph import Function, Node, located
+from hlox_dialect.graph import reachable as reachable
 from hlox_dialect.shape import Shape
+from hlox_dialect.traits import CALLS
 
 
 def remake(node: Node, operands: Iterable[Node], **changed: Any) -> Node:
@@ -29,7 +31,7 @@ def replaced_callees(node: Node, replace: Callable[[Function], Function]) -> dic
 
 def with_callees(node: Node, replace: Callable[[Function], Function]) -> Node:
     """The node with each callee replaced by one of the same signature."""
-    changed = replaced_callees(node, replace) if node.attrs else None
+    changed = replaced_callees(node, replace) if node.has(CALLS) else None
     if not changed or all(node.attrs[key] == value for key, value in changed.items()):
         return node
     attrs = {**node.attrs, **changed}
@@ -70,21 +72,6 @@ def results(node: Node) -> list[Node]:
 def one_or_tuple(nodes: Sequence[Node]) -> Node:
     """The inverse of `results`, as variadic ops and their callees return values."""
     return nodes[0] if len(nodes) == 1 else ops.tuple_(*nodes)
-
-
-def reachable(entry: Function) -> list[Function]:
-    """The entry and every function under it, once each, callees first."""
-    found: dict[Function, None] = {}
-
-    def visit(function: Function) -> None:
-        if function not in found:
-            for node in function.nodes:
-                for callee in node.callees():
-                    visit(callee)
-            found[function] = None
-
-    visit(entry)
-    return list(found)
 
 
 def is_flat(node: Node) -> bool:

@@ -10,7 +10,11 @@ from hlox_lowering.options import Options
 from hlox_lowering.passes import graph_pass
 
 
-@graph_pass("hlo-inline")
+def _no_calls(node: Node) -> str | None:
+    return "must not remain" if node.op == "call" else None
+
+
+@graph_pass("hlo-inline", leaves=_no_calls)
 def inline(entry: Function, options: Options) -> Function:
     """Inlines every call."""
     _check_growth(entry)

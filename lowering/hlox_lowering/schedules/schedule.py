@@ -8,6 +8,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from hlox_lowering.legality import Dialects
 from hlox_lowering.passes import Unit, module_pass
 from hlox_lowering.report import KernelInfo
 from hlox_lowering.scalar import index
@@ -45,7 +46,7 @@ _INLINE_ALLOWANCE = 5000
 _LARGEST_STACK_ARRAY = 1024
 
 
-@module_pass("schedule")
+@module_pass("schedule", leaves=Dialects(("memref", "vector")))
 def schedule(unit: Unit) -> None:
     """Turns linalg on memrefs into kernels: tiled, packed, vectorized and split over threads."""
     from hlox_lowering.structured.reader import load_programs

@@ -10,6 +10,7 @@ from functools import cache, partial
 from hlox_dialect import traits
 from hlox_dialect.element_types import PRED, S32, S64, ElementType
 from hlox_dialect.graph import Node
+from hlox_lowering.graph.reorderings import order_of, reordered_axes
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.elementwise import convert, lower_elementwise
 from hlox_lowering.scalar.expr import Expr, cast, compare, from_bits, intern, select
@@ -39,11 +40,11 @@ def later(function: Callable[..., Expr], type: str, *args: Expr) -> Expr:
 
 
 def has_rule(node: Node) -> bool:
-    return node.op in _RULES or node.has(traits.ELEMENTWISE)
+    return node.op in _RULES or node.has(traits.ELEMENTWISE) or node.has(traits.REORDERS)
 
 
 def element(node: Node, at: At) -> Expr:
-    return _RULES.get(node.op, _elementwise)(node, at)
+    return _RULES.get(node.op, _reordered if node.has(traits.REORDERS) else _elementwise)(node, at)
 
 
 def _rule(function: ElementRule) -> ElementRule:
@@ -113,11 +114,13 @@ def _transpose(node: Node, at: At) -> Expr:
     return read(node.operands[0], [at[order.index(axis)] for axis in range(len(at))])
 
 
-@_rule
-def _reverse(node: Node, at: At) -> Expr:
+def _reordered(node: Node, at: At) -> Expr:
     at = list(at)
-    for axis in node.attrs["dimensions"]:
-        at[axis] = index.scale(at[axis], -1, node.shape.dims[axis] - 1)
+    for axis in reordered_axes(node):
+        size = node.shape.dims[axis]
+        order = order_of(node, size)
+        source = index.scale(at[axis], order.step, order.start)
+        at[axis] = index.mod(source, size) if order.wraps else source
     return read(node.operands[0], at)
 
 

@@ -13,6 +13,8 @@ from functools import partial
 
 from hlox_dialect import traits
 from hlox_dialect.graph import Function, Node
+from hlox_lowering.graph.core_form import core_fault
+from hlox_lowering.legality import Dialects, check_graph
 from hlox_lowering.options import Options
 from hlox_lowering.passes import Unit, module_pass
 from hlox_lowering.report import describe
@@ -32,13 +34,14 @@ _LARGEST_NEST = 400
 _INDEXING_WEIGHT = 12
 
 
-@module_pass("lower-to-linalg")
+@module_pass("lower-to-linalg", leaves=Dialects(("linalg", "tensor", "bufferization", "memref")))
 def lower_to_linalg(unit: Unit) -> None:
     """Lowers hlo to linalg on tensors, fusing elementwise ops and views into their users."""
     from hlox_lowering.structured.printer import store_programs
 
     programs = []
     for function in unit.graphs:
+        check_graph(function, core_fault, "in the core form, which lower-to-linalg takes")
         parameters = tuple(array_of(parameter.shape) for parameter in function.parameters)
         body = _lower(unit.options, function, parameters)
         programs.append(

@@ -10,8 +10,6 @@ from hlox_dialect.element_types import S32, element_type
 from hlox_dialect.errors import Unimplemented
 from hlox_dialect.ops import ConvDims, Window
 from hlox_dialect.shape import Shape
-from hlox_dialect.traits import CORE
-from hlox_lowering.graph.expand.rules import RULES
 from hlox_lowering.graph.functions import results
 from hlox_lowering.graph.tensor import Tensor, loop, stack, where
 from support import (
@@ -23,12 +21,6 @@ from support import (
     reducer,
     run_compiled,
 )
-
-
-def test_every_op_is_core_or_removed():
-    by_other_passes = {"call", "opt_barrier", "after_all", "complex"}
-    by_other_passes |= {"get_dimension_size", "set_dimension_size"}
-    assert set(OPS) == CORE.ops | set(RULES) | by_other_passes
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,11 @@ _ARITHMETIC: dict[str, Callable[..., Complex | Tensor]] = {
 }
 
 
-@graph_pass("hlo-split-complex")
+def _no_complex(node: Node) -> str | None:
+    return "must not be complex" if _is_complex(node.shape) else None
+
+
+@graph_pass("hlo-split-complex", leaves=_no_complex)
 def split_complex(entry: Function, options: Options) -> Function:
     """Replaces complex arrays with pairs of real ones; the entry's gain a last axis of size 2."""
     if not any(_has_complex(x.shape) for f in reachable(entry) for x in f.nodes if x.op != "tuple"):

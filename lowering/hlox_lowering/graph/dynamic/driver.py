@@ -37,7 +37,11 @@ from hlox_lowering.passes import graph_pass
 Value = Any
 
 
-@graph_pass("hlo-static-shapes")
+def _no_dynamic_sizes(node: Node) -> str | None:
+    return "must not have run-time sizes" if _brings_sizes(node) else None
+
+
+@graph_pass("hlo-static-shapes", leaves=_no_dynamic_sizes)
 def make_shapes_static(entry: Function, options: Options) -> Function:
     """Turns each bounded dynamic array into an array at its bounds and its run-time sizes."""
     if not any(_brings_sizes(node) for function in reachable(entry) for node in function.nodes):

@@ -31,6 +31,8 @@ from hlox_lowering.graph.dynamic.bounded import (
     times,
 )
 from hlox_lowering.graph.functions import remake
+from hlox_lowering.graph.reorderings import order_of, reordered_axes
+from hlox_lowering.graph.tensor import Tensor
 
 
 @rule(traits.ELEMENTWISE)
@@ -67,13 +69,18 @@ def _transpose(node: Node, x: Bounded) -> list[Bounded]:
     return remade(node, [x.data], moved(x.sizes, node.attrs["dimensions"], range(len(x.dims))))
 
 
-@rule("reverse")
-def _reverse(node: Node, x: Bounded) -> Bounded:
-    axes = node.attrs["dimensions"]
-    data = ops.reverse(x.data, dimensions=[axis for axis in axes if axis not in x.sizes])
+@rule(traits.REORDERS)
+def _reordered(node: Node, x: Bounded) -> Bounded:
+    axes, data = reordered_axes(node), x.data
+    if static := [axis for axis in axes if axis not in x.sizes]:
+        data = remake(node, [data], **({"dimensions": static} if x.only(axes) else {}))
     for axis, size in x.only(axes).items():
-        bound = x.dims[axis]
-        data = take(data, minus(splat(minus(size, 1), [bound]), positions(bound)), axis)
+        order = order_of(node, Tensor(size))
+        sources = Tensor(positions(x.dims[axis])) * order.step + order.start
+        if order.wraps:
+            period = Tensor(greatest(size, 1))
+            sources = (sources % period + period) % period
+        data = take(data, sources.node, axis)
     return Bounded(data, x.sizes)
 
 

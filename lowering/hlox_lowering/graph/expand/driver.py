@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from hlox_dialect import traits
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.graph import Function, Node
 from hlox_lowering.graph.expand import (  # noqa: F401
@@ -21,12 +22,20 @@ from hlox_lowering.graph.rewriting import rewrite_fully
 from hlox_lowering.options import Options
 from hlox_lowering.passes import graph_pass
 
+_FOR_OTHER_PASSES = (traits.STRUCTURAL, traits.COMPLEX_PART, traits.RUN_TIME_SIZE)
 
-@graph_pass("hlo-expand")
+
+def _no_composites(node: Node) -> str | None:
+    if node.has(traits.CORE) or any(map(node.has, _FOR_OTHER_PASSES)):
+        return None
+    return "is not a core op, so it needs an expansion; it must not remain"
+
+
+@graph_pass("hlo-expand", leaves=_no_composites)
 def expand(entry: Function, options: Options) -> Function:
     """Writes composite ops, such as FFTs and factorizations, in terms of simpler ones."""
     needs_work = {
-        f: any(x.op in RULES or any(x.callees()) for x in f.nodes) for f in reachable(entry)
+        f: bool(f.callees) or any(x.op in RULES for x in f.nodes) for f in reachable(entry)
     }
 
     @cache
