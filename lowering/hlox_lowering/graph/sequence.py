@@ -5,6 +5,7 @@ from hlox_lowering.graph.complex import split  # noqa: F401
 from hlox_lowering.graph.dynamic import driver as dynamic  # noqa: F401
 from hlox_lowering.graph.expand import driver as expand  # noqa: F401
 from hlox_lowering.graph.simplify import driver as simplify  # noqa: F401
+from hlox_lowering.graph.updates import driver as updates  # noqa: F401
 from hlox_lowering.options import Options
 
 
@@ -16,4 +17,4 @@ def graph_passes(options: Options) -> list[str]:
         "hlo-split-complex",
         "hlo-flatten-tuples",
     ]
-    return [*needed, "hlo-simplify"] if options.tuned else needed
+    return [*needed, "hlo-simplify", "hlo-localize-updates"] if options.tuned else needed

@@ -1,0 +1,1 @@
+"""Makes an update of part of an array cost what it touches, however the program spells it."""
