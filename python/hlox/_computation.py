@@ -12,23 +12,30 @@ from hlox_dialect.aligned import frozen_copy
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.shape import Shape
 
+#: Pairs of a result and an argument, counted among the arrays. Any result may take one with None.
+Aliases = tuple[tuple[int | None, int], ...]
+
 
 class Computation:
     """An immutable program. `str(computation)` is its MLIR."""
 
-    __slots__ = ("__weakref__", "_digest", "_function", "_parameter_shapes", "_result_shape")
+    __slots__ = (
+        "__weakref__", "_aliases", "_digest", "_function", "_parameter_shapes", "_result_shape",
+    )  # fmt: skip
 
     def __init__(
         self,
         function: Function,
         parameter_shapes: Iterable[Shape] | None = None,
         result_shape: Shape | None = None,
+        _aliases: Aliases = (),
     ) -> None:
         if parameter_shapes is None:
             parameter_shapes = (parameter.shape for parameter in function.parameters)
         self._function = function
         self._parameter_shapes = tuple(parameter_shapes)
         self._result_shape = function.root.shape if result_shape is None else result_shape
+        self._aliases = _aliases
         self._digest: bytes | None = None
 
     @property
@@ -44,6 +51,9 @@ class Computation:
     def result_shape(self) -> Shape:
         return self._result_shape
 
+    def _with_aliases(self, aliases: Aliases) -> "Computation":
+        return Computation(self._function, self._parameter_shapes, self._result_shape, aliases)
+
     def _fingerprint(self) -> bytes:
         """A hash of the graph, its constants and its layouts, but not of names or locations."""
         if self._digest is None:
@@ -54,7 +64,12 @@ class Computation:
         return self._digest
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Computation, (self._function, self._parameter_shapes, self._result_shape)
+        return Computation, (
+            self._function,
+            self._parameter_shapes,
+            self._result_shape,
+            self._aliases,
+        )
 
     def __str__(self) -> str:
         from hlox_dialect.mlir_text import print_functions

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, ParamSpec, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from hlox._aliasing import Alias, with_aliases
 from hlox._builder.constants import Scalar, constant_node
 from hlox._computation import Computation
 from hlox_dialect import declaration
@@ -90,6 +91,8 @@ def operation(function: Callable[P, R]) -> Callable[P, R]:
 class Builder:
     """Collects ops into a computation. The functions of `hlox.ops` and `hlox.lib` add them."""
 
+    _aliases: tuple[Alias, ...] = ()
+
     def __init__(self, name: str = "main") -> None:
         if not isinstance(name, str) or not name:
             raise InvalidArgument(f"a builder's name must be a non-empty string, got {name!r}")
@@ -119,6 +122,19 @@ class Builder:
         return Op(self, constant_node(value, None if type is None else element_type(type)))
 
     @operation
+    def set_up_alias(self, output_index: Ints, param_number: int, param_index: Ints = ()) -> None:
+        """Lets `in_place=True` leave a part of the result in the memory of a part of an argument.
+
+        An index is a path through nested tuples, and `()` is the whole. `build` checks it.
+        """
+        self._aliases += (Alias(tuple(output_index), param_number, tuple(param_index)),)
+
+    @operation
+    def add_buffer_donor(self, param_number: int, param_index: Ints = ()) -> None:
+        """Like `set_up_alias`, for any result of the same type and size."""
+        self._aliases += (Alias(None, param_number, tuple(param_index)),)
+
+    @operation
     def build(self, root: "Op | None" = None) -> Computation:
         """The computation of `root`, by default the last op added. It empties the builder."""
         if root is not None and (not isinstance(root, Op) or root.builder is not self):
@@ -133,9 +149,11 @@ class Builder:
                 f"the numbers must be 0 to {len(numbers) - 1}, got {numbers}"
             )
         declared = [self._parameters[number] for number in numbers]
-        self._parameters, self._root, self._spent_handles = {}, None, self._handles
         function = Function(self.name, tuple(node for node, _ in declared), result)
-        return Computation(function, [shape for _, shape in declared])
+        aliases, self._aliases = self._aliases, ()
+        built = with_aliases(Computation(function, [shape for _, shape in declared]), aliases)
+        self._parameters, self._root, self._spent_handles = {}, None, self._handles
+        return built
 
     def _node_of(self, op: "Op") -> Node:
         if op.builder is not self:

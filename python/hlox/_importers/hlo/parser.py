@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hlox._aliasing import Alias, with_aliases
 from hlox._computation import Computation
 from hlox._importers.hlo import arithmetic, custom_calls, optimized  # noqa: F401 (they register rules)
+from hlox._importers.hlo.aliases import ALIAS_KEYS, read_aliases
 from hlox._importers.hlo.constants import read_constant
 from hlox._importers.hlo.instruction import Instruction, is_compatible
 from hlox._importers.hlo.rules import check_opcode, convert
@@ -112,6 +114,8 @@ class _Parser:
         self.fill_elided = fill_elided
         self.constants = constants
         self.computations: dict[str, Computation] = {}
+        self.aliases: list[Alias] = []
+        self.aliases_location: Location | None = None
         self.serials = count()
         self.depth = 0
 
@@ -137,10 +141,11 @@ class _Parser:
         if signature is None:
             parameters = Shape.tuple_of(entry.parameter_shapes)
             signature = _Signature(parameters, entry.result_shape, location)
-        return signature.applied_to(function)
+        current_location.set(self.aliases_location)
+        return with_aliases(signature.applied_to(function), self.aliases)
 
     def header(self) -> _Signature | None:
-        """Reads the module's attributes, of which only the entry's layouts concern us."""
+        """Reads the module's attributes, of which only layouts and aliases concern us."""
         scanner, signature = self.scanner, None
         while key := scanner.take(_ATTRIBUTE):
             location = scanner.location()
@@ -150,6 +155,10 @@ class _Parser:
                 scanner.expect("->")
                 signature = _Signature(parameters, self.required_shape(), location)
                 scanner.expect("}")
+            elif key[1] in ALIAS_KEYS:
+                self.aliases_location = self.aliases_location or location
+                current_location.set(location)
+                self.aliases += read_aliases(key[1], self.attribute_value())
             else:
                 self.attribute_value()
         return signature

@@ -6,6 +6,7 @@ from typing import Any
 
 from hlox._computation import Computation
 from hlox._importers.hlo import attributes
+from hlox._importers.hlo.aliases import print_aliases
 from hlox._importers.hlo.nodes import filled
 from hlox._literal.literal import Literal
 from hlox._literal.text import literal_text
@@ -56,7 +57,7 @@ def print_hlo(computation: Computation) -> str:
     parameters = ", ".join(shape.to_string(layout=True) for shape in computation.parameter_shapes)
     layout = f"({parameters})->{computation.result_shape.to_string(layout=True)}"
     bare = name if name[1:] in _KEYWORDS else name[1:]
-    header = f"HloModule {bare}, entry_computation_layout={{{layout}}}"
+    header = f"HloModule {bare}{print_aliases(computation)}, entry_computation_layout={{{layout}}}"
     return "\n\n".join([header, *printer.texts]) + "\n"
 
 
