@@ -6,7 +6,7 @@ from hlox_dialect import traits
 from hlox_dialect.graph import Node
 from hlox_lowering.options import Options
 from hlox_lowering.tensors import elements
-from hlox_lowering.tensors.prepare import SHORT_REDUCTION
+from hlox_lowering.tensors.prepare import SHORT_REDUCTION, is_invariant
 from hlox_lowering.tensors.reductions import REDUCTIONS
 
 _EXPENSIVE = 8
@@ -29,6 +29,12 @@ class Costs:
         for node in nodes:
             if node.has(traits.UPDATES):
                 self._overwritten.add(node.operands[0])
+            elif node.op == "while":
+                inits = enumerate(node.operands[0].operands)
+                self._overwritten.update(x for n, x in inits if not is_invariant(node, n))
+            elif node.op == "conditional":
+                passed = (x for inputs in node.operands[1:] for x in inputs.operands)
+                self._overwritten.update(x for x in passed if x.shape in node.shape.elements)
             if self._is_fusible(node):
                 self.fusible.add(node)
                 self._cost[node] = min(self._total(node), 10 * _LARGEST_COPY)

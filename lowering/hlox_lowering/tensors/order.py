@@ -9,6 +9,7 @@ from hlox_lowering.structured.program import (
     Block,
     Nest,
     Statement,
+    Switch,
     While,
     blocks_of,
     defined,
@@ -52,6 +53,14 @@ def _is_product(statement: Statement) -> bool:
     )
 
 
+def _overwritten(statement: Statement, inputs: list[Array]) -> tuple[Array, ...]:
+    """The inputs whose memory the statement could take over, if nothing read them later."""
+    if isinstance(statement, Switch):
+        kinds = {(result.type, result.dims) for result in statement.results}
+        return tuple(dict.fromkeys(x for x in inputs if (x.type, x.dims) in kinds))
+    return updated(statement)
+
+
 def put_in_order(block: Block, also_needed: tuple[Array, ...] = ()) -> Block:
     needed = {*block.yields, *also_needed}
     inputs: dict[Statement, list[Array]] = {}
@@ -86,7 +95,7 @@ def put_in_order(block: Block, also_needed: tuple[Array, ...] = ()) -> Block:
             placed.update(dict.fromkeys(sorted(moved, key=position.__getitem__)))
 
     for statement in live:
-        for target in updated(statement) if statement not in placed else ():
+        for target in _overwritten(statement, inputs[statement]) if statement not in placed else ():
             for reader in readers[target][-_LONGEST_MOVE:]:
                 if reader not in placed:
                     place_before(statement, reader)

@@ -50,7 +50,7 @@ STEPS = {
     "difference": lambda x, v, i, p: x - 2 * zeros(x).at[i].add(v),
     "scaled": lambda x, v, i, p: x - (1 + abs(v[0])) * zeros(x).at[three(i)].add(v),
     "sum_of_two": lambda x, v, i, p: x + (put(zeros(x), v, i) + zeros(x).at[3].set(v)),
-    "sum_of_chain": lambda x, v, i, p: x + put(zeros(x), v, i).at[i].add(v).at[:, 0].add(0),
+    "sum_of_chain": lambda x, v, i, p: x + put(zeros(x), v, i).at[i].add(v).at[2].add(1),
     "sum_of_scatters": lambda x, v, i, p: x + sum(zeros(x).at[three(k)].add(v) for k in (i, -i)),
     "sum_of_set": lambda x, v, i, p: x + zeros(x).at[three(i)].set(jnp.outer(three(i), v)),
     "sum_of_pad": lambda x, v, i, p: x + jnp.pad(v[None], ((3, ROWS - 4), (0, 0))),
