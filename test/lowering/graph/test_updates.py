@@ -32,6 +32,10 @@ def where(p, a, b):
     return jnp.where(p, a, b)
 
 
+def either(p, make, x):
+    return lax.cond(p, make, lambda: zeros(x))
+
+
 STEPS = {
     "set": lambda x, v, i, p: where(p, x.at[i].set(v), x),
     "swapped": lambda x, v, i, p: where(p, x, x.at[i].add(v)),
@@ -57,11 +61,11 @@ STEPS = {
     "guarded_sum": lambda x, v, i, p: where(p, x, x + zeros(x).at[i].set(v)),
     "sum_of_guarded": lambda x, v, i, p: x + where(p, zeros(x).at[i].set(v), 0),
     "sum_in_branch": lambda x, v, i, p: lax.cond(p, lambda: x + put(zeros(x), v, i), lambda: x),
-    "sum_of_branch": lambda x, v, i, p: x + lax.cond(p, lambda: put(zeros(x), v, i), lambda: zeros(x)),
+    "sum_of_branch": lambda x, v, i, p: x + either(p, lambda: put(zeros(x), v, i), x),
     "product": lambda x, v, i, p: x * jnp.ones_like(x).at[i].set(jnp.sign(v)),
     "maximum": lambda x, v, i, p: jnp.maximum(jnp.full_like(x, -np.inf).at[three(i)].max(v), x),
     "mask": lambda x, v, i, p: where(jnp.zeros(x.shape, bool).at[i].set(p), v, x),
-    "read_after_branch": lambda x, v, i, p: lax.cond(p, lambda: put(x, v, i), lambda: x).at[1].set(x[i]),
+    "late_read": lambda x, v, i, p: lax.cond(p, lambda: put(x, v, i), lambda: x).at[1].set(x[i]),
 }  # fmt: skip
 
 

@@ -52,7 +52,7 @@ def _localized(function: Function, in_loop: bool) -> Function:
     for old in function.nodes[len(new) :]:
         with located(old.location):
             node = old.with_operands([new[x] for x in old.operands])
-            if node.op == "dynamic_slice":
+            if node.op in ("slice", "dynamic_slice"):
                 node = sparse.slice_of_sparse(node) or node
             if node.op == "select" and is_large(node):
                 node = guarded_update(node, uses) or node

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from hlox_dialect import ops
+from hlox_dialect import ops, traits
 from hlox_dialect.graph import Function, Node
 from hlox_lowering.graph.constants import known_scalar, splat
 from hlox_lowering.graph.functions import apply, define, interpret, remake, results
@@ -69,7 +69,7 @@ def _scratch_updates(body: Function) -> list[list[Node]]:
         if (
             is_large(base)
             and known_scalar(base) is not None
-            and all(user.op in ("gather", "dynamic_slice") for user in others)
+            and all(user.has(traits.EXTRACTS) for user in others)
             and are_small(distinct(map(window_of, updates)), base.shape)
         ):
             chains.append(updates)

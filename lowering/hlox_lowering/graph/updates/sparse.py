@@ -78,11 +78,15 @@ class SparseArrays:
         return [node for node in self._known if node in needed]
 
     def slice_of_sparse(self, node: Node) -> Node | None:
-        """A `dynamic_slice`, without the array that it is taken from."""
-        x = node.operands[0]
-        if x not in self._known:
+        """A `slice` or a `dynamic_slice`, without the array that it is taken from."""
+        x, *starts = node.operands
+        if x not in self._known or 2 * node.shape.size > x.shape.size:
             return None
-        return self._read(x, Block(node.operands[1:], node.shape.dims), is_only=False)
+        if node.op == "slice":
+            if set(node.attrs["strides"]) != {1}:
+                return None
+            starts = [constant(start, S64).node for start in node.attrs["starts"]]
+        return self._read(x, Block(tuple(starts), node.shape.dims), is_only=False)
 
     def localized(self, node: Node) -> Node:
         """Takes each large array after its operands, and gives one that may be cheaper."""
