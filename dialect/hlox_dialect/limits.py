@@ -3,6 +3,7 @@
 import os
 import resource
 
+from hlox_dialect.cgroups import memory_quota
 from hlox_dialect.errors import ResourceExhausted
 
 MAX_RANK = 32
@@ -30,10 +31,16 @@ def check_computation_nesting(depth: int) -> None:
 
 
 def memory_bytes() -> int:
-    """The machine's memory, or this process's cap on it if that is lower."""
+    """The machine's memory, or the cap of this process or of its cgroup if that is lower."""
     installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     caps = [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
-    return min([installed, *(cap for cap in caps if cap != resource.RLIM_INFINITY)])
+    return min(
+        [
+            installed,
+            memory_quota() or installed,
+            *(cap for cap in caps if cap != resource.RLIM_INFINITY),
+        ]
+    )
 
 
 def check_allocation(size: int, what: str) -> None:

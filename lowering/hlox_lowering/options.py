@@ -13,3 +13,5 @@ class Options:
     tuned: bool = True
     #: Time each kernel, in counters at the start of the workspace.
     profile: bool = False
+    #: Whether the callers of `hlox_main` have the CPU treat denormals as zero.
+    flush_denormals: bool = False

@@ -5,11 +5,14 @@ import hashlib
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hlox_dialect.aligned import frozen_copy
 from hlox_dialect.graph import Function, Node
+from hlox_dialect.isolation import isolated
 from hlox_dialect.shape import Shape
 
 #: Pairs of a result and an argument, counted among the arrays. Any result may take one with None.
@@ -71,6 +74,7 @@ class Computation:
             self._aliases,
         )
 
+    @isolated
     def __str__(self) -> str:
         from hlox_dialect.mlir_text import print_functions
 
@@ -107,13 +111,40 @@ def _flatten(function: Function) -> tuple[Any, ...]:
     """Pickles a function as a table, since following operands would recurse along the program."""
     number = {node: i for i, node in enumerate(function.nodes)}
     rows = [
-        (x.op, [number[y] for y in x.operands], dict(x.attrs), x.shape, x.location, x.name)
+        (x.op, [number[y] for y in x.operands], _stored_attrs(x), x.shape, x.location, x.name)
         for x in number
     ]
-    return _unflatten, (function.name, rows, len(function.parameters), number[function.root])
+    return _unflatten_format_2, (
+        function.name,
+        rows,
+        len(function.parameters),
+        number[function.root],
+    )
+
+
+#: One view of each constant's bytes, so that a pickle holds them once however many nodes do.
+_byte_views: WeakValueDictionary[tuple[int, int], NDArray[np.uint8]] = WeakValueDictionary()
+
+
+def _stored_attrs(node: Node) -> dict[str, Any]:
+    """A constant is its bytes and its shape, since a dtype's pickle may change with ml_dtypes."""
+    if node.op != "constant":
+        return dict(node.attrs)
+    data = np.ascontiguousarray(node.attrs["value"]).reshape(-1).view(np.uint8)
+    return {**node.attrs, "value": _byte_views.setdefault((data.ctypes.data, data.size), data)}
+
+
+def _unflatten_format_2(
+    name: str, rows: list[tuple[Any, ...]], parameters: int, root: int
+) -> Function:
+    for op, _, attrs, shape, *_ in rows:
+        if op == "constant":
+            attrs["value"] = np.ndarray(shape.dims, shape.element_type.dtype, attrs["value"])
+    return _unflatten(name, rows, parameters, root)
 
 
 def _unflatten(name: str, rows: list[tuple[Any, ...]], parameters: int, root: int) -> Function:
+    """Reads format 1, in which a constant is a typed array."""
     nodes: list[Node] = []
     for op, operands, attrs, *rest in rows:
         if op == "constant":

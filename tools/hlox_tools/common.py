@@ -35,6 +35,12 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--threads", type=int, metavar="N", help="default: all usable CPUs")
         self.add_argument("--target-cpu", metavar="CPU", help="such as x86-64-v3; default: native")
         self.add_argument(
+            "--flush-denormals",
+            action="store_true",
+            default=None,
+            help="treat denormals as zero at run time, as XLA does",
+        )
+        self.add_argument(
             "--plain-loops",
             action="store_true",
             help="no fusion, vectors or threads: one scalar loop nest per op",

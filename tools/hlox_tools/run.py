@@ -72,6 +72,7 @@ def _run(args: argparse.Namespace) -> int:
         threads=args.threads,
         optimize=not args.plain_loops,
         target_cpu=args.target_cpu,
+        flush_denormals=args.flush_denormals,
     )
     start = time.perf_counter()
     executable = compile(computation, cache=not args.benchmark)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from hlox_dialect import traits
+from hlox_dialect.float_mode import ieee_mode
 from hlox_dialect.graph import Function, Node, rewrite
 from hlox_dialect.reference.numerics import Array
 from hlox_dialect.shape import Shape
@@ -33,6 +34,7 @@ def rule(function: Rule) -> Rule:
     return function
 
 
+@ieee_mode()
 def evaluate(function: Function, arguments: Sequence[Value]) -> Value:
     """The result of `function`. Each value is dropped after its last use."""
     values = dict(zip(function.parameters, arguments, strict=True))

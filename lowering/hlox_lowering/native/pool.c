@@ -16,11 +16,7 @@
 #include <string.h>
 #include <time.h>
 
-#ifdef __x86_64__
-#include <xmmintrin.h>
-#else
-#include <arm_acle.h>
-#endif
+#include "float_mode.h"
 
 enum {
   // Two cache lines, since CPUs fetch them in pairs.
@@ -36,6 +32,7 @@ typedef struct {
   hlox_task *task;
   void *context;
   int64_t base;  // What a share's indices count from.
+  hlox_float_mode float_mode;
 } Job;
 
 typedef struct {
@@ -104,6 +101,7 @@ static void drain(uint64_t me, uint64_t owner) {
     if (atomic_compare_exchange_weak_explicit(&share->left, &left, rest, memory_order_acquire,
                                               memory_order_relaxed)) {
       const Job *job = &share->job;
+      if (me && !ran) hlox_set_float_mode(job->float_mode);
       job->task(job->context, job->base + (me == owner ? next_of(left) : end_of(rest)), me);
       ran++;
     }
@@ -187,8 +185,9 @@ void hlox_parallel(hlox_task *task, void *context, int64_t count, int64_t thread
     return;
   }
   uint64_t workers = grow(wanted);
-  for (int64_t base = 0; base < count; base += MAX_INDICES)
-    run((Job){task, context, base}, smaller(count - base, MAX_INDICES), workers);
+  Job job = {task, context, 0, hlox_get_float_mode()};
+  for (; job.base < count; job.base += MAX_INDICES)
+    run(job, smaller(count - job.base, MAX_INDICES), workers);
   atomic_store_explicit(&pool.busy, false, memory_order_release);
 }
 

@@ -23,8 +23,7 @@ def decode(bits: Expr, type: str) -> Expr:
         power = as_float(apply("arith.maxui", code << 23, 1 << 22))
         return select(compare("eq", code, 0xFF), math.nan, power)
     magnitude = code & (format.sign_bit - 1)
-    aligned = as_float(magnitude << (_F32.mantissa_bits - format.mantissa_bits))
-    result = as_bits(aligned * 2.0 ** (_F32.bias - format.bias))
+    result = _widened(magnitude, format)
     if format.has_infinity:
         is_special = compare("uge", magnitude, format.exponent_mask)
         result = select(is_special, result | _F32.exponent_mask, result)
@@ -33,6 +32,15 @@ def decode(bits: Expr, type: str) -> Expr:
         is_nan = compare("eq", tested, _overflow_code(format))
         result = select(is_nan, _F32.exponent_mask | _QUIET, result)
     return as_float(result | (code & format.sign_bit) << (32 - format.bits))
+
+
+def _widened(magnitude: Expr, format: Format) -> Expr:
+    """The f32 bits of a finite magnitude. No f32 denormal is involved, so none can be flushed."""
+    aligned = magnitude << (_F32.mantissa_bits - format.mantissa_bits)
+    as_normal = as_float(aligned + ((_F32.bias - format.bias) << _F32.mantissa_bits))
+    # Without the implicit bit. That is the smaller number exactly when the exponent is zero.
+    as_denormal = as_normal + as_normal - 2.0 ** (1 - format.bias)
+    return apply("arith.minsi", as_bits(as_normal), as_bits(as_denormal))
 
 
 def encode(x: Expr, type: str) -> Expr:

@@ -10,6 +10,7 @@ from hlox_dialect import ops as hlo
 from hlox_dialect.aligned import frozen_copy
 from hlox_dialect.element_types import C64, F32, PRED, S32, ElementType, element_type
 from hlox_dialect.errors import InvalidArgument
+from hlox_dialect.float_mode import ieee_mode
 from hlox_dialect.graph import Node
 
 Scalar = int | float | complex | np.generic
@@ -17,6 +18,7 @@ Scalar = int | float | complex | np.generic
 _PYTHON_TYPES = {"b": PRED, "i": S32, "u": S32, "f": F32, "c": C64}
 
 
+@ieee_mode()
 def constant_node(value: Any, type: ElementType | None = None) -> Node:
     if isinstance(value, Literal):
         return _from_literal(value, type)

@@ -16,6 +16,7 @@ from hlox._runtime.executable import check_computation
 from hlox._runtime.stages import lowering
 from hlox_dialect.aligned import frozen
 from hlox_dialect.errors import Error, InvalidArgument, ResourceExhausted
+from hlox_dialect.isolation import isolated
 from hlox_lowering.llvm_api import installation
 from hlox_lowering.native import llvm
 from hlox_lowering.native.generated_ir import ir_of
@@ -28,6 +29,7 @@ _MAX_CONSTANT_BYTES = 2000 << 20
 _HOOKS = Path(__file__).with_name("hooks.c")
 
 
+@isolated
 def export(
     computation: Computation,
     directory: str | os.PathLike[str],

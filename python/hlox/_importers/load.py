@@ -8,6 +8,7 @@ from hlox._computation import Computation
 from hlox._importers.hlo.parser import parse_hlo
 from hlox._importers.hlo.scanner import GAP, STRING
 from hlox_dialect.errors import InvalidArgument, Location
+from hlox_dialect.isolation import isolated
 
 if TYPE_CHECKING:
     from hlox._importers.stablehlo.worker import Conversion
@@ -50,6 +51,7 @@ def load(path: str | os.PathLike[str], *, fill_elided: bool = False) -> Computat
     return load_bytes(data, filename, fill_elided=fill_elided)
 
 
+@isolated
 def load_bytes(data: bytes, filename: str, *, fill_elided: bool = False) -> Computation:
     if data.startswith(_BYTECODE):
         return _load_through_jaxlib("convert_file", data, filename)

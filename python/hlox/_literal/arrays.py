@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from hlox_dialect.element_types import PRED, ElementType, element_type
 from hlox_dialect.errors import InvalidArgument
+from hlox_dialect.float_mode import ieee_mode
 from hlox_dialect.reference import numerics
 from hlox_dialect.shape import Dims, Shape
 
@@ -70,17 +71,20 @@ def differing_bits(a: Array, b: Array) -> Array:
 
 
 @np.errstate(all="ignore")
+@ieee_mode()
 def widened(array: Array) -> Array:
     """The same values in a type that NumPy itself computes with."""
     return numerics.native(array)
 
 
 @np.errstate(all="ignore")
+@ieee_mode()
 def converted(array: Array, type: ElementType) -> Array:
     """What the `convert` op gives: floats round, integers wrap, floats to integers saturate."""
     return np.asarray(numerics.convert(array, type))
 
 
+@ieee_mode()
 def as_array(value: Any, type: ElementType | None = None) -> Array:
     """A user's value as an array. Given a type, floats may round but integers must be exact."""
     try:

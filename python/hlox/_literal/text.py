@@ -11,6 +11,7 @@ import numpy as np
 from hlox._literal.arrays import Array, bits, parts, widened
 from hlox._literal.storage import Storage
 from hlox_dialect.element_types import F32, F64, PRED, ElementType, element_type
+from hlox_dialect.float_mode import ieee_mode
 from hlox_dialect.limits import check_allocation
 
 _SHORT_DIGITS = {F32: 6, F64: 15}
@@ -32,6 +33,7 @@ def literal_text(literal: Storage, *, shapes: bool, layouts: bool, oneline: bool
     return f"{shape.to_string(layouts)}{sizes} {values}"
 
 
+@ieee_mode()
 def element_texts(array: Array) -> list[str]:
     """Each element, in row-major order."""
     type, flat = element_type(array.dtype), array.reshape(-1)

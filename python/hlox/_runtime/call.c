@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #include "blocks.h"
+#include "float_mode.h"
 
 typedef struct {
   PyArray_Descr *dtype;
@@ -21,7 +22,7 @@ typedef struct {
   const Leaf *leaves;  // Each argument, then each result, then the workspace.
   int64_t argument_count, result_count;
   bool returns_tuple;  // And not its one item.
-  bool releases_gil;
+  bool releases_gil, flushes_denormals;
   PyObject *workspaces;  // The list of idle ones.
   PyObject *fallback;    // What to call with arguments that do not match exactly.
 } Table;
@@ -80,7 +81,9 @@ static bool run(const Table *table, void **buffers) {
   if (!workspace) return false;
   void *memory = data_of(workspace);
   PyThreadState *thread = table->releases_gil ? PyEval_SaveThread() : NULL;
+  hlox_float_mode callers = hlox_enter_float_mode(table->flushes_denormals);
   table->main(buffers, memory);
+  hlox_set_float_mode(callers);
   if (thread) PyEval_RestoreThread(thread);
   bool is_kept = PyList_Append(table->workspaces, workspace) == 0;
   Py_DecRef(workspace);

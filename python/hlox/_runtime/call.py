@@ -32,6 +32,7 @@ class _Table(ctypes.Structure):
         ("result_count", c_int64),
         ("returns_tuple", c_bool),
         ("releases_gil", c_bool),
+        ("flushes_denormals", c_bool),
         ("workspaces", py_object),
         ("fallback", py_object),
     )
@@ -52,6 +53,7 @@ class Entry:
         results: Sequence[Shape],
         workspace_bytes: int,
         releases_gil: bool,
+        flushes_denormals: bool,
         owner: object,
     ) -> None:
         self._native, self._owner = _native(), owner
@@ -71,6 +73,7 @@ class Entry:
             "argument_count": len(arguments),
             "result_count": len(results),
             "releases_gil": releases_gil,
+            "flushes_denormals": flushes_denormals,
             "workspaces": self.workspaces,
         }
 

@@ -47,6 +47,11 @@ class ConstantPool:
     def __iter__(self) -> Iterator[str]:
         return iter(self._entries)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Only bytes, since the pickled form of a dtype belongs to the library that defines it."""
+        entries = self._entries.items()
+        return {"_entries": {name: (self.find(name), entry[1]) for name, entry in entries}}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Unpickled arrays land anywhere, so each is aligned again."""
         self._entries = {}

@@ -1,9 +1,11 @@
 """The settings that come from arguments or else from environment variables."""
 
 import os
+import sys
 from numbers import Integral
 from pathlib import Path
 
+from hlox_dialect.cgroups import cpu_quota
 from hlox_dialect.errors import InvalidArgument
 from hlox_lowering.native.pool import MAX_THREADS
 
@@ -14,11 +16,22 @@ def thread_count(requested: int | None) -> int:
     if requested is None:
         source, requested = "HLOX_NUM_THREADS", _whole_number("HLOX_NUM_THREADS")
     if requested is None:
-        cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1
-        return min(cpus, MAX_THREADS)
+        if sys.platform != "linux":
+            return 1
+        return min(len(os.sched_getaffinity(0)), cpu_quota() or MAX_THREADS, MAX_THREADS)
     if not isinstance(requested, Integral) or not 1 <= requested <= MAX_THREADS:
         raise InvalidArgument(f"{source} must be from 1 to {MAX_THREADS}, got {requested!r}")
     return int(requested)
+
+
+def flushes_denormals(requested: bool | None) -> bool:
+    """What was asked for, else HLOX_FLUSH_DENORMALS."""
+    if requested is not None:
+        return bool(requested)
+    text = os.environ.get("HLOX_FLUSH_DENORMALS", "").strip()
+    if text not in ("", "0", "1"):
+        raise InvalidArgument(f"HLOX_FLUSH_DENORMALS must be 0 or 1, got {text!r}")
+    return text == "1"
 
 
 def cache_folder() -> Path | None:

@@ -10,10 +10,11 @@ import numpy as np
 from hlox._computation import Computation
 from hlox._literal.literal import Literal
 from hlox._runtime.buffer import Buffer
-from hlox._runtime.environment import thread_count
+from hlox._runtime.environment import flushes_denormals, thread_count
 from hlox._runtime.program import Code, Program, build, program_key
 from hlox._runtime.runner import Runner
 from hlox_dialect.errors import InvalidArgument, Unimplemented
+from hlox_dialect.isolation import isolated
 from hlox_dialect.limits import check_allocation
 from hlox_dialect.shape import Shape, as_shape
 from hlox_lowering.options import Options
@@ -23,9 +24,10 @@ if TYPE_CHECKING:
     from hlox_lowering.report import KernelInfo
 
 #: Every later release must read every earlier format.
-_PICKLE_FORMAT = 1
+_PICKLE_FORMAT = 2
 
 
+@isolated
 def compile(
     computation: Computation,
     *,
@@ -34,6 +36,7 @@ def compile(
     target_cpu: str | None = None,
     result_shape: Shape | str | None = None,
     cache: bool = True,
+    flush_denormals: bool | None = None,
 ) -> "Executable":
     """Compiles a computation for this machine.
 
@@ -41,6 +44,7 @@ def compile(
     `optimize=False` gives plain loops on one thread, to compare against. `target_cpu` narrows the
     instruction set, as in "x86-64-v3". `result_shape` is the result's shape with the layouts
     that `execute` gives. `cache=False` neither looks for the program on disk nor puts it there.
+    `flush_denormals` treats denormals as zero, as XLA does; it defaults to HLOX_FLUSH_DENORMALS.
     """
     check_computation(computation)
     if result_shape is not None:
@@ -52,7 +56,7 @@ def compile(
         computation = Computation(computation._function, computation.parameter_shapes, result_shape)
     check_allocation(computation.result_shape.nbytes, f"the result {computation.result_shape}")
     executable = Executable.__new__(Executable)
-    executable._load(computation, _Request(threads, optimize, target_cpu, cache))
+    executable._load(computation, _Request(threads, optimize, target_cpu, cache, flush_denormals))
     return executable
 
 
@@ -71,11 +75,17 @@ class _Request:
     optimize: bool
     target_cpu: str | None
     cache: bool
+    flush_denormals: bool | None = None
 
     def options(self) -> Options:
         threads = thread_count(self.threads)
         tuned = bool(self.optimize)
-        return Options(runnable_target(self.target_cpu), threads if tuned else 1, tuned)
+        return Options(
+            runnable_target(self.target_cpu),
+            threads if tuned else 1,
+            tuned,
+            flush_denormals=flushes_denormals(self.flush_denormals),
+        )
 
 
 class KernelTime(NamedTuple):
@@ -128,6 +138,7 @@ class Executable:
             "code": pickle.dumps(self._program.stored(self._computation), protocol=5),
         }
 
+    @isolated
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["format"] > _PICKLE_FORMAT:
             raise Unimplemented(f"a later hlox pickled this executable (format {state['format']})")

@@ -15,6 +15,7 @@ from hlox._runtime.environment import dump_folder
 from hlox._runtime.stages import lowering
 from hlox_dialect import traits
 from hlox_dialect.graph import Function, Node
+from hlox_dialect.isolation import isolated
 from hlox_lowering.native import llvm
 from hlox_lowering.native.pool import uses_pool
 from hlox_lowering.options import Options
@@ -40,6 +41,7 @@ class Code:
     buffers: "list[BufferInfo]"
     uses_pool: bool
     is_brief: bool
+    flushes_denormals: bool
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ def program_key(computation: Computation, options: Options) -> str:
     return cache.key_of(computation._fingerprint(), options)
 
 
+@isolated
 def build(computation: Computation, options: Options, use_cache: bool) -> Program:
     """The program from the cache if it is there; otherwise compiled, and put there."""
     if not use_cache:
@@ -110,6 +113,7 @@ def _compile(computation: Computation, options: Options) -> Program:
         lowered.buffers,
         uses_pool(lowered.llvm_ir),
         is_brief=work < _BRIEF_WORK and not any(node.has(traits.LOOP) for _, node in nodes),
+        flushes_denormals=options.flush_denormals,
     )
     return Program(code, pool)
 

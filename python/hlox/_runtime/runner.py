@@ -9,6 +9,7 @@ from hlox._runtime.call import Entry
 from hlox._runtime.program import Program
 from hlox._runtime.values import flat_arguments, flat_shapes, result_literal
 from hlox_dialect.errors import Error, InvalidArgument
+from hlox_dialect.isolation import isolated
 from hlox_dialect.limits import check_allocation
 from hlox_dialect.shape import Shape
 from hlox_lowering.native.loader import LoadedObject
@@ -17,6 +18,7 @@ from hlox_lowering.native.loader import LoadedObject
 class Runner:
     """Nothing here refers back to it, so dropping it frees the code at once."""
 
+    @isolated
     def __init__(self, program: Program, parameters: Sequence[Shape], result: Shape) -> None:
         code = program.code
         check_allocation(result.nbytes + code.workspace_bytes, "the result with its workspace")
@@ -30,6 +32,7 @@ class Runner:
             flat_shapes([result]),
             code.workspace_bytes,
             releases_gil=not code.is_brief,
+            flushes_denormals=code.flushes_denormals,
             owner=(loaded, program),
         )
         self._run_flat = self.entry.builtin(_refuse, returns_tuple=True)

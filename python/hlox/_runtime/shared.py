@@ -2,10 +2,13 @@
 
 import ctypes
 import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
 from hlox._runtime import cache
+from hlox_dialect.errors import Unimplemented
+from hlox_dialect.isolation import isolated
 from hlox_lowering.native import llvm
 from hlox_lowering.native.generated_ir import ir_of
 from hlox_lowering.native.loader import LoadedObject
@@ -16,6 +19,7 @@ from hlox_lowering.target import host_target
 _LOADED: dict[str, LoadedObject] = {}
 
 
+@isolated
 def load_once(*sources: Path, symbols: Mapping[str, int] | None = None) -> LoadedObject:
     """Links these C files of ours into the process, under the name of the first.
 
@@ -36,6 +40,8 @@ def parallel_address() -> int:
     """The address of `hlox_parallel`."""
     pool = _LOADED.get("pool")
     if pool is None:
+        if sys.platform != "linux":
+            raise Unimplemented("hlox's thread pool needs Linux; compile with threads=1")
         pool = load_once(POOL_SOURCE)
         os.register_at_fork(
             after_in_child=ctypes.PYFUNCTYPE(None)(pool.address("hlox_pool_forget"))

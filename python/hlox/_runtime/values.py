@@ -12,6 +12,7 @@ from hlox._runtime.buffer import Buffer
 from hlox_dialect.aligned import aligned_empty, aligned_zeros
 from hlox_dialect.element_types import S32, element_type
 from hlox_dialect.errors import InvalidArgument
+from hlox_dialect.float_mode import ieee_mode
 from hlox_dialect.limits import MAX_TUPLE_DEPTH
 from hlox_dialect.shape import Shape
 
@@ -124,7 +125,7 @@ def _typed_array(value: Any, shape: Shape) -> Array:
         try:
             if wanted.dtype.isbuiltin != 1:
                 return as_array(value, wanted)  # ml_dtypes would wrap, or round twice.
-            with np.errstate(over="ignore"):
+            with ieee_mode(), np.errstate(over="ignore"):
                 return np.array(value, wanted.dtype)
         except (OverflowError, InvalidArgument) as error:
             raise _Mismatch(f" ({error})") from None

@@ -199,6 +199,7 @@ def test_one_thread_loads_no_pool_and_two_start_one_worker():
 def test_the_default_number_of_threads(monkeypatch):
     monkeypatch.delenv("HLOX_NUM_THREADS", raising=False)
     monkeypatch.setattr(os, "sched_getaffinity", lambda process: {1, 4, 5})
+    monkeypatch.setattr("hlox._runtime.environment.cpu_quota", lambda: None)
     assert default_threads(None) == 3
     monkeypatch.setenv("HLOX_NUM_THREADS", "5")
     assert (default_threads(None), default_threads(2)) == (5, 2)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import hlox
-from hlox import _executable
+from hlox._runtime import executable as _executable
 from hlox._runtime import program
 from hlox_lowering.target import host_target, named_target
 from running import built, example_of, layer, run_python
@@ -87,3 +87,22 @@ def test_the_dask_example():
     example = Path(__file__).parents[3] / "examples" / "dask_inference.py"
     output = run_python("import runpy, sys; runpy.run_path(sys.argv[1], None, '__main__')", example)
     assert "8 batches on 2 workers match NumPy" in output
+
+
+@pytest.mark.parametrize("protocol", [4, 5])
+def test_a_pickle_holds_narrow_constants_as_bytes_and_names_no_dtype_of_theirs(protocol):
+    builder = hlox.Builder()
+    values = (
+        np.linspace(-3, 3, 1001).astype(ml_dtypes.bfloat16),
+        np.array(1.5, ml_dtypes.float8_e4m3fn),
+        np.zeros((0, 2), ml_dtypes.int4),
+    )
+    computation = builder.build(hlox.ops.tuple([builder.constant(x) for x in values]))
+    pool = hlox.ConstantPool()
+    pool.insert("table", values[0])
+    data = pickle.dumps((hlox.compile(computation), pool), protocol)
+    assert b"ml_dtypes" not in data
+    executable, pool = pickle.loads(data)
+    assert_same(executable(), values)
+    assert executable.computation._fingerprint() == computation._fingerprint()
+    assert pool.find("table").tobytes() == values[0].tobytes()

@@ -13,6 +13,7 @@ from jaxlib.mlir.dialects import chlo, mhlo, sdy, stablehlo
 from hlox._importers.stablehlo.converted import Converted
 from hlox._importers.stablehlo.hiding import hide_ops
 from hlox_dialect.errors import InvalidArgument, Location, Unimplemented
+from hlox_dialect.float_mode import ieee_mode
 
 _PLACE = re.compile(r'(?:"([^"]++)"|(?<!\S)([^\s":]++)):(\d++):(\d++)')
 
@@ -48,6 +49,7 @@ def convert_proto(data: bytes, filename: str) -> Converted:
         raise InvalidArgument(message, Location(filename, 1, 1)) from None
 
 
+@ieee_mode()
 def convert_module(
     original: Any, *, return_tuple: bool = False, own_math: bool = False
 ) -> Converted:

@@ -9,6 +9,7 @@ from hlox._computation import Computation
 from hlox._importers.hlo.parser import parse_module
 from hlox._importers.hlo.scanner import STRING, Scanner
 from hlox_dialect.errors import Location
+from hlox_dialect.float_mode import ieee_mode
 
 _TABLE = r"^{}\n((?:\d.*\n)*+)"
 _FRAME = re.compile(r"stack_frame_id=(\d++)")
@@ -20,6 +21,7 @@ class Converted(NamedTuple):
     #: The values of the `hlox.constant` custom calls.
     constants: list[NDArray[Any]]
 
+    @ieee_mode()
     def parse(self, origin: Location) -> Computation:
         """`origin` stands in where an instruction has no location of its own."""
         return parse_module(_OriginScanner(self.text, origin), constants=self.constants)

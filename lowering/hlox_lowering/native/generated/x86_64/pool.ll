@@ -1,12 +1,12 @@
-; Made by `make native` from pool.c. Do not edit. c4ace8bbf1dea39f
+; Made by `make native` from pool.c. Do not edit. 69978384617596a5
 ; ModuleID = 'lowering/hlox_lowering/native/pool.c'
 source_filename = "lowering/hlox_lowering/native/pool.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
 %struct.anon = type { [256 x %struct.Share], [256 x %struct.Worker], i64, [120 x i8], i8, [127 x i8], i8, i64, [112 x i8] }
-%struct.Share = type { i64, %struct.Job, [96 x i8] }
-%struct.Job = type { ptr, ptr, i64 }
+%struct.Share = type { i64, %struct.Job, [88 x i8] }
+%struct.Job = type { ptr, ptr, i64, i64 }
 %struct.Worker = type { i8, i64, %union.sem_t, [80 x i8] }
 %union.sem_t = type { i64, [24 x i8] }
 %struct.__sigset_t = type { [16 x i64] }
@@ -18,12 +18,13 @@ target triple = "x86_64-unknown-linux-gnu"
 ; Function Attrs: nounwind uwtable
 define void @hlox_parallel(ptr noundef %task, ptr noundef %context, i64 noundef %count, i64 noundef %threads) local_unnamed_addr #0 {
 entry:
+  %tmp.i = alloca i32, align 4
   %all.i = alloca %struct.__sigset_t, align 8
   %before.i = alloca %struct.__sigset_t, align 8
   %0 = load atomic i64, ptr @thread_limit monotonic, align 8
   %cond.i = tail call noundef i64 @llvm.smin.i64(i64 %threads, i64 %0)
-  %cond.i28 = tail call noundef i64 @llvm.smin.i64(i64 %cond.i, i64 %count)
-  %cmp = icmp slt i64 %cond.i28, 2
+  %cond.i27 = tail call noundef i64 @llvm.smin.i64(i64 %cond.i, i64 %count)
+  %cmp = icmp slt i64 %cond.i27, 2
   br i1 %cmp, label %if.then, label %lor.lhs.false
 
 lor.lhs.false:                                    ; preds = %entry
@@ -32,20 +33,20 @@ lor.lhs.false:                                    ; preds = %entry
   br i1 %loadedv, label %if.then, label %if.end
 
 if.then:                                          ; preds = %lor.lhs.false, %entry
-  %cmp337 = icmp sgt i64 %count, 0
-  br i1 %cmp337, label %for.body, label %cleanup
+  %cmp336 = icmp sgt i64 %count, 0
+  br i1 %cmp336, label %for.body, label %cleanup
 
 for.body:                                         ; preds = %if.then, %for.body
-  %index.038 = phi i64 [ %inc, %for.body ], [ 0, %if.then ]
-  tail call void %task(ptr noundef %context, i64 noundef %index.038, i64 noundef 0) #7
-  %inc = add nuw nsw i64 %index.038, 1
+  %index.037 = phi i64 [ %inc, %for.body ], [ 0, %if.then ]
+  tail call void %task(ptr noundef %context, i64 noundef %index.037, i64 noundef 0) #7
+  %inc = add nuw nsw i64 %index.037, 1
   %exitcond.not = icmp eq i64 %inc, %count
   br i1 %exitcond.not, label %cleanup, label %for.body, !llvm.loop !3
 
 if.end:                                           ; preds = %lor.lhs.false
   %2 = load i64, ptr getelementptr inbounds nuw (i8, ptr @pool, i64 65800), align 8
   %add17.i = add i64 %2, 1
-  %cmp18.i = icmp ult i64 %add17.i, %cond.i28
+  %cmp18.i = icmp ult i64 %add17.i, %cond.i27
   br i1 %cmp18.i, label %for.body.i, label %grow.exit
 
 for.body.i:                                       ; preds = %if.end, %for.inc.i
@@ -71,59 +72,63 @@ for.inc.i:                                        ; preds = %for.body.i
   %inc.i = add i64 %4, 1
   store i64 %inc.i, ptr getelementptr inbounds nuw (i8, ptr @pool, i64 65800), align 8
   %add.i = add i64 %4, 2
-  %cmp.i = icmp ult i64 %add.i, %cond.i28
+  %cmp.i = icmp ult i64 %add.i, %cond.i27
   br i1 %cmp.i, label %for.body.i, label %grow.exit, !llvm.loop !6
 
 grow.exit:                                        ; preds = %for.body.i, %for.inc.i, %if.end
-  %5 = phi i64 [ %cond.i28, %if.end ], [ %add19.i, %for.body.i ], [ %cond.i28, %for.inc.i ]
-  %cmp635 = icmp sgt i64 %count, 0
-  br i1 %cmp635, label %for.body8.lr.ph, label %for.cond.cleanup7
+  %5 = phi i64 [ %cond.i27, %if.end ], [ %add19.i, %for.body.i ], [ %cond.i27, %for.inc.i ]
+  call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i)
+  call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i)
+  %stmxcsr.i = load i32, ptr %tmp.i, align 4
+  %and.i = and i32 %stmxcsr.i, -64
+  %conv.i = zext i32 %and.i to i64
+  call void @llvm.lifetime.end.p0(ptr nonnull %tmp.i)
+  %cmp1034 = icmp sgt i64 %count, 0
+  br i1 %cmp1034, label %for.body11.lr.ph, label %for.end16
 
-for.body8.lr.ph:                                  ; preds = %grow.exit
+for.body11.lr.ph:                                 ; preds = %grow.exit
   %tobool.not21.i = icmp eq i64 %5, 0
   %shl1.i = shl i64 %5, 48
-  br label %for.body8
+  br label %for.body11
 
-for.cond.cleanup7:                                ; preds = %run.exit, %grow.exit
-  store atomic i8 0, ptr getelementptr inbounds nuw (i8, ptr @pool, i64 65664) release, align 128
-  br label %cleanup
+for.body11:                                       ; preds = %for.body11.lr.ph, %run.exit
+  %job.sroa.5.035 = phi i64 [ 0, %for.body11.lr.ph ], [ %add, %run.exit ]
+  %sub = sub nsw i64 %count, %job.sroa.5.035
+  %cond.i28 = call noundef i64 @llvm.smin.i64(i64 %sub, i64 16777215)
+  store atomic i64 %cond.i28, ptr getelementptr inbounds nuw (i8, ptr @pool, i64 65536) monotonic, align 128
+  br i1 %tobool.not21.i, label %for.cond.cleanup.i, label %for.body.i30
 
-for.body8:                                        ; preds = %for.body8.lr.ph, %run.exit
-  %base.036 = phi i64 [ 0, %for.body8.lr.ph ], [ %add, %run.exit ]
-  %sub = sub nsw i64 %count, %base.036
-  %cond.i29 = call noundef i64 @llvm.smin.i64(i64 %sub, i64 16777215)
-  store atomic i64 %cond.i29, ptr getelementptr inbounds nuw (i8, ptr @pool, i64 65536) monotonic, align 128
-  br i1 %tobool.not21.i, label %for.cond.cleanup.i, label %for.body.i31
-
-for.cond.cleanup.i:                               ; preds = %for.body.i31, %for.body8
+for.cond.cleanup.i:                               ; preds = %for.body.i30, %for.body11
   call fastcc void @work(i64 noundef 0, i64 noundef %5)
   %6 = load atomic i64, ptr getelementptr inbounds nuw (i8, ptr @pool, i64 65536) acquire, align 128
   %tobool8.not24.i = icmp eq i64 %6, 0
   br i1 %tobool8.not24.i, label %run.exit, label %for.body10.i
 
-for.body.i31:                                     ; preds = %for.body8, %for.body.i31
-  %worker.023.i = phi i64 [ %dec.i, %for.body.i31 ], [ %5, %for.body8 ]
-  %end.022.i = phi i64 [ %div.i, %for.body.i31 ], [ %cond.i29, %for.body8 ]
+for.body.i30:                                     ; preds = %for.body11, %for.body.i30
+  %worker.023.i = phi i64 [ %dec.i, %for.body.i30 ], [ %5, %for.body11 ]
+  %end.022.i = phi i64 [ %div.i, %for.body.i30 ], [ %cond.i28, %for.body11 ]
   %dec.i = add i64 %worker.023.i, -1
-  %mul.i = mul i64 %dec.i, %cond.i29
+  %mul.i = mul i64 %dec.i, %cond.i28
   %div.i = udiv i64 %mul.i, %5
   %shl.i = shl i64 %end.022.i, 24
   %7 = or i64 %shl.i, %shl1.i
   %or2.i = or i64 %7, %div.i
-  %arrayidx.i32 = getelementptr inbounds nuw %struct.Share, ptr @pool, i64 %dec.i
-  %job3.i = getelementptr inbounds nuw i8, ptr %arrayidx.i32, i64 8
+  %arrayidx.i31 = getelementptr inbounds nuw %struct.Share, ptr @pool, i64 %dec.i
+  %job3.i = getelementptr inbounds nuw i8, ptr %arrayidx.i31, i64 8
   store ptr %task, ptr %job3.i, align 8
-  %.compoundliteral30.sroa.4.0.job3.i.sroa_idx = getelementptr inbounds nuw i8, ptr %arrayidx.i32, i64 16
-  store ptr %context, ptr %.compoundliteral30.sroa.4.0.job3.i.sroa_idx, align 16
-  %.compoundliteral30.sroa.5.0.job3.i.sroa_idx = getelementptr inbounds nuw i8, ptr %arrayidx.i32, i64 24
-  store i64 %base.036, ptr %.compoundliteral30.sroa.5.0.job3.i.sroa_idx, align 8
-  store atomic i64 %or2.i, ptr %arrayidx.i32 release, align 128
-  %tobool.not.i33 = icmp eq i64 %dec.i, 0
-  br i1 %tobool.not.i33, label %for.cond.cleanup.i, label %for.body.i31, !llvm.loop !7
+  %job29.sroa.4.0.job3.i.sroa_idx = getelementptr inbounds nuw i8, ptr %arrayidx.i31, i64 16
+  store ptr %context, ptr %job29.sroa.4.0.job3.i.sroa_idx, align 16
+  %job29.sroa.5.0.job3.i.sroa_idx = getelementptr inbounds nuw i8, ptr %arrayidx.i31, i64 24
+  store i64 %job.sroa.5.035, ptr %job29.sroa.5.0.job3.i.sroa_idx, align 8
+  %job29.sroa.6.0.job3.i.sroa_idx = getelementptr inbounds nuw i8, ptr %arrayidx.i31, i64 32
+  store i64 %conv.i, ptr %job29.sroa.6.0.job3.i.sroa_idx, align 32
+  store atomic i64 %or2.i, ptr %arrayidx.i31 release, align 128
+  %tobool.not.i32 = icmp eq i64 %dec.i, 0
+  br i1 %tobool.not.i32, label %for.cond.cleanup.i, label %for.body.i30, !llvm.loop !7
 
 for.body10.i:                                     ; preds = %for.cond.cleanup.i, %spin.exit.i
-  %turn.025.i = phi i64 [ %inc.i34, %spin.exit.i ], [ 1, %for.cond.cleanup.i ]
-  %inc.i34 = add i64 %turn.025.i, 1
+  %turn.025.i = phi i64 [ %inc.i33, %spin.exit.i ], [ 1, %for.cond.cleanup.i ]
+  %inc.i33 = add i64 %turn.025.i, 1
   call void @llvm.x86.sse2.pause()
   %rem.i.i = and i64 %turn.025.i, 511
   %cmp.i.i = icmp eq i64 %rem.i.i, 0
@@ -139,11 +144,15 @@ spin.exit.i:                                      ; preds = %if.then.i.i, %for.b
   br i1 %tobool8.not.i, label %run.exit, label %for.body10.i, !llvm.loop !8
 
 run.exit:                                         ; preds = %spin.exit.i, %for.cond.cleanup.i
-  %add = add nuw nsw i64 %base.036, 16777215
-  %cmp6 = icmp slt i64 %add, %count
-  br i1 %cmp6, label %for.body8, label %for.cond.cleanup7, !llvm.loop !9
+  %add = add nuw nsw i64 %job.sroa.5.035, 16777215
+  %cmp10 = icmp slt i64 %add, %count
+  br i1 %cmp10, label %for.body11, label %for.end16, !llvm.loop !9
 
-cleanup:                                          ; preds = %for.body, %if.then, %for.cond.cleanup7
+for.end16:                                        ; preds = %run.exit, %grow.exit
+  store atomic i8 0, ptr getelementptr inbounds nuw (i8, ptr @pool, i64 65664) release, align 128
+  br label %cleanup
+
+cleanup:                                          ; preds = %for.body, %if.then, %for.end16
   ret void
 }
 
@@ -328,6 +337,9 @@ if.end7:                                          ; preds = %if.then5, %if.end
 ; Function Attrs: nounwind uwtable
 define internal fastcc void @work(i64 noundef %me, i64 noundef %workers) unnamed_addr #0 {
 entry:
+  %tmp.i3.i.i = alloca i32, align 4
+  %tmp2.i.i.i = alloca i32, align 4
+  %tmp.i.i.i = alloca i32, align 4
   fence seq_cst
   %mul = shl i64 %me, 1
   %add = or disjoint i64 %mul, 1
@@ -349,85 +361,117 @@ if.then.i:                                        ; preds = %land.lhs.true.i
 wake.exit:                                        ; preds = %entry, %land.lhs.true.i, %if.then.i
   %add2 = add i64 %mul, 2
   %cmp.i15 = icmp ult i64 %add2, %workers
-  br i1 %cmp.i15, label %land.lhs.true.i16, label %do.body.preheader
+  br i1 %cmp.i15, label %land.lhs.true.i16, label %wake.exit22
 
 land.lhs.true.i16:                                ; preds = %wake.exit
   %arrayidx.i17 = getelementptr inbounds nuw %struct.Worker, ptr getelementptr inbounds nuw (i8, ptr @pool, i64 32768), i64 %add2
   %1 = load atomic i8, ptr %arrayidx.i17 seq_cst, align 128, !range !12, !noundef !13
   %loadedv.i18 = trunc nuw i8 %1 to i1
-  br i1 %loadedv.i18, label %if.then.i19, label %do.body.preheader
+  br i1 %loadedv.i18, label %if.then.i19, label %wake.exit22
 
 if.then.i19:                                      ; preds = %land.lhs.true.i16
   store atomic i8 0, ptr %arrayidx.i17 seq_cst, align 128
   %alarm.i20 = getelementptr inbounds nuw i8, ptr %arrayidx.i17, i64 16
   %call.i21 = tail call i32 @sem_post(ptr noundef nonnull %alarm.i20) #7
-  br label %do.body.preheader
+  br label %wake.exit22
 
-do.body.preheader:                                ; preds = %wake.exit, %land.lhs.true.i16, %if.then.i19
+wake.exit22:                                      ; preds = %wake.exit, %land.lhs.true.i16, %if.then.i19
+  %tobool.i = icmp eq i64 %me, 0
   br label %do.body
 
-do.body:                                          ; preds = %do.body.preheader, %drain.exit
-  %owner.0 = phi i64 [ %cond, %drain.exit ], [ %me, %do.body.preheader ]
+do.body:                                          ; preds = %drain.exit, %wake.exit22
+  %owner.0 = phi i64 [ %me, %wake.exit22 ], [ %cond, %drain.exit ]
   %arrayidx.i23 = getelementptr inbounds nuw %struct.Share, ptr @pool, i64 %owner.0
   %2 = load atomic i64, ptr %arrayidx.i23 monotonic, align 128
-  %and.i.i32.i = and i64 %2, 16777215
-  %shr.i.i33.i = lshr i64 %2, 24
-  %and.i6.i34.i = and i64 %shr.i.i33.i, 16777215
-  %cmp.i35.i = icmp samesign ult i64 %and.i.i32.i, %and.i6.i34.i
-  %shr.i7.i36.i = lshr i64 %2, 48
-  %cmp3.i37.i = icmp ult i64 %me, %shr.i7.i36.i
-  %3 = and i1 %cmp3.i37.i, %cmp.i35.i
+  %and.i.i41.i = and i64 %2, 16777215
+  %shr.i.i42.i = lshr i64 %2, 24
+  %and.i6.i43.i = and i64 %shr.i.i42.i, 16777215
+  %cmp.i44.i = icmp samesign ult i64 %and.i.i41.i, %and.i6.i43.i
+  %shr.i7.i45.i = lshr i64 %2, 48
+  %cmp3.i46.i = icmp ult i64 %me, %shr.i7.i45.i
+  %3 = and i1 %cmp3.i46.i, %cmp.i44.i
   br i1 %3, label %while.body.lr.ph.i, label %drain.exit
 
 while.body.lr.ph.i:                               ; preds = %do.body
   %cmp.i24 = icmp eq i64 %me, %owner.0
   %cond.v.i = select i1 %cmp.i24, i64 1, i64 -16777216
   %job3.i = getelementptr inbounds nuw i8, ptr %arrayidx.i23, i64 8
+  %float_mode.i = getelementptr inbounds nuw i8, ptr %arrayidx.i23, i64 32
   %context.i = getelementptr inbounds nuw i8, ptr %arrayidx.i23, i64 16
   %base.i = getelementptr inbounds nuw i8, ptr %arrayidx.i23, i64 24
   br label %while.body.i
 
-while.body.i:                                     ; preds = %if.end.i, %while.body.lr.ph.i
-  %4 = phi i64 [ %2, %while.body.lr.ph.i ], [ %10, %if.end.i ]
-  %ran.038.i = phi i64 [ 0, %while.body.lr.ph.i ], [ %ran.1.i, %if.end.i ]
+while.body.i:                                     ; preds = %if.end15.i, %while.body.lr.ph.i
+  %4 = phi i64 [ %2, %while.body.lr.ph.i ], [ %12, %if.end15.i ]
+  %ran.047.i = phi i64 [ 0, %while.body.lr.ph.i ], [ %ran.1.i, %if.end15.i ]
   %cond.i = add i64 %4, %cond.v.i
   %5 = cmpxchg weak ptr %arrayidx.i23, i64 %4, i64 %cond.i acquire monotonic, align 128
   %6 = extractvalue { i64, i1 } %5, 1
-  br i1 %6, label %if.then.i25, label %if.end.i
+  br i1 %6, label %if.then.i25, label %if.end15.i
 
 if.then.i25:                                      ; preds = %while.body.i
-  %7 = load ptr, ptr %job3.i, align 8
-  %8 = load ptr, ptr %context.i, align 16
-  %9 = load i64, ptr %base.i, align 8
-  %shr.i.i = lshr i64 %cond.i, 24
-  %cond10.v.i = select i1 %cmp.i24, i64 %4, i64 %shr.i.i
-  %cond10.i = and i64 %cond10.v.i, 16777215
-  %add11.i = add i64 %9, %cond10.i
-  tail call void %7(ptr noundef %8, i64 noundef %add11.i, i64 noundef %me) #7
-  %inc.i = add i64 %ran.038.i, 1
+  %tobool4.i = icmp ne i64 %ran.047.i, 0
+  %or.cond.i = select i1 %tobool.i, i1 true, i1 %tobool4.i
+  br i1 %or.cond.i, label %if.end.i, label %if.then5.i
+
+if.then5.i:                                       ; preds = %if.then.i25
+  %7 = load i64, ptr %float_mode.i, align 32
+  call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i.i.i)
+  call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i.i.i)
+  %stmxcsr.i.i.i = load i32, ptr %tmp.i.i.i, align 4
+  %and.i.i39.i = and i32 %stmxcsr.i.i.i, -64
+  %conv.i.i.i = zext i32 %and.i.i39.i to i64
+  call void @llvm.lifetime.end.p0(ptr nonnull %tmp.i.i.i)
+  %cmp.not.i.i = icmp eq i64 %7, %conv.i.i.i
+  br i1 %cmp.not.i.i, label %if.end.i, label %if.then.i.i
+
+if.then.i.i:                                      ; preds = %if.then5.i
+  call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i3.i.i)
+  call void @llvm.lifetime.start.p0(ptr nonnull %tmp2.i.i.i)
+  call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i3.i.i)
+  %stmxcsr.i4.i.i = load i32, ptr %tmp.i3.i.i, align 4
+  %and.i5.i.i = and i32 %stmxcsr.i4.i.i, 63
+  %8 = trunc i64 %7 to i32
+  %conv1.i.i.i = or i32 %and.i5.i.i, %8
+  store i32 %conv1.i.i.i, ptr %tmp2.i.i.i, align 4
+  call void @llvm.x86.sse.ldmxcsr(ptr nonnull %tmp2.i.i.i)
+  call void @llvm.lifetime.end.p0(ptr nonnull %tmp.i3.i.i)
+  call void @llvm.lifetime.end.p0(ptr nonnull %tmp2.i.i.i)
   br label %if.end.i
 
-if.end.i:                                         ; preds = %if.then.i25, %while.body.i
-  %ran.1.i = phi i64 [ %inc.i, %if.then.i25 ], [ %ran.038.i, %while.body.i ]
-  %10 = load atomic i64, ptr %arrayidx.i23 monotonic, align 128
-  %and.i.i.i = and i64 %10, 16777215
-  %shr.i.i.i = lshr i64 %10, 24
+if.end.i:                                         ; preds = %if.then.i.i, %if.then5.i, %if.then.i25
+  %9 = load ptr, ptr %job3.i, align 8
+  %10 = load ptr, ptr %context.i, align 16
+  %11 = load i64, ptr %base.i, align 8
+  %shr.i.i = lshr i64 %cond.i, 24
+  %cond13.v.i = select i1 %cmp.i24, i64 %4, i64 %shr.i.i
+  %cond13.i = and i64 %cond13.v.i, 16777215
+  %add14.i = add i64 %11, %cond13.i
+  call void %9(ptr noundef %10, i64 noundef %add14.i, i64 noundef %me) #7
+  %inc.i = add i64 %ran.047.i, 1
+  br label %if.end15.i
+
+if.end15.i:                                       ; preds = %if.end.i, %while.body.i
+  %ran.1.i = phi i64 [ %inc.i, %if.end.i ], [ %ran.047.i, %while.body.i ]
+  %12 = load atomic i64, ptr %arrayidx.i23 monotonic, align 128
+  %and.i.i.i = and i64 %12, 16777215
+  %shr.i.i.i = lshr i64 %12, 24
   %and.i6.i.i = and i64 %shr.i.i.i, 16777215
   %cmp.i.i = icmp samesign ult i64 %and.i.i.i, %and.i6.i.i
-  %shr.i7.i.i = lshr i64 %10, 48
-  %cmp3.i.i = icmp samesign ult i64 %me, %shr.i7.i.i
-  %11 = and i1 %cmp3.i.i, %cmp.i.i
-  br i1 %11, label %while.body.i, label %while.end.i, !llvm.loop !15
+  %shr.i7.i.i = lshr i64 %12, 48
+  %cmp3.i.i = icmp ult i64 %me, %shr.i7.i.i
+  %13 = and i1 %cmp3.i.i, %cmp.i.i
+  br i1 %13, label %while.body.i, label %while.end.i, !llvm.loop !15
 
-while.end.i:                                      ; preds = %if.end.i
-  %tobool.not.i = icmp eq i64 %ran.1.i, 0
-  br i1 %tobool.not.i, label %drain.exit, label %if.then12.i
+while.end.i:                                      ; preds = %if.end15.i
+  %tobool16.not.i = icmp eq i64 %ran.1.i, 0
+  br i1 %tobool16.not.i, label %drain.exit, label %if.then17.i
 
-if.then12.i:                                      ; preds = %while.end.i
-  %12 = atomicrmw sub ptr getelementptr inbounds nuw (i8, ptr @pool, i64 65536), i64 %ran.1.i release, align 128
+if.then17.i:                                      ; preds = %while.end.i
+  %14 = atomicrmw sub ptr getelementptr inbounds nuw (i8, ptr @pool, i64 65536), i64 %ran.1.i release, align 128
   br label %drain.exit
 
-drain.exit:                                       ; preds = %do.body, %while.end.i, %if.then12.i
+drain.exit:                                       ; preds = %do.body, %while.end.i, %if.then17.i
   %add3 = add i64 %owner.0, 1
   %cmp = icmp ult i64 %add3, %workers
   %cond = select i1 %cmp, i64 %add3, i64 0
@@ -449,8 +493,14 @@ declare void @llvm.x86.sse2.pause() #7
 ; Function Attrs: nounwind
 declare i32 @sched_yield() local_unnamed_addr #5
 
+; Function Attrs: nounwind memory(argmem: write)
+declare void @llvm.x86.sse.stmxcsr(ptr) #8
+
+; Function Attrs: nounwind
+declare void @llvm.x86.sse.ldmxcsr(ptr) #7
+
 ; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
-declare i64 @llvm.smin.i64(i64, i64) #8
+declare i64 @llvm.smin.i64(i64, i64) #9
 
 attributes #0 = { nounwind uwtable "min-legal-vector-width"="0" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
 attributes #1 = { mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: readwrite) }
@@ -460,7 +510,8 @@ attributes #4 = { mustprogress nocallback nofree nounwind willreturn memory(argm
 attributes #5 = { nounwind "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
 attributes #6 = { "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
 attributes #7 = { nounwind }
-attributes #8 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+attributes #8 = { nounwind memory(argmem: write) }
+attributes #9 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
 
 !llvm.module.flags = !{!0, !1, !2}
 

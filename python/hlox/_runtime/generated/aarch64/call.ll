@@ -1,4 +1,4 @@
-; Made by `make native` from call.c. Do not edit. 24c8d3efde8c5030
+; Made by `make native` from call.c. Do not edit. 10d7bac9ff74c7fd
 ; ModuleID = 'python/hlox/_runtime/call.c'
 source_filename = "python/hlox/_runtime/call.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"
@@ -202,8 +202,8 @@ if.then.i.i:                                      ; preds = %land.lhs.true9
   %28 = load i64, ptr %argument_count, align 8
   %29 = load i64, ptr %result_count, align 8
   %30 = getelementptr %struct.Leaf, ptr %27, i64 %28
-  %arrayidx.i.i42 = getelementptr %struct.Leaf, ptr %30, i64 %29
-  %call1.i.i = tail call fastcc ptr @new_array(ptr noundef %arrayidx.i.i42)
+  %arrayidx.i.i43 = getelementptr %struct.Leaf, ptr %30, i64 %29
+  %call1.i.i = tail call fastcc ptr @new_array(ptr noundef %arrayidx.i.i43)
   br label %take_workspace.exit.i
 
 if.end.i.i38:                                     ; preds = %land.lhs.true9
@@ -226,35 +226,56 @@ if.end.i40:                                       ; preds = %take_workspace.exit
   %releases_gil.i = getelementptr inbounds nuw i8, ptr %call1, i64 33
   %34 = load i8, ptr %releases_gil.i, align 1, !range !9, !noundef !10
   %loadedv.i = trunc nuw i8 %34 to i1
-  br i1 %loadedv.i, label %cond.end.i, label %cond.end.thread.i
+  br i1 %loadedv.i, label %cond.true.i, label %cond.end.i
 
-cond.end.thread.i:                                ; preds = %if.end.i40
-  %35 = load ptr, ptr %call1, align 8
-  call void %35(ptr noundef nonnull %vla, ptr noundef %33) #2
-  br label %run.exit
-
-cond.end.i:                                       ; preds = %if.end.i40
+cond.true.i:                                      ; preds = %if.end.i40
   %call2.i = tail call ptr @PyEval_SaveThread() #2
-  %36 = load ptr, ptr %call1, align 8
-  call void %36(ptr noundef nonnull %vla, ptr noundef %33) #2
-  %tobool3.not.i = icmp eq ptr %call2.i, null
-  br i1 %tobool3.not.i, label %run.exit, label %if.then4.i
+  br label %cond.end.i
 
-if.then4.i:                                       ; preds = %cond.end.i
-  call void @PyEval_RestoreThread(ptr noundef nonnull %call2.i) #2
+cond.end.i:                                       ; preds = %cond.true.i, %if.end.i40
+  %cond.i = phi ptr [ %call2.i, %cond.true.i ], [ null, %if.end.i40 ]
+  %flushes_denormals.i = getelementptr inbounds nuw i8, ptr %call1, i64 34
+  %35 = load i8, ptr %flushes_denormals.i, align 2, !range !9, !noundef !10
+  %36 = zext nneg i8 %35 to i64
+  %conv.i.i42 = shl nuw nsw i64 %36, 24
+  %37 = tail call i64 @llvm.read_volatile_register.i64(metadata !11)
+  %cmp.not.i.i.i = icmp eq i64 %37, %conv.i.i42
+  br i1 %cmp.not.i.i.i, label %hlox_enter_float_mode.exit.i, label %if.then.i.i.i
+
+if.then.i.i.i:                                    ; preds = %cond.end.i
+  tail call void @llvm.write_register.i64(metadata !11, i64 %conv.i.i42)
+  br label %hlox_enter_float_mode.exit.i
+
+hlox_enter_float_mode.exit.i:                     ; preds = %if.then.i.i.i, %cond.end.i
+  %38 = load ptr, ptr %call1, align 8
+  call void %38(ptr noundef nonnull %vla, ptr noundef %33) #2
+  %39 = call i64 @llvm.read_volatile_register.i64(metadata !11)
+  %cmp.not.i.i = icmp eq i64 %39, %37
+  br i1 %cmp.not.i.i, label %hlox_set_float_mode.exit.i, label %if.then.i19.i
+
+if.then.i19.i:                                    ; preds = %hlox_enter_float_mode.exit.i
+  call void @llvm.write_register.i64(metadata !11, i64 %37)
+  br label %hlox_set_float_mode.exit.i
+
+hlox_set_float_mode.exit.i:                       ; preds = %if.then.i19.i, %hlox_enter_float_mode.exit.i
+  %tobool6.not.i = icmp eq ptr %cond.i, null
+  br i1 %tobool6.not.i, label %run.exit, label %if.then7.i
+
+if.then7.i:                                       ; preds = %hlox_set_float_mode.exit.i
+  call void @PyEval_RestoreThread(ptr noundef nonnull %cond.i) #2
   br label %run.exit
 
-run.exit:                                         ; preds = %cond.end.thread.i, %cond.end.i, %if.then4.i
-  %37 = load ptr, ptr %workspaces.i.i, align 8
-  %call6.i = call i32 @PyList_Append(ptr noundef %37, ptr noundef nonnull %retval.0.i.i) #2
-  %cmp.i = icmp eq i32 %call6.i, 0
+run.exit:                                         ; preds = %hlox_set_float_mode.exit.i, %if.then7.i
+  %40 = load ptr, ptr %workspaces.i.i, align 8
+  %call9.i = call i32 @PyList_Append(ptr noundef %40, ptr noundef nonnull %retval.0.i.i) #2
+  %cmp.i = icmp eq i32 %call9.i, 0
   call void @Py_DecRef(ptr noundef nonnull %retval.0.i.i) #2
   br i1 %cmp.i, label %if.then11, label %if.end13
 
 if.then11:                                        ; preds = %run.exit
   %returns_tuple = getelementptr inbounds nuw i8, ptr %call1, i64 32
-  %38 = load i8, ptr %returns_tuple, align 8, !range !9, !noundef !10
-  %loadedv = trunc nuw i8 %38 to i1
+  %41 = load i8, ptr %returns_tuple, align 8, !range !9, !noundef !10
+  %loadedv = trunc nuw i8 %41 to i1
   br i1 %loadedv, label %cond.end, label %cond.false
 
 cond.false:                                       ; preds = %if.then11
@@ -507,6 +528,12 @@ declare ptr @PyList_GetItem(ptr noundef, i64 noundef) local_unnamed_addr #1
 
 declare i32 @PyList_SetSlice(ptr noundef, i64 noundef, i64 noundef, ptr noundef) local_unnamed_addr #1
 
+; Function Attrs: nounwind
+declare i64 @llvm.read_volatile_register.i64(metadata) #2
+
+; Function Attrs: nocallback nounwind
+declare void @llvm.write_register.i64(metadata, i64) #3
+
 declare ptr @PyImport_ImportModule(ptr noundef) local_unnamed_addr #1
 
 declare i32 @PyErr_ExceptionMatches(ptr noundef) local_unnamed_addr #1
@@ -524,6 +551,7 @@ declare void @_Py_Dealloc(ptr noundef) local_unnamed_addr #1
 attributes #0 = { nounwind uwtable "frame-pointer"="non-leaf-no-reserve" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="generic" "target-features"="+fp-armv8,+neon,+v8a,-fmv,-outline-atomics" }
 attributes #1 = { "frame-pointer"="non-leaf-no-reserve" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="generic" "target-features"="+fp-armv8,+neon,+v8a,-fmv,-outline-atomics" }
 attributes #2 = { nounwind }
+attributes #3 = { nocallback nounwind }
 
 !llvm.module.flags = !{!0, !1, !2, !3}
 
@@ -538,3 +566,4 @@ attributes #2 = { nounwind }
 !8 = distinct !{!8, !5, !6}
 !9 = !{i8 0, i8 2}
 !10 = !{}
+!11 = !{!"fpcr"}

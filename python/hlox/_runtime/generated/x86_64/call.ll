@@ -1,4 +1,4 @@
-; Made by `make native` from call.c. Do not edit. 24c8d3efde8c5030
+; Made by `make native` from call.c. Do not edit. 10d7bac9ff74c7fd
 ; ModuleID = 'python/hlox/_runtime/call.c'
 source_filename = "python/hlox/_runtime/call.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
@@ -33,8 +33,14 @@ target triple = "x86_64-unknown-linux-gnu"
 ; Function Attrs: nounwind uwtable
 define internal ptr @call(ptr noundef %self, ptr noundef %arguments, ptr noundef %keywords) #0 {
 entry:
-  %call = tail call ptr @PyTuple_GetItem(ptr noundef %self, i64 noundef 0) #2
-  %call1 = tail call ptr @PyLong_AsVoidPtr(ptr noundef %call) #2
+  %tmp.i3.i.i = alloca i32, align 4
+  %tmp2.i.i.i = alloca i32, align 4
+  %tmp.i.i.i = alloca i32, align 4
+  %tmp.i3.i.i.i = alloca i32, align 4
+  %tmp2.i.i.i.i = alloca i32, align 4
+  %tmp.i.i.i.i = alloca i32, align 4
+  %call = tail call ptr @PyTuple_GetItem(ptr noundef %self, i64 noundef 0) #3
+  %call1 = tail call ptr @PyLong_AsVoidPtr(ptr noundef %call) #3
   %argument_count = getelementptr inbounds nuw i8, ptr %call1, i64 16
   %0 = load i64, ptr %argument_count, align 8
   %result_count = getelementptr inbounds nuw i8, ptr %call1, i64 24
@@ -46,7 +52,7 @@ entry:
   br i1 %tobool.not, label %lor.lhs.false, label %if.then
 
 lor.lhs.false:                                    ; preds = %entry
-  %call.i = tail call i64 @PyTuple_Size(ptr noundef %arguments) #2
+  %call.i = tail call i64 @PyTuple_Size(ptr noundef %arguments) #3
   %2 = load i64, ptr %argument_count, align 8
   %cmp.not.i = icmp eq i64 %call.i, %2
   br i1 %cmp.not.i, label %for.cond.preheader.i, label %if.then
@@ -61,7 +67,7 @@ for.body.lr.ph.i:                                 ; preds = %for.cond.preheader.
 
 for.body.i:                                       ; preds = %for.inc.i, %for.body.lr.ph.i
   %slot.027.i = phi i64 [ 0, %for.body.lr.ph.i ], [ %inc.i, %for.inc.i ]
-  %call3.i = tail call ptr @PyTuple_GetItem(ptr noundef %arguments, i64 noundef %slot.027.i) #2
+  %call3.i = tail call ptr @PyTuple_GetItem(ptr noundef %arguments, i64 noundef %slot.027.i) #3
   %3 = load ptr, ptr %leaves.i, align 8
   %arrayidx.i = getelementptr inbounds nuw %struct.Leaf, ptr %3, i64 %slot.027.i
   %ob_type.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 8
@@ -129,7 +135,7 @@ for.end.i.i:                                      ; preds = %for.cond.i.i, %for.
   %descr.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 56
   %15 = load ptr, ptr %descr.i.i.i, align 8
   %16 = load ptr, ptr %arrayidx.i, align 8
-  %call22.i.i = tail call i32 @PyObject_RichCompareBool(ptr noundef %15, ptr noundef %16, i32 noundef 2) #2
+  %call22.i.i = tail call i32 @PyObject_RichCompareBool(ptr noundef %15, ptr noundef %16, i32 noundef 2) #3
   %cmp23.i.i = icmp eq i32 %call22.i.i, 1
   br i1 %cmp23.i.i, label %matching_data.exit.i, label %if.then
 
@@ -150,12 +156,12 @@ for.inc.i:                                        ; preds = %matching_data.exit.
 if.then:                                          ; preds = %matching_data.exit.i, %if.end.i.i, %if.end3.i.i, %lor.lhs.false.i.i, %for.end.i.i, %for.body.i.i, %lor.lhs.false, %entry
   %fallback = getelementptr inbounds nuw i8, ptr %call1, i64 48
   %19 = load ptr, ptr %fallback, align 8
-  %call4 = tail call ptr @PyObject_Call(ptr noundef %19, ptr noundef %arguments, ptr noundef %keywords) #2
+  %call4 = tail call ptr @PyObject_Call(ptr noundef %19, ptr noundef %arguments, ptr noundef %keywords) #3
   br label %cleanup
 
 if.end:                                           ; preds = %for.inc.i, %for.cond.preheader.i
   %20 = load i64, ptr %result_count, align 8
-  %call6 = tail call ptr @PyTuple_New(i64 noundef %20) #2
+  %call6 = tail call ptr @PyTuple_New(i64 noundef %20) #3
   %tobool7.not = icmp eq ptr %call6, null
   br i1 %tobool7.not, label %if.end13, label %land.lhs.true
 
@@ -183,7 +189,7 @@ if.end.i:                                         ; preds = %for.body.i32
   %24 = load ptr, ptr %data.i.i.i, align 8
   %arrayidx2.i = getelementptr inbounds ptr, ptr %vla, i64 %add.i
   store ptr %24, ptr %arrayidx2.i, align 8
-  %call3.i35 = tail call i32 @PyTuple_SetItem(ptr noundef nonnull %call6, i64 noundef %index.017.i, ptr noundef nonnull %call.i34) #2
+  %call3.i35 = tail call i32 @PyTuple_SetItem(ptr noundef nonnull %call6, i64 noundef %index.017.i, ptr noundef nonnull %call.i34) #3
   %inc.i36 = add nuw nsw i64 %index.017.i, 1
   %25 = load i64, ptr %result_count, align 8
   %cmp.not.i37 = icmp slt i64 %inc.i36, %25
@@ -192,7 +198,7 @@ if.end.i:                                         ; preds = %for.body.i32
 land.lhs.true9:                                   ; preds = %if.end.i, %land.lhs.true
   %workspaces.i.i = getelementptr inbounds nuw i8, ptr %call1, i64 40
   %26 = load ptr, ptr %workspaces.i.i, align 8
-  %call.i.i = tail call i64 @PyList_Size(ptr noundef %26) #2
+  %call.i.i = tail call i64 @PyList_Size(ptr noundef %26) #3
   %tobool.not.i.i = icmp eq i64 %call.i.i, 0
   br i1 %tobool.not.i.i, label %if.then.i.i, label %if.end.i.i38
 
@@ -202,17 +208,17 @@ if.then.i.i:                                      ; preds = %land.lhs.true9
   %28 = load i64, ptr %argument_count, align 8
   %29 = load i64, ptr %result_count, align 8
   %30 = getelementptr %struct.Leaf, ptr %27, i64 %28
-  %arrayidx.i.i42 = getelementptr %struct.Leaf, ptr %30, i64 %29
-  %call1.i.i = tail call fastcc ptr @new_array(ptr noundef %arrayidx.i.i42)
+  %arrayidx.i.i44 = getelementptr %struct.Leaf, ptr %30, i64 %29
+  %call1.i.i = tail call fastcc ptr @new_array(ptr noundef %arrayidx.i.i44)
   br label %take_workspace.exit.i
 
 if.end.i.i38:                                     ; preds = %land.lhs.true9
   %31 = load ptr, ptr %workspaces.i.i, align 8
   %sub.i.i = add nsw i64 %call.i.i, -1
-  %call3.i.i = tail call ptr @PyList_GetItem(ptr noundef %31, i64 noundef %sub.i.i) #2
-  tail call void @Py_IncRef(ptr noundef %call3.i.i) #2
+  %call3.i.i = tail call ptr @PyList_GetItem(ptr noundef %31, i64 noundef %sub.i.i) #3
+  tail call void @Py_IncRef(ptr noundef %call3.i.i) #3
   %32 = load ptr, ptr %workspaces.i.i, align 8
-  %call6.i.i = tail call i32 @PyList_SetSlice(ptr noundef %32, i64 noundef %sub.i.i, i64 noundef %call.i.i, ptr noundef null) #2
+  %call6.i.i = tail call i32 @PyList_SetSlice(ptr noundef %32, i64 noundef %sub.i.i, i64 noundef %call.i.i, ptr noundef null) #3
   br label %take_workspace.exit.i
 
 take_workspace.exit.i:                            ; preds = %if.end.i.i38, %if.then.i.i
@@ -226,49 +232,98 @@ if.end.i40:                                       ; preds = %take_workspace.exit
   %releases_gil.i = getelementptr inbounds nuw i8, ptr %call1, i64 33
   %34 = load i8, ptr %releases_gil.i, align 1, !range !8, !noundef !9
   %loadedv.i = trunc nuw i8 %34 to i1
-  br i1 %loadedv.i, label %cond.end.i, label %cond.end.thread.i
+  br i1 %loadedv.i, label %cond.true.i, label %cond.end.i
 
-cond.end.thread.i:                                ; preds = %if.end.i40
-  %35 = load ptr, ptr %call1, align 8
-  call void %35(ptr noundef nonnull %vla, ptr noundef %33) #2
+cond.true.i:                                      ; preds = %if.end.i40
+  %call2.i = tail call ptr @PyEval_SaveThread() #3
+  br label %cond.end.i
+
+cond.end.i:                                       ; preds = %cond.true.i, %if.end.i40
+  %cond.i = phi ptr [ %call2.i, %cond.true.i ], [ null, %if.end.i40 ]
+  %flushes_denormals.i = getelementptr inbounds nuw i8, ptr %call1, i64 34
+  %35 = load i8, ptr %flushes_denormals.i, align 2, !range !8, !noundef !9
+  %loadedv3.i = trunc nuw i8 %35 to i1
+  %conv.i.i42 = select i1 %loadedv3.i, i64 40896, i64 8064
+  call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i.i.i.i)
+  call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i.i.i.i)
+  %stmxcsr.i.i.i.i = load i32, ptr %tmp.i.i.i.i, align 4
+  %and.i.i.i.i = and i32 %stmxcsr.i.i.i.i, -64
+  %conv.i.i.i.i = zext i32 %and.i.i.i.i to i64
+  call void @llvm.lifetime.end.p0(ptr nonnull %tmp.i.i.i.i)
+  %cmp.not.i.i.i = icmp eq i64 %conv.i.i42, %conv.i.i.i.i
+  br i1 %cmp.not.i.i.i, label %hlox_enter_float_mode.exit.i, label %if.then.i.i.i
+
+if.then.i.i.i:                                    ; preds = %cond.end.i
+  call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i3.i.i.i)
+  call void @llvm.lifetime.start.p0(ptr nonnull %tmp2.i.i.i.i)
+  call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i3.i.i.i)
+  %stmxcsr.i4.i.i.i = load i32, ptr %tmp.i3.i.i.i, align 4
+  %and.i5.i.i.i = and i32 %stmxcsr.i4.i.i.i, 63
+  %36 = trunc nuw nsw i64 %conv.i.i42 to i32
+  %conv1.i.i.i.i = or disjoint i32 %and.i5.i.i.i, %36
+  store i32 %conv1.i.i.i.i, ptr %tmp2.i.i.i.i, align 4
+  call void @llvm.x86.sse.ldmxcsr(ptr nonnull %tmp2.i.i.i.i)
+  call void @llvm.lifetime.end.p0(ptr nonnull %tmp.i3.i.i.i)
+  call void @llvm.lifetime.end.p0(ptr nonnull %tmp2.i.i.i.i)
+  br label %hlox_enter_float_mode.exit.i
+
+hlox_enter_float_mode.exit.i:                     ; preds = %if.then.i.i.i, %cond.end.i
+  %37 = load ptr, ptr %call1, align 8
+  call void %37(ptr noundef nonnull %vla, ptr noundef %33) #3
+  call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i.i.i)
+  call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i.i.i)
+  %stmxcsr.i.i.i = load i32, ptr %tmp.i.i.i, align 4
+  %and.i.i.i43 = and i32 %stmxcsr.i.i.i, -64
+  call void @llvm.lifetime.end.p0(ptr nonnull %tmp.i.i.i)
+  %cmp.not.i.i = icmp eq i32 %and.i.i.i.i, %and.i.i.i43
+  br i1 %cmp.not.i.i, label %hlox_set_float_mode.exit.i, label %if.then.i19.i
+
+if.then.i19.i:                                    ; preds = %hlox_enter_float_mode.exit.i
+  call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i3.i.i)
+  call void @llvm.lifetime.start.p0(ptr nonnull %tmp2.i.i.i)
+  call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i3.i.i)
+  %stmxcsr.i4.i.i = load i32, ptr %tmp.i3.i.i, align 4
+  %and.i5.i.i = and i32 %stmxcsr.i4.i.i, 63
+  %conv1.i.i.i = or disjoint i32 %and.i5.i.i, %and.i.i.i.i
+  store i32 %conv1.i.i.i, ptr %tmp2.i.i.i, align 4
+  call void @llvm.x86.sse.ldmxcsr(ptr nonnull %tmp2.i.i.i)
+  call void @llvm.lifetime.end.p0(ptr nonnull %tmp.i3.i.i)
+  call void @llvm.lifetime.end.p0(ptr nonnull %tmp2.i.i.i)
+  br label %hlox_set_float_mode.exit.i
+
+hlox_set_float_mode.exit.i:                       ; preds = %if.then.i19.i, %hlox_enter_float_mode.exit.i
+  %tobool6.not.i = icmp eq ptr %cond.i, null
+  br i1 %tobool6.not.i, label %run.exit, label %if.then7.i
+
+if.then7.i:                                       ; preds = %hlox_set_float_mode.exit.i
+  call void @PyEval_RestoreThread(ptr noundef nonnull %cond.i) #3
   br label %run.exit
 
-cond.end.i:                                       ; preds = %if.end.i40
-  %call2.i = tail call ptr @PyEval_SaveThread() #2
-  %36 = load ptr, ptr %call1, align 8
-  call void %36(ptr noundef nonnull %vla, ptr noundef %33) #2
-  %tobool3.not.i = icmp eq ptr %call2.i, null
-  br i1 %tobool3.not.i, label %run.exit, label %if.then4.i
-
-if.then4.i:                                       ; preds = %cond.end.i
-  call void @PyEval_RestoreThread(ptr noundef nonnull %call2.i) #2
-  br label %run.exit
-
-run.exit:                                         ; preds = %cond.end.thread.i, %cond.end.i, %if.then4.i
-  %37 = load ptr, ptr %workspaces.i.i, align 8
-  %call6.i = call i32 @PyList_Append(ptr noundef %37, ptr noundef nonnull %retval.0.i.i) #2
-  %cmp.i = icmp eq i32 %call6.i, 0
-  call void @Py_DecRef(ptr noundef nonnull %retval.0.i.i) #2
+run.exit:                                         ; preds = %hlox_set_float_mode.exit.i, %if.then7.i
+  %38 = load ptr, ptr %workspaces.i.i, align 8
+  %call9.i = call i32 @PyList_Append(ptr noundef %38, ptr noundef nonnull %retval.0.i.i) #3
+  %cmp.i = icmp eq i32 %call9.i, 0
+  call void @Py_DecRef(ptr noundef nonnull %retval.0.i.i) #3
   br i1 %cmp.i, label %if.then11, label %if.end13
 
 if.then11:                                        ; preds = %run.exit
   %returns_tuple = getelementptr inbounds nuw i8, ptr %call1, i64 32
-  %38 = load i8, ptr %returns_tuple, align 8, !range !8, !noundef !9
-  %loadedv = trunc nuw i8 %38 to i1
+  %39 = load i8, ptr %returns_tuple, align 8, !range !8, !noundef !9
+  %loadedv = trunc nuw i8 %39 to i1
   br i1 %loadedv, label %cond.end, label %cond.false
 
 cond.false:                                       ; preds = %if.then11
-  %call12 = call ptr @PyTuple_GetItem(ptr noundef nonnull %call6, i64 noundef 0) #2
+  %call12 = call ptr @PyTuple_GetItem(ptr noundef nonnull %call6, i64 noundef 0) #3
   br label %cond.end
 
 cond.end:                                         ; preds = %if.then11, %cond.false
   %cond = phi ptr [ %call12, %cond.false ], [ %call6, %if.then11 ]
-  call void @Py_IncRef(ptr noundef %cond) #2
+  call void @Py_IncRef(ptr noundef %cond) #3
   br label %if.end13
 
 if.end13:                                         ; preds = %for.body.i32, %take_workspace.exit.i, %cond.end, %run.exit, %if.end
   %answer.0 = phi ptr [ %cond, %cond.end ], [ null, %run.exit ], [ null, %if.end ], [ null, %take_workspace.exit.i ], [ null, %for.body.i32 ]
-  call void @Py_DecRef(ptr noundef %call6) #2
+  call void @Py_DecRef(ptr noundef %call6) #3
   br label %cleanup
 
 cleanup:                                          ; preds = %if.end13, %if.then
@@ -280,25 +335,25 @@ cleanup:                                          ; preds = %if.end13, %if.then
 define void @hlox_initialize(ptr noundef %resource_exhausted) local_unnamed_addr #0 {
 entry:
   store ptr %resource_exhausted, ptr @ResourceExhausted, align 8
-  %call.i = tail call ptr @PyImport_ImportModule(ptr noundef nonnull @.str.3) #2
+  %call.i = tail call ptr @PyImport_ImportModule(ptr noundef nonnull @.str.3) #3
   %cmp.i = icmp eq ptr %call.i, null
   br i1 %cmp.i, label %land.lhs.true.i, label %if.end5.i
 
 land.lhs.true.i:                                  ; preds = %entry
   %0 = load ptr, ptr @PyExc_ModuleNotFoundError, align 8
-  %call1.i = tail call i32 @PyErr_ExceptionMatches(ptr noundef %0) #2
+  %call1.i = tail call i32 @PyErr_ExceptionMatches(ptr noundef %0) #3
   %tobool.not.i = icmp eq i32 %call1.i, 0
   br i1 %tobool.not.i, label %if.end, label %if.end.i
 
 if.end.i:                                         ; preds = %land.lhs.true.i
-  tail call void @PyErr_Clear() #2
-  %call2.i = tail call ptr @PyImport_ImportModule(ptr noundef nonnull @.str.4) #2
+  tail call void @PyErr_Clear() #3
+  %call2.i = tail call ptr @PyImport_ImportModule(ptr noundef nonnull @.str.4) #3
   %cmp3.i = icmp eq ptr %call2.i, null
   br i1 %cmp3.i, label %if.end, label %if.end5.i
 
 if.end5.i:                                        ; preds = %if.end.i, %entry
   %numpy.063.i = phi ptr [ %call2.i, %if.end.i ], [ %call.i, %entry ]
-  %call6.i = tail call ptr @PyObject_GetAttrString(ptr noundef nonnull %numpy.063.i, ptr noundef nonnull @.str.5) #2
+  %call6.i = tail call ptr @PyObject_GetAttrString(ptr noundef nonnull %numpy.063.i, ptr noundef nonnull @.str.5) #3
   %1 = load i64, ptr %numpy.063.i, align 8
   %dec.i.i = add nsw i64 %1, -1
   store i64 %dec.i.i, ptr %numpy.063.i, align 8
@@ -306,7 +361,7 @@ if.end5.i:                                        ; preds = %if.end.i, %entry
   br i1 %cmp.i.i, label %if.then.i.i, label %Py_DECREF.exit.i
 
 if.then.i.i:                                      ; preds = %if.end5.i
-  tail call void @_Py_Dealloc(ptr noundef nonnull %numpy.063.i) #2
+  tail call void @_Py_Dealloc(ptr noundef nonnull %numpy.063.i) #3
   br label %Py_DECREF.exit.i
 
 Py_DECREF.exit.i:                                 ; preds = %if.then.i.i, %if.end5.i
@@ -321,7 +376,7 @@ if.end9.i:                                        ; preds = %Py_DECREF.exit.i
 
 if.then12.i:                                      ; preds = %if.end9.i
   %3 = load ptr, ptr @PyExc_RuntimeError, align 8
-  tail call void @PyErr_SetString(ptr noundef %3, ptr noundef nonnull @.str.6) #2
+  tail call void @PyErr_SetString(ptr noundef %3, ptr noundef nonnull @.str.6) #3
   %4 = load i64, ptr %call6.i, align 8
   %dec.i50.i = add nsw i64 %4, -1
   store i64 %dec.i50.i, ptr %call6.i, align 8
@@ -329,11 +384,11 @@ if.then12.i:                                      ; preds = %if.end9.i
   br i1 %cmp.i51.i, label %if.then.i52.i, label %if.end
 
 if.then.i52.i:                                    ; preds = %if.then12.i
-  tail call void @_Py_Dealloc(ptr noundef nonnull %call6.i) #2
+  tail call void @_Py_Dealloc(ptr noundef nonnull %call6.i) #3
   br label %if.end
 
 if.end13.i:                                       ; preds = %if.end9.i
-  %call14.i = tail call ptr @PyCapsule_GetPointer(ptr noundef nonnull %call6.i, ptr noundef null) #2
+  %call14.i = tail call ptr @PyCapsule_GetPointer(ptr noundef nonnull %call6.i, ptr noundef null) #3
   store ptr %call14.i, ptr @PyArray_API, align 8
   %5 = load i64, ptr %call6.i, align 8
   %dec.i54.i = add nsw i64 %5, -1
@@ -342,7 +397,7 @@ if.end13.i:                                       ; preds = %if.end9.i
   br i1 %cmp.i55.i, label %if.then.i56.i, label %Py_DECREF.exit57.i
 
 if.then.i56.i:                                    ; preds = %if.end13.i
-  tail call void @_Py_Dealloc(ptr noundef nonnull %call6.i) #2
+  tail call void @_Py_Dealloc(ptr noundef nonnull %call6.i) #3
   %.pr.i = load ptr, ptr @PyArray_API, align 8
   br label %Py_DECREF.exit57.i
 
@@ -353,12 +408,12 @@ Py_DECREF.exit57.i:                               ; preds = %if.then.i56.i, %if.
 
 if.then16.i:                                      ; preds = %Py_DECREF.exit57.i
   %7 = load ptr, ptr @PyExc_RuntimeError, align 8
-  tail call void @PyErr_SetString(ptr noundef %7, ptr noundef nonnull @.str.7) #2
+  tail call void @PyErr_SetString(ptr noundef %7, ptr noundef nonnull @.str.7) #3
   br label %if.end
 
 if.end17.i:                                       ; preds = %Py_DECREF.exit57.i
   %8 = load ptr, ptr %6, align 8
-  %call18.i = tail call i32 %8() #2
+  %call18.i = tail call i32 %8() #3
   %cmp19.i = icmp ugt i32 %call18.i, 33554432
   br i1 %cmp19.i, label %if.then20.i, label %if.end24.i
 
@@ -366,28 +421,28 @@ if.then20.i:                                      ; preds = %if.end17.i
   %9 = load ptr, ptr @PyExc_RuntimeError, align 8
   %10 = load ptr, ptr @PyArray_API, align 8
   %11 = load ptr, ptr %10, align 8
-  %call22.i = tail call i32 %11() #2
-  %call23.i = tail call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %9, ptr noundef nonnull @.str.8, i32 noundef 33554432, i32 noundef %call22.i) #2
+  %call22.i = tail call i32 %11() #3
+  %call23.i = tail call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %9, ptr noundef nonnull @.str.8, i32 noundef 33554432, i32 noundef %call22.i) #3
   br label %if.end
 
 if.end24.i:                                       ; preds = %if.end17.i
   %12 = load ptr, ptr @PyArray_API, align 8
   %arrayidx25.i = getelementptr inbounds nuw i8, ptr %12, i64 1688
   %13 = load ptr, ptr %arrayidx25.i, align 8
-  %call26.i = tail call i32 %13() #2
+  %call26.i = tail call i32 %13() #3
   %cmp27.i = icmp slt i32 %call26.i, 18
   br i1 %cmp27.i, label %if.then28.i, label %if.end30.i
 
 if.then28.i:                                      ; preds = %if.end24.i
   %14 = load ptr, ptr @PyExc_RuntimeError, align 8
-  %call29.i = tail call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %14, ptr noundef nonnull @.str.9, i32 noundef 18, i32 noundef %call26.i) #2
+  %call29.i = tail call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %14, ptr noundef nonnull @.str.9, i32 noundef 18, i32 noundef %call26.i) #3
   br label %if.end
 
 if.end30.i:                                       ; preds = %if.end24.i
   %15 = load ptr, ptr @PyArray_API, align 8
   %arrayidx31.i = getelementptr inbounds nuw i8, ptr %15, i64 1680
   %16 = load ptr, ptr %arrayidx31.i, align 8
-  %call32.i = tail call i32 %16() #2
+  %call32.i = tail call i32 %16() #3
   switch i32 %call32.i, label %if.then37.i [
     i32 0, label %if.then34.i
     i32 1, label %_import_array.exit
@@ -395,12 +450,12 @@ if.end30.i:                                       ; preds = %if.end24.i
 
 if.then34.i:                                      ; preds = %if.end30.i
   %17 = load ptr, ptr @PyExc_RuntimeError, align 8
-  tail call void @PyErr_SetString(ptr noundef %17, ptr noundef nonnull @.str.10) #2
+  tail call void @PyErr_SetString(ptr noundef %17, ptr noundef nonnull @.str.10) #3
   br label %if.end
 
 if.then37.i:                                      ; preds = %if.end30.i
   %18 = load ptr, ptr @PyExc_RuntimeError, align 8
-  tail call void @PyErr_SetString(ptr noundef %18, ptr noundef nonnull @.str.11) #2
+  tail call void @PyErr_SetString(ptr noundef %18, ptr noundef nonnull @.str.11) #3
   br label %if.end
 
 _import_array.exit:                               ; preds = %if.end30.i
@@ -409,7 +464,7 @@ _import_array.exit:                               ; preds = %if.end30.i
   br i1 %tobool.not, label %if.then, label %if.end
 
 if.then:                                          ; preds = %_import_array.exit
-  %call1 = tail call ptr @PyCapsule_New(ptr noundef nonnull @hlox_blocks, ptr noundef nonnull @.str.1, ptr noundef null) #2
+  %call1 = tail call ptr @PyCapsule_New(ptr noundef nonnull @hlox_blocks, ptr noundef nonnull @.str.1, ptr noundef null) #3
   store ptr %call1, ptr @block_handler, align 8
   br label %if.end
 
@@ -441,19 +496,19 @@ entry:
   %0 = load ptr, ptr getelementptr inbounds nuw (i8, ptr @hlox_blocks, i64 136), align 8
   %bytes = getelementptr inbounds nuw i8, ptr %leaf, i64 24
   %1 = load i64, ptr %bytes, align 8
-  %call = tail call ptr %0(ptr noundef null, i64 noundef %1) #2
+  %call = tail call ptr %0(ptr noundef null, i64 noundef %1) #3
   %tobool.not = icmp eq ptr %call, null
   br i1 %tobool.not, label %if.then, label %if.end
 
 if.then:                                          ; preds = %entry
   %2 = load ptr, ptr @ResourceExhausted, align 8
   %3 = load i64, ptr %bytes, align 8
-  %call2 = tail call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %2, ptr noundef nonnull @.str.2, i64 noundef %3) #2
+  %call2 = tail call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %2, ptr noundef nonnull @.str.2, i64 noundef %3) #3
   br label %cleanup10
 
 if.end:                                           ; preds = %entry
   %4 = load ptr, ptr %leaf, align 8
-  tail call void @Py_IncRef(ptr noundef %4) #2
+  tail call void @Py_IncRef(ptr noundef %4) #3
   %5 = load ptr, ptr @PyArray_API, align 8
   %arrayidx = getelementptr inbounds nuw i8, ptr %5, i64 752
   %6 = load ptr, ptr %arrayidx, align 8
@@ -465,14 +520,14 @@ if.end:                                           ; preds = %entry
   %conv = trunc i64 %9 to i32
   %dims = getelementptr inbounds nuw i8, ptr %leaf, i64 16
   %10 = load ptr, ptr %dims, align 8
-  %call5 = tail call ptr %6(ptr noundef %7, ptr noundef %8, i32 noundef %conv, ptr noundef %10, ptr noundef null, ptr noundef nonnull %call, i32 noundef 1281, ptr noundef null) #2
+  %call5 = tail call ptr %6(ptr noundef %7, ptr noundef %8, i32 noundef %conv, ptr noundef %10, ptr noundef null, ptr noundef nonnull %call, i32 noundef 1281, ptr noundef null) #3
   %tobool6.not = icmp eq ptr %call5, null
   br i1 %tobool6.not, label %if.then7, label %if.end9
 
 if.then7:                                         ; preds = %if.end
   %11 = load ptr, ptr getelementptr inbounds nuw (i8, ptr @hlox_blocks, i64 160), align 8
   %12 = load i64, ptr %bytes, align 8
-  tail call void %11(ptr noundef null, ptr noundef nonnull %call, i64 noundef %12) #2
+  tail call void %11(ptr noundef null, ptr noundef nonnull %call, i64 noundef %12) #3
   br label %cleanup10
 
 if.end9:                                          ; preds = %if.end
@@ -483,7 +538,7 @@ if.end9:                                          ; preds = %if.end
   %14 = load ptr, ptr @block_handler, align 8
   %mem_handler = getelementptr inbounds nuw i8, ptr %call5, i64 88
   store ptr %14, ptr %mem_handler, align 8
-  tail call void @Py_IncRef(ptr noundef %14) #2
+  tail call void @Py_IncRef(ptr noundef %14) #3
   br label %cleanup10
 
 cleanup10:                                        ; preds = %if.then7, %if.end9, %if.then
@@ -507,6 +562,12 @@ declare ptr @PyList_GetItem(ptr noundef, i64 noundef) local_unnamed_addr #1
 
 declare i32 @PyList_SetSlice(ptr noundef, i64 noundef, i64 noundef, ptr noundef) local_unnamed_addr #1
 
+; Function Attrs: nounwind memory(argmem: write)
+declare void @llvm.x86.sse.stmxcsr(ptr) #2
+
+; Function Attrs: nounwind
+declare void @llvm.x86.sse.ldmxcsr(ptr) #3
+
 declare ptr @PyImport_ImportModule(ptr noundef) local_unnamed_addr #1
 
 declare i32 @PyErr_ExceptionMatches(ptr noundef) local_unnamed_addr #1
@@ -521,9 +582,17 @@ declare ptr @PyCapsule_GetPointer(ptr noundef, ptr noundef) local_unnamed_addr #
 
 declare void @_Py_Dealloc(ptr noundef) local_unnamed_addr #1
 
+; Function Attrs: nocallback nofree nosync nounwind willreturn memory(argmem: readwrite)
+declare void @llvm.lifetime.start.p0(ptr captures(none)) #4
+
+; Function Attrs: nocallback nofree nosync nounwind willreturn memory(argmem: readwrite)
+declare void @llvm.lifetime.end.p0(ptr captures(none)) #4
+
 attributes #0 = { nounwind uwtable "min-legal-vector-width"="0" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
 attributes #1 = { "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
-attributes #2 = { nounwind }
+attributes #2 = { nounwind memory(argmem: write) }
+attributes #3 = { nounwind }
+attributes #4 = { nocallback nofree nosync nounwind willreturn memory(argmem: readwrite) }
 
 !llvm.module.flags = !{!0, !1, !2}
 
