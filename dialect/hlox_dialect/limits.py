@@ -23,6 +23,11 @@ MAX_EMPTY_PROTO_BYTES = 1 << 30
 MAX_INLINED_OPS = 4_000_000
 
 
+def check_tuple_depth(depth: int) -> None:
+    if depth > MAX_TUPLE_DEPTH:
+        raise ResourceExhausted(f"tuples nest deeper than the limit of {MAX_TUPLE_DEPTH}")
+
+
 def check_computation_nesting(depth: int) -> None:
     if depth > MAX_COMPUTATION_NESTING:
         raise ResourceExhausted(

@@ -8,7 +8,7 @@ from typing import Any
 
 from numpy.typing import DTypeLike
 
-from hlox_dialect import limits
+from hlox_dialect import limits, shape_text
 from hlox_dialect.element_types import ElementType, element_type
 from hlox_dialect.errors import InvalidArgument, ResourceExhausted
 
@@ -57,7 +57,7 @@ class Shape:
     def tuple_of(elements: "Iterable[Shape | str]") -> "Shape":
         parts = tuple(map(as_shape, elements))
         depth = 1 + max((part._depth for part in parts), default=0)
-        check_tuple_depth(depth)
+        limits.check_tuple_depth(depth)
         # Shared elements let a short program double a tuple's size at every level.
         count = 1 + sum(part._part_count for part in parts)
         if count > limits.MAX_TUPLE_PARTS:
@@ -73,9 +73,7 @@ class Shape:
     @staticmethod
     def parse(text: str) -> "Shape":
         """Reads XLA's spelling, such as `f32[2,<=3]{0,1}` or `(s32[], token[])`."""
-        from hlox_dialect.shape_text import parse_shape
-
-        return parse_shape(text)
+        return _READER.parse(text)
 
     @property
     def is_array(self) -> bool:
@@ -200,9 +198,16 @@ def integers(values: Iterable[int], what: str) -> Dims:
         raise InvalidArgument(f"{what} must be a sequence of integers, got {values!r}") from None
 
 
-def check_tuple_depth(depth: int) -> None:
-    if depth > limits.MAX_TUPLE_DEPTH:
-        raise ResourceExhausted(f"tuples nest deeper than the limit of {limits.MAX_TUPLE_DEPTH}")
+def _array_of(array: shape_text.SpelledArray) -> Shape:
+    if array.type == "token":
+        return Shape.token()
+    shape = Shape.array(array.type, array.dims, dynamic_axes=array.dynamic_axes)
+    return shape if array.layout is None else shape.with_layout(array.layout, array.layout_extras)
+
+
+_READER = shape_text.Reader(_array_of, Shape.tuple_of)
+#: The shape that starts at a position in a text, and where it ends.
+scan_shape = _READER.scan
 
 
 def _check_dims(type: ElementType, dims: Dims) -> None:

@@ -1,10 +1,14 @@
 """Reads shapes in XLA's spelling."""
 
 import re
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import Generic, NamedTuple, TypeVar
 
 from hlox_dialect.errors import InvalidArgument, ResourceExhausted, Unimplemented
-from hlox_dialect.shape import Shape, check_tuple_depth
+from hlox_dialect.limits import check_tuple_depth
+
+S = TypeVar("S")
 
 _COMMENT = r"/\*.*?\*/|//[^\n]*"
 _GAP = rf"(?:\s+|{_COMMENT})*+"
@@ -17,61 +21,77 @@ _NUMBER = re.compile(r"-?[0-9]+")
 _EXTRAS = re.compile(r"(?:(?:SC|[DTLESMP#*])(?:\((?:[^()]++|\([^()]*+\))*+\))++)*+")
 
 
-def parse_shape(text: str) -> Shape:
-    """The shape that the whole of `text` spells."""
-    if not isinstance(text, str):
-        raise InvalidArgument(f"expected the spelling of a shape, such as 'f32[2]', got {text!r}")
-    shape, end = scan_shape(text, 0)
-    end = _skip(text, end)
-    if end != len(text):
-        raise _expected(f"nothing after the shape {shape}", text, end)
-    return shape
+class SpelledArray(NamedTuple):
+    #: An element type's name, or `token`.
+    type: str
+    dims: Sequence[int] = ()
+    dynamic_axes: Sequence[int] = ()
+    layout: Sequence[int] | None = None
+    layout_extras: str = ""
 
 
-def scan_shape(text: str, position: int, depth: int = 0) -> tuple[Shape, int]:
-    """The shape that starts at `position`, after any spaces and comments, and where it ends."""
-    position = _skip(text, position)
-    if array := _ARRAY.match(text, position):
-        return _array_shape(*array.groups()), array.end()
-    if not text.startswith("(", position):
-        raise _expected("a shape such as f32[2,3]", text, position)
-    check_tuple_depth(depth + 1)
-    elements: list[Shape] = []
-    position = _skip(text, position + 1)
-    while not text.startswith(")", position):
-        if elements:
-            if not text.startswith(",", position):
-                raise _expected("',' or ')' in a tuple shape", text, position)
-            position += 1
-        element, position = scan_shape(text, position, depth + 1)
-        elements.append(element)
+class Reader(Generic[S]):
+    """Makes shapes with the two functions that it is given, since `Shape.parse` is built on it."""
+
+    def __init__(
+        self, array_of: Callable[[SpelledArray], S], tuple_of: Callable[[list[S]], S]
+    ) -> None:
+        self._array_of = lru_cache(maxsize=4096)(lambda *parts: array_of(_spelled_array(*parts)))
+        self._tuple_of = tuple_of
+
+    def parse(self, text: str) -> S:
+        """The shape that the whole of `text` spells."""
+        if not isinstance(text, str):
+            raise InvalidArgument(
+                f"expected the spelling of a shape, such as 'f32[2]', got {text!r}"
+            )
+        shape, end = self.scan(text, 0)
+        end = _skip(text, end)
+        if end != len(text):
+            raise _expected(f"nothing after the shape {shape}", text, end)
+        return shape
+
+    def scan(self, text: str, position: int, depth: int = 0) -> tuple[S, int]:
+        """The shape that starts at `position`, after any spaces and comments, and where it ends."""
         position = _skip(text, position)
-    return Shape.tuple_of(elements), position + 1
+        if array := _ARRAY.match(text, position):
+            return self._array_of(*array.groups()), array.end()
+        if not text.startswith("(", position):
+            raise _expected("a shape such as f32[2,3]", text, position)
+        check_tuple_depth(depth + 1)
+        elements: list[S] = []
+        position = _skip(text, position + 1)
+        while not text.startswith(")", position):
+            if elements:
+                if not text.startswith(",", position):
+                    raise _expected("',' or ')' in a tuple shape", text, position)
+                position += 1
+            element, position = self.scan(text, position, depth + 1)
+            elements.append(element)
+            position = _skip(text, position)
+        return self._tuple_of(elements), position + 1
 
 
-@lru_cache(maxsize=4096)
-def _array_shape(name: str, sizes: str, layout: str | None) -> Shape:
+def _spelled_array(name: str, sizes: str, layout: str | None) -> SpelledArray:
     entries = _entries(sizes)
     if name == "token":
         if entries or layout:
             raise InvalidArgument("a token has no dimensions and no layout: write token[]")
-        return Shape.token()
+        return SpelledArray(name)
     if name in ("opaque", "s1", "u1"):
         raise Unimplemented(f"the element type {name} is not supported")
     if "?" in entries:
         raise Unimplemented(f"{name}[{sizes}] has an unbounded dimension; give a bound, as in <=8")
-    shape = Shape.array(
-        name,
-        [_number(entry.removeprefix("<=").lstrip(), "a dimension") for entry in entries],
-        dynamic_axes=[axis for axis, entry in enumerate(entries) if entry.startswith("<=")],
-    )
+    dims = [_number(entry.removeprefix("<=").lstrip(), "a dimension") for entry in entries]
+    dynamic_axes = [axis for axis, entry in enumerate(entries) if entry.startswith("<=")]
     if layout is None:
-        return shape
+        return SpelledArray(name, dims, dynamic_axes)
     order, _, extras = _COMMENTS.sub(" ", layout).partition(":")
     extras = "".join(extras.split())
     if not _EXTRAS.fullmatch(extras):
         raise _expected("layout extras such as T(8,128) or S(1)", extras, 0)
-    return shape.with_layout([_number(axis, "an axis") for axis in _entries(order)], extras)
+    axes = [_number(axis, "an axis") for axis in _entries(order)]
+    return SpelledArray(name, dims, dynamic_axes, axes, extras)
 
 
 def _entries(text: str) -> list[str]:

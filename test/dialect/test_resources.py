@@ -7,7 +7,7 @@ from mlir import ir
 from hlox_dialect.context import new_context
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.resources import Resources
-from hlox_dialect.shape_text import parse_shape
+from hlox_dialect.shape import Shape
 
 TEXT = """
 // {-# weights: "0x0400000000000000"
@@ -29,7 +29,7 @@ TEXT = """
 def read(number, shape, text=TEXT, **options):
     resources = Resources(text, **options)
     module = ir.Module.parse(resources.text, new_context())
-    return resources.read(module.body.operations[number].attributes["value"], parse_shape(shape))
+    return resources.read(module.body.operations[number].attributes["value"], Shape.parse(shape))
 
 
 def test_blobs_are_read_and_kept_from_the_parser():

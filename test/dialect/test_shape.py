@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 from hlox_dialect.errors import Error, InvalidArgument, ResourceExhausted, Unimplemented
-from hlox_dialect.shape import Shape
-from hlox_dialect.shape_text import scan_shape
+from hlox_dialect.shape import Shape, scan_shape
 
 SPELLINGS = [
     ("f32[]", "f32[]"),

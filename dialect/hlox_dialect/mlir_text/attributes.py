@@ -12,8 +12,9 @@ from hlox_dialect.declaration import Functions
 from hlox_dialect.element_types import ELEMENT_TYPES, ElementType
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.graph import Function
+from hlox_dialect.limits import check_tuple_depth
 from hlox_dialect.mlir_text.dense import read_dense
-from hlox_dialect.shape import Dims, Shape, check_tuple_depth
+from hlox_dialect.shape import Dims, Shape
 
 _BY_SPELLING = {type.mlir: type for type in ELEMENT_TYPES.values()}
 

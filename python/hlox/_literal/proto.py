@@ -10,8 +10,8 @@ from hlox._literal.arrays import Array, canonical
 from hlox._literal.storage import Storage
 from hlox_dialect.element_types import ELEMENT_TYPES, ElementType
 from hlox_dialect.errors import InvalidArgument, ResourceExhausted, Unimplemented
-from hlox_dialect.limits import MAX_EMPTY_PROTO_BYTES, MAX_PROTO_BYTES
-from hlox_dialect.shape import Shape, check_tuple_depth
+from hlox_dialect.limits import MAX_EMPTY_PROTO_BYTES, MAX_PROTO_BYTES, check_tuple_depth
+from hlox_dialect.shape import Shape
 
 L = TypeVar("L", bound=Storage)
 

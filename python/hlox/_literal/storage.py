@@ -11,7 +11,8 @@ from hlox._literal.arrays import Array, arranged, as_array, dense_layout, window
 from hlox_dialect.aligned import aligned_empty, aligned_zeros
 from hlox_dialect.element_types import ElementType, element_type
 from hlox_dialect.errors import InvalidArgument
-from hlox_dialect.shape import Dims, Shape, as_shape, check_tuple_depth, integers
+from hlox_dialect.limits import check_tuple_depth
+from hlox_dialect.shape import Dims, Shape, as_shape, integers
 
 
 class OutOfRange(InvalidArgument, IndexError):

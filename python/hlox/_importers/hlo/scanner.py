@@ -3,8 +3,7 @@
 import re
 
 from hlox_dialect.errors import Error, InvalidArgument, Location
-from hlox_dialect.shape import Shape
-from hlox_dialect.shape_text import scan_shape
+from hlox_dialect.shape import Shape, scan_shape
 
 COMMENT = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+\*/"
 GAP = rf"(?:\s++|{COMMENT})*+"
