@@ -1,5 +1,7 @@
 """MLIR contexts that know the `hlo` dialect."""
 
+from collections.abc import Sequence
+
 from mlir import ir
 from mlir.dialects import irdl
 from mlir.dialects._ods_common import _cext
@@ -16,9 +18,21 @@ _DIALECTS = (
 _cext.globals.append_dialect_search_prefix("hlox_dialect")
 
 
-def new_context() -> ir.Context:
+def new_context(upstream: Sequence[str] = _DIALECTS, *, constrained: bool = True) -> ir.Context:
     """A single-threaded context with `hlo` registered. Unregistered dialects are refused."""
-    context = ir.Context(load_on_create_dialects=_DIALECTS)
-    context.enable_multithreading(False)
-    irdl.load_dialects(ir.Module.parse(dialect_text(), context))
+    context = lowering_context(upstream)
+    irdl.load_dialects(ir.Module.parse(dialect_text(constrained), context))
     return context
+
+
+def lowering_context(upstream: Sequence[str] = _DIALECTS) -> ir.Context:
+    """One without `hlo`, whose definition takes longer to load than all the others."""
+    context = ir.Context(load_on_create_dialects=())
+    context.enable_multithreading(False)
+    load_upstream_dialects(context, upstream)
+    return context
+
+
+def load_upstream_dialects(context: ir.Context, names: Sequence[str] = _DIALECTS) -> None:
+    for name in names:
+        context.get_dialect_descriptor(name)  # Unlike `context.dialects`, it imports no Python.

@@ -8,7 +8,7 @@ passes how to treat it.
 import inspect
 import operator
 import typing
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from hlox_dialect import limits
@@ -34,10 +34,14 @@ class OpDef:
         rule: Callable[..., Shape],
         traits: Iterable[Trait] = (),
         neutral: Neutral | None = None,
+        aliases: Mapping[str, str] | None = None,
     ) -> None:
         self.name = name
         self.rule = rule
         self.neutral = neutral
+        #: Other names that `hlox.dialect` takes for attributes.
+        self.aliases = aliases or {}
+        self.class_name = f"{name.title().replace('_', '')}Op"
         parameters = inspect.signature(rule).parameters.values()
         self.operands = [p for p in parameters if p.kind is not p.KEYWORD_ONLY]
         self.attributes = {p.name: p for p in parameters if p.kind is p.KEYWORD_ONLY}
@@ -83,16 +87,21 @@ class OpDef:
             value = given.get(key, declared.default)
             if value is declared.empty:
                 raise InvalidArgument(f"needs the attribute '{key}'")
-            try:
-                attrs[key] = self._normalizers[key](value)
-            except (TypeError, ValueError) as error:
-                raise InvalidArgument(f"attribute '{key}' cannot be {value!r}: {error}") from None
+            attrs[key] = self.stored_form(key, value)
         return attrs
 
+    def stored_form(self, key: str, value: Any) -> Any:
+        try:
+            return self._normalizers[key](value)
+        except (TypeError, ValueError) as error:
+            raise InvalidArgument(f"attribute '{key}' cannot be {value!r}: {error}") from None
 
-def op(*traits: Trait) -> Callable[[Callable[..., Shape]], OpDef]:
+
+def op(
+    *traits: Trait, aliases: Mapping[str, str] | None = None
+) -> Callable[[Callable[..., Shape]], OpDef]:
     """Declares an op with these traits, named like its rule less any trailing underscore."""
-    return lambda rule: OpDef(rule.__name__.rstrip("_"), rule, traits)
+    return lambda rule: OpDef(rule.__name__.rstrip("_"), rule, traits, aliases=aliases)
 
 
 def _integer(value: Any) -> int:

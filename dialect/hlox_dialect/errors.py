@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+#: The file that errors name for a module that came from none.
+UNNAMED = "<module>"
+
 
 class Location(NamedTuple):
     file: str

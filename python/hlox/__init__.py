@@ -1,6 +1,6 @@
 """An XLA-style tensor compiler for CPUs."""
 
-from hlox import _moved_modules, lib, ops, testing  # noqa: F401 (it registers modules)
+from hlox import _moved_modules, dialect, lib, ops, testing  # noqa: F401 (it registers modules)
 from hlox._builder.builder import Builder, Op
 from hlox._computation import Computation
 from hlox._export.library import export
@@ -29,6 +29,7 @@ __all__ = [
     "Shape",
     "Unimplemented",
     "compile",
+    "dialect",
     "export",
     "jit",
     "lib",

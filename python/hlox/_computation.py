@@ -2,28 +2,40 @@
 
 import copyreg
 import hashlib
+import threading
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hlox_dialect.aligned import frozen_copy
+from hlox_dialect.errors import UNNAMED
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.isolation import isolated
 from hlox_dialect.shape import Shape
 
+if TYPE_CHECKING:
+    from mlir import ir
+
+    from hlox_dialect.bindings.modules import Draft
+
 #: Pairs of a result and an argument, counted among the arrays. Any result may take one with None.
 Aliases = tuple[tuple[int | None, int], ...]
 
+_OF_FUNCTION = ("_function", "_digest", "_draft", "_module")
+_OF_SIGNATURE = ("_parameter_shapes", "_result_shape", "_aliases")
+_finishing = threading.Lock()
+
 
 class Computation:
-    """An immutable program. `str(computation)` is its MLIR."""
+    """A whole program. `module` is its MLIR, and `str(computation)` prints that."""
 
     __slots__ = (
-        "__weakref__", "_aliases", "_digest", "_function", "_parameter_shapes", "_result_shape",
+        "__weakref__", "_aliases", "_digest", "_draft", "_function", "_module", "_parameter_shapes",
+        "_result_shape",
     )  # fmt: skip
 
     def __init__(
@@ -40,6 +52,9 @@ class Computation:
         self._result_shape = function.root.shape if result_shape is None else result_shape
         self._aliases = _aliases
         self._digest: bytes | None = None
+        #: The module as the builder left it. Until users get hold of it, `_function` mirrors it.
+        self._draft: Draft | None = None
+        self._module: ir.Module | None = None
 
     @property
     def name(self) -> str:
@@ -54,6 +69,41 @@ class Computation:
     def result_shape(self) -> Shape:
         return self._result_shape
 
+    @property
+    @isolated
+    def module(self) -> "ir.Module":
+        """The program in the `hlo` dialect, with its locations. Later compilations see changes."""
+        from hlox_dialect.bindings.modules import module_of, state_aliases
+
+        with _finishing:
+            if self._module is None:
+                draft, self._draft = self._draft, None
+                module = draft.finish(self._function) if draft else module_of([self._function])
+                if self._aliases:
+                    state_aliases(module, self._alias_numbers())
+                self._module = module
+        return self._module
+
+    def _current(self) -> "Computation":
+        """Itself, unless its module has been changed."""
+        if self._module is None:
+            return self
+        changed = self._with_function(_entry_of(self._module, self.name))
+        return self if changed._fingerprint() == self._fingerprint() else changed
+
+    def _with_function(self, function: Function) -> "Computation":
+        """The same in all else, but that layouts and aliases go if the signature differs."""
+        changed = Computation(function)
+        old = [x.shape for x in (*self._function.parameters, self._function.root)]
+        is_alike = old == [x.shape for x in (*function.parameters, function.root)]
+        renewed = _OF_FUNCTION if is_alike else (*_OF_FUNCTION, *_OF_SIGNATURE)
+        for slot in set(self.__slots__) - {"__weakref__", *renewed}:
+            setattr(changed, slot, getattr(self, slot))
+        return changed
+
+    def _alias_numbers(self) -> list[int]:
+        return [x for r, argument in self._aliases for x in (-1 if r is None else r, argument)]
+
     def _with_aliases(self, aliases: Aliases) -> "Computation":
         return Computation(self._function, self._parameter_shapes, self._result_shape, aliases)
 
@@ -67,6 +117,7 @@ class Computation:
         return self._digest
 
     def __reduce__(self) -> tuple[Any, ...]:
+        self = self._current()
         return Computation, (
             self._function,
             self._parameter_shapes,
@@ -78,11 +129,21 @@ class Computation:
     def __str__(self) -> str:
         from hlox_dialect.mlir_text import print_functions
 
-        return print_functions([self._function])
+        current = self._current()
+        return print_functions([current._function], aliases=current._alias_numbers())
 
     def __repr__(self) -> str:
         parameters = ", ".join(map(str, self._parameter_shapes))
         return f"<hlox.Computation {self.name}({parameters}) -> {self._result_shape}>"
+
+
+@isolated
+def _entry_of(module: "ir.Module", name: str) -> Function:
+    from hlox_dialect.mlir_text import entry_function
+    from hlox_dialect.mlir_text.reader import read_module
+
+    functions = read_module(module)
+    return entry_function([f for f in functions if f.name == name] or functions, UNNAMED)
 
 
 def _hash_function(function: Function, known: dict[Function, str]) -> str:

@@ -14,9 +14,11 @@ from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.graph import Function
 from hlox_dialect.limits import check_tuple_depth
 from hlox_dialect.mlir_text.dense import read_dense
+from hlox_dialect.resources import Resources
 from hlox_dialect.shape import Dims, Shape
 
 _BY_SPELLING = {type.mlir: type for type in ELEMENT_TYPES.values()}
+_CONSTANT = re.compile(r"\{value = dense(_resource)?<([^>]*)> : (tensor<.*>)\} : \(\) -> ")
 
 
 class TypeReader:
@@ -48,7 +50,7 @@ class TypeReader:
             dims[axis] = bound
         return Shape.array(_element_type(type.element_type), dims, dynamic_axes=dynamic)
 
-    def attribute(self, attr: ir.Attribute, kind: Any, callee: Callable[[str], Function]) -> Any:
+    def attribute(self, attr: ir.Attribute, kind: Any, callee: Callable[[str], Any]) -> Any:
         """The value of an attribute that is declared with the annotation `kind`."""
         if kind is bool:
             return _expect(attr, ir.BoolAttr, "true or false").value
@@ -74,11 +76,29 @@ class TypeReader:
     def constant(self, operation: ir.Operation) -> NDArray[Any]:
         """A constant's value, by way of its text: the bindings cannot open every element type."""
         # Printing an op in place would first number all the values of its function.
-        text = operation.clone(ip=False).operation.get_asm(assume_verified=True)
-        parts = re.search(r"\{value = dense<([^>]*)> : (tensor<.*>)\} : \(\) -> ", text)
+        copy = operation.clone(ip=False).operation
+        text = copy.get_asm(assume_verified=True, use_local_scope=True)
+        parts = _CONSTANT.search(text)
         if parts is None:
             raise InvalidArgument("expected a tensor written as dense<...>")
-        return read_dense(parts[1], self.shape(ir.Type.parse(parts[2], operation.context)))
+        shape = self.shape(ir.Type.parse(parts[3], operation.context))
+        if not parts[1]:
+            return read_dense(parts[2], shape)
+        spelling = f"dense_resource<{parts[2]}> : {parts[3]}"
+        if (lent := lent_arrays(operation.context).get(spelling)) is not None:
+            return lent
+        return Resources(copy.get_asm(assume_verified=True)).read(spelling, shape)
+
+    def elements(self, attr: ir.Attribute) -> NDArray[Any]:
+        """The same, of an attribute by itself."""
+        nowhere = ir.Location.unknown(attr.context)
+        holder = ir.Operation.create("hlo.constant", [], [], {"value": attr}, loc=nowhere, ip=False)
+        return self.constant(holder)
+
+
+def lent_arrays(context: ir.Context) -> dict[str, NDArray[Any]]:
+    """The arrays behind the resources that we gave this context, by their attributes' text."""
+    return vars(context).setdefault("hlox_lent_arrays", {})
 
 
 def _expect(attr: ir.Attribute, kind: type, wanted: str) -> Any:

@@ -8,7 +8,8 @@ from mlir import ir
 
 from hlox_dialect.context import new_context
 from hlox_dialect.dry_run import dry_run
-from hlox_dialect.errors import InvalidArgument, Location
+from hlox_dialect.errors import UNNAMED, InvalidArgument, Location
+from hlox_dialect.hlo import TENSOR
 
 #: What the bindings call the text that they are given.
 _BUFFER_NAME = "-"
@@ -33,7 +34,18 @@ def parse_module(text: str, filename: str, context: ir.Context | None = None) ->
     try:
         return ir.Module.parse(data, context)
     except ir.MLIRError as error:
-        raise from_mlir_error(error, filename, text) from None
+        refusal = from_mlir_error(error, filename, text)
+    if f"expected base type '{TENSOR}'" in refusal.message:
+        # The shape rule will refuse it too, and says which operand it is.
+        return parse_module(text, filename, new_context(constrained=False))
+    raise refusal
+
+
+def verify_module(module: ir.Module, filename: str = UNNAMED) -> None:
+    try:
+        module.operation.verify()
+    except ir.MLIRError as error:
+        raise from_mlir_error(error, filename) from None
 
 
 def from_mlir_error(error: ir.MLIRError, filename: str, text: str = "") -> InvalidArgument:

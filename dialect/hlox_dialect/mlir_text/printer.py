@@ -1,13 +1,13 @@
 """Prints functions as MLIR. It needs no MLIR context."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from hlox_dialect.declaration import OPS
+from hlox_dialect.declaration import OPS, OpDef
 from hlox_dialect.element_types import ElementType, element_type
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.mlir_text.dense import print_dense
@@ -15,17 +15,25 @@ from hlox_dialect.shape import Shape
 
 #: IRDL gives a variadic group one type, so operands of mixed types go through this as one tuple.
 PACK = "builtin.unrealized_conversion_cast"
+#: An attribute of the entry: for each alias, a result or -1 for any, then an argument.
+ALIASES = "hlox.aliases"
+_BARE_NAME = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
 
 
-def print_functions(functions: Sequence[Function], *, locations: bool = False) -> str:
-    """A module of these public functions and, as private ones, all that they call."""
+def print_functions(
+    functions: Sequence[Function], *, locations: bool = False, aliases: Sequence[int] = ()
+) -> str:
+    """A module of these public functions and, as private ones, all that they call.
+
+    `aliases` are those of the first.
+    """
     printer = _Printer(locations)
     for function in functions:
         printer.symbol(function)
-    public = len(printer.queue)
+    public = len(printer.symbols.functions)
     # Printing a function queues its callees.
-    for number, function in enumerate(printer.queue):
-        printer.function(function, "" if number < public else "private ")
+    for number, function in enumerate(printer.symbols.functions):
+        printer.function(function, "" if number < public else "private ", () if number else aliases)
     return "\n".join(["module {", *printer.lines, "}", ""])
 
 
@@ -54,34 +62,63 @@ def _types(nodes: Sequence[Node]) -> str:
     return ", ".join(print_type(node.shape) for node in nodes)
 
 
+def spreads(root: Node) -> bool:
+    """Whether a function returns the operands of this root, rather than the root."""
+    return root.op == "tuple" and len(root.operands) != 1
+
+
+def shown_attributes(op: OpDef, attrs: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that are not at their defaults."""
+    declared = op.attributes
+    return {
+        key: value
+        for key, value in attrs.items()
+        if declared[key].default is declared[key].empty or value != declared[key].default
+    }
+
+
+class SymbolNames:
+    """Gives each function of a module a name of its own."""
+
+    def __init__(self) -> None:
+        self.functions: list[Function] = []
+        self._names: dict[Function, str] = {}
+        self._taken: set[str] = set()
+
+    def name_of(self, function: Function) -> str:
+        if function not in self._names:
+            self._names[function] = self.reserve(function.name)
+            self.functions.append(function)
+        return self._names[function]
+
+    def reserve(self, wanted: str) -> str:
+        name = wanted.encode(errors="replace").decode() or "unnamed"
+        while name in self._taken:
+            name = f"{name}_{len(self._taken)}"
+        self._taken.add(name)
+        return name
+
+
 class _Printer:
     def __init__(self, locations: bool) -> None:
         self.lines: list[str] = []
-        self.queue: list[Function] = []
+        self.symbols = SymbolNames()
         self._locations = locations
-        self._symbols: dict[Function, str] = {}
-        self._taken: set[str] = set()
 
     def symbol(self, function: Function) -> str:
-        if function not in self._symbols:
-            name = function.name.encode(errors="replace").decode() or "unnamed"
-            while name in self._taken:
-                name = f"{name}_{len(self._taken)}"
-            self._taken.add(name)
-            is_bare = re.fullmatch(r"[A-Za-z_][\w$.]*", name, re.ASCII)
-            self._symbols[function] = f"@{name if is_bare else _quoted(name)}"
-            self.queue.append(function)
-        return self._symbols[function]
+        name = self.symbols.name_of(function)
+        return f"@{name if _BARE_NAME.fullmatch(name) else _quoted(name)}"
 
-    def function(self, function: Function, visibility: str) -> None:
+    def function(self, function: Function, visibility: str, aliases: Sequence[int]) -> None:
         root = function.root
-        spread = root.op == "tuple" and len(root.operands) != 1
+        spread = spreads(root)
         results = root.operands if spread else (root,)
         names = {x: f"%arg{number}" for number, x in enumerate(function.parameters)}
         arguments = ", ".join(f"{names[x]}: {_types([x])}{self._location(x)}" for x in names)
         returned = f"({_types(results)})" if spread else _types(results)
         arrow = f" -> {returned}" if results else ""
-        self.lines.append(f"  func.func {visibility}{self.symbol(function)}({arguments}){arrow} {{")
+        tail = f"{arrow} attributes {{{ALIASES} = {_array(aliases)}}}" if aliases else arrow
+        self.lines.append(f"  func.func {visibility}{self.symbol(function)}({arguments}){tail} {{")
         first_line = len(self.lines)
         for node in function.nodes[len(names) : -1 if spread else None]:
             values, types = self._operands(node, names, f"%{len(self.lines) - first_line}")
@@ -108,12 +145,7 @@ class _Printer:
         return ", ".join(values), ", ".join(types)
 
     def _attributes(self, node: Node) -> str:
-        declared = OPS[node.op].attributes
-        shown = {
-            key: value
-            for key, value in node.attrs.items()
-            if declared[key].default is declared[key].empty or value != declared[key].default
-        }
+        shown = shown_attributes(OPS[node.op], node.attrs)
         return f" {self._attribute(shown)}" if shown else ""
 
     def _attribute(self, value: Any) -> str:

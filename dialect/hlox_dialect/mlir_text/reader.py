@@ -8,11 +8,17 @@ from mlir import ir
 
 from hlox_dialect import limits, ops
 from hlox_dialect.declaration import OPS, OpDef
-from hlox_dialect.errors import Error, InvalidArgument, Location
+from hlox_dialect.errors import UNNAMED, Error, InvalidArgument, Location
 from hlox_dialect.graph import Function, Node, located
 from hlox_dialect.mlir_text.attributes import TypeReader
-from hlox_dialect.mlir_text.parser import read_location
-from hlox_dialect.mlir_text.printer import PACK, print_type
+from hlox_dialect.mlir_text.parser import read_location, verify_module
+from hlox_dialect.mlir_text.printer import ALIASES, PACK, print_type
+
+
+def read_module(module: ir.Module, filename: str = UNNAMED) -> list[Function]:
+    """The same as `read_functions`, for a module that Python has made or changed."""
+    verify_module(module, filename)
+    return read_functions(module, filename)
 
 
 def read_functions(module: ir.Module, filename: str) -> list[Function]:
@@ -25,6 +31,18 @@ def read_functions(module: ir.Module, filename: str) -> list[Function]:
             reader.definitions[view.attributes["sym_name"].value] = view.operation
     functions = {name: reader.function(name) for name in reader.definitions}
     return [functions[name] for name, func in reader.definitions.items() if _is_public(func)]
+
+
+def read_aliases(module: ir.Module, entry: str) -> tuple[tuple[int | None, int], ...]:
+    """The pairs of a result and an argument that the entry states; None stands for any result."""
+    attributes = ir.SymbolTable(module.operation)[entry].attributes
+    stated = attributes[ALIASES] if ALIASES in attributes else None  # noqa: SIM401 (it has no get)
+    numbers = list(stated) if isinstance(stated, ir.DenseI64ArrayAttr) else []
+    results, arguments = numbers[::2], numbers[1::2]
+    is_valid = len(results) == len(arguments) > 0 and min(results) >= -1 and min(arguments) >= 0
+    if stated is not None and not is_valid:
+        raise InvalidArgument(f"expected array<i64: result, argument, ...>, got {stated}")
+    return tuple((None if r < 0 else r, a) for r, a in zip(results, arguments, strict=True))
 
 
 def holds_only_hlo(module: ir.Module) -> bool:
@@ -70,7 +88,7 @@ class _Reader:
                 yield name
         except Error as error:
             raise type(error)(error.message, error.location or location) from None
-        except (TypeError, UnicodeError, RuntimeError) as error:
+        except (TypeError, ValueError, RuntimeError) as error:
             # The bindings raise these for complex dense attributes and for strings of other bytes.
             raise InvalidArgument(f"cannot read this op: {error}", location) from None
 
@@ -128,7 +146,7 @@ class _Reader:
 
     def _read_op(self, operation: ir.Operation, operands: list[Node]) -> Node:
         dialect, _, name = operation.name.partition(".")
-        if dialect != "hlo":
+        if dialect != "hlo" or name not in OPS:
             raise InvalidArgument(f"'{operation.name}' op is not in the hlo dialect")
         if name == "parameter":
             raise InvalidArgument("'hlo.parameter' op is written as an argument of the function")

@@ -66,7 +66,7 @@ def reshape(x: Shape, *, sizes: Dims, dynamic_axes: Dims = ()) -> Shape:
     return result
 
 
-@op(CORE, VIEW)
+@op(CORE, VIEW, aliases={"permutation": "dimensions"})
 def transpose(x: Shape, *, dimensions: Dims) -> Shape:
     """Reorders axes: axis i of the result is axis dimensions[i] of x."""
     if sorted(dimensions) != list(range(x.rank)):

@@ -3,9 +3,9 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import wraps
+from functools import cache, wraps
 from types import FrameType
-from typing import Any, ClassVar, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -18,7 +18,11 @@ from hlox_dialect import ops as hlo
 from hlox_dialect.element_types import ElementType, element_type
 from hlox_dialect.errors import Error, InvalidArgument, Location
 from hlox_dialect.graph import Function, Node, current_location
+from hlox_dialect.isolation import isolated
 from hlox_dialect.shape import Dims, Shape, as_shape, integers
+
+if TYPE_CHECKING:
+    from hlox_dialect.bindings.modules import Draft
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -88,10 +92,20 @@ def operation(function: Callable[P, R]) -> Callable[P, R]:
     return call
 
 
+@cache
+@isolated
+def _draft_class() -> "type[Draft]":
+    """MLIR is slow to import, and a program that is loaded from the cache does not need it."""
+    from hlox_dialect.bindings.modules import Draft
+
+    return Draft
+
+
 class Builder:
     """Collects ops into a computation. The functions of `hlox.ops` and `hlox.lib` add them."""
 
     _aliases: tuple[Alias, ...] = ()
+    _draft: "Draft | None" = None
 
     def __init__(self, name: str = "main") -> None:
         if not isinstance(name, str) or not name:
@@ -153,7 +167,18 @@ class Builder:
         aliases, self._aliases = self._aliases, ()
         built = with_aliases(Computation(function, [shape for _, shape in declared]), aliases)
         self._parameters, self._root, self._spent_handles = {}, None, self._handles
+        built._draft, self._draft = self._draft, None
         return built
+
+    def _add(self, node: Node) -> None:
+        """Makes the node's op, with its class in `hlox.dialect`."""
+        if self._draft is None:
+            self._draft = _draft_class()(self.name)
+        self._draft.add(node)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the module, whose ops are made again as they are needed."""
+        return {key: value for key, value in vars(self).items() if key != "_draft"}
 
     def _node_of(self, op: "Op") -> Node:
         if op.builder is not self:
@@ -183,6 +208,7 @@ class Op:
     __array_ufunc__ = None
 
     def __init__(self, builder: Builder, node: Node) -> None:
+        builder._add(node)
         builder._handles += 1
         self.builder, self._node, self._handle = builder, node, builder._handles
 

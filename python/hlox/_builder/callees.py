@@ -42,7 +42,7 @@ def callee(
     name: str, given: Callee, shapes: Iterable[Shape], like: Shape | None = None
 ) -> Function:
     if isinstance(given, Computation):
-        return given._function
+        return given._current()._function
     if not callable(given):
         raise InvalidArgument(f"{name} must be a Computation or a function, got {given!r:.80}")
     return traced(name, given, shapes, like)._function

@@ -11,8 +11,8 @@ from hlox._computation import Computation
 from hlox._export.entry import entry_ir, padded_workspace
 from hlox._export.header import header_text
 from hlox._export.signature import check_name, parameters_of
+from hlox._mlir.modules import as_computation
 from hlox._runtime.environment import thread_count
-from hlox._runtime.executable import check_computation
 from hlox._runtime.stages import lowering
 from hlox_dialect.aligned import frozen
 from hlox_dialect.errors import Error, InvalidArgument, ResourceExhausted
@@ -45,7 +45,7 @@ def export(
     The target is this machine unless a CPU or a triple names another. For another architecture
     there is no libNAME.so. The other options are those of `compile`.
     """
-    check_computation(computation)
+    computation = as_computation(computation)
     check_name(name)
     target, threads = named_target(target_cpu, target_triple), thread_count(threads)
     options = Options(target, threads if optimize else 1, bool(optimize))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from hlox._computation import Computation
 from hlox._importers.hlo.parser import parse_hlo
 from hlox._importers.hlo.scanner import GAP, STRING
+from hlox._mlir.modules import computation_of
 from hlox_dialect.errors import InvalidArgument, Location
 from hlox_dialect.isolation import isolated
 
@@ -62,9 +63,9 @@ def load_bytes(data: bytes, filename: str, *, fill_elided: bool = False) -> Comp
         return parse_hlo(text, filename, fill_elided=fill_elided)
     if _is_stablehlo(text):
         return _load_through_jaxlib("convert_file", text, filename)
-    from hlox_dialect.mlir_text import entry_function, parse_functions
+    from hlox_dialect.mlir_text.parser import parse_module
 
-    return Computation(entry_function(parse_functions(text, filename), filename))
+    return computation_of(parse_module(text, filename), filename)
 
 
 def own_mlir_text(data: bytes, filename: str) -> str | None:

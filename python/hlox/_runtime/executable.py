@@ -9,6 +9,7 @@ import numpy as np
 
 from hlox._computation import Computation
 from hlox._literal.literal import Literal
+from hlox._mlir.modules import as_computation
 from hlox._runtime.buffer import Buffer
 from hlox._runtime.environment import flushes_denormals, thread_count
 from hlox._runtime.program import Code, Program, build, program_key
@@ -21,6 +22,8 @@ from hlox_lowering.options import Options
 from hlox_lowering.target import runnable_target
 
 if TYPE_CHECKING:
+    from mlir import ir
+
     from hlox_lowering.report import KernelInfo
 
 #: Every later release must read every earlier format.
@@ -29,7 +32,7 @@ _PICKLE_FORMAT = 2
 
 @isolated
 def compile(
-    computation: Computation,
+    computation: "Computation | ir.Module",
     *,
     threads: int | None = None,
     optimize: bool = True,
@@ -38,7 +41,7 @@ def compile(
     cache: bool = True,
     flush_denormals: bool | None = None,
 ) -> "Executable":
-    """Compiles a computation for this machine.
+    """Compiles a computation or an MLIR module for this machine.
 
     `threads` defaults to HLOX_NUM_THREADS, else to the CPUs that the process may use.
     `optimize=False` gives plain loops on one thread, to compare against. `target_cpu` narrows the
@@ -46,7 +49,7 @@ def compile(
     that `execute` gives. `cache=False` neither looks for the program on disk nor puts it there.
     `flush_denormals` treats denormals as zero, as XLA does; it defaults to HLOX_FLUSH_DENORMALS.
     """
-    check_computation(computation)
+    computation = as_computation(computation)
     if result_shape is not None:
         result_shape = as_shape(result_shape)
         if result_shape.without_layout() != computation.result_shape.without_layout():
@@ -58,13 +61,6 @@ def compile(
     executable = Executable.__new__(Executable)
     executable._load(computation, _Request(threads, optimize, target_cpu, cache, flush_denormals))
     return executable
-
-
-def check_computation(value: object) -> None:
-    if not isinstance(value, Computation):
-        raise InvalidArgument(
-            f"expected a Computation, from Builder.build or hlox.load; got a {type(value).__name__}"
-        )
 
 
 @dataclass(frozen=True)
@@ -132,7 +128,8 @@ class Executable:
         """The code is opaque bytes, which only the same compiler on the same CPU will open."""
         return {
             "format": _PICKLE_FORMAT,
-            "computation": self._computation,
+            # As it was compiled, whatever has since been done to its module.
+            "computation": self._computation._with_function(self._computation._function),
             "request": asdict(self._request),
             "key": program_key(self._computation, self._options),
             "code": pickle.dumps(self._program.stored(self._computation), protocol=5),

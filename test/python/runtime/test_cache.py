@@ -1,4 +1,5 @@
 import os
+import pickle
 import shutil
 import stat
 import time
@@ -44,10 +45,12 @@ def test_the_key_is_the_program_and_the_options(compilations):
         assert len(compilations) == 5
 
 
-def test_a_hit_in_a_new_process_needs_neither_mlir_nor_a_c_compiler(folder):
+def test_a_hit_in_a_new_process_needs_neither_mlir_nor_a_c_compiler(folder, tmp_path, monkeypatch):
+    (tmp_path / "program").write_bytes(pickle.dumps(layer()))
+    monkeypatch.setenv("PROGRAM", str(tmp_path / "program"))
     script = """
-        import sys, hlox, running, support
-        computation = running.layer()
+        import os, pickle, sys, hlox, running, support
+        computation = pickle.load(open(os.environ["PROGRAM"], "rb"))
         arguments, expected = running.example_of(computation)
         support.assert_same(hlox.compile(computation, threads=2)(*arguments), expected, atol=1e-4)
         print("mlir" in sys.modules)

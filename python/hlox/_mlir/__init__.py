@@ -1,0 +1,1 @@
+"""Modules and passes of users who work with MLIR themselves."""
