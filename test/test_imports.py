@@ -67,8 +67,7 @@ def test_no_files_import_each_other_in_a_circle(imports):
 
 
 def test_no_rooms_import_each_other_in_a_circle(imports):
-    rooms = {x: y for x, y in rooms_of(imports).items() if x != "hlox_lowering.writer"}
-    assert circle_in(rooms) is None
+    assert circle_in(rooms_of(imports)) is None
 
 
 def test_a_circle_through_a_function_or_between_rooms_is_seen():

@@ -1,8 +1,6 @@
 """The one pipeline, which the JIT, the exporter and `xla-opt` share."""
 
 import gc
-import os
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -19,18 +17,11 @@ from hlox_lowering.native.translation import translate
 from hlox_lowering.options import Options
 from hlox_lowering.passes import PASSES, Unit
 from hlox_lowering.report import BufferInfo, KernelInfo
-from hlox_lowering.scalar.expr import forget_expressions
+from hlox_lowering.scalar.pool import own_pool
 from hlox_lowering.schedules import schedule  # noqa: F401
 from hlox_lowering.tensors import fusion, prepare  # noqa: F401
 
 Observer = Callable[[str, Unit, float], None]
-#: Equal expressions must be one object, which threads that made them at once could not promise.
-_one_at_a_time = threading.RLock()
-os.register_at_fork(
-    before=_one_at_a_time.acquire,
-    after_in_parent=_one_at_a_time.release,
-    after_in_child=_one_at_a_time.release,
-)
 
 
 def stage_passes(stage: str, options: Options) -> list[str]:
@@ -48,19 +39,19 @@ def stage_passes(stage: str, options: Options) -> list[str]:
 @contextmanager
 def _garbage_put_off() -> Iterator[None]:
     """Collecting while a pass builds its many small objects makes large programs superlinear."""
-    was_enabled = gc.isenabled()
+    if not gc.isenabled():  # Whoever turned it off turns it on.
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        forget_expressions()
-        if was_enabled:
-            gc.enable()
+        gc.enable()
 
 
 def run_passes(unit: Unit, names: Iterable[str], after: Observer | None = None) -> None:
     for name in names:
-        with _one_at_a_time, _garbage_put_off():
+        with _garbage_put_off(), own_pool():
             start = time.perf_counter()
             PASSES[name].run(unit)
             seconds = time.perf_counter() - start

@@ -47,11 +47,6 @@ class Target:
     l2_bytes: int
 
     @property
-    def has_masks(self) -> bool:
-        """Whether a load or store of only some lanes is as quick as one of all."""
-        return self.vector_bytes == 64
-
-    @property
     def architecture(self) -> str:
         """`x86_64` or `aarch64`."""
         return _ARCHITECTURES[self.triple.partition("-")[0]]

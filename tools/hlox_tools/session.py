@@ -22,11 +22,22 @@ from hlox_lowering.native import llvm
 from hlox_lowering.native.translation import translate
 from hlox_lowering.options import Options
 from hlox_lowering.passes import PASSES, Unit
+from hlox_lowering.schedules.schedule import plan_text
 from hlox_tools.pipelines import run_upstream
 
 #: The forms that are MLIR after a stage of the pipeline.
 _STAGES = {"optimized-hlo": "hlo", "linalg": "linalg", "memref": "memref", "llvm": "llvm"}
-FORMS = ("hlo", *_STAGES, "llvm-ir", "optimized-llvm-ir", "asm", "hlo-text", "dot", "buffers")
+FORMS = (
+    "hlo",
+    *_STAGES,
+    "llvm-ir",
+    "optimized-llvm-ir",
+    "asm",
+    "hlo-text",
+    "dot",
+    "buffers",
+    "plan",
+)
 
 #: What lowered IR holds after a pass, tried in order.
 _SIGNS = {
@@ -93,6 +104,8 @@ class Session:
         if unit.lowered is None:
             entry = entry_function(unit.functions, self._filename)
             unit.functions = [Function("main", entry.parameters, entry.root)]
+        if form == "plan":
+            return self._plan()
         if form == "dot":
             return self._drawing()
         return self._buffers() if form == "buffers" else self._native(form)
@@ -105,6 +118,15 @@ class Session:
         with drawing.unique_names(entry) as nodes:
             self._run(passes[split:])
         return drawing.draw(entry, drawing.kernels_of(nodes, self._unit.kernels))
+
+    def _plan(self) -> str:
+        passes = self._passes_to("memref")
+        if "schedule" not in passes:
+            raise InvalidArgument("--emit=plan needs a program from before --schedule")
+        self._run(passes[: passes.index("schedule")])
+        describe = partial(plan_text, self._unit)
+        with self._guarded("planning", describe):
+            return describe()
 
     def _buffers(self) -> str:
         unit, passes = self._unit, self._passes_to("memref")

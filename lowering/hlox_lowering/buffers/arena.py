@@ -24,7 +24,7 @@ class _Buffer:
     last: int = -1
     offset: int = 0
     #: For a result, the temporaries that live in it before it is written.
-    lodgers: "list[_Buffer]" = field(default_factory=list)
+    reusers: "list[_Buffer]" = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.type, self.size = str(self.value.type.element_type), math.prod(self.value.type.shape)
@@ -53,7 +53,7 @@ def plan_arena(unit: Unit) -> None:
         counters, plain, scratch = (
             [b for b in found if b.role == r] for r in ("counters", "", "scratch")
         )
-        plain = _lodge(plain, results)
+        plain = _reuse_results(plain, results)
         start = _place(counters, 0)
         end = _place(plain, start)
         unit.arena_bytes, unit.workspace_bytes = end - start, _place(scratch, end)
@@ -78,7 +78,7 @@ def _replace_allocations(
         inputs = [*function.type.inputs, type]
         function.attributes["function_type"] = ir.TypeAttr.get(ir.FunctionType.get(inputs, []))
         function.arg_attrs = [ir.DictAttr.get({"llvm.noalias": ir.UnitAttr.get()})] * len(inputs)
-        hosts = {lodger: result.value for result in results for lodger in result.lodgers}
+        hosts = {reuser: result.value for result in results for reuser in result.reusers}
         for buffer in (*placed, *hosts):
             alloc, type = buffer.value.owner, buffer.value.type
             with ir.InsertionPoint(alloc):
@@ -119,18 +119,18 @@ def _find_lifetimes(
     return step
 
 
-def _lodge(temporaries: list[_Buffer], results: list[_Buffer]) -> list[_Buffer]:
+def _reuse_results(temporaries: list[_Buffer], results: list[_Buffer]) -> list[_Buffer]:
     """Puts temporaries into results that are not yet written. Returns those that are left."""
     hosts = sorted(results, key=lambda result: result.size)[-_MOST_PLACED_BY_SIZE:]
-    lodged = set()
+    moved = set()
     for new in sorted(temporaries, key=lambda buffer: -buffer.bytes)[:_MOST_PLACED_BY_SIZE]:
         for host in hosts:
             fits = host.type == new.type and host.size >= new.size and new.last < host.first
-            if fits and not any(map(new.overlaps, host.lodgers)):
-                host.lodgers.append(new)
-                lodged.add(new)
+            if fits and not any(map(new.overlaps, host.reusers)):
+                host.reusers.append(new)
+                moved.add(new)
                 break
-    return [buffer for buffer in temporaries if buffer not in lodged]
+    return [buffer for buffer in temporaries if buffer not in moved]
 
 
 def _place(buffers: list[_Buffer], base: int) -> int:

@@ -71,8 +71,8 @@ def _reads_only_what_it_writes(nest: Nest, is_same: Callable[[Array], bool]) -> 
     if nest.sizes == (1,) * len(nest.sizes):
         return True
     place = written_index(nest)
-    reads = [load for load in index.loads(nest.expressions()) if is_same(load.attr)]
-    return not reads or (not nest.combiner and all(load.args[0] is place for load in reads))
+    reads = [load for load in index.loads(nest.expressions()) if is_same(load.array)]
+    return not reads or (not nest.combiner and all(load.position is place for load in reads))
 
 
 class _Assignment:
@@ -160,7 +160,7 @@ class _Assignment:
         assert nest.into
         target, still_read = nest.into.target, []
         if self.dies_here(target) and not _reads_only_what_it_writes(nest, lambda a: a is target):
-            still_read = [load.attr for load in index.loads(nest.into.offsets)]
+            still_read = [load.array for load in index.loads(nest.into.offsets)]
             if target not in still_read:  # The update goes to a temporary first.
                 loops = index.loop_variables(nest.sizes)
                 update = Array(target.type, (index.volume(loops),))
@@ -231,9 +231,7 @@ def _origin(block: Block, array: Array) -> Array:
 
 def _rename(body: Block, home: Callable[[Array], Array]) -> None:
     def exprs(*roots: Expr) -> tuple[Expr, ...]:
-        return tuple(
-            index.rewrite(roots, lambda e: home(e.attr).at(*e.args) if e.op == "load" else e)
-        )
+        return tuple(index.rewrite_loads(roots, lambda load: home(load.array).at(*load.args)))
 
     for s in walk(body):
         if isinstance(s, Nest):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.structured.program import (
     Array,
@@ -46,12 +47,10 @@ class _Flattener:
         return tuple(map(self.array, arrays))
 
     def exprs(self, *roots: Expr) -> tuple[Expr, ...]:
-        def rule(expr: Expr) -> Expr:
-            if expr.op != "load":
-                return expr
-            return self.array(expr.attr).at(index.flatten(expr.args, expr.attr.dims))
+        def flat(load: Load) -> Expr:
+            return self.array(load.array).at(index.flatten(load.args, load.array.dims))
 
-        return tuple(index.rewrite(roots, rule))
+        return tuple(index.rewrite_loads(roots, flat))
 
     def block(self, block: Block) -> Block:
         statements = [self.statement(statement) for statement in block.statements]
@@ -96,13 +95,13 @@ class _Flattener:
             nest, values=self.exprs(*nest.values), inits=self.exprs(*nest.inits), into=into
         )
         first, *others = flat.values
-        is_copy = first.op == "load" and not (others or into or nest.combiner)
         if (
-            is_copy
-            and first.attr.size == nest.results[0].size
-            and first.args[0] is written_index(flat)
+            isinstance(first, Load)
+            and not (others or into or nest.combiner)
+            and first.array.size == nest.results[0].size
+            and first.position is written_index(flat)
         ):
-            self.flat[nest.results[0]] = first.attr
+            self.flat[nest.results[0]] = first.array
             return None
         flat.results = self.arrays(nest.results)
         return flat

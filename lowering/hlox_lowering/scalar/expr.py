@@ -5,33 +5,66 @@ vectors: a schedule emits it at whatever width it chooses.
 """
 
 import functools
-import itertools
 import struct
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import Any, ParamSpec, TypeVar, Union
+from typing import Any, ClassVar, Self, Union
+
+from hlox_lowering.scalar.pool import current
 
 Operand = Union["Expr", int, float]
-P = ParamSpec("P")
-T = TypeVar("T")
 
-_interned: "dict[Hashable, Expr]" = {}
-_memos: list[Any] = []
-_serials = itertools.count()
-_NO_VARS: "frozenset[Expr]" = frozenset()
+_NO_VARS: "frozenset[Variable]" = frozenset()
 _FLOAT_FORMATS = {"f32": ("f", "I"), "f64": ("d", "Q")}
 
 
 class Expr:
-    """An op, its result type and its arguments. Integers are signless, as in MLIR."""
+    """An op, its result type and its arguments. Integers are signless, as in MLIR.
 
-    __slots__ = ("args", "attr", "op", "serial", "type", "vars")
+    What needs more than that is a subclass, whose `__slots__` are its fields.
+    """
+
+    __slots__ = ("_fields", "args", "op", "serial", "type", "vars")
     op: str
     type: str
     args: "tuple[Expr, ...]"
-    attr: Any
+    #: Its place in the order of creation, which orders the terms of a sum.
     serial: int
     #: The loop variables that it depends on.
-    vars: "frozenset[Expr]"
+    vars: "frozenset[Variable]"
+    _fields: tuple[Hashable, ...]
+    _field_names: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        cls._field_names += cls.__slots__
+
+    @classmethod
+    def make(cls, op: str, type: str, args: "tuple[Expr, ...]" = (), *fields: Hashable) -> Self:
+        """The one expression with these parts, exactly as given."""
+        pool, key = current.expressions, (op, type, args, fields)
+        expr = pool.get(key)
+        if expr is None:
+            expr = pool[key] = cls()
+            expr.op, expr.type, expr.args, expr._fields = key
+            expr.serial = len(pool)
+            for name, value in zip(cls._field_names, fields, strict=True):
+                setattr(expr, name, value)
+            expr.vars = expr._find_vars()
+        return expr
+
+    def _find_vars(self) -> "frozenset[Variable]":
+        found = _NO_VARS
+        for arg in self.args:
+            if not arg.vars <= found:
+                found = found | arg.vars if found else arg.vars
+        return found
+
+    def with_args(self, args: "Sequence[Expr]") -> "Expr":
+        """The same op on other arguments, simplified where that has become possible."""
+        if self.op == "arith.select":
+            return select(*args)
+        if self.op == "arith.index_cast" and args[0].is_constant:
+            return constant(value_of(args[0]), self.type)
+        return self.make(self.op, self.type, tuple(args), *self._fields)
 
     @property
     def is_float(self) -> bool:
@@ -91,36 +124,38 @@ class Expr:
         return apply("arith.shrui", self, other)
 
     def __repr__(self) -> str:
-        return f"<{self.op}{'' if self.attr is None else f' {self.attr}'} : {self.type}>"
+        return f"<{' '.join(map(str, (self.op, *self._fields)))} : {self.type}>"
 
 
-def intern(op: str, type: str, args: tuple[Expr, ...] = (), attr: Hashable = None) -> Expr:
-    """The one expression with these parts, exactly as given."""
-    key = (op, type, args, attr)
-    expr = _interned.get(key)
-    if expr is None:
-        expr = _interned[key] = Expr()
-        expr.op, expr.type, expr.args, expr.attr = key
-        expr.serial = next(_serials)
-        found = frozenset((expr,)) if op == "var" else _NO_VARS
-        for arg in args:
-            if not arg.vars <= found:
-                found = found | arg.vars if found else arg.vars
-        expr.vars = found
-    return expr
+class Immediate(Expr):
+    """A constant."""
+
+    __slots__ = ("bits",)
+    #: Its bit pattern, unsigned.
+    bits: int
 
 
-def memoized(function: Callable[P, T]) -> Callable[P, T]:
-    """Remembers the results of a function of expressions, for as long as those last."""
-    _memos.append(functools.cache(function))
-    return _memos[-1]
+class Variable(Expr):
+    """A loop variable, in [0, extent)."""
+
+    __slots__ = ("name", "extent")  # noqa: RUF023
+    name: str
+    extent: int
+
+    def _find_vars(self) -> "frozenset[Variable]":
+        return frozenset((self,))
 
 
-def forget_expressions() -> None:
-    """Frees all expressions. Any that are kept must not be mixed with those made later."""
-    _interned.clear()
-    for memo in _memos:
-        memo.cache_clear()
+class Compare(Expr):
+    __slots__ = ("predicate",)
+    predicate: str
+
+
+class Call(Expr):
+    """A call of the C library (the op "libm") or of LLVM ("llvm.call_intrinsic")."""
+
+    __slots__ = ("callee",)
+    callee: str
 
 
 @functools.cache
@@ -129,8 +164,14 @@ def bit_width(type: str) -> int:
 
 
 def from_bits(bits: int, type: str) -> Expr:
-    """The constant with this bit pattern. `attr` holds it, unsigned."""
-    return intern("constant", type, (), bits & ((1 << bit_width(type)) - 1))
+    """The constant with this bit pattern."""
+    return Immediate.make("constant", type, (), bits & ((1 << bit_width(type)) - 1))
+
+
+def bits_of(expr: Expr) -> int:
+    """The bit pattern of a constant, unsigned."""
+    assert isinstance(expr, Immediate)
+    return expr.bits
 
 
 def constant(value: float, type: str) -> Expr:
@@ -145,9 +186,9 @@ def value_of(expr: Expr) -> Any:
     """The value of a constant: a float, or a signed integer (but 0 or 1 for i1)."""
     if expr.type in _FLOAT_FORMATS:
         real, bits = _FLOAT_FORMATS[expr.type]
-        return struct.unpack(real, struct.pack(bits, expr.attr))[0]
-    width = bit_width(expr.type)
-    return expr.attr - (expr.attr >> (width - 1) << width) if width > 1 else expr.attr
+        return struct.unpack(real, struct.pack(bits, bits_of(expr)))[0]
+    width, pattern = bit_width(expr.type), bits_of(expr)
+    return pattern - (pattern >> (width - 1) << width) if width > 1 else pattern
 
 
 def _same_type(operands: Sequence[Operand]) -> tuple[Expr, ...]:
@@ -158,7 +199,7 @@ def _same_type(operands: Sequence[Operand]) -> tuple[Expr, ...]:
 def apply(op: str, *operands: Operand) -> Expr:
     """An op whose operands and result have one type, such as `arith.maxsi` or `math.fma`."""
     args = _same_type(operands)
-    return intern(op, args[0].type, args)
+    return Expr.make(op, args[0].type, args)
 
 
 def compare(predicate: str, left: Operand, right: Operand) -> Expr:
@@ -166,14 +207,16 @@ def compare(predicate: str, left: Operand, right: Operand) -> Expr:
     args = _same_type((left, right))
     if predicate == "eq" and args[0].is_constant and args[1].is_constant:
         return from_bits(args[0] is args[1], "i1")
-    return intern("arith.cmpf" if args[0].is_float else "arith.cmpi", "i1", args, predicate)
+    return Compare.make("arith.cmpf" if args[0].is_float else "arith.cmpi", "i1", args, predicate)
 
 
 def select(condition: Expr, if_true: Operand, if_false: Operand) -> Expr:
     args = _same_type((if_true, if_false))
-    if condition.is_constant or args[0] is args[1]:
-        return args[0] if condition.attr else args[1]
-    return intern("arith.select", args[0].type, (condition, *args))
+    if args[0] is args[1]:
+        return args[0]
+    if isinstance(condition, Immediate):
+        return args[0] if condition.bits else args[1]
+    return Expr.make("arith.select", args[0].type, (condition, *args))
 
 
 def cast(op: str, value: Expr, type: str) -> Expr:
@@ -183,18 +226,22 @@ def cast(op: str, value: Expr, type: str) -> Expr:
     if op == "arith.bitcast" and value.op == op:
         return cast(op, value.args[0], type)
     if op == "arith.bitcast" and value.is_constant:
-        return from_bits(value.attr, type)
-    return intern(op, type, (value,))
+        return from_bits(bits_of(value), type)
+    return Expr.make(op, type, (value,))
 
 
 def libm(name: str, *args: Expr) -> Expr:
     """A call to the C library, lane by lane."""
-    return intern("libm", args[0].type, args, name)
+    return Call.make("libm", args[0].type, args, name)
+
+
+def intrinsic(name: str, type: str, *args: Expr) -> Expr:
+    return Call.make("llvm.call_intrinsic", type, args, name)
 
 
 def rarely(condition: Expr, slow: Expr, fast: Expr) -> Expr:
     """A select that computes `slow` behind a branch, only when some lane needs it."""
-    return intern("rarely", fast.type, (condition, slow, fast))
+    return Expr.make("rarely", fast.type, (condition, slow, fast))
 
 
 def post_order(roots: Iterable[Expr], stop: Callable[[Expr], bool] | None = None) -> list[Expr]:

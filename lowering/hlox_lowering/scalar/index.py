@@ -6,28 +6,73 @@ a schedule read strides off an access.
 """
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeGuard, TypeVar
 
-from hlox_lowering.scalar.expr import Expr, constant, intern, memoized, post_order, select, value_of
+from hlox_lowering.scalar.access import Load
+from hlox_lowering.scalar.expr import Expr, Variable, constant, post_order, value_of
+from hlox_lowering.scalar.pool import memoized
 
 Index = Expr | int
 Terms = dict[Expr, int]
+#: Rewriting an index leaves a load a load.
+Kept = TypeVar("Kept", Load, Expr)
+
+
+class Sum(Expr):
+    """Each argument times its factor, plus an offset."""
+
+    __slots__ = ("factors", "offset")
+    factors: tuple[int, ...]
+    offset: int
+
+    def with_args(self, args: Sequence[Expr]) -> Expr:
+        return linear(zip(args, self.factors, strict=True), self.offset)
+
+
+class Division(Expr):
+    """The quotient (the op "div") or the remainder ("mod") of an index that is not negative."""
+
+    __slots__ = ("divisor",)
+    divisor: int
+
+    def with_args(self, args: Sequence[Expr]) -> Expr:
+        return divide(args[0], self.divisor)[self.op == "mod"]
+
+
+class Clamp(Expr):
+    """A value brought into [0, greatest]: see `clamp` and `within`, which are the two ops."""
+
+    __slots__ = ("greatest",)
+    greatest: int
+
+    def with_args(self, args: Sequence[Expr]) -> Expr:
+        return clamp(args[0], self.greatest, self.op)
+
+
+def as_index(value: Index) -> Expr:
+    return value if isinstance(value, Expr) else _constant_index(value)
 
 
 @memoized
-def as_index(value: Index) -> Expr:
-    return value if isinstance(value, Expr) else constant(value, "index")
+def _constant_index(value: int) -> Expr:
+    return constant(value, "index")
 
 
 def as_integer(index: Expr, type: str = "i64") -> Expr:
     if index.is_constant:
         return constant(value_of(index), type)
-    return intern("arith.index_cast", type, (index,))
+    return Expr.make("arith.index_cast", type, (index,))
 
 
 def variable(name: str, size: int) -> Expr:
     """A loop variable in [0, size). With a single value it is just zero."""
-    return intern("var", "index", (), (name, size)) if size != 1 else as_index(0)
+    return Variable.make("var", "index", (), name, size) if size != 1 else as_index(0)
+
+
+def name_of(var: Expr) -> str:
+    assert isinstance(var, Variable)
+    return var.name
 
 
 def loop_variables(sizes: Iterable[int]) -> tuple[Expr, ...]:
@@ -35,7 +80,7 @@ def loop_variables(sizes: Iterable[int]) -> tuple[Expr, ...]:
 
 
 def extent(var: Expr) -> int:
-    return var.attr[1] if var.op == "var" else 1
+    return var.extent if isinstance(var, Variable) else 1
 
 
 def volume(variables: Iterable[Expr]) -> int:
@@ -47,23 +92,24 @@ def terms(index: Index) -> tuple[Terms, int]:
     """The coefficient of each atom, and the constant offset."""
     if isinstance(index, int):
         return {}, index
-    if index.op == "sum":
-        return dict(zip(index.args, index.attr[0], strict=True)), index.attr[1]
+    if isinstance(index, Sum):
+        return dict(zip(index.args, index.factors, strict=True)), index.offset
     return ({}, value_of(index)) if index.is_constant else ({index: 1}, 0)
 
 
 @memoized
 def bounds(index: Expr) -> tuple[int, int]:
     """The least and the greatest value."""
-    if index.op == "var":
-        return 0, extent(index) - 1
-    if index.op == "div":
-        low, high = bounds(index.args[0])
-        return low // index.attr, high // index.attr
-    if index.op == "mod":
-        return 0, index.attr - 1
-    if index.op in ("clamp", "within"):
-        return 0, index.attr
+    match index:
+        case Variable():
+            return 0, index.extent - 1
+        case Division(op="div"):
+            low, high = bounds(index.args[0])
+            return low // index.divisor, high // index.divisor
+        case Division():
+            return 0, index.divisor - 1
+        case Clamp():
+            return 0, index.greatest
     return _sum_bounds(*terms(index))
 
 
@@ -91,7 +137,7 @@ def _linear(pairs: tuple[tuple[Index, int], ...], offset: int) -> Expr:
             total[atom] = total.get(atom, 0) + coefficient * factor
     total = {atom: factor for atom, factor in total.items() if factor}
     for atom, factor in total.items():
-        if atom.op == "mod" and (joined := _join_digits(atom, total)):
+        if _is_remainder(atom) and (joined := _join_digits(atom, total)):
             rest = [pair for pair in total.items() if pair[0] not in (atom, joined[0])]
             return linear([*rest, (joined[1], factor)], offset)
     if not total:
@@ -100,19 +146,23 @@ def _linear(pairs: tuple[tuple[Index, int], ...], offset: int) -> Expr:
     factors = tuple(total[atom] for atom in atoms)
     if factors == (1,) and not offset:
         return atoms[0]
-    return intern("sum", "index", tuple(atoms), (factors, offset))
+    return Sum.make("sum", "index", tuple(atoms), factors, offset)
 
 
-def _join_digits(low: Expr, total: Terms) -> tuple[Expr, Expr] | None:
+def _is_remainder(index: Expr) -> TypeGuard[Division]:
+    return index.op == "mod"
+
+
+def _join_digits(low: Division, total: Terms) -> tuple[Expr, Expr] | None:
     """Finds the term that is the next digit above `low`, and what the two make together."""
-    number, base = low.args[0], low.attr
+    number, base = low.args[0], low.divisor
     quotient = div(number, base)
     for atom, factor in total.items():
         if factor == total[low] * base:
             if atom is quotient:
                 return atom, number
-            if atom.op == "mod" and atom.args[0] is quotient:
-                return atom, mod(number, base * atom.attr)
+            if _is_remainder(atom) and atom.args[0] is quotient:
+                return atom, mod(number, base * atom.divisor)
     return None
 
 
@@ -145,14 +195,14 @@ def divide(index: Expr, base: int) -> tuple[Expr, Expr]:
             quotient, remainder = divide(large, base // step)
             return add(whole, quotient), scale(remainder, step, small)
     number = linear(rest.items(), offset)
-    if number.op == "mod" and number.attr % base == 0:
+    if _is_remainder(number) and number.divisor % base == 0:
         quotient, remainder = divide(number.args[0], base)
-        return add(whole, mod(quotient, number.attr // base)), remainder
-    if number.op == "div":
-        quotient = div(number.args[0], number.attr * base)
+        return add(whole, mod(quotient, number.divisor // base)), remainder
+    if isinstance(number, Division) and number.op == "div":
+        quotient = div(number.args[0], number.divisor * base)
     else:
-        quotient = intern("div", "index", (number,), base)
-    return add(whole, quotient), intern("mod", "index", (number,), base)
+        quotient = Division.make("div", "index", (number,), base)
+    return add(whole, quotient), Division.make("mod", "index", (number,), base)
 
 
 def div(index: Expr, base: int) -> Expr:
@@ -173,7 +223,7 @@ def clamp(value: Expr, greatest: int, op: str = "clamp") -> Expr:
             return value
     elif value.op == "arith.extsi" and value.args[0].type == "i32" and greatest < 2**31:
         value = value.args[0]
-    return intern(op, "index", (value,), greatest)
+    return Clamp.make(op, "index", (value,), greatest)
 
 
 def within(index: Expr, size: int) -> Expr:
@@ -209,30 +259,12 @@ def stride(index: Expr, var: Expr) -> int | None:
     return None if any(a is not var and var in a.vars for a in parts) else parts[var]
 
 
-def load(array: Hashable, type: str, indices: Iterable[Expr]) -> Expr:
-    return intern("load", type, tuple(indices), array)
-
-
-def loads(roots: Iterable[Expr]) -> list[Expr]:
-    return [expr for expr in post_order(roots) if expr.op == "load"]
+def loads(roots: Iterable[Expr]) -> list[Load]:
+    return [expr for expr in post_order(roots) if isinstance(expr, Load)]
 
 
 def rebuild(expr: Expr, args: Sequence[Expr]) -> Expr:
-    """`expr` on other arguments, simplified where that has become possible."""
-    if tuple(args) == expr.args:
-        return expr
-    match expr.op:
-        case "sum":
-            return linear(zip(args, expr.attr[0], strict=True), expr.attr[1])
-        case "div" | "mod":
-            return divide(args[0], expr.attr)[expr.op == "mod"]
-        case "clamp" | "within":
-            return clamp(args[0], expr.attr, expr.op)
-        case "arith.index_cast":
-            return as_integer(args[0], expr.type)
-        case "arith.select":
-            return select(*args)
-    return intern(expr.op, expr.type, tuple(args), expr.attr)
+    return expr if tuple(args) == expr.args else expr.with_args(args)
 
 
 def rewrite(roots: Iterable[Expr], rule: Callable[[Expr], Expr]) -> list[Expr]:
@@ -246,10 +278,14 @@ def rewrite(roots: Iterable[Expr], rule: Callable[[Expr], Expr]) -> list[Expr]:
     return [new[root] for root in roots]
 
 
-def substitute(roots: Iterable[Expr], replacements: Mapping[Expr, Expr]) -> list[Expr]:
+def rewrite_loads(roots: Iterable[Expr], rule: Callable[[Load], Expr]) -> list[Expr]:
+    return rewrite(roots, lambda expr: rule(expr) if isinstance(expr, Load) else expr)
+
+
+def substitute(roots: Iterable[Kept], replacements: Mapping[Any, Expr]) -> list[Kept]:
     """Replaces the given expressions, all at once."""
     roots = list(roots)
-    new = dict(replacements)
+    new: dict[Expr, Any] = dict(replacements)
     only_vars = all(key.op == "var" for key in replacements)
 
     def is_settled(expr: Expr) -> bool:

@@ -1,14 +1,23 @@
 """The integer ops that need care: each is defined for every input."""
 
 from hlox_dialect.element_types import ElementType
-from hlox_lowering.scalar.expr import Expr, apply, bit_width, compare, constant, select, value_of
+from hlox_lowering.scalar.expr import (
+    Expr,
+    apply,
+    bit_width,
+    bits_of,
+    compare,
+    constant,
+    select,
+    value_of,
+)
 from hlox_lowering.scalar.values import low_bits, resize
 
 
 def _divide_safely(op: str, t: ElementType, x: Expr, y: Expr, by_zero: Expr) -> Expr:
     signed = t.kind == "signed"
     op += "si" if signed else "ui"
-    if y.is_constant and y.attr == 0:
+    if y.is_constant and bits_of(y) == 0:
         return by_zero
     if y.is_constant and not (signed and value_of(y) == -1):
         return apply(op, x, y)
@@ -29,7 +38,7 @@ def remainder(t: ElementType, x: Expr, y: Expr) -> Expr:
 
 def _shift(op: str, t: ElementType, x: Expr, count: Expr) -> Expr:
     if count.is_constant:
-        return apply(op, x, count) if count.attr < t.bits else constant(0, x.type)
+        return apply(op, x, count) if bits_of(count) < t.bits else constant(0, x.type)
     return select(compare("ult", count, t.bits), apply(op, x, count), 0)
 
 
@@ -45,7 +54,7 @@ def shift_right_arithmetic(t: ElementType, x: Expr, count: Expr) -> Expr:
     if t.bits < 8:
         x = apply("arith.shrsi", x << (8 - t.bits), 8 - t.bits)
     if count.is_constant:
-        return apply("arith.shrsi", x, min(count.attr, t.bits - 1))
+        return apply("arith.shrsi", x, min(bits_of(count), t.bits - 1))
     return apply("arith.shrsi", x, apply("arith.minui", count, t.bits - 1))
 
 
@@ -58,7 +67,7 @@ def power(t: ElementType, base: Expr, exponent: Expr) -> Expr:
         product = square if result is one else result * square
         if not exponent.is_constant:
             result = select(compare("ne", exponent & (1 << bit), 0), product, result)
-        elif exponent.attr >> bit & 1:
+        elif bits_of(exponent) >> bit & 1:
             result = product
         square = square * square
     if not signed or (exponent.is_constant and value_of(exponent) >= 0):

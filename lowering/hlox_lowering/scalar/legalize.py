@@ -5,7 +5,17 @@ from collections.abc import Callable
 from functools import partial
 
 from hlox_lowering.scalar import narrow_floats
-from hlox_lowering.scalar.expr import Expr, apply, bit_width, cast, compare, libm, select, value_of
+from hlox_lowering.scalar.expr import (
+    Expr,
+    apply,
+    bit_width,
+    bits_of,
+    cast,
+    compare,
+    libm,
+    select,
+    value_of,
+)
 from hlox_lowering.scalar.functions import exponential, logarithm, power, trigonometric
 from hlox_lowering.scalar.functions.toolkit import Toolkit
 from hlox_lowering.scalar.index import rewrite
@@ -125,7 +135,7 @@ def _rotation(high: Expr, low: Expr) -> Expr | None:
     (x, n), m, width = left.args, right.args[1], bit_width(left.type)
     rotated = apply("llvm.intr.fshl", x, x, n)
     if n.is_constant and m.is_constant:
-        return rotated if n.attr + m.attr == width else None
+        return rotated if bits_of(n) + bits_of(m) == width else None
     if m is width - n or n is width - m:
         return select(compare("ule", n, width), rotated, 0)
     return None

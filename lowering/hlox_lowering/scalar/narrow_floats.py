@@ -5,7 +5,7 @@ LLVM has no f8 types, and calls helpers outside libm for f16 and bf16 on many ma
 
 import math
 
-from hlox_lowering.scalar.expr import Expr, apply, compare, constant, select
+from hlox_lowering.scalar.expr import Expr, apply, bits_of, compare, constant, select
 from hlox_lowering.scalar.formats import FORMATS, Format
 from hlox_lowering.scalar.values import as_bits, as_float, resize
 
@@ -63,11 +63,11 @@ def round_to(x: Expr, type: str) -> Expr:
 def _is_bf16(x: Expr, depth: int = 3) -> bool:
     """Whether the low half of an f32 is visibly zero."""
     if x.is_constant:
-        return not x.attr & ~_TOP_HALF
+        return not bits_of(x) & ~_TOP_HALF
     if x.op == "arith.bitcast" and x.args[0].args:
         bits = x.args[0]
         zeroing = (("arith.andi", _TOP_HALF), ("arith.shli", 16))
-        return bits.args[-1].is_constant and (bits.op, bits.args[-1].attr) in zeroing
+        return bits.args[-1].is_constant and (bits.op, bits_of(bits.args[-1])) in zeroing
     if x.op in ("arith.negf", "math.absf", "arith.select") and depth:
         return all(_is_bf16(arg, depth - 1) for arg in x.args if arg.is_float)
     return False

@@ -13,6 +13,7 @@ from hlox_lowering.scalar.expr import (
     Expr,
     apply,
     bit_width,
+    bits_of,
     cast,
     compare,
     constant,
@@ -54,7 +55,7 @@ def index_value(value: Expr, t: ElementType) -> Expr:
     """An integer as an i64. A u64 that does not fit becomes the largest one."""
     if t.kind == "unsigned" and t.bits == 64:
         if value.is_constant:
-            return constant(min(value.attr, 2**63 - 1), "i64")
+            return constant(min(bits_of(value), 2**63 - 1), "i64")
         return apply("arith.minui", value, 2**63 - 1)
     return resize(value, "i64", signed=t.kind == "signed")
 
@@ -62,7 +63,7 @@ def index_value(value: Expr, t: ElementType) -> Expr:
 def resize(value: Expr, type: str, *, signed: bool) -> Expr:
     """An integer extended or truncated to another width."""
     if value.is_constant:
-        return constant(value_of(value) if signed else value.attr, type)
+        return constant(value_of(value) if signed else bits_of(value), type)
     if bit_width(type) < bit_width(value.type):
         if value.op in ("arith.extsi", "arith.extui") and value.args[0].type == type:
             return value.args[0]
@@ -87,7 +88,7 @@ def to_real(value: Expr, t: ElementType) -> Expr:
     if not is_narrow_float(t):
         return value
     if value.is_constant:
-        number = np.array(value.attr, f"u{t.itemsize}").view(t.dtype)
+        number = np.array(bits_of(value), f"u{t.itemsize}").view(t.dtype)
         return from_bits(int(number.astype(np.float32).view(np.uint32)), "f32")
     bits = resize(value, f"i{t.bits}", signed=False)
     return cast("arith.extf", cast("arith.bitcast", bits, t.mlir), "f32")

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from hlox_dialect.aligned import ALIGNMENT
 from hlox_lowering.structured.program import Constant
-from hlox_lowering.writer import memref_type
+from hlox_lowering.structured.writer import memref_type
 
 #: Larger constants stay out of the module, where LLVM would copy them several times.
 LARGEST_INLINE_BYTES = 4096

@@ -1,10 +1,12 @@
 """Programs to MLIR: linalg and scf, on tensors or on memrefs."""
 
+import json
 from collections.abc import Sequence
 
 from hlox_lowering.passes import Unit
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.expr import Expr, post_order
+from hlox_lowering.scalar.access import Load
+from hlox_lowering.scalar.expr import Expr, Variable, post_order
 from hlox_lowering.structured.constants import LARGEST_INLINE_BYTES, Globals, dense_attribute
 from hlox_lowering.structured.program import (
     Array,
@@ -18,7 +20,7 @@ from hlox_lowering.structured.program import (
     Switch,
     While,
 )
-from hlox_lowering.writer import Writer, memref_type, quoted, shaped
+from hlox_lowering.structured.writer import Writer, memref_type, quoted, shaped
 
 
 def store_programs(unit: Unit, programs: Sequence[Program]) -> None:
@@ -50,11 +52,11 @@ class _Module:
             self.helpers += out.lines
         return self._symbols[function]
 
-    def routine(self, kind: str, signature: str) -> str:
-        if (kind, signature) not in self._symbols:
-            symbol = self._symbols[kind, signature] = f"@hlox.{kind}_{len(self._symbols)}"
+    def routine(self, name: str, signature: str) -> str:
+        if (name, signature) not in self._symbols:
+            symbol = self._symbols[name, signature] = f"@hlox.{name}_{len(self._symbols)}"
             self.helpers.append(f"func.func private {symbol}{signature}")
-        return self._symbols[kind, signature]
+        return self._symbols[name, signature]
 
 
 class _Printer(Writer):
@@ -94,7 +96,8 @@ class _Printer(Writer):
     def statements(self, block: Block) -> None:
         for statement in block.statements:
             with self.scope():
-                getattr(self, f"_{type(statement).__name__.lower()}")(statement)
+                kind = Routine if isinstance(statement, Routine) else type(statement)
+                getattr(self, f"_{kind.__name__.lower()}")(statement)
 
     def block(self, block: Block, terminator: str = "scf.yield") -> None:
         self.statements(block)
@@ -141,14 +144,14 @@ class _Printer(Writer):
         operands = routine.inputs + (routine.results if self.on_buffers else routine.targets)
         results = () if self.on_buffers else routine.results
         signature = f"({', '.join(self.types(operands))}) -> ({', '.join(self.types(results))})"
-        settings = ", ".join(f"{key} = {list(dims)}" for key, dims in routine.settings.items())
+        settings = ", ".join(f"{key} = {json.dumps(x)}" for key, x in routine.settings().items())
         attributes = (
-            f'hlox.routine = "{routine.kind}", hlox.inputs = {len(routine.inputs)}, '
+            f'hlox.routine = "{routine.name}", hlox.inputs = {len(routine.inputs)}, '
             f"hlox.settings = {{{settings}}}, hlox.source = {quoted(routine.source)}"
         )
         if routine.function:
             attributes += f", hlox.function = {self.module.scalar_function(routine.function)}"
-        call = f"{self.module.routine(routine.kind, signature)}({', '.join(self.names(operands))})"
+        call = f"{self.module.routine(routine.name, signature)}({', '.join(self.names(operands))})"
         self.line(f"{self.define(results)}func.call {call} {{{attributes}}} : {signature}")
 
     def _nest(self, nest: Nest) -> None:
@@ -157,8 +160,10 @@ class _Printer(Writer):
             outs = tuple(map(self._fill, nest.inits, outs, out_types))
         loops = index.loop_variables(nest.sizes)
         direct = [load for load in index.loads(nest.values) if _is_projection(load)]
-        ins = [(self.arrays[load.attr], self.array_type(load.attr)) for load in direct]
-        maps = [[at.attr[0] if at.op == "var" else "0" for at in load.args] for load in direct]
+        ins = [(self.arrays[load.array], self.array_type(load.array)) for load in direct]
+        maps = [
+            [at.name if isinstance(at, Variable) else "0" for at in load.args] for load in direct
+        ]
         axes = [f"d{axis}" for axis in range(len(loops))]
         parallel = len(nest.parallel_sizes)
         arguments = [(self.fresh(), load.type) for load in direct]
@@ -232,9 +237,9 @@ class _Printer(Writer):
         return out
 
 
-def _is_projection(load: Expr) -> bool:
+def _is_projection(load: Load) -> bool:
     """Whether each axis is walked whole by a loop, so that an indexing map says it all."""
-    pairs = zip(load.args, load.attr.dims, strict=True)
+    pairs = zip(load.args, load.array.dims, strict=True)
     return bool(load.vars) and all(
         (at.op == "var" or size == 1) and index.extent(at) == size for at, size in pairs
     )

@@ -4,39 +4,23 @@ On tensors every array has one definition. On buffers every array is flat, `Empt
 statements write to their `results`, and control flow carries nothing.
 """
 
-import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar
 
 from numpy.typing import NDArray
 
 from hlox_dialect.shape import Dims
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.expr import Expr, bit_width, intern
+from hlox_lowering.scalar.access import Array
+from hlox_lowering.scalar.expr import Expr
 
 
-@dataclass(eq=False)
-class Array:
-    """A tensor or a buffer, of an MLIR storage type."""
+class Argument(Expr):
+    """A parameter of a scalar function."""
 
-    type: str
-    dims: Dims
-
-    @property
-    def size(self) -> int:
-        return math.prod(self.dims)
-
-    @property
-    def itemsize(self) -> int:
-        return bit_width(self.type) // 8
-
-    @property
-    def nbytes(self) -> int:
-        return self.size * self.itemsize
-
-    def at(self, *indices: index.Index) -> Expr:
-        return index.load(self, self.type, map(index.as_index, indices))
+    __slots__ = ("number",)
+    number: int
 
 
 @dataclass(frozen=True)
@@ -51,7 +35,7 @@ class ScalarFunction:
 
 
 def scalar_arguments(types: Sequence[str]) -> tuple[Expr, ...]:
-    return tuple(intern("argument", type, (), number) for number, type in enumerate(types))
+    return tuple(Argument.make("argument", type, (), number) for number, type in enumerate(types))
 
 
 @dataclass(eq=False)
@@ -98,18 +82,66 @@ class Nest:
         return [*self.values, *self.inits, *(self.into.offsets if self.into else ())]
 
 
+ROUTINES: "dict[str, type[Routine]]" = {}
+
+
 @dataclass(eq=False)
 class Routine:
-    """What no `linalg.generic` expresses: a sort, top-k, running reduction or scatter."""
+    """Work that no `linalg.generic` expresses, whose loops its schedule writes.
 
-    kind: str
+    A subclass adds its settings, each an int, a bool or `Dims`, as keyword-only fields. Its name
+    and those settings are its MLIR form.
+    """
+
+    name: ClassVar[str]
     inputs: tuple[Array, ...]
     results: tuple[Array, ...]
-    settings: dict[str, Dims]
     function: ScalarFunction | None = None
     #: What the results hold at first, for a routine that updates.
     targets: tuple[Array, ...] = ()
     source: str = ""
+
+    def __init_subclass__(cls) -> None:
+        cls.name = cls.__name__.lower()
+        ROUTINES[cls.name] = cls
+
+    def settings(self) -> dict[str, int | Dims]:
+        return {x.name: getattr(self, x.name) for x in fields(self) if x.kw_only}
+
+
+@dataclass(eq=False, kw_only=True)
+class Scan(Routine):
+    """The running reduction of an input, from an initial value, by `function`."""
+
+    #: The extents before, along and after the axis.
+    sizes: Dims
+    backwards: bool
+
+
+@dataclass(eq=False, kw_only=True)
+class Scatter(Routine):
+    """Combines windows into the targets. The inputs are a start for each step, then the updates."""
+
+    #: For each start, its greatest value that keeps the window inside, and the stride of its axis.
+    greatest: Dims
+    steps: Dims
+    #: The window's extents, and their strides in a target.
+    window: Dims
+    strides: Dims
+
+
+@dataclass(eq=False, kw_only=True)
+class Sort(Routine):
+    """The positions of each row's elements in stable order, by `function` or as i32 keys."""
+
+    length: int
+
+
+@dataclass(eq=False, kw_only=True)
+class TopK(Routine):
+    """The positions of each row's smallest keys, in order."""
+
+    length: int
 
 
 @dataclass(eq=False)
@@ -181,12 +213,12 @@ def read(statement: Statement) -> list[Array]:
     """The arrays that the statement or anything inside it reads, apart from `updated`."""
     match statement:
         case Nest():
-            return [load.attr for load in index.loads(statement.expressions())]
+            return [load.array for load in index.loads(statement.expressions())]
         case Routine():
             return list(statement.inputs)
         case While() | Switch():
             test = statement.condition if isinstance(statement, While) else statement.selector
-            found = [load.attr for load in index.loads([test])]
+            found = [load.array for load in index.loads([test])]
             for block in blocks_of(statement):
                 found += block.yields
                 for inner in block.statements:

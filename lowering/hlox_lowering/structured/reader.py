@@ -11,8 +11,10 @@ from hlox_dialect.errors import Unimplemented
 from hlox_dialect.shape import Dims
 from hlox_lowering.passes import Unit
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.expr import Expr, constant, from_bits, intern, memoized, value_of
+from hlox_lowering.scalar.expr import Compare, Expr, constant, from_bits, value_of
+from hlox_lowering.scalar.pool import memoized
 from hlox_lowering.structured.program import (
+    ROUTINES,
     Array,
     Block,
     Constant,
@@ -20,7 +22,6 @@ from hlox_lowering.structured.program import (
     Insertion,
     Nest,
     Program,
-    Routine,
     ScalarFunction,
     Statement,
     Switch,
@@ -148,10 +149,10 @@ class _Reader:
         type = _spelling(op.result.type)
         if type == "index":
             return self.index(op, name, args)
-        predicate = (
-            _PREDICATES[name][op.attributes["predicate"].value] if name in _PREDICATES else None
-        )
-        return intern(name, type, tuple(args), predicate)
+        if name in _PREDICATES:
+            predicate = _PREDICATES[name][op.attributes["predicate"].value]
+            return Compare.make(name, type, tuple(args), predicate)
+        return Expr.make(name, type, tuple(args))
 
     def index(self, op: ir.Operation, name: str, args: list[Expr]) -> Expr:
         match name:
@@ -248,17 +249,13 @@ class _Reader:
             self.bind(op.results, (fold,) * len(op.results))
             return
         count = attributes["hlox.inputs"].value
-        routine = Routine(
-            attributes["hlox.routine"].value,
+        routine = ROUTINES[attributes["hlox.routine"].value](
             args[:count],
             args[count:] if self.on_buffers else self.declare(op.results),
-            {
-                s.name: tuple(size.value for size in s.attr)
-                for s in _entries(attributes["hlox.settings"])
-            },
             self.function(attributes["hlox.function"]) if "hlox.function" in attributes else None,
             () if self.on_buffers else args[count:],
             attributes["hlox.source"].value,
+            **{x.name: _setting(x.attr) for x in _entries(attributes["hlox.settings"])},
         )
         self.statements.append(routine)
 
@@ -279,3 +276,11 @@ class _Reader:
 
 def _entries(dictionary: ir.DictAttr) -> list[ir.NamedAttribute]:
     return [dictionary[position] for position in range(len(dictionary))]
+
+
+def _setting(attribute: Any) -> Any:
+    return (
+        tuple(x.value for x in attribute)
+        if isinstance(attribute, ir.ArrayAttr)
+        else attribute.value
+    )

@@ -49,7 +49,7 @@ class Context:
     def emit(self, statement: Statement) -> None:
         self.statements.append(statement)
 
-    def tabulate(
+    def generate(
         self, sizes: Dims, value: Callable[[At], Expr], result: Array | None = None
     ) -> Array:
         """Emits the array whose stored element at each index is `value(index)`."""
@@ -68,4 +68,4 @@ class Context:
         if math.prod(sizes):
             self.emit(Nest(sizes, (value(index.loop_variables(sizes)),), (result,), into))
         else:
-            self.tabulate(result.dims, lambda at: into.target.at(*at), result)
+            self.generate(result.dims, lambda at: into.target.at(*at), result)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from hlox_dialect import traits
 from hlox_dialect.graph import Node
+from hlox_lowering.cost_model import cost_model
 from hlox_lowering.options import Options
 from hlox_lowering.tensors import elements
 from hlox_lowering.tensors.prepare import SHORT_REDUCTION, is_invariant
@@ -57,7 +58,7 @@ class Costs:
     def _selects_well(self, node: Node) -> bool:
         """Whether to choose between the pieces lane by lane, which takes masked loads."""
         keeps_rows = node.shape.dims[-1:] == node.operands[0].shape.dims[-1:]
-        has_masks = self.options.target.vector_bytes > 16
+        has_masks = cost_model(self.options.target).has_masked_loads
         is_mostly_kept = 2 * sum(x.shape.size for x in node.operands) > node.shape.size
         return node.shape.size > _TINY and is_mostly_kept and (keeps_rows or has_masks)
 

@@ -13,12 +13,26 @@ from hlox_dialect.graph import Node
 from hlox_lowering.graph.reorderings import order_of, reordered_axes
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.elementwise import convert, lower_elementwise
-from hlox_lowering.scalar.expr import Expr, cast, compare, from_bits, intern, select
+from hlox_lowering.scalar.expr import Expr, cast, compare, from_bits, select
 from hlox_lowering.scalar.values import constant_value, index_value, storage_type
 
 At = Sequence[Expr]
 ElementRule = Callable[[Node, At], Expr]
 _RULES: dict[str, ElementRule] = {}
+
+
+class Read(Expr):
+    """The element of `node` at the index that the arguments give."""
+
+    __slots__ = ("node",)
+    node: Node
+
+
+class Later(Expr):
+    """`function` of the arguments, to be applied once they are known."""
+
+    __slots__ = ("function",)
+    function: Callable[..., Expr]
 
 
 @cache
@@ -32,11 +46,11 @@ def read(node: Node, at: At = ()) -> Expr:
         return from_bits(0, value_type(type))
     if node.op == "constant" and node.shape.size == 1:
         return constant_value(node.attrs["value"].reshape(()), type)
-    return intern("read", value_type(type), tuple(at), node)
+    return Read.make("read", value_type(type), tuple(at), node)
 
 
 def later(function: Callable[..., Expr], type: str, *args: Expr) -> Expr:
-    return intern("later", type, args, function)
+    return Later.make("later", type, args, function)
 
 
 def has_rule(node: Node) -> bool:

@@ -102,7 +102,7 @@ class _Fusion:
             return
         if node in self.costs.fusible:
             type = node.shape.element_type
-            context.tabulate(
+            context.generate(
                 node.shape.dims,
                 lambda at: stored(self.element(node, at), type),
                 context.array(node),
@@ -133,8 +133,8 @@ class _Fusion:
 
     def record(self, roots: Iterable[Expr], site: _Site, points: int) -> None:
         for expr in post_order(roots):
-            if expr.op == "read":
-                self.reads[expr.attr][expr, site] = points
+            if isinstance(expr, elements.Read):
+                self.reads[expr.node][expr, site] = points
 
     def resolve(self, roots: Sequence[Expr]) -> tuple[Expr, ...]:
         """The expressions, with every placeholder replaced."""
@@ -151,12 +151,14 @@ class _Fusion:
             args = [done[part] for part in parts]
             if expr in self.definitions:
                 done[expr] = args[0]
-            elif expr.op == "read":
+            elif isinstance(expr, elements.Read):
                 done[expr] = from_storage(
-                    self.context.array(expr.attr).at(*args), expr.attr.shape.element_type
+                    self.context.array(expr.node).at(*args), expr.node.shape.element_type
                 )
+            elif isinstance(expr, elements.Later):
+                done[expr] = expr.function(*args)
             else:
-                done[expr] = expr.attr(*args) if expr.op == "later" else index.rebuild(expr, args)
+                done[expr] = index.rebuild(expr, args)
         return tuple(done[root] for root in roots)
 
     def statements(self) -> list[Statement]:

@@ -69,7 +69,7 @@ def put_in_order(block: Block, also_needed: tuple[Array, ...] = ()) -> Block:
             continue
         for inner in blocks_of(statement):
             tested = index.loads([statement.condition]) if isinstance(statement, While) else []
-            put_in_order(inner, tuple(load.attr for load in tested))
+            put_in_order(inner, tuple(load.array for load in tested))
         inputs[statement] = [*read(statement), *updated(statement)]
         needed.update(inputs[statement])
 

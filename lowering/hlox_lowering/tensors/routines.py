@@ -12,12 +12,15 @@ from hlox_dialect.element_types import F32, F64, S32
 from hlox_dialect.graph import Node
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.elementwise import lower_function, total_order_key
-from hlox_lowering.scalar.expr import Expr, bit_width, cast, compare, post_order
+from hlox_lowering.scalar.expr import Compare, Expr, bit_width, cast, compare, post_order
 from hlox_lowering.scalar.values import from_storage, resize, storage_type
 from hlox_lowering.structured.program import (
     Array,
-    Routine,
     ScalarFunction,
+    Scan,
+    Scatter,
+    Sort,
+    TopK,
     scalar_arguments,
 )
 from hlox_lowering.tensors.context import Context, stored
@@ -34,13 +37,15 @@ def _element(x: Node, at: At) -> Expr:
 
 def scan(context: Context, node: Node, axis: int) -> None:
     (x, init), dims = node.operands, node.shape.dims
-    inputs = context.tabulate(dims, partial(_element, x)), context.array(init)
-    settings = {
-        "sizes": (math.prod(dims[:axis]), dims[axis], math.prod(dims[axis + 1 :])),
-        "backwards": (int(node.attrs["window"].pad_high[axis] > 0),),
-    }
+    inputs = context.generate(dims, partial(_element, x)), context.array(init)
     context.emit(
-        Routine("scan", inputs, context.results(node), settings, on_storage(node.attrs["to_apply"]))
+        Scan(
+            inputs,
+            context.results(node),
+            on_storage(node.attrs["to_apply"]),
+            sizes=(math.prod(dims[:axis]), dims[axis], math.prod(dims[axis + 1 :])),
+            backwards=node.attrs["window"].pad_high[axis] > 0,
+        )
     )
 
 
@@ -50,7 +55,7 @@ def scatter(context: Context, node: Node) -> None:
     dims, shape = targets[0].shape.dims, updates[0].shape
     if not shape.size:
         for x, result in zip(targets, context.results(node), strict=True):
-            context.tabulate(dims, partial(_element, x), result)
+            context.generate(dims, partial(_element, x), result)
         return
     window_axes, vector_axis = attrs["update_window_dims"], attrs["index_vector_dim"]
     batch_axes = [axis for axis in range(shape.rank) if axis not in window_axes]
@@ -74,18 +79,20 @@ def scatter(context: Context, node: Node) -> None:
     axes = (*attrs["scatter_dims_to_operand_dims"], *attrs["input_batching_dims"])
     columns = [partial(start, c) for c in range(len(attrs["scatter_dims_to_operand_dims"]))]
     columns += [partial(counter, paired) for paired in attrs["scatter_indices_batching_dims"]]
-    inputs = [context.tabulate(batch, column) for column in columns]
-    inputs += [context.tabulate(batch + window, partial(update, x)) for x in updates]
+    inputs = [context.generate(batch, column) for column in columns]
+    inputs += [context.generate(batch + window, partial(update, x)) for x in updates]
     strides = index.row_major_strides(dims)
-    settings = {
-        "greatest": tuple(dims[axis] - spans.get(axis, 1) for axis in axes),
-        "steps": tuple(strides[axis] for axis in axes),
-        "window": window,
-        "strides": tuple(strides[axis] for axis in spans),
-    }
-    function, arrays = on_storage(attrs["to_apply"]), tuple(map(context.array, targets))
     context.emit(
-        Routine("scatter", tuple(inputs), context.results(node), settings, function, arrays)
+        Scatter(
+            tuple(inputs),
+            context.results(node),
+            on_storage(attrs["to_apply"]),
+            tuple(map(context.array, targets)),
+            greatest=tuple(dims[axis] - spans.get(axis, 1) for axis in axes),
+            steps=tuple(strides[axis] for axis in axes),
+            window=window,
+            strides=tuple(strides[axis] for axis in spans),
+        )
     )
 
 
@@ -100,13 +107,13 @@ def _signed_key(value: Expr, order: str) -> Expr:
 
 def _sort_key(less: Expr, left: Sequence[Expr], right: Sequence[Expr]) -> ScalarFunction | None:
     """The key of a comparator that compares the same function of its two sides."""
-    if less.op not in ("arith.cmpi", "arith.cmpf") or less.attr[1:] not in ("lt", "gt"):
+    if not isinstance(less, Compare) or less.predicate[1:] not in ("lt", "gt"):
         return None
     for first, second in (less.args, less.args[::-1]):
         mirrored = index.substitute([first], dict(zip(left, right, strict=True)))[0]
         if mirrored is second and set(right).isdisjoint(post_order([first])):
-            key = _signed_key(first, less.attr[0])
-            ascending = (less.attr[1:] == "lt") == (first is less.args[0])
+            key = _signed_key(first, less.predicate[0])
+            ascending = (less.predicate[1:] == "lt") == (first is less.args[0])
             return ScalarFunction(tuple(left), (key if ascending else ~key,))
     return None
 
@@ -117,7 +124,7 @@ def _ranking(context: Context, columns: Sequence[Array], less: ScalarFunction | 
         pair = scalar_arguments(["i64"] * 2)
         less = ScalarFunction(pair, (compare("slt", *pair),))
     order = Array("i32", columns[0].dims)
-    context.emit(Routine("sort", tuple(columns), (order,), {"length": order.dims[-1:]}, less))
+    context.emit(Sort(tuple(columns), (order,), less, length=order.dims[-1]))
     return order
 
 
@@ -149,12 +156,12 @@ def sort(context: Context, node: Node) -> None:
                 lambda *row: key(*row)[0], key.results[0].type, *(element(x, at) for x in operands)
             )
 
-        order = _ranking(context, [context.tabulate(sizes, keyed)], None)
+        order = _ranking(context, [context.generate(sizes, keyed)], None)
     else:
-        columns = [context.tabulate(sizes, partial(element, x)) for x in operands]
+        columns = [context.generate(sizes, partial(element, x)) for x in operands]
         order = _ranking(context, columns, ScalarFunction(arguments, (less,)))
     for x, result in zip(operands, context.results(node), strict=True):
-        context.tabulate(dims, _permuted(x, order, axis), result)
+        context.generate(dims, _permuted(x, order, axis), result)
 
 
 def topk(context: Context, node: Node) -> None:
@@ -166,10 +173,10 @@ def topk(context: Context, node: Node) -> None:
         ascending = _signed_key(ordered, "u" if type.kind in ("unsigned", "pred") else "s")
         return ~ascending if node.attrs["largest"] else ascending
 
-    keys = context.tabulate(dims, lambda at: later(key, f"i{max(type.bits, 32)}", read(x, at)))
+    keys = context.generate(dims, lambda at: later(key, f"i{max(type.bits, 32)}", read(x, at)))
     if node.attrs["k"] <= min(_LONGEST_TOP_LIST, dims[-1] // 8):
-        context.emit(Routine("topk", (keys,), (positions,), {"length": dims[-1:]}))
+        context.emit(TopK((keys,), (positions,), length=dims[-1]))
     else:
         order = _ranking(context, [keys], None)
-        context.tabulate(positions.dims, lambda at: order.at(*at), positions)
-    context.tabulate(values.dims, _permuted(x, positions, len(dims) - 1), values)
+        context.generate(positions.dims, lambda at: order.at(*at), positions)
+    context.generate(values.dims, _permuted(x, positions, len(dims) - 1), values)

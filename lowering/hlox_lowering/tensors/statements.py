@@ -67,7 +67,7 @@ def _concatenate(context: Context, node: Node) -> None:
 
 def _pad(context: Context, node: Node) -> None:
     (x, filler), dims = node.operands, node.shape.dims
-    target = context.tabulate(dims, lambda _: _copier(filler)(()))
+    target = context.generate(dims, lambda _: _copier(filler)(()))
     steps = tuple(gap + 1 for gap in node.attrs["interior"])
     firsts, offsets, sizes = [], [], []
     for low, step, size, whole in zip(node.attrs["low"], steps, x.shape.dims, dims, strict=True):

@@ -4,16 +4,16 @@ import pytest
 
 from hlox_dialect.element_types import BF16, ELEMENT_TYPES, F32, F64, S32, U32
 from hlox_lowering.scalar import integers
+from hlox_lowering.scalar.access import Array
 from hlox_lowering.scalar.conversions import convert
 from hlox_lowering.scalar.expr import apply, constant, post_order
-from hlox_lowering.scalar.index import load
 from hlox_lowering.scalar.legalize import legalize
 from hlox_lowering.scalar.values import from_real, to_real
 from hlox_lowering.target import Target
 
 WIDE = Target("x86_64-unknown-linux-gnu", "x86-64-v4", "", 64, 32, True, True, 2**15, 2**20)
 BASELINE = Target("x86_64-unknown-linux-gnu", "x86-64-v2", "", 16, 16, False, False, 2**15, 2**18)
-X, N, COUNT = load("x", "f32", ()), load("n", "i32", ()), load("count", "i32", ())
+X, N, COUNT = (Array(type, ()).at() for type in ("f32", "i32", "i32"))
 
 
 def operations(expr, target=WIDE):
@@ -68,7 +68,7 @@ def test_two_shifts_become_a_rotation(is_constant, guards):
 
 def test_a_step_of_a_bf16_chain_rounds_in_place():
     def chain(length):
-        x = to_real(load("x", "i16", ()), BF16)
+        x = to_real(Array("i16", ()).at(), BF16)
         for _ in range(length):
             x = to_real(from_real(x * x, BF16), BF16)
         return operations(x)

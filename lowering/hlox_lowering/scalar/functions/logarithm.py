@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from hlox_lowering.scalar.expr import Expr, cast, compare, constant, rarely, select
+from hlox_lowering.scalar.expr import Expr, bits_of, cast, compare, constant, rarely, select
 from hlox_lowering.scalar.formats import FORMATS
 from hlox_lowering.scalar.functions.coefficients import LOG
 from hlox_lowering.scalar.functions.toolkit import (
@@ -23,7 +23,7 @@ _DENORMAL_SHIFT = 64
 
 
 def _bits_of(value: float, type: str) -> int:
-    return int(constant(value, type).attr)
+    return bits_of(constant(value, type))
 
 
 def _normalizer(x: Expr) -> tuple[Expr, Expr]:

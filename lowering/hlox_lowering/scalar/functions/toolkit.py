@@ -5,7 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from hlox_lowering.scalar.expr import Expr, Operand, apply, cast, compare, constant, intern, select
+from hlox_lowering.scalar.expr import (
+    Expr,
+    Operand,
+    apply,
+    bits_of,
+    cast,
+    compare,
+    constant,
+    intrinsic,
+    select,
+)
 from hlox_lowering.scalar.formats import FORMATS
 from hlox_lowering.scalar.values import as_bits, as_float
 from hlox_lowering.target import Target
@@ -52,9 +62,9 @@ class Toolkit:
         """x * 2^n, for an x near 1 and the bits that `nearest_integer` gives for n."""
         format = FORMATS[x.type]
         if self.target.vector_bytes == 64:  # AVX-512 has an instruction for this.
-            zero = as_bits(constant(1.5 * 2**format.mantissa_bits, x.type)).attr
+            zero = bits_of(as_bits(constant(1.5 * 2**format.mantissa_bits, x.type)))
             n = cast("arith.trunci", exponent, "i32") - zero
-            return intern("llvm.call_intrinsic", x.type, (x, n), "llvm.ldexp")
+            return intrinsic("llvm.ldexp", x.type, x, n)
         # In two steps, as 2^n itself may be out of range.
         biased = exponent + 2 * format.bias
         half = biased >> 1

@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Callable
 
 from hlox_lowering.options import Options
-from hlox_lowering.schedules.contraction_plan import is_product
-from hlox_lowering.schedules.grouping import group_stages
-from hlox_lowering.schedules.kernel import Group
-from hlox_lowering.schedules.merging import merge_stages, without_dead_stores
-from hlox_lowering.schedules.normalize import normalized
-from hlox_lowering.schedules.products import as_contractions, with_operands_ready
-from hlox_lowering.schedules.splitting import in_levels, with_better_layouts
-from hlox_lowering.schedules.stage import Stage
-from hlox_lowering.schedules.temporaries import Temporaries
-from hlox_lowering.structured.program import Array
+from hlox_lowering.scalar.access import Array
+from hlox_lowering.schedules.form.normalize import normalized
+from hlox_lowering.schedules.form.plans import Group
+from hlox_lowering.schedules.form.stage import ContractionStage, Stage
+from hlox_lowering.schedules.planning.grouping import group_stages
+from hlox_lowering.schedules.planning.merging import merge_stages, without_dead_stores
+from hlox_lowering.schedules.planning.products import as_contractions, with_operands_ready
+from hlox_lowering.schedules.planning.splitting import in_levels, with_better_layouts
+from hlox_lowering.schedules.planning.temporaries import Temporaries
+from hlox_lowering.schedules.planning.tiling import is_product
 
 
 def plan_run(
@@ -39,7 +39,7 @@ def plan_run(
     for stage in stages:
         if id(stage) in inline:
             new = [stage]
-        elif stage.kind == "contraction":
+        elif isinstance(stage, ContractionStage):
             new = [with_operands_ready(stage, temporaries, options.target)]
         else:
             new = in_levels(with_better_layouts(stage, temporaries, options), temporaries, options)

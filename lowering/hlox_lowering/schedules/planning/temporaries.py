@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from hlox_dialect.aligned import aligned_empty
 from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr, post_order, value_of
-from hlox_lowering.schedules.normalize import normalized
-from hlox_lowering.schedules.stage import Stage, map_stage
-from hlox_lowering.structured.program import Array
+from hlox_lowering.schedules.form.normalize import normalized
+from hlox_lowering.schedules.form.stage import Stage, map_stage
 
 
 @dataclass
@@ -42,19 +42,20 @@ class Temporaries:
         """Whether a copy of the array can be made at compile time, or ahead of the loop."""
         return array in self.constants or bool(self.hoisting and array not in self.hoisting.written)
 
-    def tabulate(self, value: Expr, loops: list[Expr], source: str) -> Expr:
+    def precompute(self, value: Expr, loops: list[Expr], source: str) -> Load:
         """A load of `value` from a copy, which is laid out with the last loop contiguous."""
         loops = [var for var in loops if var in value.vars]
-        sources = {load.attr for load in index.loads([value])}
+        sources = {load.array for load in index.loads([value])}
         is_fixed = all(map(self.is_fixed, sources))
-        only_moves = value.op == "load" and all(x.type == "index" for x in post_order(value.args))
-        is_folded = only_moves and value.attr in self.constants
+        only_moves = all(x.type == "index" for x in post_order(value.args))
+        is_folded = isinstance(value, Load) and only_moves and value.array in self.constants
         hoisting = self.hoisting if is_fixed else None
         size = index.volume(loops)
         array = Array(value.type, (size,)) if is_folded or hoisting else self.new(value.type, size)
         place = array.at(index.flatten(loops, [index.extent(var) for var in loops]))
         if is_folded:
-            self.constants[array] = _rearranged(self.constants[value.attr], value.args[0], loops)
+            assert isinstance(value, Load)
+            self.constants[array] = _rearranged(self.constants[value.array], value.position, loops)
         else:
             stages = hoisting.stages if hoisting else self.pending
             stages.append(normalized(map_stage(loops, place, value, source)))
@@ -67,13 +68,16 @@ def _rearranged(constant: NDArray[Any], position: Expr, loops: list[Expr]) -> ND
     found: dict[Expr, Any] = dict(zip(loops, np.indices(sizes, sparse=True), strict=True))
     for expr in post_order([position], found.__contains__):
         args = [found[arg] for arg in expr.args]
-        if expr.op == "sum":
-            factors, offset = expr.attr
-            found[expr] = sum(sorted(map(np.multiply, args, factors), key=np.size), offset)
-        elif expr.op in ("div", "mod"):
-            found[expr] = divmod(args[0], expr.attr)[expr.op == "mod"]
-        else:
-            found[expr] = value_of(expr) if expr.is_constant else np.clip(args[0], 0, expr.attr)
+        match expr:
+            case index.Sum():
+                terms = sorted(map(np.multiply, args, expr.factors), key=np.size)
+                found[expr] = sum(terms, expr.offset)
+            case index.Division():
+                found[expr] = divmod(args[0], expr.divisor)[expr.op == "mod"]
+            case index.Clamp():
+                found[expr] = np.clip(args[0], 0, expr.greatest)
+            case _:
+                found[expr] = value_of(expr)
     result = aligned_empty((index.volume(loops),), constant.dtype)
     positions = np.broadcast_to(found[position], sizes)
     np.take(constant, positions, out=result.reshape(sizes), mode="clip")

@@ -5,31 +5,31 @@ import math
 import operator
 
 from hlox_dialect.aligned import ALIGNMENT
+from hlox_lowering.cost_model import cost_model
 from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr, constant
-from hlox_lowering.schedules.lanes import (
+from hlox_lowering.schedules.form.lanes import (
+    Lane,
     as_integers,
     at_lane,
     is_below,
     lane_of,
     power_of_two_above,
     shuffle,
-    spread,
+    splat,
     type_of,
     without_guards,
 )
-from hlox_lowering.structured.program import Array
-from hlox_lowering.writer import Writer, memref_type
-
-#: Up to this stride, one wide access and a shuffle beat a gather or a scatter.
-LONGEST_SHUFFLED_STRIDE = 4
+from hlox_lowering.structured.writer import Writer, memref_type
 
 
 class MemoryWriter(Writer):
     def __init__(self, options: Options) -> None:
         super().__init__()
         self.options, self.target = options, options.target
+        self.costs = cost_model(options.target)
         #: Write loops out in full and use no masks, so that LLVM can keep arrays in registers.
         self.unrolls = False
         self.prologue: list[str] = []
@@ -50,15 +50,15 @@ class MemoryWriter(Writer):
     def shuffled(self, first: str, second: str, picks: list[int], type: str) -> str:
         return self.op(f"vector.shuffle {first}, {second} {picks} : {type}, {type}")
 
-    def vector_load(self, load: Expr, lane: Expr) -> str:
-        array, (position,), (_, active, width) = load.attr, load.args, lane.attr
+    def vector_load(self, load: Load, lane: Lane) -> str:
+        array, position, active, width = load.array, load.position, lane.extent, lane.width
         unguarded, guards = without_guards(position, lane)
         step = index.stride(unguarded, lane)
         if step == 1 and guards:
             live = (*guards, is_below(lane, active)) if active < width else guards
             mask = self.value(functools.reduce(operator.and_, live))
             return self._masked_load(array, index.scale(lane, -1, unguarded), mask, width)
-        if step is not None and not guards and -1 <= step <= LONGEST_SHUFFLED_STRIDE:
+        if step is not None and not guards and -1 <= step <= self.costs.longest_shuffled_stride:
             start, distances = _run(position, lane, step)
             return self._load_run(array, start, distances + distances[-1:] * (width - active))
         type = type_of(load)
@@ -69,18 +69,18 @@ class MemoryWriter(Writer):
         zeros = self._zeros(array, width)
         return self.op(f"vector.gather {address}, {zeros} : {types}, {type} into {type}")
 
-    def store(self, place: Expr, value: Expr) -> None:
+    def store(self, place: Load, value: Expr) -> None:
         """Writes `value` where the load `place` would read."""
-        array, (position,), lane = place.attr, place.args, lane_of(place)
+        array, position, lane = place.array, place.position, lane_of(place)
         if lane is None:
             name, address = self.value(value), self._address(array, position)
             self.line(f"memref.store {name}, {address} : {memref_type(array)}")
             return
-        value, step = spread(value, lane.attr[2]), index.stride(position, lane)
-        longest = LONGEST_SHUFFLED_STRIDE if self._has_masks else 1
+        value, step = splat(value, lane.width), index.stride(position, lane)
+        longest = self.costs.longest_shuffled_stride if self._has_masks else 1
         if self.unrolls and step != 1:
             for number in range(index.extent(lane)):
-                self.store(at_lane(place, number), shuffle(value, value, [number]))
+                self.store(array.at(at_lane(position, number)), shuffle(value, value, [number]))
         elif step is not None and -1 <= step <= longest:
             self._store_run(array, *_run(position, lane, step), value)
         else:
@@ -94,7 +94,7 @@ class MemoryWriter(Writer):
 
     @property
     def _has_masks(self) -> bool:
-        return self.target.has_masks and not self.unrolls
+        return self.costs.has_free_masks and not self.unrolls
 
     def _mask(self, flags: list[bool]) -> str:
         return self.op(f"arith.constant dense<{str(flags).lower()}> : vector<{len(flags)}xi1>")
@@ -103,7 +103,7 @@ class MemoryWriter(Writer):
         return f"{self.arrays[array]}[{self.value(position)}]"
 
     def _zeros(self, array: Array, width: int) -> str:
-        return self.value(spread(constant(0, array.type), width))
+        return self.value(splat(constant(0, array.type), width))
 
     def _masked_load(self, array: Array, start: Expr, mask: str, width: int) -> str:
         type = f"vector<{width}x{array.type}>"
@@ -142,12 +142,12 @@ class MemoryWriter(Writer):
             types = f"{memref_type(array)}, vector<{width}xi1>, {type}"
             self.line(f"vector.maskedstore {address}, {mask}, {name} : {types}")
 
-    def _scattered(self, array: Array, position: Expr, lane: Expr) -> tuple[str, str]:
+    def _scattered(self, array: Array, position: Expr, lane: Lane) -> tuple[str, str]:
         """The operands of a gather or scatter, and their types."""
         parts, offset = index.terms(position)
         moving = as_integers(index.linear((a, f) for a, f in parts.items() if lane_of(a)))
         start = index.linear(((a, f) for a, f in parts.items() if not lane_of(a)), offset)
-        _, active, width = lane.attr
+        active, width = lane.extent, lane.width
         mask = self._mask([number < active for number in range(width)])
         operands = f"{self._address(array, start)}[{self.value(moving)}], {mask}"
         return operands, f"{memref_type(array)}, {type_of(moving)}, vector<{width}xi1>"

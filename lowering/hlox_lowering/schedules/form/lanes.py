@@ -8,24 +8,40 @@ import itertools
 from collections.abc import Sequence
 
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.expr import Expr, compare, intern, memoized, post_order
+from hlox_lowering.scalar.expr import Expr, Variable, compare, post_order
+from hlox_lowering.scalar.pool import memoized
 
 
-def lanes(width: int, active: int | None = None) -> Expr:
-    """The lane number in a vector of `width`, of which only the first `active` touch memory."""
-    return intern("var", "index", (), ("lane", active or width, width))
+class Lane(Variable):
+    """The lane number in a vector of `width`, of which only the first `extent` touch memory."""
+
+    __slots__ = ("width",)
+    width: int
 
 
-def lane_of(expr: Expr) -> Expr | None:
+class Shuffle(Expr):
+    __slots__ = ("picks",)
+    picks: tuple[int, ...]
+
+    def _find_vars(self) -> frozenset[Variable]:
+        own = (lanes(len(self.picks)),) if len(self.picks) > 1 else ()
+        return frozenset((*(x for x in super()._find_vars() if not isinstance(x, Lane)), *own))
+
+
+def lanes(width: int, active: int | None = None) -> Lane:
+    return Lane.make("var", "index", (), "lane", active or width, width)
+
+
+def lane_of(expr: Expr) -> Lane | None:
     for var in expr.vars:
-        if var.attr[0] == "lane":
+        if isinstance(var, Lane):
             return var
     return None
 
 
 def width_of(expr: Expr) -> int:
     lane = lane_of(expr)
-    return lane.attr[2] if lane else 1
+    return lane.width if lane else 1
 
 
 def type_of(expr: Expr) -> str:
@@ -42,23 +58,20 @@ def at_lane(expr: Expr, number: int) -> Expr:
     return index.substitute([expr], {lane: index.as_index(number)})[0] if lane else expr
 
 
-def spread(expr: Expr, width: int) -> Expr:
+def splat(expr: Expr, width: int) -> Expr:
     """The expression as a vector, if the width is more than one."""
     if width == 1 or lane_of(expr):
         return expr
-    return intern("splat", expr.type, (expr, lanes(width)))
+    return Expr.make("splat", expr.type, (expr, lanes(width)))
 
 
 def shuffle(first: Expr, second: Expr, picks: Sequence[int]) -> Expr:
     """Lanes of two equally wide vectors, numbered through both. One pick gives a scalar."""
-    lane = (lanes(len(picks)),) if len(picks) > 1 else ()
-    expr = intern("shuffle", first.type, (first, second), tuple(picks))
-    expr.vars = frozenset((*(var for var in expr.vars if var.attr[0] != "lane"), *lane))
-    return expr
+    return Shuffle.make("shuffle", first.type, (first, second), tuple(picks))
 
 
 def transposed(rows: Sequence[Expr]) -> list[Expr]:
-    """A square of vectors, turned by swapping ever smaller blocks across its diagonal."""
+    """A square of vectors, transposed by swapping ever smaller blocks across its diagonal."""
     rows, size = list(rows), len(rows)
     block = size // 2
     while block:
@@ -80,7 +93,7 @@ def as_integers(position: Expr, type: str | None = None) -> Expr:
     """An index as an integer, or a vector of them: by default i32, if that holds every step."""
     type = type or _integer_type(position)
     if lane_of(position):
-        return intern("vector_index", type, (position,))
+        return Expr.make("vector_index", type, (position,))
     return index.as_integer(position, type)
 
 
@@ -96,9 +109,9 @@ def without_guards(position: Expr, var: Expr) -> tuple[Expr, tuple[Expr, ...]]:
     guards: list[Expr] = []
     pairs = []
     for atom, factor in parts.items():
-        if atom.op == "within" and var in atom.vars:
+        if isinstance(atom, index.Clamp) and atom.op == "within" and var in atom.vars:
             inner, more = without_guards(atom.args[0], var)
-            guards += [*more, is_below(inner, atom.attr + 1)]
+            guards += [*more, is_below(inner, atom.greatest + 1)]
             atom = inner
         pairs.append((atom, factor))
     return (index.linear(pairs, offset) if guards else position), tuple(guards)

@@ -4,10 +4,10 @@ import math
 
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr
-from hlox_lowering.schedules.stage import Stage
+from hlox_lowering.schedules.form.stage import AnyStage, ContractionStage, LoopStage, Stage
 
 
-def normalized(stage: Stage) -> Stage:
+def normalized(stage: AnyStage) -> AnyStage:
     """Only the parallel loops of a routine are free to change."""
     while found := _divided_loop(stage):
         stage = split(stage, *found)
@@ -15,11 +15,11 @@ def normalized(stage: Stage) -> Stage:
 
 
 def _free_loops(stage: Stage) -> tuple[Expr, ...]:
-    return stage.variables if stage.kind in ("loops", "contraction") else stage.parallel
+    return stage.variables if isinstance(stage, LoopStage | ContractionStage) else stage.parallel
 
 
-def split(stage: Stage, var: Expr, low_size: int) -> Stage:
-    name, size = var.attr
+def split(stage: AnyStage, var: Expr, low_size: int) -> AnyStage:
+    name, size = index.name_of(var), index.extent(var)
     high, low = index.variable(f"{name}h", size // low_size), index.variable(f"{name}l", low_size)
 
     def replaced(loops: tuple[Expr, ...]) -> list[Expr]:
@@ -34,9 +34,9 @@ def _divided_loop(stage: Stage) -> tuple[Expr, int] | None:
     """A loop that a quotient or remainder cuts into whole pieces, and the size of those."""
     loops = _free_loops(stage)
     for expr in stage.computed:
-        if expr.op in ("div", "mod"):
+        if isinstance(expr, index.Division):
             for atom, factor in index.terms(expr.args[0])[0].items():
-                period = expr.attr // math.gcd(expr.attr, factor)
+                period = expr.divisor // math.gcd(expr.divisor, factor)
                 if (
                     atom in loops
                     and 1 < period < index.extent(atom)
@@ -46,11 +46,11 @@ def _divided_loop(stage: Stage) -> tuple[Expr, int] | None:
     return None
 
 
-def _merged(stage: Stage) -> Stage:
+def _merged(stage: AnyStage) -> AnyStage:
     loops = set(_free_loops(stage))
     uses = [index.terms(e)[0] for e in stage.computed if e.op == "sum"]
     direct = [arg for e in stage.computed if e.op != "sum" for arg in e.args]
-    uses += [{var: 1} for var in loops.intersection([*direct, *(p.args[0] for p in stage.places)])]
+    uses += [{var: 1} for var in loops.intersection([*direct, *(p.position for p in stage.places)])]
     bindings: dict[Expr, Expr] = {}
 
     def continues(outer: Expr, var: Expr) -> bool:
@@ -63,7 +63,7 @@ def _merged(stage: Stage) -> Stage:
                 runs[-1].append(var)
             else:
                 runs.append([var])
-        merged = [index.variable(run[-1].attr[0], index.volume(run)) for run in runs]
+        merged = [index.variable(index.name_of(run[-1]), index.volume(run)) for run in runs]
         for run, var in zip(runs, merged, strict=True):
             if len(run) > 1:
                 bindings.update(dict.fromkeys(run, index.as_index(0)) | {run[-1]: var})
@@ -71,3 +71,8 @@ def _merged(stage: Stage) -> Stage:
 
     parallel, inner = merge(stage.parallel), merge(stage.inner)
     return stage.with_loops(bindings, parallel, inner) if bindings else stage
+
+
+def overlapping(trip: Expr, step: int, size: int) -> Expr:
+    """Where a piece starts, if the last one is moved back to end with the loop."""
+    return index.clamp(index.scale(trip, step), size - step)

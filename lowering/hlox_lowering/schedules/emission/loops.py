@@ -3,51 +3,46 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr, select
 from hlox_lowering.scalar.legalize import legalize
-from hlox_lowering.schedules.lanes import (
+from hlox_lowering.schedules.emission.vector_writer import Bindings, State, VectorWriter
+from hlox_lowering.schedules.form.lanes import (
     at_lane,
     is_below,
     lane_of,
     lanes,
     shuffle,
-    spread,
+    splat,
     transposed,
     width_of,
 )
-from hlox_lowering.schedules.normalize import normalized
-from hlox_lowering.schedules.stage import Part, Stage
-from hlox_lowering.schedules.vector_plan import VectorPlan, plan_vectors, weight
-from hlox_lowering.schedules.vector_writer import Bindings, State, VectorWriter
+from hlox_lowering.schedules.form.normalize import normalized, overlapping
+from hlox_lowering.schedules.form.plans import LoopPlan, VectorPlan
+from hlox_lowering.schedules.form.stage import AnyStage, Part, ScanStage, Stage
+from hlox_lowering.schedules.planning.loops import PLAIN_LOOPS, plan_loops
 from hlox_lowering.target import Target
 
-#: Independent accumulators that keep the arithmetic units busy despite their latency.
-_ACCUMULATORS = 8
-#: Unrolling stops when a loop's body reaches about this many instructions.
-_BODY_SIZE = 48
-_LONG_BODY = 20
-_LARGEST_WIDENED = 600
 
-
-def legalized(stage: Stage, target: Target) -> Stage:
+def legalized(stage: AnyStage, target: Target) -> AnyStage:
     stage = stage.transformed(lambda roots: legalize(roots, target))
     parts = tuple(
-        replace(part, fold=part.fold and part.fold.legalized(target)) for part in stage.parts
+        replace(part, reducer=part.reducer and part.reducer.legalized(target))
+        for part in stage.parts
     )
     return replace(stage, parts=parts)
 
 
 def write_loops(out: VectorWriter, stage: Stage) -> None:
-    if out.is_plain:
-        plan = VectorPlan(None, 1, 0)
-    else:
+    plan = PLAIN_LOOPS
+    if not out.is_plain:
         stage = normalized(stage)
-        plan = plan_vectors(stage, out.target, in_registers=out.unrolls)
+        plan = plan_loops(stage, out.target, in_registers=out.unrolls)
     with out.scope():
-        if plan.across:
-            _write_transposing(out, stage, plan)
+        if plan.vectors.across:
+            _write_transposing(out, stage, plan.vectors)
         elif stage.is_map:
             _write_map(out, stage, plan)
         else:
@@ -59,7 +54,7 @@ def _store_parts(out: VectorWriter, parts: Sequence[Part], points: Sequence[Bind
     roots = [
         x for part in parts for pair in zip(part.places, part.values, strict=True) for x in pair
     ]
-    found = [x for point in points for x in index.substitute(roots, point)]
+    found: list[Any] = [x for point in points for x in index.substitute(roots, point)]
     for value in found[1::2]:
         out.value(value)
     for place, value in zip(found[::2], found[1::2], strict=True):
@@ -68,50 +63,29 @@ def _store_parts(out: VectorWriter, parts: Sequence[Part], points: Sequence[Bind
 
 def _prefetch(out: VectorWriter, stage: Stage, point: Bindings) -> None:
     for element in index.substitute(stage.prefetches, point):
-        out.prefetch(element.attr, at_lane(element.args[0], 0))
+        out.prefetch(element.array, at_lane(element.position, 0))
 
 
-def overlapping(trip: Expr, step: int, size: int) -> Expr:
-    """Where a piece starts, if the last one is moved back to end with the loop."""
-    return index.clamp(index.scale(trip, step), size - step)
-
-
-def _widened(natural: int, size: int, heaviness: int, target: Target) -> int:
-    """A long body is a chain of dependent ops. LLVM splits wider vectors into interleaved ones."""
-    width = natural
-    while heaviness >= _LONG_BODY and width < natural * target.vector_registers // 8:
-        if -size % (2 * width) > size // 16 or heaviness * width > _LARGEST_WIDENED * natural:
-            break
-        width *= 2
-    return width
-
-
-def _write_map(out: VectorWriter, stage: Stage, plan: VectorPlan) -> None:
-    var, heaviness = plan.var, weight(stage)
+def _write_map(out: VectorWriter, stage: Stage, plan: LoopPlan) -> None:
+    var, width = plan.vectors.var, plan.vectors.width
     parts = legalized(stage, out.target).parts
     if var is None:
         out.nest(stage.parallel, lambda at, _: _store_parts(out, parts, [at]), {})
         return
     size = index.extent(var)
-    width = _widened(plan.width, size, heaviness, out.target)
-    unroll = 4 if heaviness <= 4 else 2 if heaviness <= 12 and size <= 2 * width else 1
-    # Doing a few elements twice spares LLVM a second copy of a long body.
-    overlaps = (
-        size > width and size % width and heaviness > 12 and stage.reads.isdisjoint(stage.writes)
-    )
 
     def row(at: Bindings, _: State) -> None:
         def body(pieces: list[Expr], _: State = ()) -> None:
             _prefetch(out, stage, {**at, var: pieces[0]})
             _store_parts(out, parts, [{**at, var: piece} for piece in pieces])
 
-        if overlaps and not out.unrolls:
+        if plan.overlaps:
             out.repeat(
                 -(-size // width),
                 lambda trip, _: body([index.add(overlapping(trip, width, size), lanes(width))]),
             )
         else:
-            out.sweep(size, width, unroll, body)
+            out.sweep(size, width, plan.unroll, body)
 
     out.nest([loop for loop in stage.parallel if loop is not var], row, {})
 
@@ -121,12 +95,13 @@ def _write_transposing(out: VectorWriter, stage: Stage, plan: VectorPlan) -> Non
     assert var and across
     lane, row = lanes(size), index.variable("tile_row", size)
     tiles = {load: out.stack_array(load.type, size * size) for load in plan.transposed}
-    turned = {load: tile.at(index.scale(row, size, lane)) for load, tile in tiles.items()}
+    from_tiles = {load: tile.at(index.scale(row, size, lane)) for load, tile in tiles.items()}
     parts = legalized(
-        stage.transformed(lambda roots: index.substitute(roots, turned)), out.target
+        stage.transformed(lambda roots: index.substitute(roots, from_tiles)), out.target
     ).parts
     counters = [
-        index.variable(f"{v.attr[0]}_tile", -(-index.extent(v) // size)) for v in (across, var)
+        index.variable(f"{index.name_of(v)}_tile", -(-index.extent(v) // size))
+        for v in (across, var)
     ]
 
     def tile(at: Bindings, _: State) -> None:
@@ -156,37 +131,16 @@ def _write_transposing(out: VectorWriter, stage: Stage, plan: VectorPlan) -> Non
 class _Reduction:
     """Keeps a grid of accumulators: for neighbouring results, and for interleaved elements."""
 
-    def __init__(self, out: VectorWriter, stage: Stage, plan: VectorPlan) -> None:
-        self.out = out
-        self.is_running = stage.kind == "scan"
-        heaviness = weight(stage)
-        copies = max(
-            1, min(_ACCUMULATORS, out.target.vector_registers // 4, _BODY_SIZE // heaviness)
-        )
-        if plan.var and not self.is_running and not out.unrolls:
-            width = _widened(plan.width, index.extent(plan.var), heaviness, out.target)
-            copies, plan = max(1, copies * plan.width // width), replace(plan, width=width)
-        self.plan = plan
+    def __init__(self, out: VectorWriter, stage: Stage, plan: LoopPlan) -> None:
+        self.out, self.plan, self.ways, var = out, plan, plan.ways, plan.vectors.var
+        self.is_running = isinstance(stage, ScanStage)
         self.stage = stage = legalized(stage, out.target)
-        self.maps = [part for part in stage.parts if not part.fold]
-        self.folds = [(part, part.fold) for part in stage.parts if part.fold]
-        self.along_lanes = plan.var in stage.inner
-        self.swept = plan.var if self.along_lanes else stage.inner[-1] if stage.inner else None
-        self.width = plan.width if self.along_lanes else 1
-        self.beside = None if self.along_lanes else plan.var
-        self.neighbours = (
-            min(copies, -(-index.extent(self.beside) // plan.width)) if self.beside else 1
-        )
-        self.ways = 1
-        if (
-            self.swept
-            and not (out.is_plain or self.is_running)
-            and all(f.is_reorderable for _, f in self.folds)
-        ):
-            steps = index.extent(self.swept) // self.width
-            self.ways = max(
-                1, min(copies // self.neighbours, 4, steps // (2 if self.along_lanes else 16))
-            )
+        self.maps = [part for part in stage.parts if not part.reducer]
+        self.reduced = [(part, part.reducer) for part in stage.parts if part.reducer]
+        self.along_lanes = var in stage.inner
+        self.swept = var if self.along_lanes else stage.inner[-1] if stage.inner else None
+        self.width = plan.vectors.width if self.along_lanes else 1
+        self.beside = None if self.along_lanes else var
 
     def write(self) -> None:
         out, beside = self.out, self.beside
@@ -197,8 +151,8 @@ class _Reduction:
             else:
                 out.sweep(
                     index.extent(beside),
-                    self.plan.width,
-                    self.neighbours,
+                    self.plan.vectors.width,
+                    self.plan.unroll,
                     lambda pieces, _: self.results([{**at, beside: p} for p in pieces]),
                 )
 
@@ -208,15 +162,15 @@ class _Reduction:
         """Computes and stores the results at these points of the parallel loops."""
         out, swept = self.out, self.swept
         is_interleaved = self.ways > 1 or self.along_lanes
-        cells = [(point, part, fold) for point in points for part, fold in self.folds]
+        cells = [(point, part, reducer) for point in points for part, reducer in self.reduced]
         starts = []
-        for point, part, fold in cells:
-            start = list(part.inits if part.inits and not is_interleaved else fold.identities)
+        for point, part, reducer in cells:
+            start = list(part.inits if part.inits and not is_interleaved else reducer.identities)
             if not start:  # To pick the best, seeing the first element twice does no harm.
                 first = dict.fromkeys(self.stage.inner, index.as_index(0))
                 start = index.substitute(part.values, {**point, **first})
             width = max(self.width, *map(width_of, point.values()), 1)
-            starts.append([spread(x, width) for x in index.substitute(start, point)])
+            starts.append([splat(x, width) for x in index.substitute(start, point)])
 
         def grid(state: State) -> list[list[list[Expr]]]:
             flat = iter(state)
@@ -228,16 +182,14 @@ class _Reduction:
                 _prefetch(out, self.stage, {**points[0], **inner, swept: pieces[0]})
             for way, piece in zip(totals, pieces, strict=False):
                 here = {**inner, swept: piece} if swept else inner
-                for number, (point, part, fold) in enumerate(cells):
-                    new = fold.step(
+                for number, (point, part, reducer) in enumerate(cells):
+                    new = reducer.step(
                         way[number], index.substitute(part.values, {**point, **here}), out.target
                     )
                     if (lane := lane_of(piece)) and index.extent(lane) < self.width:
                         live = is_below(lanes(self.width), index.extent(lane))
                         new = [select(live, a, b) for a, b in zip(new, way[number], strict=True)]
-                    new = [
-                        spread(x, width_of(old)) for x, old in zip(new, way[number], strict=True)
-                    ]
+                    new = [splat(x, width_of(old)) for x, old in zip(new, way[number], strict=True)]
                     way[number] = [out.pin(x) for x in new]
                     if self.is_running:
                         self.store(part, way[number], {**point, **here})
@@ -259,16 +211,16 @@ class _Reduction:
         totals = grid(
             out.nest(outer, sweep, {}, [x for start in starts for x in start] * self.ways)
         )
-        for number, (point, part, fold) in enumerate([] if self.is_running else cells):
+        for number, (point, part, reducer) in enumerate([] if self.is_running else cells):
             partials = [way[number] for way in totals]
             while len(partials) > 1:
-                partials = [*partials[2:], fold.join(*partials[:2])]
+                partials = [*partials[2:], reducer.join(*partials[:2])]
             total = partials[0]
             while self.along_lanes and (half := width_of(total[0]) // 2):
                 halves = ([shuffle(x, x, range(at, at + half)) for x in total] for at in (0, half))
-                total = fold.join(*halves)
+                total = reducer.join(*halves)
             if is_interleaved and part.inits:
-                total = fold.function(*part.inits, *total)
+                total = reducer.function(*part.inits, *total)
             self.store(part, total, point)
 
     def store(self, part: Part, values: Sequence[Expr], point: Bindings) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.expr import Expr, value_of
-from hlox_lowering.structured.program import Array
+from hlox_lowering.scalar.access import Array, Load
+from hlox_lowering.scalar.expr import Call, Compare, Expr, Immediate, bits_of, value_of
 
 
 def shaped(kind: str, dims: Iterable[int], type: str) -> str:
@@ -31,8 +31,8 @@ def quoted(text: str) -> str:
 def literal(constant: Expr) -> str:
     """Floats are written as bits, which is exact for every value."""
     if constant.type == "i1":
-        return "true" if constant.attr else "false"
-    return f"0x{constant.attr:X}" if constant.is_float else str(value_of(constant))
+        return "true" if bits_of(constant) else "false"
+    return f"0x{bits_of(constant):X}" if constant.is_float else str(value_of(constant))
 
 
 class Writer:
@@ -100,30 +100,31 @@ class Writer:
         return memref_type(array)
 
     def write(self, expr: Expr) -> str:
-        match expr.op:
-            case "constant":
+        match expr:
+            case Immediate():
                 suffix = "" if expr.type == "i1" else f" : {expr.type}"
                 return self.op(f"arith.constant {literal(expr)}{suffix}")
-            case "load":
-                type = self.array_type(expr.attr)
+            case Load():
+                type = self.array_type(expr.array)
                 op = "tensor.extract" if type.startswith("tensor") else "memref.load"
                 indices = ", ".join(map(self.value, expr.args))
-                return self.op(f"{op} {self.arrays[expr.attr]}[{indices}] : {type}")
-            case "sum":
+                return self.op(f"{op} {self.arrays[expr.array]}[{indices}] : {type}")
+            case index.Sum():
                 return self._sum(expr)
-            case "div" | "mod":
+            case index.Division():
                 op = "arith.divui" if expr.op == "div" else "arith.remui"
-                return self.op(f"{op} {self.value(expr.args[0])}, {self.value(expr.attr)} : index")
-            case "clamp" | "within":
+                number, divisor = self.value(expr.args[0]), self.value(expr.divisor)
+                return self.op(f"{op} {number}, {divisor} : index")
+            case index.Clamp():
                 return self._clamp(expr)
         names = [self.value(arg) for arg in expr.args]
         return self.generic(expr, names, [arg.type for arg in expr.args], expr.type)
 
     def generic(self, expr: Expr, names: Sequence[str], types: Sequence[str], result: str) -> str:
         operands = ", ".join(names)
-        if expr.op in ("arith.cmpi", "arith.cmpf"):
-            return self.op(f"{expr.op} {expr.attr}, {operands} : {types[0]}")
-        head = f'{expr.op} "{expr.attr}"' if expr.op == "llvm.call_intrinsic" else f'"{expr.op}"'
+        if isinstance(expr, Compare):
+            return self.op(f"{expr.op} {expr.predicate}, {operands} : {types[0]}")
+        head = f'{expr.op} "{expr.callee}"' if isinstance(expr, Call) else f'"{expr.op}"'
         return self.op(f"{head}({operands}) : ({', '.join(types)}) -> {result}")
 
     def _sum(self, expr: Expr) -> str:
@@ -137,10 +138,10 @@ class Writer:
         left, right = self.value(index.linear(others)), self.value(index.scale(atom, factor))
         return self.op(f"arith.addi {left}, {right} : index")
 
-    def _clamp(self, expr: Expr) -> str:
+    def _clamp(self, expr: index.Clamp) -> str:
         name, type = self.value(expr.args[0]), expr.args[0].type
         if type != "index":
             name = self.op(f"arith.index_cast {name} : {type} to index")
         name = self.op(f"arith.maxsi {name}, {self.value(0)} : index")
         mark = " {hlox.within}" if expr.op == "within" else ""
-        return self.op(f"arith.minsi {name}, {self.value(expr.attr)}{mark} : index")
+        return self.op(f"arith.minsi {name}, {self.value(expr.greatest)}{mark} : index")

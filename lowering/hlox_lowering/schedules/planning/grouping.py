@@ -11,34 +11,27 @@ from dataclasses import dataclass, field
 
 from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.expr import Expr, memoized
-from hlox_lowering.schedules.contraction_plan import choose_tiling
-from hlox_lowering.schedules.kernel import TASKS_PER_THREAD, Group, threads_for
-from hlox_lowering.schedules.normalize import split
-from hlox_lowering.schedules.stage import Stage
-from hlox_lowering.schedules.vector_plan import plan_vectors
-from hlox_lowering.structured.program import Array
+from hlox_lowering.scalar.access import Array
+from hlox_lowering.scalar.expr import Expr
+from hlox_lowering.scalar.pool import memoized
+from hlox_lowering.schedules.form.normalize import split
+from hlox_lowering.schedules.form.plans import Group
+from hlox_lowering.schedules.form.stage import ContractionStage, LoopStage, Stage
+from hlox_lowering.schedules.planning.estimates import cycles_of
+from hlox_lowering.schedules.planning.threads import shares_evenly, tasks_for, threads_for
 
 _LARGEST_GROUP = 12
-_BYTES_PER_CYCLE = 24
 _MOST_PRELUDES = 6
+#: An input is worth sharing if a stage has at most so many points for each of its elements.
+_LARGE_RATIO = 4
+#: A stage is minor beside one that has so many times its points.
+_MINOR_RATIO = 8
 #: The share of a kernel's time that it may lose by working in rows, or by repeating its preludes.
 _ACCEPTED_LOSS = 0.06
 
 
 def row_variable(count: int) -> Expr:
     return index.variable("row", count)
-
-
-def cycles_of(stage: Stage, options: Options) -> float:
-    if stage.kind == "contraction":
-        tiling = choose_tiling(stage, options.target)
-        return tiling.cycles if tiling else float("inf")
-    cycles = plan_vectors(stage, options.target).cycles
-    if stage.kind == "sort":
-        cycles += stage.points * stage.settings[0][0].bit_length() ** 2 / 8
-    touched = sum(min(array.size, stage.points) * array.itemsize for array in stage.arrays)
-    return max(cycles, touched / _BYTES_PER_CYCLE)
 
 
 def by_rows(stage: Stage, count: int) -> Stage | None:
@@ -81,10 +74,10 @@ class _Draft:
         key = id(stage), count
         if key not in self._in_rows:
             found = by_rows(stage, count)
-            if found and stage.kind == "contraction":
+            if found and isinstance(stage, ContractionStage):
                 one = found.with_loops({row_variable(count): index.as_index(0)}, found.parallel[1:])
-                limit = (1 + _ACCEPTED_LOSS) * cycles_of(stage, self.options)
-                found = found if count * cycles_of(one, self.options) <= limit else None
+                limit = (1 + _ACCEPTED_LOSS) * cycles_of(stage, self.options.target)
+                found = found if count * cycles_of(one, self.options.target) <= limit else None
             self._in_rows[key] = found
         return self._in_rows[key]
 
@@ -95,9 +88,9 @@ class _Draft:
         for stage in reversed(stages):
             found = self.in_rows(stage, count)
             if not found or not all(
-                _stays_in_row(x.args[0], x.attr.size, count)
+                _stays_in_row(x.position, x.array.size, count)
                 for x in found.loads + found.places
-                if x.attr in shared
+                if x.array in shared
             ):
                 return False
         return True
@@ -105,7 +98,7 @@ class _Draft:
     def try_to_add(self, stage: Stage) -> bool:
         stages, threads = [*self.stages, stage], self.options.threads
         largest = max(member.points for member in stages)
-        large = {array for array in stage.reads if 4 * array.size >= largest}
+        large = {array for array in stage.reads if _LARGE_RATIO * array.size >= largest}
         is_related = any(stage.conflicts(member) or large & member.reads for member in self.stages)
         if not is_related or len(stages) > _LARGEST_GROUP:
             return False
@@ -113,8 +106,8 @@ class _Draft:
         for member in (stage, stages[0]):
             counts.update(itertools.accumulate(map(index.extent, member.parallel), operator.mul))
         for count in sorted(counts - {0}, reverse=True):
-            shares_evenly = count >= 4 * threads or count % threads == 0
-            if self.rows % count == 0 and shares_evenly and self.are_independent(stages, count):
+            is_even = shares_evenly(count, threads)
+            if self.rows % count == 0 and is_even and self.are_independent(stages, count):
                 self.stages, self.rows = stages, count
                 return True
         return False
@@ -145,9 +138,11 @@ class _Draft:
         return any(map(stage.conflicts, self.stages))
 
     def repeats_cheaply(self, stages: Sequence[Stage]) -> bool:
-        cycles, extra = (sum(cycles_of(s, self.options) for s in x) for x in (self.stages, stages))
+        cycles, extra = (
+            sum(cycles_of(s, self.options.target) for s in x) for x in (self.stages, stages)
+        )
         threads = threads_for(cycles, self.options)
-        repeats = threads * TASKS_PER_THREAD if threads > 1 else 0
+        repeats = tasks_for(threads, self.options.target) if threads > 1 else 0
         size = sum(array.nbytes for stage in stages for array in stage.writes)
         return (
             size <= self.options.target.l1_bytes // 2 and repeats * extra <= _ACCEPTED_LOSS * cycles
@@ -156,12 +151,12 @@ class _Draft:
 
 def _private(stages: Sequence[Stage], users: Counter[Array]) -> tuple[Array, ...]:
     inside = Counter(array for stage in stages for array in stage.arrays)
-    written = dict.fromkeys(place.attr for stage in stages for place in stage.places)
+    written = dict.fromkeys(place.array for stage in stages for place in stage.places)
     return tuple(array for array in written if inside[array] == users[array] > 1)
 
 
 def _is_minor(stage: Stage, beside: Stage) -> bool:
-    return 8 * stage.points <= beside.points and stage.kind == "loops"
+    return _MINOR_RATIO * stage.points <= beside.points and isinstance(stage, LoopStage)
 
 
 def group_stages(

@@ -1,22 +1,25 @@
-"""Makes contraction stages out of sums of products: fuses their consumers, readies their operands.
-
-A contraction's first part is the sum, which is stored nowhere. Its other parts are the epilogue:
-they store values computed from `total`.
-"""
+"""Makes contractions of sums of products: fuses their consumers, readies their operands."""
 
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.expr import Expr, intern
-from hlox_lowering.schedules.contraction_plan import PACKED_COLUMN, choose_tiling, is_product
-from hlox_lowering.schedules.loops import overlapping
-from hlox_lowering.schedules.merging import joined_sources, loops_of
-from hlox_lowering.schedules.normalize import normalized
-from hlox_lowering.schedules.stage import Part, Stage
-from hlox_lowering.schedules.temporaries import Temporaries
-from hlox_lowering.structured.program import Array
+from hlox_lowering.scalar.access import Array
+from hlox_lowering.scalar.expr import Expr
+from hlox_lowering.schedules.form.normalize import normalized, overlapping
+from hlox_lowering.schedules.form.plans import PACKED_COLUMN
+from hlox_lowering.schedules.form.stage import (
+    ContractionStage,
+    LoopStage,
+    Part,
+    Stage,
+    joined_sources,
+    total_of,
+)
+from hlox_lowering.schedules.planning.merging import loops_of
+from hlox_lowering.schedules.planning.temporaries import Temporaries
+from hlox_lowering.schedules.planning.tiling import choose_tiling, is_product
 from hlox_lowering.target import Target
 
 #: How many stages a product may be moved down to meet its consumer.
@@ -25,30 +28,28 @@ _EPILOGUE_WINDOW = 8
 _LARGEST_LASTING_COPY = 64 << 20
 
 
-def total(stage: Stage) -> Expr:
-    return intern("total", stage.parts[0].values[0].type)
-
-
 def _contraction(product: Stage, epilogue: tuple[Part, ...], *, keeps_sum: bool) -> Stage:
     (part,) = product.parts
-    kept = (Part((total(product),), part.places),) if keeps_sum else ()
+    kept = (Part((total_of(part),), part.places),) if keeps_sum else ()
     parts = (replace(part, places=()), *kept, *epilogue)
-    return normalized(replace(product, kind="contraction", parts=parts))
+    return normalized(
+        ContractionStage(product.parallel, product.inner, parts, source=product.source)
+    )
 
 
 def _with_epilogue(product: Stage, consumer: Stage, *, keeps_sum: bool) -> Stage | None:
     (place,) = product.places
-    reads = [load for load in consumer.loads if load.attr is place.attr]
+    reads = [load for load in consumer.loads if load.array is place.array]
     # Some results are computed twice, so the epilogue must not change what either stage reads.
     repeats_safely = consumer.writes.isdisjoint(consumer.reads | product.arrays)
     if not consumer.is_map or len(reads) != 1 or not repeats_safely:
         return None
-    size = place.attr.size
-    bindings = loops_of(reads[0].args[0], consumer.parallel, size, place.args[0])
+    size = place.array.size
+    bindings = loops_of(reads[0].position, consumer.parallel, size, place.position)
     if bindings is None or index.volume(product.parallel) != size:
         return None
     consumer = consumer.transformed(
-        lambda roots: index.substitute(roots, {reads[0]: total(product)})
+        lambda roots: index.substitute(roots, {reads[0]: total_of(product.parts[0])})
     )
     fused = _contraction(product, consumer.with_loops(bindings, ()).parts, keeps_sum=keeps_sum)
     return replace(fused, source=joined_sources(product, consumer)) if is_product(fused) else None
@@ -62,10 +63,10 @@ def as_contractions(
     later, done = stages[::-1], []
     while later:
         stage = later.pop()
-        if stage.kind != "loops" or not is_free(stage) or not is_product(stage):
+        if not isinstance(stage, LoopStage) or not is_free(stage) or not is_product(stage):
             done.append(stage)
             continue
-        nearby, result = later[: -_EPILOGUE_WINDOW - 1 : -1], stage.places[0].attr
+        nearby, result = later[: -_EPILOGUE_WINDOW - 1 : -1], stage.places[0].array
         distance = next((n for n, other in enumerate(nearby) if stage.conflicts(other)), None)
         if distance is not None and is_free(consumer := nearby[distance]):
             is_taken = any(is_product(x) and x.conflicts(consumer) for x in nearby[:distance])
@@ -81,7 +82,7 @@ def with_operands_ready(stage: Stage, temporaries: Temporaries, target: Target) 
     """Computes the scalar factor beforehand, and packs a vector factor that does not change."""
 
     def is_packed_once(factor: Expr) -> bool:
-        sources = {load.attr for load in index.loads([factor])}
+        sources = {load.array for load in index.loads([factor])}
         return (
             index.volume(factor.vars) <= sum(array.size for array in sources)
             and sum(array.nbytes for array in sources) <= _LARGEST_LASTING_COPY
@@ -93,7 +94,7 @@ def with_operands_ready(stage: Stage, temporaries: Temporaries, target: Target) 
     roles, columns = tiling.roles, tiling.tile_columns
     scalars, vectors = roles.scalars, roles.vectors
     if tiling.copies:
-        scalars = temporaries.tabulate(scalars, list(stage.variables), stage.source)
+        scalars = temporaries.precompute(scalars, list(stage.variables), stage.source)
     if is_packed_once(vectors):
         panel = index.variable("packed_panel", -(-index.extent(roles.column) // columns))
         column = index.variable(PACKED_COLUMN, columns)
@@ -101,7 +102,9 @@ def with_operands_ready(stage: Stage, temporaries: Temporaries, target: Target) 
             roles.column: index.add(overlapping(panel, columns, index.extent(roles.column)), column)
         }
         loops = [*roles.batch, panel, *stage.inner, column]
-        vectors = temporaries.tabulate(index.substitute([vectors], placed)[0], loops, stage.source)
+        vectors = temporaries.precompute(
+            index.substitute([vectors], placed)[0], loops, stage.source
+        )
         parallel = [
             new
             for var in stage.parallel

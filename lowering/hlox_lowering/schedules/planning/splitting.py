@@ -2,19 +2,25 @@
 
 from dataclasses import replace
 
+from hlox_lowering.cost_model import cost_model
 from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr
-from hlox_lowering.schedules.kernel import PARALLEL_CYCLES
-from hlox_lowering.schedules.normalize import normalized
-from hlox_lowering.schedules.stage import Part, Stage
-from hlox_lowering.schedules.temporaries import Temporaries
-from hlox_lowering.schedules.vector_plan import plan_vectors, wants_relayout
+from hlox_lowering.schedules.form.normalize import normalized
+from hlox_lowering.schedules.form.stage import LoopStage, Part, Stage
+from hlox_lowering.schedules.planning.temporaries import Temporaries
+from hlox_lowering.schedules.planning.vectors import plan_vectors, wants_relayout
 
 #: The elements of one partial result, when they lie along the lanes and when they do not. Short
 #: runs keep a sum's rounding error small and a walk down the columns within the cache.
 _RUN_ALONG_LANES = 16384
 _RUN_ACROSS_LANES = 64
+#: Results that fill fewer vectors than this need longer runs, to pay for storing them.
+_FEW_VECTORS = 4
+_RUN_OF_FEW_RESULTS = 1024
+#: A small reduction is split only for accuracy, from this many runs.
+_MOST_RUNS_UNSPLIT = 32
 #: Runs are gathered into at least this many shares for threads. Up to as many threads, the order
 #: of the sums, and so the result, is the same whatever their number.
 _FEWEST_SHARES = 4
@@ -22,7 +28,7 @@ _FEWEST_SHARES = 4
 
 def with_better_layouts(stage: Stage, temporaries: Temporaries, options: Options) -> Stage:
     """Copies the small, much-read arrays that would otherwise be read with a stride."""
-    if stage.kind != "loops" or not any(
+    if not isinstance(stage, LoopStage) or not any(
         wants_relayout(stage, x, var) for x in stage.loads for var in x.vars
     ):
         return stage
@@ -31,26 +37,33 @@ def with_better_layouts(stage: Stage, temporaries: Temporaries, options: Options
         return stage
     loops = [*(loop for loop in stage.variables if loop is not var), var]
     strided = [load for load in stage.loads if wants_relayout(stage, load, var)]
-    copies = {load: temporaries.tabulate(load, loops, stage.source) for load in strided}
+    copies = {load: temporaries.precompute(load, loops, stage.source) for load in strided}
     return stage.transformed(lambda roots: index.substitute(roots, copies))
 
 
 def in_levels(stage: Stage, temporaries: Temporaries, options: Options) -> list[Stage]:
-    """Folds runs of a long reduction into partial results, which threads can share, then those."""
-    folds = [part.fold for part in stage.parts if part.fold]
-    if stage.kind != "loops" or not stage.inner or not all(fold.is_reorderable for fold in folds):
+    """Reduces runs of a long reduction to partial results, which threads share, and then those."""
+    reducers = stage.reducers
+    if (
+        not isinstance(stage, LoopStage)
+        or not stage.inner
+        or not all(x.is_reorderable for x in reducers)
+    ):
         return [stage]
     length, results = index.volume(stage.inner), index.volume(stage.parallel)
     plan = plan_vectors(stage, options.target)
     run = _RUN_ALONG_LANES if plan.var in stage.inner else _RUN_ACROSS_LANES
-    if results < 4 * plan.width:
-        run = max(run, 1024)
-    is_large = 4 * stage.points > options.target.l2_bytes or plan.cycles > PARALLEL_CYCLES
-    if length < 2 * run or not (is_large or length > 32 * run):
+    if results < _FEW_VECTORS * plan.width:
+        run = max(run, _RUN_OF_FEW_RESULTS)
+    is_large = (
+        4 * stage.points > options.target.l2_bytes
+        or plan.cycles > cost_model(options.target).parallel_launch
+    )
+    if length < 2 * run or not (is_large or length > _MOST_RUNS_UNSPLIT * run):
         return [stage]
     longest = max(stage.inner, key=index.extent)
     var = next(v for v in stage.inner if index.extent(v) * run >= length or v is longest)
-    if var is not stage.inner[0] and not all(fold.identities for fold in folds):
+    if var is not stage.inner[0] and not all(x.identities for x in reducers):
         return [stage]
     size, shares = index.extent(var), max(_FEWEST_SHARES, options.threads)
     piece = max(1, run * size // length)
@@ -72,27 +85,28 @@ def _split(stage: Stage, var: Expr, piece: int, temporaries: Temporaries) -> lis
     count, sizes = whole + bool(rest), [index.extent(loop) for loop in stage.parallel]
     # The new loop goes inside those that threads already share, and outside the last.
     outer, last = stage.parallel[:-1], stage.parallel[-1:]
-    folded = [part for part in stage.parts if part.fold]
+    reduced = [part for part in stage.parts if part.reducer]
     size = count * index.volume(stage.parallel)
-    partials = {part: [temporaries.new(x.type, size) for x in part.values] for part in folded}
+    partials = {part: [temporaries.new(x.type, size) for x in part.values] for part in reduced}
 
-    def partial_at(number: index.Index, part: Part) -> tuple[Expr, ...]:
+    def partial_at(number: index.Index, part: Part) -> tuple[Load, ...]:
         cell = index.flatten([*outer, number, *last], [*sizes[:-1], count, *sizes[-1:]])
         return tuple(array.at(cell) for array in partials[part])
 
     def first_level(number: index.Index, length: int) -> Stage:
         parts = (
-            Part(p.values, partial_at(number, p), p.fold) if p.fold else p for p in stage.parts
+            Part(p.values, partial_at(number, p), p.reducer) if p.reducer else p
+            for p in stage.parts
         )
-        step = index.variable(f"{var.attr[0]}_step", length)
+        step = index.variable(f"{index.name_of(var)}_step", length)
         inner = [step if loop is var else loop for loop in stage.inner]
         bindings = {var: index.scale(number, piece, step)}
         loops = [*outer, index.as_index(number), *last]
         return replace(stage, parts=tuple(parts)).with_loops(bindings, loops, inner)
 
-    stages = [first_level(index.variable(f"{var.attr[0]}_run", whole), piece)]
+    stages = [first_level(index.variable(f"{index.name_of(var)}_run", whole), piece)]
     if rest:
         stages.append(first_level(whole, rest))
-    number = index.variable(f"{var.attr[0]}_total", count)
-    totals = tuple(replace(part, values=partial_at(number, part)) for part in folded)
+    number = index.variable(f"{index.name_of(var)}_total", count)
+    totals = tuple(replace(part, values=partial_at(number, part)) for part in reduced)
     return [*stages, replace(stage, inner=(number,), parts=totals)]

@@ -7,28 +7,15 @@ results are then computed twice, to the same values, and there is no code for re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr, compare, constant, select
-from hlox_lowering.schedules.contraction_plan import PACKED_COLUMN, choose_blocking, choose_tiling
-from hlox_lowering.schedules.kernel import EachUnit, Kernel, Scratch
-from hlox_lowering.schedules.lanes import lanes, spread
-from hlox_lowering.schedules.loops import overlapping, write_loops
-from hlox_lowering.schedules.products import total
-from hlox_lowering.schedules.stage import Stage, map_stage
-from hlox_lowering.schedules.vector_writer import Bindings, State, VectorWriter
-
-#: With more tiles than this, packing is too small a part of the time to be worth hiding.
-_MOST_TILES_LOOKING_AHEAD = 64
-
-
-def contraction_kernel(stage: Stage, options: Options) -> Kernel:
-    plan = _Contraction(stage, options)
-
-    def write_task(out: VectorWriter, scratch: Scratch, each_unit: EachUnit) -> None:
-        each_unit(lambda unit: plan.write_unit(out, scratch, unit))
-
-    return Kernel("contraction", index.volume(plan.blocks), plan.blocking.threads, write_task)
+from hlox_lowering.schedules.emission.loops import write_loops
+from hlox_lowering.schedules.emission.vector_writer import Bindings, Scratch, State, VectorWriter
+from hlox_lowering.schedules.form.lanes import lanes, splat
+from hlox_lowering.schedules.form.normalize import overlapping
+from hlox_lowering.schedules.form.plans import PACKED_COLUMN, ContractionPlan
+from hlox_lowering.schedules.form.stage import LoopStage, map_stage, total_of
 
 
 @dataclass(frozen=True)
@@ -44,12 +31,11 @@ class _Pass:
     source: Expr
 
 
-class _Contraction:
-    def __init__(self, stage: Stage, options: Options) -> None:
-        tiling = choose_tiling(stage, options.target)
-        assert tiling
-        self.stage, self.tiling, self.roles = stage, tiling, tiling.roles
-        self.blocking = blocking = choose_blocking(stage, tiling, options)
+class ContractionWriter:
+    def __init__(self, plan: ContractionPlan) -> None:
+        stage, tiling, blocking = plan.stage, plan.tiling, plan.blocking
+        self.stage, self.tiling, self.blocking, self.roles = stage, tiling, blocking, tiling.roles
+        self.total = total_of(stage.parts[0])
         self.row_count, self.column_count = (
             index.volume(self.roles.rows),
             index.extent(self.roles.column),
@@ -77,9 +63,7 @@ class _Contraction:
         tiles, depth, outermost = self.blocking.tiles, self.blocking.depth, self.stage.inner[0]
         # Between passes, the sums of all the tiles have to be kept.
         tile_size = self.tiling.tile_rows * self.block_columns
-        sums, offset = scratch(
-            total(self.stage).type, tile_size * (tiles if self.passes > 1 else 1)
-        )
+        sums, offset = scratch(self.total.type, tile_size * (tiles if self.passes > 1 else 1))
 
         def one_pass(number: Expr, _: State) -> None:
             start = overlapping(number, depth, index.extent(outermost))
@@ -122,11 +106,11 @@ class _Contraction:
 
         out.repeat(self.passes, one_pass)
 
-    def direct_place(self) -> Expr | None:
+    def direct_place(self) -> Load | None:
         """Where the registers can be stored as they are, if the epilogue does no more."""
         (place, *others), values = self.stage.places, self.stage.parts[1].values
-        is_copy = values == (total(self.stage),) and not others and self.passes == 1
-        return place if is_copy and index.stride(place.args[0], self.roles.column) == 1 else None
+        is_copy = values == (self.total,) and not others and self.passes == 1
+        return place if is_copy and index.stride(place.position, self.roles.column) == 1 else None
 
     def look_ahead(self, out: VectorWriter, this: _Pass, turn: Expr) -> Callable[[Expr], None]:
         """What each step does to have the next block in the cache by the time it is needed.
@@ -134,13 +118,13 @@ class _Contraction:
         Each of the first register tiles fetches one cache line of every row of that block.
         """
         loads = index.loads([this.source])
-        is_packed = self.roles.column.attr[0] == PACKED_COLUMN
+        is_packed = index.name_of(self.roles.column) == PACKED_COLUMN
         is_worthwhile = (
             self.tiling.packs or is_packed
-        ) and self.blocking.tiles <= _MOST_TILES_LOOKING_AHEAD
-        if not is_worthwhile or len(loads) != 1 or 2 * loads[0].attr.nbytes <= out.target.l2_bytes:
+        ) and self.blocking.tiles <= out.costs.most_tiles_prefetching
+        if not is_worthwhile or len(loads) != 1 or 2 * loads[0].array.nbytes <= out.target.l2_bytes:
             return lambda step: None
-        array, (position,) = loads[0].attr, loads[0].args
+        array, (position,) = loads[0].array, loads[0].args
         distance = index.stride(position, self.step)
         if self.summed != [self.step] or not distance or index.stride(position, self.column) != 1:
             return lambda step: None
@@ -148,7 +132,7 @@ class _Contraction:
         onward = (
             distance * self.blocking.depth if self.passes > 1 or is_packed else self.block_columns
         )
-        per_line = 64 // array.itemsize
+        per_line = out.costs.line_bytes // array.itemsize
         lines = self.block_columns // per_line + (not is_packed)
         first = index.scale(
             index.clamp(turn, lines - 1), per_line, index.substitute([position], zeros)[0]
@@ -165,9 +149,9 @@ class _Contraction:
         sizes[-1] += -sizes[-1] % self.tiling.width
         array, offset = scratch(vectors.type, index.volume(layout[:-1]) * sizes[-1])
         place = array.at(index.add(offset, index.flatten(layout, sizes)))
-        positions = [load.args[0] for load in index.loads([vectors])]
-        is_turned = any(index.stride(p, var) == 1 for p in positions for var in self.summed)
-        order = layout if is_turned else [*self.summed, self.panel, self.column]
+        positions = [load.position for load in index.loads([vectors])]
+        is_transposed = any(index.stride(p, var) == 1 for p in positions for var in self.summed)
+        order = layout if is_transposed else [*self.summed, self.panel, self.column]
         write_loops(out, map_stage(order, place, vectors))
         return place
 
@@ -177,7 +161,7 @@ class _Contraction:
         this: _Pass,
         rows: Bindings,
         panel: Expr,
-        place: Expr,
+        place: Load,
         look_ahead: Callable[[Expr], None],
     ) -> None:
         """Adds one pass of products to a register tile."""
@@ -186,12 +170,12 @@ class _Contraction:
             index.add(at, lanes(width, min(width, columns - at))) for at in range(0, columns, width)
         ]
 
-        def across(expr: Expr) -> list[Expr]:
+        def across(expr: index.Kept) -> list[index.Kept]:
             return [
                 index.substitute([expr], {self.panel: panel, self.column: x})[0] for x in pieces
             ]
 
-        def down(exprs: list[Expr]) -> list[Expr]:
+        def down(exprs: list[index.Kept]) -> list[index.Kept]:
             numbers = map(index.as_index, range(self.tiling.tile_rows))
             return [
                 x for number in numbers for x in index.substitute(exprs, {self.tile_row: number})
@@ -200,14 +184,16 @@ class _Contraction:
         scalars, vectors = down(index.substitute([this.scalars], rows)), across(this.vectors)
         places = down(across(place))
         is_first = compare("eq", index.as_integer(this.number), 0)
-        starts = [select(is_first, spread(part.inits[0], width), place) for place in places]
+        starts = [select(is_first, splat(part.inits[0], width), place) for place in places]
 
         def add_products(at: Bindings, totals: State) -> State:
-            assert part.fold
+            assert part.reducer
             right = [out.pin(x) for x in index.substitute(vectors, at)]
             products = (x * y for x in index.substitute(scalars, at) for y in right)
             pairs = zip(totals, products, strict=True)
-            return [part.fold.step([so_far], [product], out.target)[0] for so_far, product in pairs]
+            return [
+                part.reducer.step([so_far], [product], out.target)[0] for so_far, product in pairs
+            ]
 
         def one_step(step: Expr, totals: State) -> State:
             look_ahead(step)
@@ -221,6 +207,6 @@ class _Contraction:
 
     def finish(self, out: VectorWriter, at: Bindings, place: Expr) -> None:
         """Runs the epilogue on a tile of rows."""
-        epilogue = Stage((), (), self.stage.parts[1:])
-        bindings = {**at, total(self.stage): place}
+        epilogue = LoopStage((), (), self.stage.parts[1:])
+        bindings = {**at, self.total: place}
         write_loops(out, epilogue.with_loops(bindings, (self.tile_row, self.panel, self.column)))

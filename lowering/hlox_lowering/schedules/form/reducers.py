@@ -8,7 +8,9 @@ from typing import Any
 
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import (
+    Compare,
     Expr,
+    Immediate,
     apply,
     bit_width,
     compare,
@@ -22,7 +24,7 @@ from hlox_lowering.target import Target
 
 
 @dataclass(frozen=True)
-class Fold:
+class Reducer:
     function: ScalarFunction
     #: Present if each result is a commutative op of its own, which allows any order.
     identities: tuple[Expr, ...] = ()
@@ -43,12 +45,12 @@ class Fold:
     def operations(self) -> int:
         return len(post_order(self.function.results)) - len(self.function.arguments)
 
-    def legalized(self, target: Target) -> "Fold":
+    def legalized(self, target: Target) -> "Reducer":
         results = tuple(legalize(list(self.function.results), target))
         return replace(self, function=replace(self.function, results=results))
 
     def step(self, totals: Sequence[Expr], values: Sequence[Expr], target: Target) -> list[Expr]:
-        """Folds in values that come after all that `totals` holds."""
+        """Takes in values that come after all that `totals` holds."""
         if target.has_fma and self.is_sum and all(value.op == "arith.mulf" for value in values):
             return [
                 apply("math.fma", *v.args, total) for v, total in zip(values, totals, strict=True)
@@ -65,19 +67,21 @@ class Fold:
         return self.function(*first, *second)
 
 
-def analyse_fold(function: ScalarFunction, values: Sequence[Expr], loops: Sequence[Expr]) -> Fold:
+def analyse_reducer(
+    function: ScalarFunction, values: Sequence[Expr], loops: Sequence[Expr]
+) -> Reducer:
     count = len(function.results)
     pairs = zip(function.results, function.arguments, function.arguments[count:], strict=False)
     identities = [
         _identity(r) if set(r.args) == {a, b} and len(r.args) == 2 else None for r, a, b in pairs
     ]
     if all(identities):
-        return Fold(function, tuple(filter(None, identities)))
+        return Reducer(function, tuple(filter(None, identities)))
     for position, value in enumerate(values if count == 2 and len(loops) == 1 else ()):
         is_counter = value.op == "arith.index_cast" and index.stride(value.args[0], loops[0]) == 1
         if is_counter and _picks_the_best(function, position):
-            return Fold(function, position=position)
-    return Fold(function)
+            return Reducer(function, position=position)
+    return Reducer(function)
 
 
 def _identity(result: Expr) -> Expr | None:
@@ -123,17 +127,17 @@ def _evaluate(function: ScalarFunction, arguments: Sequence[float]) -> list[floa
     found: dict[Expr, Any] = dict(zip(function.arguments, arguments, strict=True))
     for expr in post_order(function.results, found.__contains__):
         args = [found[arg] for arg in expr.args]
-        if expr.is_constant and expr.type == "i1":
-            found[expr] = bool(expr.attr)
+        if isinstance(expr, Immediate) and expr.type == "i1":
+            found[expr] = bool(expr.bits)
         elif expr.op in ("arith.bitcast", "arith.extf") and expr.is_float:
             found[expr] = args[0]
         elif expr.op == "arith.select":
             found[expr] = args[1] if args[0] else args[2]
         elif expr.op in _LOGIC and expr.type == "i1":
             found[expr] = _LOGIC[expr.op](*args)
-        elif expr.op in ("arith.cmpi", "arith.cmpf") and expr.attr[-2:] in _RELATIONS:
+        elif isinstance(expr, Compare) and (relation := _RELATIONS.get(expr.predicate[-2:])):
             is_unordered = any(arg != arg for arg in args)
-            found[expr] = expr.attr[0] == "u" if is_unordered else _RELATIONS[expr.attr[-2:]](*args)
+            found[expr] = expr.predicate[0] == "u" if is_unordered else relation(*args)
         else:
             return None
     return [found[result] for result in function.results]

@@ -5,9 +5,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr
-from hlox_lowering.schedules.stage import Part, Stage
-from hlox_lowering.structured.program import Array
+from hlox_lowering.schedules.form.stage import (
+    LoopStage,
+    Part,
+    ScatterStage,
+    SortStage,
+    Stage,
+    joined_sources,
+)
 
 _LARGEST_MERGE = 900
 #: How far back to look for a stage to merge with.
@@ -36,17 +43,13 @@ def forwarded(stage: Stage, parts: Sequence[Part]) -> Stage:
     return replace(stage, parts=tuple(new))
 
 
-def joined_sources(*stages: Stage) -> str:
-    return "; ".join(dict.fromkeys(op for stage in stages for op in stage.source.split("; ") if op))
-
-
 def _on_loops_of(first: Stage, second: Stage) -> Stage | None:
     """The first stage, over the loops of the second."""
     for load in second.loads if first.is_map else ():
         for place in first.places:
-            if load.attr is place.attr:
-                size, (at,) = place.attr.size, load.args
-                bindings = loops_of(place.args[0], first.parallel, size, at)
+            if load.array is place.array:
+                size, (at,) = place.array.size, load.args
+                bindings = loops_of(place.position, first.parallel, size, at)
                 if bindings is None or loops_of(at, second.variables, size, at) is None:
                     return None
                 moved = first.with_loops(bindings, second.parallel, second.inner)
@@ -63,19 +66,23 @@ def _divisions(stage: Stage) -> int:
 
 
 def _merge(first: Stage, second: Stage) -> Stage | None:
-    if first.kind != "loops" or second.kind != "loops" or first.points != second.points:
+    if (
+        not isinstance(first, LoopStage)
+        or not isinstance(second, LoopStage)
+        or first.points != second.points
+    ):
         return None
     if len(first.computed) + len(second.computed) > _LARGEST_MERGE or first.writes & second.writes:
         return None
     moved = _on_loops_of(first, second)
     if moved is None:
         return None
-    maps = [part for part in moved.parts if not part.fold]
+    maps = [part for part in moved.parts if not part.reducer]
     later = forwarded(second, maps)
     # What the second overwrites, the first may only read at that same point.
-    stored = {place for part in second.parts if not part.fold for place in part.places}
+    stored = {place for part in second.parts if not part.reducer for place in part.places}
     if not later.reads.isdisjoint(first.writes) or any(
-        x.attr in second.writes and x not in stored for x in moved.loads
+        x.array in second.writes and x not in stored for x in moved.loads
     ):
         return None
     if second.inner and not (
@@ -94,15 +101,23 @@ def _absorb(producer: Stage, routine: Stage) -> Stage | None:
     ):
         return None
     (place,), (part,) = producer.places, routine.parts
-    used = [value for value in part.values if value.op == "load" and value.attr is place.attr]
-    is_scalar = routine.kind == "scatter" and used and used[0].vars <= set(routine.inner[:1])
+    used = [
+        value for value in part.values if isinstance(value, Load) and value.array is place.array
+    ]
+    is_scalar = (
+        isinstance(routine, ScatterStage) and used and used[0].vars <= set(routine.inner[:1])
+    )
     if not used or (is_scalar and producer.operations > _SCALAR_OPERATIONS):
         return None
-    bindings = loops_of(place.args[0], producer.parallel, place.attr.size, used[0].args[0])
+    bindings = loops_of(place.position, producer.parallel, place.array.size, used[0].position)
     if bindings is None:
         return None
     moved = producer.with_loops(bindings, ())
-    if _divisions(moved) > _divisions(producer) and routine.kind != "sort" and not is_scalar:
+    if (
+        _divisions(moved) > _divisions(producer)
+        and not isinstance(routine, SortStage)
+        and not is_scalar
+    ):
         lanes = set(routine.inner[-1:]) | set(routine.parallel[1:])
         if any(e.op in ("div", "mod") and e.vars & lanes for e in moved.computed):
             return None
@@ -123,7 +138,7 @@ def merge_stages(stages: Sequence[Stage], keeps_apart: Callable[[Stage], bool]) 
             if keeps_apart(earlier) or keeps_apart(stage):
                 continue
             sinks, rises = (not any(map(x.conflicts, between)) for x in (earlier, stage))
-            if stage.kind != "loops":
+            if not isinstance(stage, LoopStage):
                 # The producer stays, and dies if nothing else reads it.
                 merged[position] = (_absorb(earlier, stage) if sinks else None) or stage
             elif (sinks or rises) and (joined := _merge(earlier, stage)):
@@ -137,8 +152,8 @@ def without_dead_stores(
 ) -> list[Stage]:
     needed: set[Array] = set()
 
-    def is_live(place: Expr) -> bool:
-        return place.attr in needed or is_read_later(place.attr)
+    def is_live(place: Load) -> bool:
+        return place.array in needed or is_read_later(place.array)
 
     kept = []
     for stage in reversed(stages):
@@ -146,11 +161,11 @@ def without_dead_stores(
         for part in stage.parts:
             live = [is_live(place) for place in part.places]
             places = tuple(itertools.compress(part.places, live))
-            if any(live) and stage.kind == "loops" and part.fold:
+            if any(live) and isinstance(stage, LoopStage) and part.reducer:
                 parts.append(
                     replace(part, places=places, stored=tuple(live) if not all(live) else ())
                 )
-            elif any(live) and stage.kind == "loops":
+            elif any(live) and isinstance(stage, LoopStage):
                 parts.append(Part(tuple(itertools.compress(part.values, live)), places))
             elif any(live):
                 parts.append(part)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import (
     Expr,
     apply,
@@ -14,18 +15,12 @@ from hlox_lowering.scalar.expr import (
     select,
 )
 from hlox_lowering.scalar.legalize import legalize
-from hlox_lowering.schedules.kernel import Scratch
-from hlox_lowering.schedules.lanes import at_lane, lane_of, lanes, power_of_two_above, shuffle
-from hlox_lowering.schedules.loops import legalized, write_loops
-from hlox_lowering.schedules.stage import Stage, map_stage
-from hlox_lowering.schedules.vector_writer import Bindings, State, VectorWriter
+from hlox_lowering.schedules.emission.loops import legalized, write_loops
+from hlox_lowering.schedules.emission.vector_writer import Bindings, Scratch, State, VectorWriter
+from hlox_lowering.schedules.form.lanes import at_lane, lane_of, lanes, power_of_two_above, shuffle
+from hlox_lowering.schedules.form.stage import SortStage, TopKStage, map_stage
 
 _LARGEST_I64 = 2**63 - 1
-
-
-def _rank_variable(stage: Stage) -> Expr:
-    """The variable that runs along a row of the result."""
-    return index.variable("d2", stage.settings[0][1])
 
 
 class _Network:
@@ -35,11 +30,11 @@ class _Network:
     column for each operand and one for the position, which breaks ties.
     """
 
-    def __init__(self, out: VectorWriter, stage: Stage, scratch: Scratch) -> None:
+    def __init__(self, out: VectorWriter, stage: SortStage, scratch: Scratch) -> None:
         self.out, self.stage = out, stage
-        self.length = stage.settings[0][0]
-        self.less = stage.function and replace(
-            stage.function, results=tuple(legalize(list(stage.function.results), out.target))
+        self.length = stage.length
+        self.less = stage.less and replace(
+            stage.less, results=tuple(legalize(list(stage.less.results), out.target))
         )
         types = [*(x.type for x in stage.parts[0].values), "i32"] if self.less else ["i64"]
         widest = 1 if out.is_plain else out.target.vector_bytes * 8 // max(map(bit_width, types))
@@ -48,10 +43,10 @@ class _Network:
         self.vectors = -(-self.length // self.width)
         self.columns = [scratch(type, self.vectors * self.width) for type in types]
 
-    def places(self, position: index.Index) -> list[Expr]:
+    def places(self, position: index.Index) -> list[Load]:
         return [array.at(index.add(start, position)) for array, start in self.columns]
 
-    def vector_places(self, number: index.Index) -> list[Expr]:
+    def vector_places(self, number: index.Index) -> list[Load]:
         return self.places(index.scale(number, self.width, self.lane))
 
     def put(self, number: index.Index, element: Sequence[Expr]) -> None:
@@ -101,10 +96,12 @@ class _Network:
     def between_vectors(self, distance: Expr, *, mirrored: bool) -> None:
         out = self.out
 
-        def turn(element: State) -> State:
-            is_turned = mirrored and self.width > 1
+        def mirror(element: State) -> State:
+            is_reversed = mirrored and self.width > 1
             return (
-                [shuffle(x, x, range(self.width)[::-1]) for x in element] if is_turned else element
+                [shuffle(x, x, range(self.width)[::-1]) for x in element]
+                if is_reversed
+                else element
             )
 
         def exchange(pair: Expr, _: State) -> None:
@@ -112,9 +109,9 @@ class _Network:
             second = first ^ (distance * 2 - 1) if mirrored else first + distance
             with out.when(compare("slt", second, self.vectors)):
                 lower, upper = (out.as_position(x, self.vectors) for x in (first, second))
-                low, high = self.ordered(self.get(lower), turn(self.get(upper)))
+                low, high = self.ordered(self.get(lower), mirror(self.get(upper)))
                 self.put(lower, low)
-                self.put(upper, turn(high))
+                self.put(upper, mirror(high))
 
         out.repeat(power_of_two_above(self.vectors) // 2, exchange)
 
@@ -148,24 +145,21 @@ class _Network:
             self.each_vector(halves)
 
         out.repeat((self.vectors - 1).bit_length(), merge)
-        rank = _rank_variable(self.stage)
+        rank = self.stage.rank
         write_loops(
             out,
             map_stage([rank], part.places[0], cast("arith.trunci", self.places(rank)[-1], "i32")),
         )
 
 
-def write_sort(out: VectorWriter, stage: Stage, scratch: Scratch) -> None:
+def write_sort(out: VectorWriter, stage: SortStage, scratch: Scratch) -> None:
     out.nest(stage.parallel, _Network(out, stage, scratch).sort_row, {})
 
 
-def write_topk(out: VectorWriter, stage: Stage, scratch: Scratch) -> None:
+def write_topk(out: VectorWriter, stage: TopKStage) -> None:
     """Keeps the smallest keys in a sorted list. Vectors skip over keys that cannot enter it."""
-    (part,), (column,), (length, kept) = (
-        legalized(stage, out.target).parts,
-        stage.inner,
-        stage.settings[0],
-    )
+    (part,), (column,) = legalized(stage, out.target).parts, stage.inner
+    length, kept = stage.length, stage.kept
     key_type = part.values[0].type
     keys, positions = out.stack_array(key_type, kept), out.stack_array("i32", kept)
     width = 1 if out.is_plain else out.target.vector_bytes * 8 // bit_width(key_type)
@@ -222,7 +216,7 @@ def write_topk(out: VectorWriter, stage: Stage, scratch: Scratch) -> None:
 
         out.repeat(kept, lambda position, _: insert(position, index.as_integer(position)))
         out.sweep(length - kept, width, 4, consider, [out.fetch(keys.at(kept - 1))], narrows=False)
-        rank = _rank_variable(stage)
+        rank = stage.rank
         write_loops(
             out, map_stage([rank], index.substitute(part.places, at)[0], positions.at(rank))
         )

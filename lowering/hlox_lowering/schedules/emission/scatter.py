@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr, compare, constant, select
 from hlox_lowering.scalar.values import resize
-from hlox_lowering.schedules.loops import write_loops
-from hlox_lowering.schedules.stage import Part, Stage, map_stage
-from hlox_lowering.schedules.vector_writer import State, VectorWriter
+from hlox_lowering.schedules.emission.loops import write_loops
+from hlox_lowering.schedules.emission.vector_writer import State, VectorWriter
+from hlox_lowering.schedules.form.stage import LoopStage, Part, ScatterStage, map_stage
 
 #: The offsets of this many updates are found together, as vectors. Found one by one, each would
 #: wait for the store before it.
 _BATCH = 256
 
 
-def write_scatter(out: VectorWriter, stage: Stage) -> None:
-    (part,), ((count,), greatest, steps) = stage.parts, stage.settings
+def write_scatter(out: VectorWriter, stage: ScatterStage) -> None:
+    (part,), count, greatest, steps = stage.parts, stage.count, stage.greatest, stage.steps
     counter, window = (stage.inner[:1], stage.inner[1:]) if count > 1 else ((), stage.inner)
-    size, updates = part.places[0].attr.size, part.values[len(steps) :]
+    size, updates = part.places[0].array.size, part.values[len(steps) :]
     offset = _offset(part.values[: len(steps)], greatest, steps, size)
     table = out.stack_array(offset.type, min(count, _BATCH))
 
@@ -26,13 +26,12 @@ def write_scatter(out: VectorWriter, stage: Stage) -> None:
 
     def write_batch(first: Expr, length: int) -> None:
         def update(number: Expr, _: State) -> None:
-            assert stage.function
             found = out.fetch(table.at(number))
             with out.when(compare("sge", found, 0)):
                 base = out.as_position(found, size)
-                places = tuple(x.attr.at(index.add(x.args[0], base)) for x in part.places)
-                combined = stage.function(*places, *index.substitute(updates, at(first, number)))
-                write_loops(out, Stage(window, (), (Part(tuple(combined), places),)))
+                places = tuple(x.array.at(index.add(x.position, base)) for x in part.places)
+                combined = stage.combiner(*places, *index.substitute(updates, at(first, number)))
+                write_loops(out, LoopStage(window, (), (Part(tuple(combined), places),)))
 
         each = index.variable("update", length)
         (offsets,) = index.substitute([offset], at(first, each))

@@ -6,24 +6,36 @@ from contextlib import contextmanager
 
 from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.expr import Expr, apply, cast, intern
+from hlox_lowering.scalar.access import Array, Load
+from hlox_lowering.scalar.expr import Call, Expr, Immediate, Variable, apply, cast
 from hlox_lowering.scalar.values import resize
-from hlox_lowering.schedules.lanes import (
+from hlox_lowering.schedules.emission.vector_memory import MemoryWriter
+from hlox_lowering.schedules.form.lanes import (
+    Lane,
+    Shuffle,
     as_integers,
     lane_of,
     lanes,
     power_of_two_above,
-    spread,
+    splat,
     type_of,
     width_of,
 )
-from hlox_lowering.schedules.vector_memory import MemoryWriter
-from hlox_lowering.writer import literal, memref_type
+from hlox_lowering.structured.writer import literal, memref_type
 
 #: The values that a loop carries from one trip to the next.
 State = Sequence[Expr]
 Bindings = dict[Expr, Expr]
+#: Reserves so many elements of a type for each thread; gives the array and this thread's offset.
+Scratch = Callable[[str, int], tuple[Array, Expr]]
 INTERNAL = "attributes {llvm.linkage = #llvm.linkage<internal>}"
+
+
+class Named(Expr):
+    """A value that is already written."""
+
+    __slots__ = ("name",)
+    name: str
 
 
 class VectorWriter(MemoryWriter):
@@ -36,7 +48,9 @@ class VectorWriter(MemoryWriter):
 
     def named(self, name: str, like: Expr) -> Expr:
         """An expression for a value that is already written, of the type of `like`."""
-        return intern("named", like.type, (lanes(width_of(like)),) if lane_of(like) else (), name)
+        return Named.make(
+            "named", like.type, (lanes(width_of(like)),) if lane_of(like) else (), name
+        )
 
     def pin(self, expr: Expr) -> Expr:
         """Writes the expression at this point, rather than where it is first used."""
@@ -48,7 +62,7 @@ class VectorWriter(MemoryWriter):
             return self.pin(expr)
 
     def variable(self, name: str, size: int) -> Expr:
-        var = intern("var", "index", (), (name, size))
+        var = Variable.make("var", "index", (), name, size)
         self.values[var] = name
         return var
 
@@ -173,7 +187,7 @@ class VectorWriter(MemoryWriter):
     @contextmanager
     def when(self, condition: Expr) -> Iterator[None]:
         """A branch that is taken if the condition holds in any lane."""
-        is_always = condition.is_constant and condition.attr
+        is_always = isinstance(condition, Immediate) and condition.bits
         with self.scope() if is_always else self.region(f"scf.if {self._any(condition)}"):
             yield
 
@@ -189,7 +203,7 @@ class VectorWriter(MemoryWriter):
         if lane_of(mask):
             name = self.op(f"vector.bitcast {name} : {type_of(mask)} to vector<1xi{width}>")
             name = self.op(f"vector.extract {name}[0] : i{width} from vector<1xi{width}>")
-        return cast("arith.extui", intern("named", f"i{width}", (), name), "i64")
+        return cast("arith.extui", Named.make("named", f"i{width}", (), name), "i64")
 
     def needs(self, expr: Expr) -> Sequence[Expr]:
         if expr.op == "rarely":
@@ -199,51 +213,51 @@ class VectorWriter(MemoryWriter):
 
     def write(self, expr: Expr) -> str:
         lane, type = lane_of(expr), type_of(expr)
-        match expr.op:
-            case "named":
-                return expr.attr
-            case "splat" if expr.args[0].is_constant:
+        match expr:
+            case Named():
+                return expr.name
+            case Expr(op="splat") if expr.args[0].is_constant:
                 return self.op(f"arith.constant dense<{literal(expr.args[0])}> : {type}")
-            case "splat":
+            case Expr(op="splat"):
                 scalar = self.value(expr.args[0])
                 return self.op(f"vector.broadcast {scalar} : {expr.type} to {type}")
-            case "shuffle":
+            case Shuffle():
                 (first, second), source = map(self.value, expr.args), type_of(expr.args[0])
                 if lane:
-                    return self.shuffled(first, second, list(expr.attr), source)
-                return self.op(f"vector.extract {first}[{expr.attr[0]}] : {type} from {source}")
-            case "rarely":
+                    return self.shuffled(first, second, list(expr.picks), source)
+                return self.op(f"vector.extract {first}[{expr.picks[0]}] : {type} from {source}")
+            case Expr(op="rarely"):
                 return self._rarely(expr)
-            case "libm":
+            case Call(op="libm"):
                 return self._libm(expr)
-            case "load" if lane:
+            case Load() if lane:
                 return self.vector_load(expr, lane)
-            case "vector_index":
+            case Expr(op="vector_index"):
                 return self._vector_index(expr.args[0], expr.type)
-            case "arith.index_cast" if lane:
+            case Expr(op="arith.index_cast") if lane:
                 return self.value(resize(as_integers(expr.args[0]), expr.type, signed=True))
         if not lane:
             return super().write(expr)
-        args = [spread(arg, width_of(expr)) for arg in expr.args]
+        args = [splat(arg, width_of(expr)) for arg in expr.args]
         return self.generic(expr, [self.value(x) for x in args], list(map(type_of, args)), type)
 
     def _rarely(self, expr: Expr) -> str:
-        condition, slow, fast = (spread(arg, width_of(expr)) for arg in expr.args)
+        condition, slow, fast = (splat(arg, width_of(expr)) for arg in expr.args)
         result, usual = self.fresh(), self.pin(fast)
         with self.region(f"{result} = scf.if {self._any(condition)} -> {type_of(expr)}"):
-            self._yield([intern("arith.select", expr.type, (condition, slow, usual))])
+            self._yield([Expr.make("arith.select", expr.type, (condition, slow, usual))])
         with self.region("else"):
             self._yield([usual])
         return result
 
-    def _libm(self, expr: Expr) -> str:
+    def _libm(self, expr: Call) -> str:
         width, element, type = width_of(expr), expr.type, type_of(expr)
         signature = f"({', '.join(arg.type for arg in expr.args)}) -> {element}"
-        self.declarations.add(f"func.func private @{expr.attr}{signature}")
-        names = [self.value(spread(arg, width)) for arg in expr.args]
+        self.declarations.add(f"func.func private @{expr.callee}{signature}")
+        names = [self.value(splat(arg, width)) for arg in expr.args]
 
         def call(operands: list[str]) -> str:
-            return self.op(f"func.call @{expr.attr}({', '.join(operands)}) : {signature}")
+            return self.op(f"func.call @{expr.callee}({', '.join(operands)}) : {signature}")
 
         def one_lane(lane: Expr, state: State) -> State:
             at, so_far = self.value(lane), self.value(state[0])
@@ -257,19 +271,20 @@ class VectorWriter(MemoryWriter):
 
     def _vector_index(self, position: Expr, type: str) -> str:
         """An index that differs between lanes, as a vector of i32 or i64."""
-        match position.op:
-            case "var":
+        match position:
+            case Lane():
                 numbers = list(range(width_of(position)))
                 return self.op(f"arith.constant dense<{numbers}> : vector<{len(numbers)}x{type}>")
-            case "sum":
+            case index.Sum():
                 parts, offset = index.terms(position)
                 uniform = index.linear(((a, f) for a, f in parts.items() if not lane_of(a)), offset)
                 moving = [as_integers(a, type) * f for a, f in parts.items() if lane_of(a)]
                 return self.value(sum(moving, as_integers(uniform, type)))
-            case "div" | "mod":
+            case index.Division():
                 op = "arith.divui" if position.op == "div" else "arith.remui"
-                return self.value(apply(op, as_integers(position.args[0], type), position.attr))
+                return self.value(apply(op, as_integers(position.args[0], type), position.divisor))
+        assert isinstance(position, index.Clamp)
         value = position.args[0]
         value = as_integers(value, type) if value.type == "index" else value
-        limited = apply("arith.minsi", apply("arith.maxsi", value, 0), position.attr)
+        limited = apply("arith.minsi", apply("arith.maxsi", value, 0), position.greatest)
         return self.value(resize(limited, type, signed=True))

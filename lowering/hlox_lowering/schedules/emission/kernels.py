@@ -2,20 +2,29 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 from hlox_dialect.aligned import ALIGNMENT
 from hlox_lowering.options import Options
 from hlox_lowering.report import KernelInfo
 from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr, bit_width
-from hlox_lowering.schedules.kernel import TASKS_PER_THREAD, Group
-from hlox_lowering.schedules.merging import joined_sources
-from hlox_lowering.schedules.rows import kernel_of
-from hlox_lowering.schedules.stage import Stage
-from hlox_lowering.schedules.vector_writer import INTERNAL, VectorWriter
-from hlox_lowering.structured.program import Array
-from hlox_lowering.writer import memref_type
+from hlox_lowering.schedules.emission.contraction import ContractionWriter
+from hlox_lowering.schedules.emission.rows import RowsWriter
+from hlox_lowering.schedules.emission.stages import write_stage
+from hlox_lowering.schedules.emission.vector_writer import INTERNAL, Scratch, VectorWriter
+from hlox_lowering.schedules.form.plans import (
+    ContractionPlan,
+    Group,
+    KernelPlan,
+    RowsPlan,
+    WholePlan,
+)
+from hlox_lowering.schedules.form.stage import ContractionStage, source_ops
+from hlox_lowering.schedules.planning.kernels import plan_kernel
+from hlox_lowering.schedules.planning.threads import tasks_for
+from hlox_lowering.structured.writer import memref_type
 
 
 @dataclass(frozen=True)
@@ -24,10 +33,6 @@ class Call:
     #: Per-thread memory, which is passed after the arrays.
     scratch: tuple[Array, ...]
     info: KernelInfo
-
-
-def source_ops(*stages: Stage) -> tuple[str, ...]:
-    return tuple(filter(None, joined_sources(*stages).split("; ")))
 
 
 class KernelFunctions:
@@ -41,8 +46,8 @@ class KernelFunctions:
     def call(self, group: Group) -> Call:
         stand_ins: dict[Array, Array] = {}
 
-        def renamed(access: Expr) -> Expr:
-            array = access.attr
+        def renamed(access: Load) -> Expr:
+            array = access.array
             if array not in stand_ins:
                 stand_ins[array] = self._stand_in(len(stand_ins), array.type, array.dims)
             return stand_ins[array].at(*access.args)
@@ -64,10 +69,9 @@ class KernelFunctions:
         return Call(arrays, tuple(map(replace, written.scratch)), info)
 
     def _write(self, group: Group, arrays: tuple[Array, ...]) -> Call:
-        kernel = kernel_of(group, self.options)
-        symbol, units = f"{kernel.kind}_{len(self._written)}", kernel.units
-        threads = min(kernel.threads, units)
-        tasks = min(units, threads * TASKS_PER_THREAD) if threads > 1 else 1
+        plan = plan_kernel(group, self.options)
+        symbol, units, threads = f"{plan.name}_{len(self._written)}", plan.units, plan.threads
+        tasks = min(units, tasks_for(threads, self.options.target))
         out = VectorWriter(self.options, symbol)
         out.arrays.update((array, f"%arg{number}") for number, array in enumerate(arrays))
         worker, task = out.variable("%worker", threads), out.variable("%task", tasks)
@@ -80,18 +84,18 @@ class KernelFunctions:
             reserved.append(array)
             return array, index.scale(worker, size if threads > 1 else 0)
 
-        def each_unit(write_unit: Callable[[Expr], None]) -> None:
-            if threads == 1:
-                out.repeat(units, lambda unit, _: write_unit(unit))
-            elif tasks == units:
-                write_unit(task)
-            else:
-                start, stop = (
-                    index.div(index.scale(task, units, n * units), tasks) for n in (0, 1)
-                )
-                out.repeat(units, lambda unit, _: write_unit(unit), start=start, stop=stop)
-
-        kernel.write_task(out, scratch, each_unit)
+        for table in group.tables:
+            out.on_stack(table)
+        for stage in group.preludes:
+            write_stage(out, stage, scratch)
+        write_unit = _unit_writer(out, plan, scratch)
+        if threads == 1:
+            out.repeat(units, lambda unit, _: write_unit(unit))
+        elif tasks == units:
+            write_unit(task)
+        else:
+            start, stop = (index.div(index.scale(task, units, n * units), tasks) for n in (0, 1))
+            out.repeat(units, lambda unit, _: write_unit(unit), start=start, stop=stop)
         self.declarations |= out.declarations
         parameters = [
             f"{out.arrays[a]}: {memref_type(a)} {{llvm.noalias}}" for a in (*arrays, *reserved)
@@ -110,9 +114,20 @@ class KernelFunctions:
         touched = sum(
             min(a.size, max(s.points for s in stages if a in s.arrays)) * a.itemsize for a in arrays
         )
-        flops = sum(s.points * (2 if s.kind == "contraction" else s.operations) for s in stages)
+        flops = sum(
+            s.points * (2 if isinstance(s, ContractionStage) else s.operations) for s in stages
+        )
         return Call(
             arrays,
             tuple(reserved),
-            KernelInfo(symbol, kernel.kind, flops, touched, (), threads > 1),
+            KernelInfo(symbol, plan.name, flops, touched, (), threads > 1),
         )
+
+
+def _unit_writer(out: VectorWriter, plan: KernelPlan, scratch: Scratch) -> Callable[[Expr], None]:
+    if isinstance(plan, ContractionPlan):
+        return partial(ContractionWriter(plan).write_unit, out, scratch)
+    if isinstance(plan, RowsPlan):
+        return RowsWriter(out, plan, scratch).write_unit
+    assert isinstance(plan, WholePlan)
+    return lambda _: write_stage(out, plan.stage, scratch)

@@ -1,0 +1,120 @@
+"""What work costs on a target. Schedules compare their choices by these figures alone.
+
+Times are in cycles. A figure marked "hardware" is a round value for current x86-64 and AArch64
+cores. One marked "tuned" was chosen by timing benchmarks/workloads.py on two cores.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from hlox_lowering.target import Target
+
+
+class RegisterTile(NamedTuple):
+    """The most rows of sums that fit in the registers, when each row is so many vectors."""
+
+    vectors: int
+    most_rows: int
+
+
+@dataclass(frozen=True)
+class CostModel:
+    # Arithmetic: hardware.
+    ops_per_cycle: int = 2
+    fmas_per_cycle: int = 2
+    loads_per_cycle: int = 2
+    fma_latency: int = 4
+    #: Independent accumulators that keep the arithmetic units busy despite their latency.
+    accumulators: int = 8
+
+    # Memory: hardware.
+    line_bytes: int = 64
+    #: Addresses this far apart fall into the same set of a cache.
+    cache_set_period: int = 4096
+    #: How many rows of memory the prefetcher can follow at once.
+    streams: int = 16
+    #: Whether there are loads of only some lanes, and whether they cost no more than whole ones.
+    has_masked_loads: bool = False
+    has_free_masks: bool = False
+
+    # Loops: tuned.
+    bytes_per_cycle: int = 24
+    #: The instructions that a `math` op comes to once it is expanded.
+    math_instructions: int = 16
+    #: Up to this stride, one wide access and a shuffle beat a gather or a scatter.
+    longest_shuffled_stride: int = 4
+    #: What a store with a stride costs over a load with it.
+    strided_store_factor: int = 2
+    #: A vector's share of the shuffles that transpose a square tile.
+    transposed_load: int = 3
+    #: One shuffle of a reduction across lanes.
+    lane_shuffle: float = 1.5
+    #: Elements that a sorting network passes through one of its layers in a cycle.
+    exchanges_per_cycle: int = 8
+
+    # Threads: tuned.
+    #: Handing work to another thread pays from about here.
+    parallel_launch: int = 24_000
+    #: More tasks than threads even out the threads' speeds.
+    tasks_per_thread: int = 8
+    #: The share of one unit of work for which threads wait on each other.
+    imbalance: float = 0.1
+
+    # Matrix products: tuned.
+    register_tiles: tuple[RegisterTile, ...] = ()
+    #: The most rows of a tile when each needs a pointer of its own, in a general register.
+    most_row_pointers: int = 8
+    #: The part of a load's time that does not hide behind the arithmetic.
+    exposed_load: float = 0.25
+    #: Entering a register tile, and entering it again for another pass.
+    tile_entry: int = 20
+    tile_reentry: int = 120
+    #: Loading and storing a vector of sums between passes.
+    l2_reload: int = 2
+    memory_reload: int = 6
+    #: Storing a vector of results.
+    result_store: float = 1.5
+    #: Packing a vector that lies along a row, one that must be transposed, and a single element.
+    pack_vector: int = 2
+    pack_transposed_vector: int = 5
+    pack_element: int = 2
+    #: Starting on another run of memory.
+    run_start: int = 16
+    #: Copying a vector of the scalar factor into rows.
+    copy_vector: int = 16
+    #: A step whose scalars are in another line, which is in the L2 cache or is not.
+    l2_scalar_step: float = 0.5
+    memory_scalar_step: int = 12
+    #: Reading a line of the scalar factor again, for another block of columns.
+    line_reread: int = 3
+    #: Up to so many tiles of rows, reading vectors in place beats packing them, if they fit in
+    #: the L1 cache or if they do not.
+    most_tiles_unpacked_in_l1: int = 16
+    most_tiles_unpacked: int = 2
+    #: With more tiles than this, packing is too small a part of the time to be worth hiding.
+    most_tiles_prefetching: int = 64
+    #: The share of the L1 cache that a panel may take, and of the L2 cache that a packed block
+    #: may, with and without the next one arriving beside it.
+    l1_panel_share: float = 2 / 3
+    l2_block_share_prefetching: float = 0.35
+    l2_block_share: float = 0.55
+
+
+_MOST_TILE_ROWS = 12
+_MOST_TILE_VECTORS = 8
+
+
+@cache
+def cost_model(target: Target) -> CostModel:
+    # One register holds the broadcast scalar, and without FMA another holds the product.
+    registers = target.vector_registers - (1 if target.has_fma else 2)
+    return CostModel(
+        accumulators=min(CostModel.accumulators, target.vector_registers // 4),
+        has_masked_loads=target.vector_bytes >= 32,
+        has_free_masks=target.vector_bytes == 64,
+        register_tiles=tuple(
+            RegisterTile(vectors, min(_MOST_TILE_ROWS, registers // vectors - 1))
+            for vectors in range(1, _MOST_TILE_VECTORS + 1)
+        ),
+    )

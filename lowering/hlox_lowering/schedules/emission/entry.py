@@ -1,0 +1,126 @@
+"""Writes the function that runs a program: its control flow, kernels, and small stages."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from hlox_lowering.passes import Unit
+from hlox_lowering.report import KernelInfo
+from hlox_lowering.scalar.expr import Expr
+from hlox_lowering.scalar.legalize import legalize
+from hlox_lowering.schedules.emission.kernels import Call, KernelFunctions
+from hlox_lowering.schedules.emission.loops import write_loops
+from hlox_lowering.schedules.emission.vector_writer import Named, VectorWriter
+from hlox_lowering.schedules.form.plans import BlockPlan, ControlPlan, Group, ProgramPlan
+from hlox_lowering.schedules.form.stage import Stage, source_ops
+from hlox_lowering.structured.constants import Globals
+from hlox_lowering.structured.program import (
+    Array,
+    Constant,
+    Program,
+    While,
+)
+from hlox_lowering.structured.writer import memref_type, quoted
+
+_LARGEST_STACK_ARRAY = 1024
+
+
+class EntryWriter:
+    def __init__(
+        self,
+        unit: Unit,
+        program: Program,
+        plan: ProgramPlan,
+        functions: KernelFunctions,
+        module_globals: Globals,
+    ) -> None:
+        self.options, self.kernels, self.functions = unit.options, unit.kernels, functions
+        self.used, self.passed = plan.used, plan.passed
+        self.out = out = VectorWriter(self.options, program.name)
+        out.unrolls = True
+        out.arrays.update((array, out.fresh()) for array in program.parameters)
+        for array, value in plan.constants.items():
+            if array in self.used:
+                out.arrays[array] = out.op(module_globals.reference(Constant(array, value)))
+        self.counters = Array("i64", (2 * _count_sites(plan.body) + 2,))
+        if self.options.profile:
+            self.allocate(self.counters, '{hlox.role = "counters"}')
+            out.declarations.add("func.func private @hlox.clock() -> i64")
+        self.write(plan.body)
+        functions.declarations |= out.declarations
+        parameters = ", ".join(
+            f"{out.arrays[a]}: {memref_type(a)} {{llvm.noalias}}" for a in program.parameters
+        )
+        attributes = f"attributes {{hlox.results = {program.result_count}}}"
+        head = f"func.func @{quoted(program.name)}({parameters}) {attributes} {{"
+        self.text = "\n".join([head, *out.prologue, *out.lines, "return", "}"])
+
+    def allocate(self, array: Array, attributes: str = "") -> None:
+        self.out.arrays[array] = self.out.op(f"memref.alloc() {attributes} : {memref_type(array)}")
+
+    def write(self, plan: BlockPlan) -> None:
+        out = self.out
+        for array in filter(self.used.__contains__, plan.temporaries):
+            if array in self.passed or array.nbytes > _LARGEST_STACK_ARRAY:
+                self.allocate(array)
+            else:
+                out.on_stack(array)
+        for step in plan.steps:
+            if isinstance(step, Stage):
+                write_loops(out, step)
+            elif isinstance(step, Group):
+                self.write_call(self.functions.call(step))
+            elif isinstance(step.statement, While):
+                self.write_loop(step.statement, *step.blocks)
+            else:
+                with out.scope():
+                    out.line(f"scf.index_switch {self.scalar(step.statement.selector)}")
+                for number, branch in enumerate(step.blocks):
+                    with out.region("default" if branch is step.blocks[-1] else f"case {number}"):
+                        self.write(branch)
+                        out.line("scf.yield")
+
+    def write_call(self, call: Call) -> None:
+        for array in call.scratch:
+            self.allocate(array, '{hlox.role = "scratch"}')
+        arrays = call.arrays + call.scratch
+        names = ", ".join(self.out.arrays[array] for array in arrays)
+        types = ", ".join(map(memref_type, arrays))
+        with self.recorded(call.info):
+            self.out.line(f"func.call @{call.info.name}({names}) : ({types}) -> ()")
+
+    def scalar(self, expr: Expr) -> str:
+        return self.out.value(legalize([expr], self.options.target)[0])
+
+    def write_loop(self, loop: While, test: BlockPlan, body: BlockPlan) -> None:
+        out = self.out
+        inline = tuple(step for step in (*test.steps, *body.steps) if isinstance(step, Stage))
+        with self.recorded(KernelInfo("loop", "while", 0, 0, source_ops(*inline))):
+            with out.region("scf.while () : () -> ()"):
+                self.write(test)
+                out.line(f"scf.condition({self.scalar(loop.condition)})")
+            with out.region("do"):
+                self.write(body)
+                out.line("scf.yield")
+
+    @contextmanager
+    def recorded(self, info: KernelInfo) -> Iterator[None]:
+        """Lists what is written inside as a kernel, and times it if a profile is wanted."""
+        out, slot = self.out, 2 * len(self.kernels)
+        self.kernels.append(info)
+
+        def clock() -> Expr:
+            return Named.make("named", "i64", (), out.op("func.call @hlox.clock() : () -> i64"))
+
+        start = clock() if self.options.profile else None
+        yield
+        if start:
+            for place, gain in (
+                (self.counters.at(slot), clock() - start),
+                (self.counters.at(slot + 1), 1),
+            ):
+                out.store(place, out.fetch(place) + gain)
+
+
+def _count_sites(plan: BlockPlan) -> int:
+    inner = (block for step in plan.steps if isinstance(step, ControlPlan) for block in step.blocks)
+    return len(plan.steps) + sum(map(_count_sites, inner))

@@ -1,0 +1,37 @@
+"""Writes a stage of any kind."""
+
+from hlox_lowering.schedules.emission.contraction import ContractionWriter
+from hlox_lowering.schedules.emission.loops import write_loops
+from hlox_lowering.schedules.emission.scan import write_scan
+from hlox_lowering.schedules.emission.scatter import write_scatter
+from hlox_lowering.schedules.emission.sorting import write_sort, write_topk
+from hlox_lowering.schedules.emission.vector_writer import Scratch, VectorWriter
+from hlox_lowering.schedules.form.normalize import normalized
+from hlox_lowering.schedules.form.stage import (
+    ContractionStage,
+    ScanStage,
+    ScatterStage,
+    SortStage,
+    Stage,
+    TopKStage,
+)
+from hlox_lowering.schedules.planning.tiling import plan_contraction
+
+
+def write_stage(out: VectorWriter, stage: Stage, scratch: Scratch) -> None:
+    with out.scope():
+        match stage:
+            case SortStage():
+                write_sort(out, stage, scratch)
+            case TopKStage():
+                write_topk(out, stage)
+            case ContractionStage():
+                plan = plan_contraction(normalized(stage), out.target, 1)
+                writer = ContractionWriter(plan)
+                out.repeat(plan.units, lambda unit, _: writer.write_unit(out, scratch, unit))
+            case ScatterStage():
+                write_scatter(out, stage)
+            case ScanStage():
+                write_scan(out, stage)
+            case _:
+                write_loops(out, stage)

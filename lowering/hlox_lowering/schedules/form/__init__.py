@@ -1,0 +1,1 @@
+"""The form that schedules work on: stages, and the plans that are made for them."""

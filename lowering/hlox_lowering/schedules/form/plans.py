@@ -1,0 +1,158 @@
+"""The decisions that planning makes and emission carries out."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from numpy.typing import NDArray
+
+from hlox_lowering.scalar.access import Array, Load
+from hlox_lowering.scalar.expr import Expr
+from hlox_lowering.schedules.form.stage import Stage
+from hlox_lowering.structured.program import Switch, While
+
+#: The name of the column loop of a factor that has been packed beforehand.
+PACKED_COLUMN = "packed_column"
+
+
+@dataclass(frozen=True)
+class VectorPlan:
+    #: The loop whose steps become lanes, or None for scalar code.
+    var: Expr | None
+    width: int
+    cycles: float
+    #: The loop along which the loads in `transposed` are contiguous.
+    across: Expr | None = None
+    transposed: tuple[Load, ...] = ()
+
+
+@dataclass(frozen=True)
+class LoopPlan:
+    """How the loops of a stage are vectorized and unrolled."""
+
+    vectors: VectorPlan
+    #: Vectors of neighbouring results in one trip.
+    unroll: int = 1
+    #: Accumulators that take turns at the elements of one result.
+    ways: int = 1
+    #: Whether the last vector moves back to end with the loop, instead of being a partial one.
+    overlaps: bool = False
+
+
+@dataclass(frozen=True)
+class Roles:
+    """A product's two factors, and what each of its parallel loops is to them."""
+
+    scalars: Expr
+    vectors: Expr
+    rows: tuple[Expr, ...]
+    column: Expr
+    batch: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Tiling:
+    """The register tile of a product."""
+
+    roles: Roles
+    width: int
+    tile_rows: int
+    tile_columns: int
+    cycles: float
+    #: Whether the vectors are copied into panels, rather than read where they are.
+    packs: bool
+    #: Whether the scalars are first copied into rows that run along the sum.
+    copies: bool
+
+
+@dataclass(frozen=True)
+class Blocking:
+    """The cache blocks of a product."""
+
+    #: Panels that are packed together and share each tile of rows.
+    panels: int
+    #: Register tiles, down the rows, that one unit of work computes.
+    tiles: int
+    #: Steps of the outermost summed loop that a packed block covers.
+    depth: int
+
+
+@dataclass(frozen=True)
+class Group:
+    """The stages of one kernel."""
+
+    stages: tuple[Stage, ...]
+    #: How many independent rows the stages have in common, if there are several stages.
+    rows: int = 0
+    #: Small stages that every task runs for itself first.
+    preludes: tuple[Stage, ...] = ()
+    #: The temporaries that nothing else uses, which therefore shrink to per-thread scratch.
+    private: tuple[Array, ...] = ()
+
+    @property
+    def arguments(self) -> set[Array]:
+        arrays = {array for stage in self.preludes + self.stages for array in stage.arrays}
+        return arrays.difference(self.private)
+
+    @property
+    def tables(self) -> list[Array]:
+        """The private arrays that the preludes fill."""
+        return [x for x in self.private if any(x in stage.writes for stage in self.preludes)]
+
+
+@dataclass(frozen=True)
+class KernelPlan:
+    """Work in independent units. A task is a run of units, and threads share out the tasks."""
+
+    name: str
+    units: int
+    threads: int
+
+
+@dataclass(frozen=True)
+class WholePlan(KernelPlan):
+    """One unit, which is all of a stage."""
+
+    stage: Stage
+
+
+@dataclass(frozen=True)
+class RowsPlan(KernelPlan):
+    """A unit takes `tile` rows through the stages, whose first parallel loop is the row."""
+
+    stages: tuple[Stage, ...]
+    tile: int
+    #: The arrays of which each thread keeps only its tile.
+    private: tuple[Array, ...]
+
+
+@dataclass(frozen=True)
+class ContractionPlan(KernelPlan):
+    """A unit is a block of rows by a block of columns, of one product of the batch."""
+
+    stage: Stage
+    tiling: Tiling
+    blocking: Blocking
+
+
+@dataclass
+class BlockPlan:
+    """A block's temporaries and its steps: kernels, stages written in line, and control flow."""
+
+    temporaries: list[Array] = field(default_factory=list)
+    steps: "list[Group | Stage | ControlPlan]" = field(default_factory=list)
+
+
+@dataclass
+class ControlPlan:
+    statement: While | Switch
+    blocks: list[BlockPlan]
+
+
+@dataclass
+class ProgramPlan:
+    body: BlockPlan
+    #: The program's constants, and the packed copies of them that planning has made.
+    constants: dict[Array, NDArray[Any]]
+    #: The arrays that any step touches, and those of them that kernels receive.
+    used: set[Array]
+    passed: set[Array]

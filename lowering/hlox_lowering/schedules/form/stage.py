@@ -1,0 +1,218 @@
+"""Stages: loop nests on flat buffers, in the form that schedules transform."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
+from typing import Any, Self, TypeVar
+
+from hlox_dialect.shape import Dims
+from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Array, Load
+from hlox_lowering.scalar.expr import Expr, post_order
+from hlox_lowering.schedules.form.reducers import Reducer
+from hlox_lowering.structured.program import ScalarFunction
+
+AnyStage = TypeVar("AnyStage", bound="Stage")
+
+
+@dataclass(frozen=True)
+class Part:
+    """Values that a stage stores, or reduces over its inner loops and then stores."""
+
+    values: tuple[Expr, ...]
+    #: Each is the load that would read the place.
+    places: tuple[Load, ...]
+    reducer: Reducer | None = None
+    inits: tuple[Expr, ...] = ()
+    #: Which of a reducer's results have a place, unless all do.
+    stored: tuple[bool, ...] = ()
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Parts at each point of some parallel loops. A subclass says what the inner loops mean."""
+
+    parallel: tuple[Expr, ...]
+    inner: tuple[Expr, ...]
+    parts: tuple[Part, ...]
+    _: KW_ONLY
+    source: str = ""
+    #: Elements that each point asks the cache for, on behalf of later work.
+    prefetches: tuple[Load, ...] = ()
+
+    @property
+    def name(self) -> str:
+        """What a kernel of this stage alone is called."""
+        return type(self).__name__.removesuffix("Stage").lower()
+
+    @property
+    def variables(self) -> tuple[Expr, ...]:
+        return self.parallel + self.inner
+
+    @property
+    def points(self) -> int:
+        return index.volume(self.variables)
+
+    @property
+    def places(self) -> list[Load]:
+        return [place for part in self.parts for place in part.places]
+
+    @property
+    def reducers(self) -> list[Reducer]:
+        return [part.reducer for part in self.parts if part.reducer]
+
+    @property
+    def is_map(self) -> bool:
+        return False
+
+    @cached_property
+    def computed(self) -> list[Expr]:
+        """Every expression that the stage evaluates."""
+        positions = [place.position for place in self.places]
+        return post_order(
+            [*(x for part in self.parts for x in part.values + part.inits), *positions]
+        )
+
+    @cached_property
+    def loads(self) -> list[Load]:
+        return [expr for expr in self.computed if isinstance(expr, Load)]
+
+    @cached_property
+    def operations(self) -> int:
+        """How many arithmetic ops a point takes."""
+        own = sum("." in expr.op and bool(expr.vars) for expr in self.computed)
+        return own + sum(part.reducer.operations for part in self.parts if part.reducer)
+
+    @cached_property
+    def reads(self) -> set[Array]:
+        return {load.array for load in self.loads}
+
+    @cached_property
+    def writes(self) -> set[Array]:
+        return {place.array for place in self.places}
+
+    @cached_property
+    def arrays(self) -> set[Array]:
+        return self.reads | self.writes
+
+    def conflicts(self, other: "Stage") -> bool:
+        """Whether the order of the two stages matters."""
+        return bool(self.writes & other.arrays or self.reads & other.writes)
+
+    def transformed(self, change: Callable[[list[Expr]], Sequence[Expr]]) -> Self:
+        roots = [x for part in self.parts for x in part.values + part.places + part.inits]
+        new = iter(change([*roots, *self.prefetches]))
+
+        def take(old: tuple[Expr, ...]) -> tuple[Any, ...]:
+            return tuple(next(new) for _ in old)
+
+        parts = tuple(
+            Part(take(p.values), take(p.places), p.reducer, take(p.inits), p.stored)
+            for p in self.parts
+        )
+        return replace(self, parts=parts, prefetches=take(self.prefetches))
+
+    def with_loops(
+        self,
+        bindings: Mapping[Expr, Expr],
+        parallel: Iterable[Expr],
+        inner: Iterable[Expr] | None = None,
+    ) -> Self:
+        """The stage over other loops, given what its old variables are in terms of them."""
+        new = (
+            self.transformed(lambda roots: index.substitute(roots, bindings)) if bindings else self
+        )
+        return replace(
+            new,
+            parallel=real_loops(parallel),
+            inner=self.inner if inner is None else real_loops(inner),
+        )
+
+    def with_accesses(self, change: Callable[[Load], Expr]) -> Self:
+        return self.transformed(lambda roots: index.rewrite_loads(roots, change))
+
+
+@dataclass(frozen=True)
+class LoopStage(Stage):
+    """A map or a reduction."""
+
+    @property
+    def is_map(self) -> bool:
+        return not any(part.reducer for part in self.parts)
+
+    @property
+    def name(self) -> str:
+        return "map" if self.is_map else "reduction"
+
+
+@dataclass(frozen=True)
+class ContractionStage(Stage):
+    """A sum of products, which is the first part and is stored nowhere.
+
+    The other parts are the epilogue: they store values computed from `total_of` it.
+    """
+
+
+@dataclass(frozen=True)
+class ScanStage(Stage):
+    """A running reduction, which stores its totals at each step of the inner loop."""
+
+
+@dataclass(frozen=True)
+class ScatterStage(Stage):
+    """Combines `count` windows into the places. The values are their starts, then the updates."""
+
+    combiner: ScalarFunction
+    count: int
+    greatest: Dims
+    steps: Dims
+
+    @cached_property
+    def reads(self) -> set[Array]:
+        return {load.array for load in self.loads + self.places}
+
+
+@dataclass(frozen=True)
+class RankingStage(Stage):
+    """Stores the positions of the first `kept` of each row's `length` values, in order."""
+
+    length: int
+    kept: int
+
+    @property
+    def rank(self) -> Expr:
+        """The variable that runs along a row of the result."""
+        return index.variable("d2", self.kept)
+
+
+@dataclass(frozen=True)
+class SortStage(RankingStage):
+    #: Without a comparator, the one value is a signed key.
+    less: ScalarFunction | None
+
+
+@dataclass(frozen=True)
+class TopKStage(RankingStage):
+    pass
+
+
+def total_of(part: Part) -> Expr:
+    """What stands for a contraction's sum in its epilogue."""
+    return Expr.make("total", part.values[0].type)
+
+
+def real_loops(variables: Iterable[Expr]) -> tuple[Expr, ...]:
+    """Without those of a single step, which are just zero."""
+    return tuple(var for var in variables if var.op == "var")
+
+
+def map_stage(variables: Iterable[Expr], place: Load, value: Expr, source: str = "") -> Stage:
+    return LoopStage(real_loops(variables), (), (Part((value,), (place,)),), source=source)
+
+
+def source_ops(*stages: Stage) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(op for stage in stages for op in stage.source.split("; ") if op))
+
+
+def joined_sources(*stages: Stage) -> str:
+    return "; ".join(source_ops(*stages))

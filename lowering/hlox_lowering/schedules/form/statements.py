@@ -1,0 +1,74 @@
+"""The stage that each statement on buffers becomes."""
+
+from functools import singledispatch
+
+from hlox_lowering.buffers.flatten import written_index
+from hlox_lowering.scalar import index
+from hlox_lowering.schedules.form.reducers import analyse_reducer
+from hlox_lowering.schedules.form.stage import (
+    LoopStage,
+    Part,
+    ScanStage,
+    ScatterStage,
+    SortStage,
+    Stage,
+    TopKStage,
+    real_loops,
+)
+from hlox_lowering.structured.program import Nest, Routine, Scan, Scatter, Sort, TopK
+
+
+@singledispatch
+def stage_of(statement: Nest | Routine) -> Stage:
+    raise NotImplementedError(f"no stage is registered for {type(statement).__name__}")
+
+
+@stage_of.register
+def _nest(nest: Nest) -> Stage:
+    loops, count = index.loop_variables(nest.sizes), len(nest.parallel_sizes)
+    places = tuple(result.at(written_index(nest)) for result in nest.results)
+    inner = real_loops(loops[count:])
+    reducer = analyse_reducer(nest.combiner, nest.values, inner) if nest.combiner else None
+    part = Part(nest.values, places, reducer, nest.inits)
+    return LoopStage(real_loops(loops[:count]), inner, (part,), source=nest.source)
+
+
+@stage_of.register
+def _scan(scan: Scan) -> Stage:
+    outer, step, inner = index.loop_variables(scan.sizes)
+    along = index.scale(step, -1, index.extent(step) - 1) if scan.backwards else step
+    at = index.flatten((outer, along, inner), scan.sizes)
+    assert scan.function
+    reducer, (x, init) = analyse_reducer(scan.function, (), ()), scan.inputs
+    part = Part((x.at(at),), (scan.results[0].at(at),), reducer, (init.at(0),))
+    return ScanStage(real_loops((outer, inner)), (step,), (part,), source=scan.source)
+
+
+@stage_of.register
+def _scatter(scatter: Scatter) -> Stage:
+    starts, updates = scatter.inputs[: len(scatter.steps)], scatter.inputs[len(scatter.steps) :]
+    count = updates[0].size // index.volume(index.loop_variables(scatter.window))
+    sizes = (count, *scatter.window)
+    loops = index.loop_variables(sizes)
+    values = [x.at(loops[0]) for x in starts] + [x.at(index.flatten(loops, sizes)) for x in updates]
+    offset = index.linear(zip(loops[1:], scatter.strides, strict=True))
+    part = Part(tuple(values), tuple(x.at(offset) for x in scatter.results))
+    assert scatter.function
+    limits = count, scatter.greatest, scatter.steps
+    return ScatterStage(
+        (), real_loops(loops), (part,), scatter.function, *limits, source=scatter.source
+    )
+
+
+@stage_of.register
+def _ranking(ranking: Sort | TopK) -> Stage:
+    (result,), length = ranking.results, ranking.length
+    rows = ranking.inputs[0].size // length
+    kept = result.size // rows
+    row, column, rank = index.loop_variables((rows, length, kept))
+    values = tuple(x.at(index.scale(row, length, column)) for x in ranking.inputs)
+    part = Part(values, (result.at(index.scale(row, kept, rank)),))
+    common = real_loops([row]), real_loops([column]), (part,), length, kept
+    if isinstance(ranking, Sort):
+        return SortStage(*common, ranking.function, source=ranking.source)
+    return TopKStage(*common, source=ranking.source)

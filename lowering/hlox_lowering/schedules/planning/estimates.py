@@ -1,0 +1,20 @@
+"""How long a stage takes on one thread."""
+
+import math
+
+from hlox_lowering.cost_model import cost_model
+from hlox_lowering.schedules.form.stage import ContractionStage, SortStage, Stage
+from hlox_lowering.schedules.planning.tiling import choose_tiling
+from hlox_lowering.schedules.planning.vectors import plan_vectors
+from hlox_lowering.target import Target
+
+
+def cycles_of(stage: Stage, target: Target) -> float:
+    if isinstance(stage, ContractionStage):
+        tiling = choose_tiling(stage, target)
+        return tiling.cycles if tiling else math.inf
+    costs, cycles = cost_model(target), plan_vectors(stage, target).cycles
+    if isinstance(stage, SortStage):
+        cycles += stage.points * stage.length.bit_length() ** 2 / costs.exchanges_per_cycle
+    touched = sum(min(array.size, stage.points) * array.itemsize for array in stage.arrays)
+    return max(cycles, touched / costs.bytes_per_cycle)

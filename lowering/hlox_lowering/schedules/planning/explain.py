@@ -1,0 +1,105 @@
+"""A program's plan as text, which is what `xla-opt --emit=plan` prints."""
+
+from collections.abc import Iterable, Iterator
+
+from hlox_lowering.options import Options
+from hlox_lowering.scalar import index
+from hlox_lowering.scalar.expr import Expr
+from hlox_lowering.schedules.form.normalize import normalized
+from hlox_lowering.schedules.form.plans import (
+    PACKED_COLUMN,
+    BlockPlan,
+    ContractionPlan,
+    Group,
+    RowsPlan,
+    WholePlan,
+)
+from hlox_lowering.schedules.form.stage import (
+    ContractionStage,
+    LoopStage,
+    ScanStage,
+    Stage,
+    source_ops,
+)
+from hlox_lowering.schedules.planning.kernels import plan_kernel
+from hlox_lowering.schedules.planning.loops import PLAIN_LOOPS, plan_loops, scans_along_lanes
+from hlox_lowering.schedules.planning.tiling import plan_contraction
+from hlox_lowering.structured.program import While
+
+
+def explain(plan: BlockPlan, options: Options) -> Iterator[str]:
+    """A line for each step, with its stages or its blocks indented below it."""
+    for step in plan.steps:
+        if isinstance(step, Stage):
+            yield f"inline {_stage(step, options, in_registers=True)}"
+        elif isinstance(step, Group):
+            yield from _kernel(step, options)
+        else:
+            is_loop = isinstance(step.statement, While)
+            names = ["while", "do"] if is_loop else [f"case {n}" for n in range(len(step.blocks))]
+            for name, block in zip(names, step.blocks, strict=True):
+                yield name
+                yield from indented(explain(block, options))
+
+
+def indented(lines: Iterable[str]) -> Iterator[str]:
+    return (f"  {line}" for line in lines)
+
+
+def _kernel(group: Group, options: Options) -> Iterator[str]:
+    plan = plan_kernel(group, options)
+    head = f"kernel {plan.name}: threads={plan.threads} units={plan.units}"
+    lines = [f"prelude {_stage(stage, options)}" for stage in group.preludes]
+    match plan:
+        case WholePlan():
+            lines.append(_stage(plan.stage, options))
+        case ContractionPlan():
+            lines.append(_line(plan.stage, _contraction(plan)))
+        case RowsPlan():
+            row, own = plan.stages[0].parallel[0], index.variable("row", plan.tile)
+            head += f" rows={index.extent(row)} tile={plan.tile} private={len(plan.private)}"
+            for stage in plan.stages:
+                tile = stage.with_loops({row: own}, (own, *stage.parallel[1:]))
+                lines.append(_stage(tile, options))
+    yield head
+    yield from indented(lines)
+
+
+def _stage(stage: Stage, options: Options, *, in_registers: bool = False) -> str:
+    if isinstance(stage, ContractionStage):
+        stage = normalized(stage)
+        return _line(stage, _contraction(plan_contraction(stage, options.target, 1)))
+    if isinstance(stage, ScanStage) and options.tuned and scans_along_lanes(stage):
+        return _line(stage, f"vector={_loop(stage.inner[0])}")
+    if not isinstance(stage, LoopStage | ScanStage):
+        return _line(stage, "")
+    stage = normalized(stage)
+    plan = plan_loops(stage, options.target, in_registers=in_registers)
+    plan = plan if options.tuned else PLAIN_LOOPS
+    vectors = plan.vectors
+    words = [f"vector={_loop(vectors.var)} width={vectors.width}" if vectors.var else "scalar"]
+    words += [f"transposing={_loop(vectors.across)}"] if vectors.across else []
+    words += [f"unroll={plan.unroll}"] * (plan.unroll > 1) + [f"ways={plan.ways}"] * (plan.ways > 1)
+    return _line(stage, " ".join(words))
+
+
+def _contraction(plan: ContractionPlan) -> str:
+    tiling, blocking, column = plan.tiling, plan.blocking, plan.tiling.roles.column
+    is_prepacked = index.name_of(column) == PACKED_COLUMN
+    block = blocking.tiles * tiling.tile_rows, blocking.panels * tiling.tile_columns, blocking.depth
+    return (
+        f"vector={_loop(column)} width={tiling.width} "
+        f"tile={tiling.tile_rows}x{tiling.tile_columns} block={'x'.join(map(str, block))} "
+        f"packing={'ahead' if is_prepacked else 'blocks' if tiling.packs else 'none'}"
+    )
+
+
+def _loop(var: Expr) -> str:
+    return f"{index.name_of(var)}:{index.extent(var)}"
+
+
+def _line(stage: Stage, decisions: str) -> str:
+    loops = " ".join(map(_loop, stage.parallel))
+    loops += f" | {' '.join(map(_loop, stage.inner))}" if stage.inner else ""
+    head = f"{stage.name} [{loops.strip()}] {decisions}".strip()
+    return f"{head}  // {'; '.join(source_ops(stage))}"

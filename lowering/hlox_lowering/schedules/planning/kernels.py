@@ -1,0 +1,123 @@
+"""Divides a group of stages into units of work. For one stage, rows are what threads share out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hlox_lowering.options import Options
+from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Array
+from hlox_lowering.scalar.expr import Expr
+from hlox_lowering.schedules.form.plans import Group, KernelPlan, RowsPlan, WholePlan
+from hlox_lowering.schedules.form.stage import ContractionStage, LoopStage, Stage
+from hlox_lowering.schedules.planning.estimates import cycles_of
+from hlox_lowering.schedules.planning.grouping import by_rows, row_variable
+from hlox_lowering.schedules.planning.threads import (
+    EVEN_PIECES,
+    shares_evenly,
+    tasks_for,
+    threads_for,
+)
+from hlox_lowering.schedules.planning.tiling import plan_contraction
+from hlox_lowering.schedules.planning.vectors import plan_vectors
+
+#: How many tile sizes are tried in search of one that leaves no remainder.
+_SIZES_TRIED = 2048
+#: A stage that takes less than one part in so many of a kernel's time has no say in its tile.
+_NEGLIGIBLE_RATIO = 8
+#: The vectors of results that a reduction across the lanes likes to keep going at once.
+_VECTORS_SIDE_BY_SIDE = 4
+#: Arrays that fill the L2 cache so many times come from memory.
+_STREAMED_CACHES = 2
+
+
+def plan_kernel(group: Group, options: Options) -> KernelPlan:
+    stages, rows, first = group.stages, group.rows, group.stages[0]
+    cycles = [cycles_of(stage, options.target) for stage in stages] if options.tuned else [0]
+    threads = threads_for(sum(cycles), options) if first.parallel else 1
+    if not rows and isinstance(first, ContractionStage):
+        return plan_contraction(first, options.target, threads)
+    if not rows and threads == 1:
+        return WholePlan(first.name, 1, 1, first)
+    private = tuple(array for array in group.private if array not in group.tables)
+    if rows:
+        tiled = [x for stage in stages if (x := by_rows(stage, rows))]
+    else:
+        tiled = [_shared_out(first, threads, options)]
+    tile = _tile_rows(tiled, cycles, threads, options)
+    units = -(-index.extent(tiled[0].parallel[0]) // tile)
+    if rows:
+        tiled = _prefetching(tiled, cycles, tile, private, options)
+    name = "rows" if rows else first.name
+    return RowsPlan(name, units, min(threads, units), tuple(tiled), tile, private)
+
+
+def _prefetching(
+    stages: list[Stage],
+    cycles: Sequence[float],
+    tile: int,
+    private: Sequence[Array],
+    options: Options,
+) -> list[Stage]:
+    """Has the stage with the most arithmetic fetch the next rows of what the others stream.
+
+    Memory and arithmetic would otherwise take turns.
+    """
+    busiest = max(zip(cycles, range(len(stages)), strict=True))[1]
+    stage = stages[busiest]
+    walk = index.flatten(stage.variables, [index.extent(var) for var in stage.variables])
+    streamed = dict.fromkeys(
+        x.array
+        for other in stages
+        for x in other.loads + other.places
+        if x.array not in private and x.array.size == stage.points
+    )
+    if (
+        not isinstance(stage, LoopStage)
+        or sum(x.nbytes for x in streamed) <= _STREAMED_CACHES * options.target.l2_bytes
+    ):
+        return stages
+    ahead = index.add(walk, stage.points // index.extent(stage.parallel[0]) * tile)
+    fetching = replace(stage, prefetches=tuple(array.at(ahead) for array in streamed))
+    return [*stages[:busiest], fetching, *stages[busiest + 1 :]]
+
+
+def _shared_out(stage: Stage, threads: int, options: Options) -> Stage:
+    """The stage with the loop that is best to share between threads as its rows."""
+    plan = plan_vectors(stage, options.target)
+
+    def pieces(var: Expr) -> int:
+        return index.extent(var) // (plan.width if var in (plan.var, plan.across) else 1)
+
+    even = (v for v in stage.parallel if shares_evenly(pieces(v) or 1, threads))
+    var = next(even, None) or max(stage.parallel, key=pieces)
+    row = row_variable(index.extent(var))
+    return stage.with_loops(
+        {var: row}, (row, *(loop for loop in stage.parallel if loop is not var))
+    )
+
+
+def _tile_rows(
+    stages: Sequence[Stage], cycles: Sequence[float], threads: int, options: Options
+) -> int:
+    """How many rows go through the stages together."""
+    if any(isinstance(stage, ContractionStage) for stage in stages):
+        return 1
+    row = stages[0].parallel[0]
+    count, unit = index.extent(row), 1
+    for stage, own in zip(stages, cycles, strict=True):
+        plan = plan_vectors(stage, options.target)
+        if row in (plan.var, plan.across) and _NEGLIGIBLE_RATIO * own >= sum(cycles):
+            is_wide = stage.inner and count >= EVEN_PIECES * threads * plan.width
+            unit = max(unit, plan.width * (_VECTORS_SIDE_BY_SIDE if is_wide else 1))
+    wanted = count // tasks_for(threads, options.target)
+    if len(stages) > 1:
+        moving = {x.array for stage in stages for x in stage.loads + stage.places if row in x.vars}
+        largest = max(stage.points for stage in stages)
+        traffic = sum(min(array.size, largest) * array.itemsize for array in moving)
+        wanted = min(wanted, options.target.l1_bytes // 2 * count // max(traffic, 1))
+    wanted = max(1, wanted // unit)
+    nearby = range(
+        max(1, wanted // 3, wanted - _SIZES_TRIED), min(2 * wanted, wanted + _SIZES_TRIED) + 1
+    )
+    exact = [size for size in nearby if count % (size * unit) == 0]
+    return min(count, unit * min(exact, key=lambda size: abs(size - wanted), default=wanted))

@@ -1,0 +1,114 @@
+"""Plans a whole function: each run of stages between control flow, and what leaves its loops."""
+
+from collections import Counter
+
+from hlox_lowering.cost_model import cost_model
+from hlox_lowering.options import Options
+from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Array
+from hlox_lowering.schedules.form.plans import BlockPlan, ControlPlan, Group, ProgramPlan
+from hlox_lowering.schedules.form.stage import LoopStage, Stage
+from hlox_lowering.schedules.form.statements import stage_of
+from hlox_lowering.schedules.planning.runs import plan_run
+from hlox_lowering.schedules.planning.temporaries import Hoisting, Temporaries
+from hlox_lowering.schedules.planning.vectors import plan_vectors, weight
+from hlox_lowering.structured.program import (
+    Block,
+    Constant,
+    Empty,
+    Nest,
+    Program,
+    Routine,
+    Switch,
+    While,
+    blocks_of,
+    defined,
+    read,
+    walk,
+)
+
+#: In and around loops, a stage of up to this many instructions is unrolled in place, with its
+#: arrays in registers, until the function has used up its allowance.
+_LARGEST_INLINE_STAGE = 600
+_MOST_INLINE_POINTS = 4800
+_INLINE_ALLOWANCE = 5000
+
+
+def plan_program(program: Program, options: Options) -> ProgramPlan:
+    planner = _Planner(program, options)
+    body = planner.block(program.body, None)
+    return ProgramPlan(body, planner.constants, planner.used, planner.passed)
+
+
+def _used(statement: While | Switch) -> set[Array]:
+    inside = (s for block in blocks_of(statement) for s in walk(block))
+    return {*read(statement), *(array for s in (statement, *inside) for array in defined(s))}
+
+
+class _Planner:
+    def __init__(self, program: Program, options: Options) -> None:
+        self.options = options
+        statements = list(walk(program.body))
+        self.constants = {s.result: s.value for s in statements if isinstance(s, Constant)}
+        self.has_loops = any(isinstance(statement, While) for statement in statements)
+        self.allowance = _INLINE_ALLOWANCE
+        self.passed: set[Array] = set()
+        self.used: set[Array] = set()
+
+    def fits_inline(self, stage: Stage) -> bool:
+        if not (self.has_loops and isinstance(stage, LoopStage)):
+            return False
+        if stage.points > _MOST_INLINE_POINTS:
+            return False
+        target = self.options.target
+        plan = plan_vectors(stage, target, in_registers=True)
+        size = max(cost_model(target).ops_per_cycle * plan.cycles, weight(stage, target))
+        if size > self.allowance or (stage.points > plan.width and size > _LARGEST_INLINE_STAGE):
+            return False
+        self.allowance -= int(size)
+        return True
+
+    def block(self, block: Block, hoisting: Hoisting | None) -> BlockPlan:
+        plan = BlockPlan([s.result for s in block.statements if isinstance(s, Empty)])
+        runs: list[list[Stage] | While | Switch] = [[]]
+        for statement in block.statements:
+            if isinstance(statement, While | Switch):
+                runs += [statement, []]
+            elif isinstance(statement, Nest | Routine) and isinstance(runs[-1], list):
+                runs[-1].append(stage_of(statement))
+        used = [
+            {a for s in run for a in s.arrays} if isinstance(run, list) else _used(run)
+            for run in runs
+        ]
+        users = Counter(array for arrays in used for array in arrays)
+        declared = set(plan.temporaries)
+        for run, arrays in zip(runs, used, strict=True):
+            if isinstance(run, list):
+                local = {x for x in arrays & declared if users[x] == 1 and x not in self.used}
+                self.run(plan, run, local, hoisting)
+            else:
+                self.control(plan, run, hoisting)
+        return plan
+
+    def control(self, plan: BlockPlan, statement: While | Switch, outer: Hoisting | None) -> None:
+        test = statement.condition if isinstance(statement, While) else statement.selector
+        self.used.update(load.array for load in index.loads([test]))
+        inside = (s for x in blocks_of(statement) for s in walk(x) if not isinstance(s, Constant))
+        is_loop = isinstance(statement, While)
+        own = Hoisting({array for s in inside for array in defined(s)}) if is_loop else None
+        blocks = [self.block(inner, own or outer) for inner in blocks_of(statement)]
+        if own and own.stages:
+            plan.temporaries += [stage.places[0].array for stage in own.stages]
+            self.run(plan, own.stages, set(), None)
+        plan.steps.append(ControlPlan(statement, blocks))
+
+    def run(
+        self, plan: BlockPlan, stages: list[Stage], local: set[Array], hoisting: Hoisting | None
+    ) -> None:
+        temporaries = Temporaries(self.constants, hoisting)
+        for step in plan_run(stages, local, temporaries, self.fits_inline, self.options):
+            plan.steps.append(step)
+            if isinstance(step, Group):
+                self.passed |= step.arguments
+            self.used |= step.arguments if isinstance(step, Group) else step.arrays
+        plan.temporaries += temporaries.made

@@ -1,0 +1,231 @@
+"""Recognizes matrix products and convolutions, and chooses their tiles from the target.
+
+One factor is read as scalars and its loops are the *rows*. The other is read as vectors along one
+loop, the *columns*, from a packed panel. A register tile of rows by vectors holds the sums.
+"""
+
+import enum
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from hlox_lowering.cost_model import cost_model
+from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Load
+from hlox_lowering.scalar.expr import Expr, bit_width
+from hlox_lowering.schedules.form.lanes import power_of_two_above
+from hlox_lowering.schedules.form.plans import (
+    PACKED_COLUMN,
+    Blocking,
+    ContractionPlan,
+    Roles,
+    Tiling,
+)
+from hlox_lowering.schedules.form.stage import ContractionStage, LoopStage, Stage
+from hlox_lowering.schedules.planning.threads import tasks_for
+from hlox_lowering.schedules.planning.vectors import step_along
+from hlox_lowering.target import Target
+
+_FEWEST_COLUMNS = 4
+#: How many tiles lower than the tallest are tried, in search of one that divides the rows.
+_LOWER_TILES_TRIED = 4
+#: The depths of a pass that are tried, beside the whole sum and one that the prefetcher follows.
+_DEPTHS_TRIED = (256, 512, 1024, 2048)
+
+
+class _Layout(enum.Enum):
+    """How the vector factor lies in memory."""
+
+    PANELS = enum.auto()
+    ROWS = enum.auto()
+    #: In rows, but with arithmetic to do on them.
+    COMPUTED = enum.auto()
+    TRANSPOSED = enum.auto()
+    SCATTERED = enum.auto()
+
+
+def _assignments(stage: Stage) -> Iterator[Roles]:
+    part = stage.parts[0]
+    if not isinstance(stage, LoopStage | ContractionStage) or not (
+        part.reducer and part.reducer.is_sum and stage.inner
+    ):
+        return
+    product = part.values[0]
+    if len(part.values) > 1 or product.op not in ("arith.mulf", "arith.muli"):
+        return
+    for scalars, vectors in (product.args, product.args[::-1]):
+        rows = tuple(var for var in stage.parallel if var not in vectors.vars)
+        for column in stage.parallel if rows else ():
+            if (
+                column not in scalars.vars
+                and column in vectors.vars
+                and index.extent(column) >= _FEWEST_COLUMNS
+            ):
+                batch = tuple(
+                    var for var in stage.parallel if var is not column and var not in rows
+                )
+                yield Roles(scalars, vectors, rows, column, batch)
+
+
+def is_product(stage: Stage) -> bool:
+    """Whether the stage is a matrix product in some of its loops."""
+    is_alone = len(stage.parts) == 1 or isinstance(stage, ContractionStage)
+    return is_alone and next(_assignments(stage), None) is not None
+
+
+class _Problem(NamedTuple):
+    """One product of the batch."""
+
+    rows: int
+    columns: int
+    depth: int
+    itemsize: int
+    #: Whether the rows are several loops, so that each row of a tile needs its own pointer.
+    has_scattered_rows: bool
+    layout: _Layout
+
+
+def _layout(stage: Stage, roles: Roles) -> _Layout:
+    loads = index.loads([roles.vectors])
+    if all(step_along(load, roles.column) in (0, 1) for load in loads):
+        if not isinstance(roles.vectors, Load):
+            return _Layout.COMPUTED
+        return _Layout.PANELS if index.name_of(roles.column) == PACKED_COLUMN else _Layout.ROWS
+    is_transposed = all(index.stride(load.position, stage.inner[-1]) == 1 for load in loads)
+    return _Layout.TRANSPOSED if is_transposed else _Layout.SCATTERED
+
+
+@lru_cache(maxsize=256)
+def _register_tile(problem: _Problem, target: Target) -> tuple[float, int, int, int, bool]:
+    """The cycles, vector width, rows and columns of the best tile, and whether to pack."""
+    rows, columns, depth, itemsize, has_scattered_rows, layout = problem
+    costs = cost_model(target)
+    width = min(target.vector_bytes // itemsize, power_of_two_above(columns))
+    pack_cycles = costs.pack_element * width
+    if layout in (_Layout.ROWS, _Layout.COMPUTED):
+        pack_cycles = costs.pack_vector
+    elif layout is _Layout.TRANSPOSED and columns >= width:
+        pack_cycles = costs.pack_transposed_vector
+    columns_in_l1 = int(target.l1_bytes * costs.l1_panel_share) // (depth * itemsize)
+    in_l1 = columns <= columns_in_l1
+    most_unpacked = costs.most_tiles_unpacked_in_l1 if in_l1 else costs.most_tiles_unpacked
+    choices = []
+    for vectors, most_rows in costs.register_tiles[: -(-columns // width)]:
+        most = min(rows, most_rows, costs.most_row_pointers if has_scattered_rows else rows)
+        tile_columns = min(columns, vectors * width)
+        vector_loads = vectors * (1 if tile_columns <= columns_in_l1 else 2)
+        for tile_rows in range(max(1, most - _LOWER_TILES_TRIED), most + 1):
+            tiles, registers = -(-rows // tile_rows), tile_rows * vectors
+            loads = (tile_rows + vector_loads) / costs.loads_per_cycle
+            step = max(registers / costs.fmas_per_cycle, loads, costs.fma_latency)
+            step += loads * costs.exposed_load
+            is_read_in_place = layout is _Layout.ROWS and tiles <= most_unpacked
+            packs = layout is not _Layout.PANELS and not is_read_in_place
+            cycles = tiles * (step * depth + registers + costs.tile_entry)
+            cycles += packs * depth * vectors * pack_cycles
+            panels = -(-columns // tile_columns)
+            choices.append((panels * cycles, width, tile_rows, tile_columns, packs))
+    return min(choices)
+
+
+def _scalar_cycles(stage: Stage, roles: Roles, target: Target) -> float:
+    """What a step loses if each reads its scalars from another cache line."""
+    scalars, costs = roles.scalars, cost_model(target)
+    if not isinstance(scalars, Load):
+        return math.inf
+    distance = abs(index.stride(scalars.position, stage.inner[-1]) or 0) * scalars.array.itemsize
+    if distance < costs.line_bytes:
+        return 0
+    # Lines a multiple of a power of two apart compete for a few of the cache's sets.
+    spacing = max(4 * costs.line_bytes, math.gcd(distance, costs.cache_set_period))
+    is_kept = index.volume(stage.inner) <= target.l2_bytes // spacing
+    return costs.l2_scalar_step if is_kept else costs.memory_scalar_step
+
+
+def _tiling(stage: Stage, roles: Roles, target: Target, may_copy: bool, is_packed: bool) -> Tiling:
+    rows, columns, depth = map(index.volume, (roles.rows, [roles.column], stage.inner))
+    itemsize = bit_width(roles.vectors.type) // 8
+    layout = _Layout.PANELS if is_packed else _layout(stage, roles)
+    problem = _Problem(rows, columns, depth, itemsize, len(roles.rows) > 1, layout)
+    cycles, width, tile_rows, tile_columns, packs = _register_tile(problem, target)
+    costs = cost_model(target)
+    for place in stage.places:
+        stored_together = width if step_along(place, roles.column) == 1 else 1
+        cycles += costs.result_store * rows * columns / stored_together
+    steps = rows / tile_rows * columns / tile_columns * depth
+    in_place = steps * _scalar_cycles(stage, roles, target)
+    copied = costs.copy_vector * rows * depth / width if may_copy else math.inf
+    cycles = index.volume(roles.batch) * (cycles + min(in_place, copied))
+    return Tiling(roles, width, tile_rows, tile_columns, cycles, packs, copied < in_place)
+
+
+def choose_tiling(
+    stage: Stage,
+    target: Target,
+    *,
+    may_copy: bool = False,
+    is_packed_once: Callable[[Expr], bool] = lambda _: False,
+) -> Tiling | None:
+    """Unless it may be copied first, the scalar factor has to be in memory as it is."""
+    allowed = (roles for roles in _assignments(stage) if may_copy or roles.scalars.op == "load")
+    tilings = (
+        _tiling(stage, roles, target, may_copy, is_packed_once(roles.vectors)) for roles in allowed
+    )
+    return min(tilings, key=lambda tiling: tiling.cycles, default=None)
+
+
+def plan_contraction(stage: Stage, target: Target, threads: int) -> ContractionPlan:
+    tiling = choose_tiling(stage, target)
+    assert tiling
+    blocking, roles = _choose_blocking(stage, tiling, target, threads), tiling.roles
+    column_blocks = -(-index.extent(roles.column) // (blocking.panels * tiling.tile_columns))
+    row_blocks = -(-index.volume(roles.rows) // (blocking.tiles * tiling.tile_rows))
+    units = index.volume(roles.batch) * column_blocks * row_blocks
+    return ContractionPlan(stage.name, units, min(threads, units), stage, tiling, blocking)
+
+
+def _choose_blocking(stage: Stage, tiling: Tiling, target: Target, threads: int) -> Blocking:
+    roles, costs, l2 = tiling.roles, cost_model(target), target.l2_bytes
+    columns, outermost = index.extent(roles.column), index.extent(stage.inner[0])
+    depth, itemsize = index.volume(stage.inner), bit_width(roles.vectors.type) // 8
+    all_panels = -(-columns // tiling.tile_columns)
+    all_tiles = -(-index.volume(roles.rows) // tiling.tile_rows)
+    vectors = -(-tiling.tile_columns // tiling.width)
+    registers, row_bytes = tiling.tile_rows * vectors, tiling.tile_columns * itemsize
+    is_read_in_place = not tiling.packs and _layout(stage, roles) is _Layout.ROWS
+    is_streamed = is_read_in_place and all_panels * row_bytes * depth > l2
+
+    def cycles(choice: tuple[int, int, int]) -> float:
+        """Those of the slowest thread."""
+        panels, tiles, passes = choice
+        steps = -(-outermost // passes) * depth // outermost
+        block, sums = steps * panels * row_bytes, tiles * tiling.tile_rows * panels * row_bytes
+        prefetches = tiles <= costs.most_tiles_prefetching
+        share = costs.l2_block_share_prefetching if prefetches else costs.l2_block_share
+        work = tiles * panels * depth * registers / costs.fmas_per_cycle
+        work *= 1 + max(0, block / l2 - share)
+        # Each block of columns reads the scalars again, and each pass the sums.
+        work += tiles * tiling.tile_rows * depth * itemsize / costs.line_bytes * costs.line_reread
+        reload = costs.l2_reload if block + sums < l2 / 2 else costs.memory_reload
+        work += (passes - 1) * tiles * panels * (registers * reload + costs.tile_reentry)
+        if tiling.packs or is_streamed:
+            reading = depth * (panels * vectors * costs.pack_vector + costs.run_start)
+            work += reading * (2 if is_streamed and steps > costs.streams else 1)
+        units = index.volume(roles.batch) * all_panels // panels * -(-all_tiles // tiles)
+        return work * (-(-units // threads) + (costs.imbalance if threads > 1 else 0))
+
+    groups = [
+        n
+        for n in range(1, all_panels + 1)
+        if all_panels % n == 0 and n * tiling.tile_columns <= columns
+    ]
+    most_blocks = min(all_tiles, tasks_for(threads, target))
+    heights = {-(-all_tiles // blocks) for blocks in range(1, most_blocks + 1)}
+    depths = (costs.streams, *_DEPTHS_TRIED, depth)
+    passes = {min(outermost, -(-depth // steps)) for steps in depths}
+    panels, tiles, count = min(
+        itertools.product(groups, sorted(heights), sorted(passes)), key=cycles
+    )
+    return Blocking(panels, tiles, -(-outermost // count))

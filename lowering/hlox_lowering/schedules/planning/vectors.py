@@ -1,0 +1,136 @@
+"""Chooses how to vectorize a stage, by estimating the cycles of each way."""
+
+import math
+
+from hlox_lowering.cost_model import cost_model
+from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Load
+from hlox_lowering.scalar.expr import Expr, bit_width, post_order
+from hlox_lowering.schedules.form.lanes import power_of_two_above, without_guards
+from hlox_lowering.schedules.form.plans import VectorPlan
+from hlox_lowering.schedules.form.stage import LoopStage, ScanStage, Stage
+from hlox_lowering.target import Target
+
+#: An array that is read this many times over is worth copying into a better layout.
+_REUSE_FOR_RELAYOUT = 8
+#: The sides of a square that is worth transposing in registers.
+_SMALLEST_TRANSPOSITION = 4
+_LARGEST_TRANSPOSITION = 16
+#: Up to this length, a loop that is written out in full is better left as scalars.
+_LONGEST_SCALAR_LOOP = 3
+_CHEAP_MATH = ("math.fma", "math.absf", "math.absi", "math.copysign", "math.floor", "math.ceil")
+
+
+def step_along(access: Load, var: Expr) -> int | None:
+    return index.stride(without_guards(access.position, var)[0], var)
+
+
+def full_width(stage: Stage, target: Target) -> int:
+    """The lanes in a register, for the element size that most of the stage's work is in."""
+    values = [value for part in stage.parts for value in part.values]
+    work = post_order(values, lambda expr: expr.type == "index" or expr.is_constant)
+    sizes = sorted(bit_width(e.type) for e in (*work, *stage.places) if e.type != "i1")
+    return max(2, target.vector_bytes * 8 // max(8, sizes[len(sizes) * 3 // 4]))
+
+
+def weight(stage: Stage, target: Target) -> int:
+    """About how many instructions a point takes."""
+    heavy = sum(
+        e.op.startswith("math.") and e.op not in _CHEAP_MATH for e in stage.computed if e.vars
+    )
+    expanded = cost_model(target).math_instructions * heavy
+    return stage.operations + expanded + len(stage.loads) + len(stage.places)
+
+
+def wants_relayout(stage: Stage, load: Load, var: Expr) -> bool:
+    if step_along(load, var) in (0, 1, -1) or load.array in stage.writes:
+        return False
+    own = load.vars.intersection(stage.variables)
+    is_reused = index.volume(own) * _REUSE_FOR_RELAYOUT <= stage.points
+    return is_reused and own == load.vars and index.volume(own) <= 2 * load.array.size
+
+
+def transposition_size(width: int) -> int:
+    return min(width, _LARGEST_TRANSPOSITION)
+
+
+def plan_vectors(
+    stage: Stage, target: Target, *, may_relayout: bool = False, in_registers: bool = False
+) -> VectorPlan:
+    best = VectorPlan(
+        None, 1, stage.points * weight(stage, target) / cost_model(target).ops_per_cycle
+    )
+    is_reorderable = all(reducer.is_reorderable for reducer in stage.reducers)
+    inner = stage.inner if isinstance(stage, LoopStage) and is_reorderable else ()
+    if not all(reducer.identities for reducer in stage.reducers):
+        inner = inner[-1:]  # Each lane must still see its elements in order.
+    widest = full_width(stage, target)
+    for var in reversed(stage.parallel + inner):
+        if index.extent(var) > (_LONGEST_SCALAR_LOOP if in_registers else 1):
+            width = min(widest, power_of_two_above(index.extent(var)))
+            plan = _plan(stage, var, width, target, may_relayout, in_registers)
+            best = plan if plan.cycles < best.cycles else best
+    return best
+
+
+def _plan(
+    stage: Stage, var: Expr, width: int, target: Target, may_relayout: bool, in_registers: bool
+) -> VectorPlan:
+    costs = cost_model(target)
+    has_masks = costs.has_free_masks and not in_registers
+
+    def penalty(access: Load) -> float:
+        step = step_along(access, var)
+        if step in (0, 1):
+            return 0
+        longest = costs.longest_shuffled_stride if has_masks or access not in stage.places else 1
+        if step is not None and -1 <= step <= longest:
+            return abs(step) * (costs.strided_store_factor if access in stage.places else 1)
+        return min(width, index.extent(var))
+
+    loads = [
+        load for load in stage.loads if not (may_relayout and wants_relayout(stage, load, var))
+    ]
+    across, transposed = (
+        (None, ())
+        if in_registers
+        else _transposition(
+            stage, var, width, [x for x in loads if penalty(x) > costs.transposed_load]
+        )
+    )
+    per_vector = weight(stage, target) / costs.ops_per_cycle + sum(
+        costs.transposed_load if x in transposed else penalty(x) for x in loads
+    )
+    per_result = 0.0
+    for part in stage.parts:
+        stores = sum(map(penalty, part.places))
+        if not part.reducer or isinstance(stage, ScanStage):
+            per_vector += stores
+        elif var in stage.inner:
+            per_result += math.log2(width) * (
+                part.reducer.operations + costs.lane_shuffle * len(part.values)
+            )
+        else:
+            per_result += stores / width
+    vectors = stage.points // index.extent(var) * -(-index.extent(var) // width)
+    cycles = vectors * per_vector + index.volume(stage.parallel) * per_result
+    return VectorPlan(
+        var, transposition_size(width) if across else width, cycles, across, transposed
+    )
+
+
+def _transposition(
+    stage: Stage, var: Expr, width: int, strided: list[Load]
+) -> tuple[Expr | None, tuple[Load, ...]]:
+    """A second loop, along which strided loads can be made in square tiles and then transposed."""
+    size = transposition_size(width)
+    if (
+        stage.is_map
+        and index.extent(var) >= size >= _SMALLEST_TRANSPOSITION
+        and stage.reads.isdisjoint(stage.writes)
+    ):
+        for other in stage.parallel:
+            found = tuple(x for x in strided if index.stride(x.position, other) == 1)
+            if other is not var and index.extent(other) >= size and found:
+                return other, found
+    return None, ()
