@@ -4,7 +4,7 @@
 
 The inputs are N random bit patterns, N values from each range where errors peak, and the special
 values. A wrong NaN, infinity or sign of zero counts as an infinite error. The exact values are
-NumPy's in long double, which must be wider than f64.
+computed in long double, which must be wider than f64.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 import hlox
 from hlox import ops
+from hlox_dialect.reference import special
 
 Array = NDArray[Any]
 
@@ -31,12 +32,16 @@ def erf(x: Array) -> Array:
 
 EXACT: dict[str, Callable[..., Array]] = {
     "exp": np.exp,
+    "exp2": np.exp2,
     "expm1": np.expm1,
     "log": np.log,
+    "log2": np.log2,
     "log1p": np.log1p,
     "logistic": lambda x: 1 / (1 + np.exp(-x)),
     "tanh": np.tanh,
     "erf": erf,
+    "lgamma": special.lgamma,
+    "digamma": special.digamma,
     "sin": np.sin,
     "cos": np.cos,
     "tan": np.tan,
@@ -58,10 +63,10 @@ EXACT: dict[str, Callable[..., Array]] = {
 def values(dtype: Any, count: int, random: np.random.Generator) -> Array:
     info = np.finfo(dtype)
     patterns = np.frombuffer(random.bytes(count * info.bits // 8), dtype)
-    spans = (0.5, 2, 10, 1.06 * np.log(info.max), 2e5)
+    spans = (0.5, 2, 10, 1.06 * np.log2(info.max), 2e5)
     uniform = [random.uniform(-span, span, count) for span in spans]
     small = random.choice([-1, 1], count) * 2 ** random.uniform(-info.nmant, 0, count)
-    near_zeros_of_sine = random.integers(0, 2**17, count) * (np.pi / 2)
+    near_zeros_of_sine = np.round(2 ** random.uniform(0, 42, count)) * (np.pi / 2)
     quiet_patterns = np.where(np.isnan(patterns), np.nan, patterns)
     return np.hstack([quiet_patterns, *uniform, small, 1 + small, near_zeros_of_sine], dtype=dtype)
 
@@ -78,13 +83,21 @@ def inputs(dtype: Any, count: int) -> tuple[Array, Array]:
     return np.append(x, first), np.append(y, second)
 
 
-def ulps(actual: Array, exact: Array) -> Array:
+def ulps(actual: Array, exact: Array, least: Array | float = 0) -> Array:
+    """A result that is smaller than `least` is measured in the last place of that."""
     info, nearest = np.finfo(actual.dtype), exact.astype(actual.dtype)
-    exponent = np.frexp(np.maximum(abs(exact), info.tiny))[1]
+    exponent = np.frexp(np.fmax(np.maximum(abs(exact), info.tiny), least))[1]
     error = np.ldexp(abs(actual - exact), info.nmant + 1 - exponent)
     error[(actual == 0) & (nearest == 0) & (np.signbit(actual) != np.signbit(nearest))] = np.inf
     error[np.isinf(actual) & (actual == nearest) | np.isnan(actual) & np.isnan(exact)] = 0
     return np.where(np.isnan(error), np.inf, error)
+
+
+def reflected_size(name: str, x: Array) -> Array | float:
+    """For a negative x, lgamma and digamma are a difference of two terms of about this size."""
+    if name not in ("lgamma", "digamma"):
+        return 0
+    return np.where(x < 0, np.maximum(abs(EXACT[name](1 - x)), 1), 0)
 
 
 @np.errstate(all="ignore")
@@ -97,7 +110,9 @@ def largest_errors(names: list[str], type: str, count: int, cpu: str | None) -> 
     results = hlox.compile(builder.build(root), target_cpu=cpu)(*arguments)
     wide = [x.astype(np.longdouble) for x in arguments]
     return {
-        name: float(ulps(result, EXACT[name](*wide[: arity[name]])).max())
+        name: float(
+            ulps(result, EXACT[name](*wide[: arity[name]]), reflected_size(name, wide[0])).max()
+        )
         for name, result in zip(names, results, strict=True)
     }
 

@@ -24,12 +24,19 @@ define void @probe(ptr %p) {
   %y = call <16 x float> @llvm.fma(<16 x float> %x, <16 x float> %x, <16 x float> %x)
   store volatile <16 x float> %y, ptr %p
   %u = load volatile <16 x float>, ptr %p
-  %v = fadd <16 x float> %u, %u
+  %w = fadd <16 x float> %u, %u
+  %v = call <16 x float> @llvm.floor(<16 x float> %w)
   store volatile <16 x float> %v, ptr %p
   ret void
 }
 """
-_X86_SIGNS = {"avx512f": "%zmm", "avx": "%ymm", "fma": "vfmadd", "f16c": "vcvtph2ps"}
+_X86_SIGNS = {
+    "avx512f": "%zmm",
+    "avx": "%ymm",
+    "fma": "vfmadd",
+    "f16c": "vcvtph2ps",
+    "sse4.1": "roundps",
+}
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,8 @@ class Target:
     has_f16_conversion: bool
     l1_bytes: int
     l2_bytes: int
+    #: Whether the hardware rounds floats to integers.
+    has_rounding: bool = True
 
     @property
     def architecture(self) -> str:
@@ -124,6 +133,7 @@ def _describe(triple: str, cpu: str, features: str, present: set[str]) -> Target
         has_f16_conversion="f16c" in present,
         l1_bytes=32 << 10,
         l2_bytes=1 << 20 if wide else 256 << 10,
+        has_rounding=not present.isdisjoint(("sse4.1", "avx", "avx512f")),
     )
 
 

@@ -21,7 +21,7 @@ _EXACT = {
     "float": [
         *["add", "subtract", "multiply"] * 3, "maximum", "minimum", "clamp", "negate", "abs",
         "sign", "floor", "ceil", "round_nearest_afz", "round_nearest_even", "is_finite", "divide",
-        "remainder", "sqrt",
+        "remainder", "sqrt", "fma",
     ],
     "complex": ["add", "subtract", "multiply", "negate", "real", "imag"],
 }  # fmt: skip
@@ -120,7 +120,7 @@ def transcendental(scope):
     require(type.bits >= 16)
     name = scope.one_of(*TRANSCENDENTAL, *(INEXACT_ON_COMPLEX if type.is_complex else []))
     if type.is_complex:  # Ordinary values, which lie on no branch cut.
-        require(name != "erf")
+        require(name not in ("erf", "lgamma", "digamma"))
         operands = [scope.given(scope.array(type, x.shape.dims[:1])) for _ in OPS[name].operands]
     else:
         operands = [x, partner(scope, x)][: len(OPS[name].operands)]

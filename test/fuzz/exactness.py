@@ -17,7 +17,7 @@ from support import assert_same
 TRANSCENDENTAL = [
     "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "cosh", "cosine", "erf",
     "exponential", "exponential_minus_one", "log", "log_plus_one", "logistic", "power", "rsqrt",
-    "sine", "sinh", "tan", "tanh",
+    "sine", "sinh", "tan", "tanh", "exp2", "log2", "lgamma", "digamma",
 ]  # fmt: skip
 INEXACT_ON_COMPLEX = ["abs", "divide", "multiply", "sign", "sqrt"]
 _FACTORING = {"cholesky", "fft", "householder_product", "lu", "qr", "rng", "triangular_solve"}
@@ -57,6 +57,8 @@ def check_result(node, actual, expected, what):
         return assert_same(actual, expected, atol=bound, what=what)
     if on_complex and source.op in TRANSCENDENTAL + INEXACT_ON_COMPLEX:
         return assert_same(actual, expected, rtol=32 * eps, atol=4 * eps, what=what)
+    if source.op in ("lgamma", "digamma"):  # Their zeros at negative x come from a difference.
+        return assert_same(actual, expected, rtol=8 * eps, atol=64 * eps, what=what)
     if source.op in TRANSCENDENTAL:
         # A narrow result is an f32 one rounded. In f64, the reference has an error of its own.
         ulps = {32: 4, 64: 6}.get(type.bits, 1)

@@ -87,10 +87,14 @@ rsqrt = _unary("rsqrt", _INEXACT, "1 / sqrt(x).")
 cbrt = _unary("cbrt", _INEXACT, "The cube root.")
 exponential = _unary("exponential", _INEXACT, "e to the power x.")
 exponential_minus_one = _unary("exponential_minus_one", _INEXACT, "exp(x) - 1, accurate near 0.")
+exp2 = _unary("exp2", _INEXACT, "2 to the power x, exact for a whole x.")
 log = _unary("log", _INEXACT, "The natural logarithm.")
 log_plus_one = _unary("log_plus_one", _INEXACT, "log(1 + x), accurate near 0.")
+log2 = _unary("log2", _INEXACT, "The logarithm to base 2, exact for a power of 2.")
 logistic = _unary("logistic", _INEXACT, "1 / (1 + exp(-x)).")
 erf = _unary("erf", _FLOAT, "The error function.")
+lgamma = _unary("lgamma", _FLOAT, "The logarithm of the gamma function's magnitude.")
+digamma = _unary("digamma", _FLOAT, "The derivative of lgamma.")
 sine = _unary("sine", _INEXACT, "The sine.")
 cosine = _unary("cosine", _INEXACT, "The cosine.")
 tan = _unary("tan", _INEXACT, "The tangent.")
@@ -227,6 +231,14 @@ def select(condition: Shape, on_true: Shape, on_false: Shape) -> Shape:
     check_kind(condition, ("pred",), "condition")
     check_same_type(on_true, on_false)
     return common_dims(on_true, on_false, condition)
+
+
+@op(CORE, ELEMENTWISE, DETERMINISTIC, CHEAP)
+def fma(a: Shape, b: Shape, c: Shape) -> Shape:
+    """a * b + c, rounded once. Types: float."""
+    check_same_type(a, b, c)
+    check_kind(a, _FLOAT, "operands")
+    return common_dims(a, b, c)
 
 
 @op(CORE, ELEMENTWISE, DETERMINISTIC, EXACT)

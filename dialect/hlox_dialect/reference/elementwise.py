@@ -10,7 +10,7 @@ import numpy as np
 from hlox_dialect import traits
 from hlox_dialect.element_types import PRED, U8, ElementType
 from hlox_dialect.graph import Node
-from hlox_dialect.reference import numerics
+from hlox_dialect.reference import numerics, special
 from hlox_dialect.reference.interpreter import RULES, rule
 from hlox_dialect.reference.numerics import (
     Array,
@@ -143,10 +143,14 @@ _TRANSCENDENTAL: dict[str, Function] = {
     "cbrt": _cbrt,
     "cosh": np.cosh,
     "cosine": np.cos,
+    "digamma": special.digamma,
     "erf": _erf,
+    "exp2": np.exp2,
     "exponential": np.exp,
     "exponential_minus_one": np.expm1,
+    "lgamma": special.lgamma,
     "log": np.log,
+    "log2": np.log2,
     "log_plus_one": _log_plus_one,
     "logistic": _logistic,
     "power": _power,
@@ -172,6 +176,11 @@ def _arithmetic(name: str, function: Function) -> Function:
 
 
 RULES.update({name: _arithmetic(name, f) for name, f in (_EXACT | _TRANSCENDENTAL).items()})
+
+
+@rule
+def fma(result: Shape, a: Array, b: Array, c: Array) -> Array:
+    return numerics.convert(special.fma(a, b, c), result.element_type)
 
 
 @rule

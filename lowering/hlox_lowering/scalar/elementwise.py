@@ -12,7 +12,16 @@ from hlox_lowering.scalar import integers
 from hlox_lowering.scalar.conversions import bitcast, convert, reduce_precision
 from hlox_lowering.scalar.expr import Expr, apply, bit_width, compare, select
 from hlox_lowering.scalar.formats import FORMATS
-from hlox_lowering.scalar.values import as_bits, constant_value, from_real, resize, to_real, wrap
+from hlox_lowering.scalar.functions import exact, gamma
+from hlox_lowering.scalar.values import (
+    as_bits,
+    constant_value,
+    from_real,
+    is_narrow_float,
+    resize,
+    to_real,
+    wrap,
+)
 
 __all__ = ["convert", "lower_elementwise", "lower_function", "total_order_key"]
 
@@ -61,10 +70,12 @@ _FLOAT: dict[str, Rule] = {
     **{
         op: partial(apply, f"math.{op}")
         for op in (
-            "floor", "ceil", "sqrt", "rsqrt", "cbrt", "log", "erf", "tan", "tanh", "sinh", "cosh",
-            "asin", "acos", "atan", "atan2", "asinh", "acosh", "atanh",
+            "floor", "ceil", "sqrt", "rsqrt", "cbrt", "exp2", "log", "log2", "erf", "tan", "tanh",
+            "sinh", "cosh", "asin", "acos", "atan", "atan2", "asinh", "acosh", "atanh", "fma",
         )
     },
+    "lgamma": gamma.lgamma,
+    "digamma": gamma.digamma,
     "logistic": _logistic,
     "sign": _sign,
 }  # fmt: skip
@@ -103,6 +114,8 @@ _TYPED: dict[str, Rule] = {
 
 def _compute(op: str, t: ElementType, *values: Expr) -> Expr:
     """An op whose operands and result all have type `t`."""
+    if op == "fma" and is_narrow_float(t):  # Going through an f32 result would round twice.
+        return from_real(exact.fma_to_odd(*[to_real(value, t) for value in values]), t)
     if t.is_float and op in _FLOAT:
         return from_real(_FLOAT[op](*[to_real(value, t) for value in values]), t)
     if op in _CLOSED.get(t.kind, ()):

@@ -239,9 +239,12 @@ def intrinsic(name: str, type: str, *args: Expr) -> Expr:
     return Call.make("llvm.call_intrinsic", type, args, name)
 
 
-def rarely(condition: Expr, slow: Expr, fast: Expr) -> Expr:
-    """A select that computes `slow` behind a branch, only when some lane needs it."""
-    return Expr.make("rarely", fast.type, (condition, slow, fast))
+def rarely(condition: Expr, slow: Expr, fast: Expr, *shared: Expr) -> Expr:
+    """A select that computes `slow` behind a branch, only when some lane needs it.
+
+    The `shared` parts of `slow` are computed before the branch, for their other users.
+    """
+    return Expr.make("rarely", fast.type, (condition, slow, fast, *shared))
 
 
 def post_order(roots: Iterable[Expr], stop: Callable[[Expr], bool] | None = None) -> list[Expr]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from hlox_lowering.scalar import narrow_floats
+from hlox_lowering.scalar.branches import with_branches
 from hlox_lowering.scalar.expr import (
     Expr,
     apply,
@@ -12,11 +13,10 @@ from hlox_lowering.scalar.expr import (
     bits_of,
     cast,
     compare,
-    libm,
     select,
     value_of,
 )
-from hlox_lowering.scalar.functions import exponential, logarithm, power, trigonometric
+from hlox_lowering.scalar.functions import exact, exponential, logarithm, power, trigonometric
 from hlox_lowering.scalar.functions.toolkit import Toolkit
 from hlox_lowering.scalar.index import rewrite
 from hlox_lowering.scalar.values import as_bits, as_float
@@ -24,44 +24,52 @@ from hlox_lowering.target import Target
 
 _FUNCTIONS: dict[str, Callable[..., Expr]] = {
     "math.exp": exponential.exp,
+    "math.exp2": exponential.exp2,
     "math.expm1": exponential.expm1,
     "math.sinh": exponential.sinh,
     "math.cosh": exponential.cosh,
     "math.tanh": exponential.tanh,
     "math.erf": exponential.erf,
     "math.log": logarithm.log,
+    "math.log2": logarithm.log2,
     "math.log1p": logarithm.log1p,
+    "math.asinh": logarithm.asinh,
+    "math.acosh": logarithm.acosh,
+    "math.atanh": logarithm.atanh,
     "math.powf": power.power,
     "math.cbrt": power.cbrt,
     "math.rsqrt": power.rsqrt,
     "math.sin": trigonometric.sin,
     "math.cos": trigonometric.cos,
-}
-
-#: In f64, these are the C library's.
-_F32_FUNCTIONS: dict[str, Callable[..., Expr]] = {
-    "math.asinh": logarithm.asinh,
-    "math.acosh": logarithm.acosh,
-    "math.atanh": logarithm.atanh,
     "math.tan": trigonometric.tan,
     "math.asin": trigonometric.asin,
     "math.acos": trigonometric.acos,
     "math.atan": trigonometric.atan,
     "math.atan2": trigonometric.atan2,
+    "arith.remf": exact.remainder,
+}
+_ROUNDINGS = {
+    "math.floor": exact.floor,
+    "math.ceil": exact.ceil,
+    "math.trunc": exact.trunc,
+    "math.round": exact.round_away,
+    "math.roundeven": exact.round_even,
 }
 
 
 def legalize(roots: list[Expr], target: Target) -> list[Expr]:
-    return rewrite(roots, partial(_legalize, Toolkit(target)))
+    roots = rewrite(with_branches(roots), partial(_legalize, Toolkit(target)))
+    # Last, since other functions are made of these.
+    return roots if target.has_rounding else rewrite(roots, _without_rounding_instruction)
+
+
+def _without_rounding_instruction(expr: Expr) -> Expr:
+    return _ROUNDINGS[expr.op](*expr.args) if expr.op in _ROUNDINGS else expr
 
 
 def _legalize(kit: Toolkit, expr: Expr) -> Expr:
     if expr.op in _FUNCTIONS:
         return _FUNCTIONS[expr.op](kit, *expr.args)
-    if expr.op in _F32_FUNCTIONS:
-        if expr.type == "f64":
-            return libm(expr.op.removeprefix("math."), *expr.args)
-        return _F32_FUNCTIONS[expr.op](kit, *expr.args)
     match expr.op:
         case "arith.extf" | "arith.bitcast":
             return _narrow_conversion(expr, kit.target)
@@ -69,6 +77,8 @@ def _legalize(kit: Toolkit, expr: Expr) -> Expr:
             return _extremum(*expr.args, largest=expr.op == "arith.maximumf")
         case "arith.divsi" | "arith.divui" | "arith.remsi" | "arith.remui":
             return _integer_division(expr)
+        case "math.fma" if not kit.target.has_fma:
+            return exact.fma(*expr.args)
         case "arith.ori":
             return _rotation(*expr.args) or _rotation(*reversed(expr.args)) or expr
     return expr

@@ -71,14 +71,18 @@ ceil = _unary(hlo.ceil)
 clz = _unary(hlo.count_leading_zeros)
 cos = _unary(hlo.cosine)
 cosh = _unary(hlo.cosh)
+digamma = _unary(hlo.digamma)
 erf = _unary(hlo.erf)
 exp = _unary(hlo.exponential)
+exp2 = _unary(hlo.exp2)
 expm1 = _unary(hlo.exponential_minus_one)
 floor = _unary(hlo.floor)
 imag = _unary(hlo.imag)
 is_finite = _unary(hlo.is_finite)
+lgamma = _unary(hlo.lgamma)
 log = _unary(hlo.log)
 log1p = _unary(hlo.log_plus_one)
+log2 = _unary(hlo.log2)
 logistic = _unary(hlo.logistic)
 neg = _unary(hlo.negate)
 not_ = _unary(hlo.not_)
@@ -153,6 +157,12 @@ def select(condition: Operand, on_true: Operand, on_false: Operand) -> Op:
     builder = builder_of(condition, on_true, on_false)
     choices = alike(on_true, on_false, builder=builder)
     return emit(hlo.select, *scalars_expanded(as_op(builder, condition, PRED), *choices))
+
+
+@operation
+def fma(a: Operand, b: Operand, c: Operand) -> Op:
+    """a * b + c, rounded once."""
+    return emit(hlo.fma, *scalars_expanded(*alike(a, b, c)))
 
 
 @operation

@@ -117,3 +117,11 @@ func.func @bitcast_last_axis(%arg0: tensor<2x3xui8>) -> tensor<f32> {
   %0 = "hlo.bitcast_convert"(%arg0) {to = f32} : (tensor<2x3xui8>) -> tensor<f32>
   return %0 : tensor<f32>
 }
+
+// -----
+
+func.func @fma_of_integers(%arg0: tensor<2xi32>) -> tensor<2xi32> {
+  // expected-error @+1 {{'hlo.fma' op operands must be of float type, got s32[2]}}
+  %0 = "hlo.fma"(%arg0, %arg0, %arg0) : (tensor<2xi32>, tensor<2xi32>, tensor<2xi32>) -> tensor<2xi32>
+  return %0 : tensor<2xi32>
+}

@@ -27,8 +27,8 @@ BY_PART = [
     "cosh",
     "tanh",
 ]
-BY_PART += ["asin", "acos", "atan", "asinh", "acosh", "atanh"]
-BY_MAGNITUDE = ["cbrt", "exponential_minus_one", "log_plus_one", "logistic"]
+BY_PART += ["asin", "acos", "atan", "asinh", "acosh", "atanh", "log2"]
+BY_MAGNITUDE = ["cbrt", "exponential_minus_one", "log_plus_one", "logistic", "exp2"]
 
 
 def grid(dtype, *extra):

@@ -4,10 +4,12 @@ import platform
 import runpy
 from pathlib import Path
 
+import ml_dtypes
 import numpy as np
 import pytest
 
 from hlox_dialect import ops
+from hlox_dialect.element_types import element_type
 from support import constant, function_of, run_compiled
 
 ulp = runpy.run_path(Path(__file__).parents[3] / "benchmarks" / "ulp.py")
@@ -18,6 +20,7 @@ pytestmark = pytest.mark.skipif(
 CPUS = [None, "x86-64-v2"] if platform.machine() == "x86_64" else [None]
 DTYPES = {"f32": np.float32, "f64": np.float64}
 BOUNDS = {"tanh": 2.8, "logistic": 2.6, "asin": 2.5, "expm1": 2.4, "erf": 2.3}
+BOUNDS |= {"asinh": 2.5, "acosh": 2.8, "atanh": 2.5, "lgamma": 9, "digamma": 8}
 
 
 @pytest.mark.parametrize("cpu", CPUS)
@@ -68,3 +71,13 @@ def test_bounded_functions_stay_within_one(type):
     bounded = (ops.tanh, ops.erf, ops.logistic, ops.sine, ops.cosine)
     for y in run_compiled(function_of(lambda x: [f(x) for f in bounded], x), x):
         assert 0.999 < abs(y).max() <= 1
+
+
+@pytest.mark.parametrize("type", ["bf16", "f16", "f32", "f64"])
+def test_exp2_and_log2_are_exact_on_powers_of_two(type):
+    dtype = element_type(type).dtype
+    info = ml_dtypes.finfo(dtype)
+    n = np.arange(info.minexp - info.nmant, info.maxexp)
+    exponents, powers = n.astype(dtype), np.ldexp(1.0, n).astype(dtype)
+    function = function_of(lambda n, x: [ops.exp2(n), ops.log2(x)], exponents, powers)
+    np.testing.assert_array_equal(run_compiled(function, exponents, powers), (powers, exponents))

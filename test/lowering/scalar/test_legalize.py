@@ -5,8 +5,10 @@ import pytest
 from hlox_dialect.element_types import BF16, ELEMENT_TYPES, F32, F64, S32, U32
 from hlox_lowering.scalar import integers
 from hlox_lowering.scalar.access import Array
+from hlox_lowering.scalar.branches import with_branches
 from hlox_lowering.scalar.conversions import convert
-from hlox_lowering.scalar.expr import apply, constant, post_order
+from hlox_lowering.scalar.expr import apply, compare, constant, post_order, select
+from hlox_lowering.scalar.index import rewrite
 from hlox_lowering.scalar.legalize import legalize
 from hlox_lowering.scalar.values import from_real, to_real
 from hlox_lowering.target import Target
@@ -19,7 +21,8 @@ X, N, COUNT = (Array(type, ()).at() for type in ("f32", "i32", "i32"))
 def operations(expr, target=WIDE):
     """Those of the usual path, less the free ones."""
     (root,) = legalize([expr], target)
-    roots = [root.args[0], root.args[2]] if root.op == "rarely" else [root]
+    roots = rewrite([root], lambda e: e.args[2] if e.op == "rarely" else e)
+    roots += root.args[:1] if root.op == "rarely" else []
     return [e.op for e in post_order(roots) if e.op not in ("constant", "load", "arith.bitcast")]
 
 
@@ -74,3 +77,34 @@ def test_a_step_of_a_bf16_chain_rounds_in_place():
         return operations(x)
 
     assert len(chain(3)) - len(chain(2)) == 6
+
+
+@pytest.mark.parametrize("type", ["f32", "f64"])
+@pytest.mark.parametrize(
+    "name", ["asin", "acos", "atan", "asinh", "acosh", "atanh", "exp2", "log2"]
+)
+def test_functions_that_never_call_the_c_library(name, type):
+    used = post_order(legalize([apply(f"math.{name}", Array(type, ()).at())], BASELINE))
+    assert not {"libm", f"math.{name}"} & {e.op for e in used}
+
+
+@pytest.mark.parametrize("type", ["f32", "f64"])
+def test_the_usual_path_of_tan_and_remainder_calls_nothing(type):
+    x = Array(type, ()).at()
+    for expr in apply("math.tan", x), apply("arith.remf", x, 0.7):
+        assert not {"libm", expr.op} & set(operations(expr))
+
+
+def test_fma_is_one_instruction():
+    assert operations(apply("math.fma", X, X, 2)) == ["math.fma"]
+
+
+def test_only_a_costly_arm_that_nothing_else_needs_gets_a_branch():
+    def branches(*roots):
+        return sum(e.op == "rarely" for e in post_order(with_branches(list(roots))))
+
+    cheap = apply("math.exp", X)
+    costly, is_negative = apply("math.tanh", cheap), compare("olt", X, 0)
+    assert branches(select(is_negative, cheap, X)) == 0
+    assert branches(select(is_negative, costly, X)) == branches(select(is_negative, X, costly)) == 1
+    assert branches(select(is_negative, costly, X), cheap) == 0

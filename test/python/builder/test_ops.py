@@ -35,13 +35,17 @@ def test_functions_are_named_and_documented_and_no_helper_shows():
 
 def test_elementwise_names():
     v, w, n = np.array([0.25, 0.5, 0.75]), np.array([2.5, -0.5, 3.0]), s32([-8, 1, 6])
-    alike = "abs acos asin atan asinh atanh cbrt ceil cos cosh exp expm1 floor log log1p sign sin "
+    alike = "abs acos asin atan asinh atanh cbrt ceil cos cosh exp exp2 log2 expm1 floor log log1p"
+    alike += " sign sin "
     alike += "sinh sqrt tan tanh real imag"
     check(
         lambda x, y, i: [
             *[(getattr(ops, name)(x), getattr(np, name)(v)) for name in alike.split()],
             (ops.acosh(x + 1), np.acosh(v + 1)),
             (ops.erf(x), list(map(math.erf, v))),
+            (ops.lgamma(x), list(map(math.lgamma, v))),
+            (ops.digamma(x + 1) - ops.digamma(x), 1 / v),
+            (ops.fma(x, y, 2), v * w + 2),
             (ops.logistic(x), 1 / (1 + np.exp(-v))),
             (ops.rsqrt(x), v**-0.5),
             (ops.round(y), [3.0, -1, 3]),

@@ -93,6 +93,13 @@ def exponential(z: Complex) -> Complex:
 
 
 @_op
+def exp2(z: Complex) -> Complex:
+    size, angle = function("exp2")(z.re), z.im * math.log(2)
+    value = exponential(Complex(z.re * math.log(2), angle))
+    return choose(is_finite(size) & is_finite(angle), _polar(size, angle), value)
+
+
+@_op
 def exponential_minus_one(z: Complex) -> Complex:
     whole, half_sine = exponential(z), _sin(z.im * 0.5)
     near_one = _expm1(z.re) * _cos(z.im) - 2 * half_sine * half_sine
@@ -136,6 +143,12 @@ def _log_near_one(z: Complex, linear: Tensor, squared: Complex) -> Complex:
 @_op
 def log(z: Complex) -> Complex:
     return _log_near_one(z, z.re.splat(-1), z)
+
+
+@_op
+def log2(z: Complex) -> Complex:
+    value = log(z).map(lambda part: part / math.log(2))
+    return Complex(where(z.im == 0, function("log2")(abs(z.re)), value.re), value.im)
 
 
 @_op

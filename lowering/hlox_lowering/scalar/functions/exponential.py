@@ -2,7 +2,7 @@
 
 from hlox_lowering.scalar.expr import Expr, compare, select
 from hlox_lowering.scalar.formats import FORMATS
-from hlox_lowering.scalar.functions.coefficients import ERF, EXP, EXPM1, SINH
+from hlox_lowering.scalar.functions.coefficients import ERF, EXP, EXP2, EXPM1, SINH
 from hlox_lowering.scalar.functions.toolkit import (
     LN2,
     Toolkit,
@@ -41,6 +41,14 @@ def exp(kit: Toolkit, x: Expr) -> Expr:
     never_positive = x.op == "arith.negf" and x.args[0].op == "math.absf"
     capped = x if never_positive else at_most(x, HIGHEST[x.type])
     return _exp_in_range(kit, at_least(capped, LOWEST[x.type]))
+
+
+def exp2(kit: Toolkit, x: Expr) -> Expr:
+    clamped = at_least(at_most(x, HIGHEST[x.type] * LOG2_E), LOWEST[x.type] * LOG2_E)
+    n, exponent = kit.nearest_integer(clamped, 1)
+    r, (first, *rest) = clamped - n, EXP2[x.type]
+    evaluate = kit.horner if x.type == "f32" else kit.estrin
+    return kit.scale(kit.mad(r, kit.mad(r, evaluate(r, rest), first), 1), exponent)
 
 
 def _expm1_near_zero(kit: Toolkit, r: Expr) -> Expr:

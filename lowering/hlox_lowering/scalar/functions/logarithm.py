@@ -12,6 +12,7 @@ from hlox_lowering.scalar.functions.toolkit import (
     absolute,
     copysign,
     narrow,
+    pieces,
     sqrt,
     widen,
 )
@@ -47,13 +48,17 @@ def split_any(x: Expr) -> tuple[Expr, Expr]:
     return f, select(tiny, minus_k + _DENORMAL_SHIFT / EXPONENT_UNIT[x.type], minus_k)
 
 
-def combine(kit: Toolkit, f: Expr, minus_k: Expr, series: Sequence[float] = ()) -> Expr:
-    """k ln 2 + log(1 + f). The signs are arranged so that -0 stays -0."""
+def _correction(kit: Toolkit, f: Expr, series: Sequence[float]) -> tuple[Expr, Expr]:
+    """Two factors of log(1 + f) - f."""
     s = f / (f + 2)
     z = s * s
     evaluate = kit.horner if f.type == "f32" else kit.estrin
-    tail = evaluate(z, [-c for c in series or LOG[f.type]])
-    near_one = kit.mad(-s, kit.mad(z, tail, f), f)
+    return -s, kit.mad(z, evaluate(z, [-c for c in series]), f)
+
+
+def combine(kit: Toolkit, f: Expr, minus_k: Expr, series: Sequence[float] = ()) -> Expr:
+    """k ln 2 + log(1 + f). The signs are arranged so that -0 stays -0."""
+    near_one = kit.mad(*_correction(kit, f, series or LOG[f.type]), f)
     return kit.mad(minus_k, -float(LN2) * EXPONENT_UNIT[f.type], near_one)
 
 
@@ -78,6 +83,18 @@ def log(kit: Toolkit, x: Expr) -> Expr:
     return rarely(_outside(x, math.inf), _log_of_any(kit, x), combine(kit, *split(x)))
 
 
+def _combine_in_base_two(kit: Toolkit, f: Expr, minus_k: Expr) -> Expr:
+    high, low = pieces(1 / LN2, FORMATS[f.type].mantissa_bits + 1, 53)
+    minus_s, rest = _correction(kit, f, LOG[f.type])
+    near_one = kit.mad(f, high, kit.mad(minus_s * high, rest, f * low))
+    return kit.mad(minus_k, -EXPONENT_UNIT[f.type], near_one)
+
+
+def log2(kit: Toolkit, x: Expr) -> Expr:
+    of_any = with_special_values(x, _combine_in_base_two(kit, *split_any(x)))
+    return rarely(_outside(x, math.inf), of_any, _combine_in_base_two(kit, *split(x)))
+
+
 def log1p(kit: Toolkit, x: Expr) -> Expr:
     u = x + 1
     step, minus_k = _normalizer(u)
@@ -87,20 +104,30 @@ def log1p(kit: Toolkit, x: Expr) -> Expr:
     return rarely(_outside(u, 2.0**100), _log_of_any(kit, u), usual)
 
 
-# The inverse hyperbolic functions of an f32. In f64, nothing overflows or cancels.
+# The inverse hyperbolic functions compute in f64, which makes those of an f32 nearly exact.
+
+
+def _log1p_or_of_twice(kit: Toolkit, excess: Expr, a: Expr, type: str) -> Expr:
+    """log(1 + excess), or log(2a) for an a so large that the excess may have overflowed."""
+    is_huge = compare("ogt", a, 2.0**60)
+    doubling = select(is_huge, constant(float(LN2), "f64"), 0)
+    return narrow(log1p(kit, select(is_huge, a, excess)) + doubling, type)
 
 
 def asinh(kit: Toolkit, x: Expr) -> Expr:
     a = widen(absolute(x))
-    result = narrow(log1p(kit, a + a * a / (sqrt(kit.mad(a, a, 1)) + 1)), x.type)
-    return select(compare("olt", absolute(x), math.inf), copysign(result, x), x)
+    excess = a + a * a / (sqrt(kit.mad(a, a, 1)) + 1)
+    return copysign(_log1p_or_of_twice(kit, excess, a, x.type), x)
 
 
 def acosh(kit: Toolkit, x: Expr) -> Expr:
     t = widen(x) - 1
-    return narrow(log1p(kit, t + sqrt(t) * sqrt(t + 2)), x.type)
+    excess = select(compare("olt", x, 1), math.nan, t + sqrt(kit.mad(t, t, t + t)))
+    return _log1p_or_of_twice(kit, excess, widen(x), x.type)
 
 
 def atanh(kit: Toolkit, x: Expr) -> Expr:
     a = widen(absolute(x))
-    return copysign(narrow(log1p(kit, (a + a) / (1 - a)) * 0.5, x.type), x)
+    # 2a / (1 - a), arranged so that a small a meets one rounding.
+    excess = select(compare("ogt", a, 1), math.nan, kit.mad(a + a, a / (1 - a), a + a))
+    return copysign(narrow(log1p(kit, excess) * 0.5, x.type), x)

@@ -75,9 +75,7 @@ class Toolkit:
         product = a * b
         if self.target.has_fma:
             return product, self.mad(a, b, -product)
-        low_half = FORMATS[a.type].mantissa_bits // 2 + 1
-        a1, b1 = (as_float(as_bits(x) & -(2**low_half)) for x in (a, b))
-        a2, b2 = a - a1, b - b1
+        (a1, a2), (b1, b2) = halves(a), halves(b)
         return product, a1 * b1 - product + a1 * b2 + a2 * b1 + a2 * b2
 
 
@@ -85,6 +83,19 @@ def exact_sum(large: Operand, small: Expr) -> tuple[Expr, Expr]:
     """The sum, and its rounding error. `large` is zero or has the greater exponent."""
     total = large + small
     return total, (large - total) + small
+
+
+def two_sum(a: Expr, b: Expr) -> tuple[Expr, Expr]:
+    """`exact_sum`, for operands of any sizes."""
+    total = a + b
+    from_b = total - a
+    return total, (a - (total - from_b)) + (b - from_b)
+
+
+def halves(x: Expr) -> tuple[Expr, Expr]:
+    """x as the sum of its high and its low bits."""
+    high = as_float(as_bits(x) & -(2 ** (FORMATS[x.type].mantissa_bits // 2 + 1)))
+    return high, x - high
 
 
 def power_of_two(biased_exponent: Expr) -> Expr:

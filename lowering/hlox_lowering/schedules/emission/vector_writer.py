@@ -207,7 +207,7 @@ class VectorWriter(MemoryWriter):
 
     def needs(self, expr: Expr) -> Sequence[Expr]:
         if expr.op == "rarely":
-            return expr.args[::2]
+            return expr.args[0], *expr.args[2:]
         has_vector_index = lane_of(expr) and any(arg.type == "index" for arg in expr.args)
         return () if has_vector_index or expr.op == "libm" else expr.args
 
@@ -242,7 +242,7 @@ class VectorWriter(MemoryWriter):
         return self.generic(expr, [self.value(x) for x in args], list(map(type_of, args)), type)
 
     def _rarely(self, expr: Expr) -> str:
-        condition, slow, fast = (splat(arg, width_of(expr)) for arg in expr.args)
+        condition, slow, fast = (splat(arg, width_of(expr)) for arg in expr.args[:3])
         result, usual = self.fresh(), self.pin(fast)
         with self.region(f"{result} = scf.if {self._any(condition)} -> {type_of(expr)}"):
             self._yield([Expr.make("arith.select", expr.type, (condition, slow, usual))])

@@ -95,14 +95,19 @@ def _constant(instruction: Instruction) -> Node:
     return ops.constant(value=instruction.constants[index])
 
 
-@implements(
-    *(
-        f"hlox.{op}"
-        for op in ["lu", "asin", "acos", "atan", "sinh", "cosh", "asinh", "acosh", "atanh"]
-    )
-)
+_INVERSES = ("asin", "acos", "atan", "asinh", "acosh", "atanh")
+#: The ops that cross XLA's formats as custom calls named `hlox.*`, since some releases lack them.
+OWN_MATH = ("sinh", "cosh", "lgamma", "digamma", *_INVERSES)
+
+
+@implements("hlox.lu", *(f"hlox.{op}" for op in OWN_MATH))
 def _own_op(instruction: Instruction) -> Node:
     return OPS[instruction.opcode.removeprefix("hlox.")](*instruction.operands)
+
+
+@implements("cpu_lgamma_ffi", "cpu_digamma_ffi")
+def _gamma_function(instruction: Instruction) -> Node:
+    return OPS[instruction.opcode.split("_")[1]](*instruction.exactly(1))
 
 
 @implements("hlox.bitcast_bits")

@@ -45,7 +45,7 @@ _KEYWORDS = {
     ],
 }
 _CUSTOM_CALLS = {
-    "lu": "hlox.lu",
+    **{op: f"hlox.{op}" for op in ("lu", "lgamma", "digamma")},
     "qr": "Qr",
     "householder_product": "ProductOfElementaryHouseholderReflectors",
 }

@@ -1,0 +1,71 @@
+"""Puts the costly arm of a select behind a branch, which vectors skip when no lane takes the arm.
+
+Special functions are written as a select between the formulas for several ranges, and most data
+lies in one of them.
+"""
+
+from collections import Counter
+
+from hlox_lowering.scalar.expr import Expr, bit_width, from_bits, post_order, rarely
+
+#: An arm of this many instructions takes about as long as a mispredicted branch.
+_COSTLY_ARM = 24
+_FUNCTION_COST = 16
+_DIVISION_COST = 4
+_DIVISIONS = ("arith.divf", "arith.remf", "math.sqrt", "math.rsqrt")
+_ONE_INSTRUCTION = (
+    "math.fma", "math.absf", "math.absi", "math.copysign", "math.floor", "math.ceil", "math.trunc",
+    "math.round", "math.roundeven", "math.ctpop", "math.ctlz", "math.cttz",
+)  # fmt: skip
+
+
+def with_branches(roots: list[Expr]) -> list[Expr]:
+    order = post_order(roots)
+    if not any(expr.op == "arith.select" for expr in order):
+        return roots
+    uses = Counter([*roots, *(arg for expr in order for arg in expr.args)])
+    # Branches do not nest: what has one is computed before any later branch that needs it.
+    branched = {expr for expr in order if expr.op == "rarely"}
+    new: dict[Expr, Expr] = {}
+    for expr in order:
+        args = [new[arg] for arg in expr.args]
+        if expr.op == "arith.select" and expr.is_float:
+            for place in 1, 2:
+                cost, inputs = _private_part(expr, expr.args[place], uses, branched)
+                if cost >= _COSTLY_ARM:
+                    branched.add(expr)
+                    is_taken, unused = args[0] if place == 1 else ~args[0], from_bits(0, expr.type)
+                    args[place] = rarely(is_taken, args[place], unused, *[new[x] for x in inputs])
+        new[expr] = expr if tuple(args) == expr.args else expr.with_args(args)
+    return [new[root] for root in roots]
+
+
+def _private_part(
+    user: Expr, arm: Expr, uses: Counter[Expr], branched: set[Expr]
+) -> tuple[int, list[Expr]]:
+    """The cost of what is computed for this use of `arm` alone, and the values that it reads."""
+    cost, seen, waiting = 0, Counter[Expr](), [arm]
+    inputs: dict[Expr, None] = {}
+    while waiting:
+        expr = waiting.pop()
+        # These become part of their users, and are never computed by themselves.
+        if (
+            expr.is_constant
+            or expr.type == "index"
+            or (expr.is_float and bit_width(expr.type) < 32)
+        ):
+            continue
+        seen[expr] += 1
+        inputs[expr] = None
+        is_arithmetic = expr.op.startswith(("arith.", "math.")) and expr not in branched
+        if is_arithmetic and seen[expr] == uses[expr] and expr.vars == user.vars:
+            del inputs[expr]
+            cost += _cost(expr)
+            waiting += expr.args
+    return cost, list(inputs)
+
+
+def _cost(expr: Expr) -> int:
+    if expr.op in _DIVISIONS:
+        return _DIVISION_COST
+    return _FUNCTION_COST if expr.op.startswith("math.") and expr.op not in _ONE_INSTRUCTION else 1
