@@ -2,6 +2,9 @@
 
 import os
 import resource
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from hlox_dialect.cgroups import memory_quota
 from hlox_dialect.errors import ResourceExhausted
@@ -23,8 +26,21 @@ MAX_EMPTY_PROTO_BYTES = 1 << 30
 MAX_INLINED_OPS = 4_000_000
 
 
+_spare_depth = ContextVar("spare_depth", default=0)
+
+
+@contextmanager
+def room_for_wrappers() -> Iterator[None]:
+    """Passes put an array in a tuple with its run-time sizes, and make a pair of a complex one."""
+    outer = _spare_depth.set(2)
+    try:
+        yield
+    finally:
+        _spare_depth.reset(outer)
+
+
 def check_tuple_depth(depth: int) -> None:
-    if depth > MAX_TUPLE_DEPTH:
+    if depth > MAX_TUPLE_DEPTH + _spare_depth.get():
         raise ResourceExhausted(f"tuples nest deeper than the limit of {MAX_TUPLE_DEPTH}")
 
 

@@ -10,7 +10,7 @@ from hlox_dialect.limits import check_tuple_depth
 
 S = TypeVar("S")
 
-_COMMENT = r"/\*.*?\*/|//[^\n]*"
+_COMMENT = r"/\*.*?\*/|//[^\r\n]*"
 _GAP = rf"(?:\s+|{_COMMENT})*+"
 # A brace after a shape opens a layout only if an axis or a colon follows: it may open a body.
 _LAYOUT = rf"{_GAP}\{{(?={_GAP}[-\d:])((?:[^{{}}]++|\{{[^{{}}]*+\}})*+)\}}|\{{\}}"

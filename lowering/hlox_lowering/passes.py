@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.graph import Function
+from hlox_dialect.limits import room_for_wrappers
 from hlox_lowering.legality import Dialects, Fault, check_graph
 from hlox_lowering.options import Options
 from hlox_lowering.report import BufferInfo, KernelInfo
@@ -97,7 +98,8 @@ def graph_pass(name: str, leaves: Fault | None = None) -> Callable[[GraphPass], 
 
     def register(transform: GraphPass) -> GraphPass:
         def run(unit: Unit) -> None:
-            unit.functions = [transform(function, unit.options) for function in unit.graphs]
+            with room_for_wrappers():
+                unit.functions = [transform(function, unit.options) for function in unit.graphs]
             if leaves:
                 for function in unit.functions:
                     check_graph(function, leaves, f"after {name}")

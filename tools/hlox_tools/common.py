@@ -6,12 +6,14 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from importlib.metadata import version
 from typing import NoReturn
 
 import hlox
-from hlox._debugging.files import read_file
+from hlox._debugging.files import read_file, read_sizes
 from hlox._importers.load import load_bytes
+from hlox._importers.shapes import UnknownSizes
 
 
 class Parser(argparse.ArgumentParser):
@@ -30,7 +32,14 @@ class Parser(argparse.ArgumentParser):
         self.add_argument(
             "--fill-elided",
             action="store_true",
-            help="make up the constants that a dump left out as {...}; good only for timing",
+            help="make up the constants that a dump left out; good only for timing",
+        )
+        self.add_argument(
+            "--shapes",
+            nargs="+",
+            action="extend",
+            metavar="SHAPE",
+            help="one for each parameter, such as 'f32[7,6]', to fix symbolic sizes",
         )
         self.add_argument("--threads", type=int, metavar="N", help="default: all usable CPUs")
         self.add_argument("--target-cpu", metavar="CPU", help="such as x86-64-v3; default: native")
@@ -58,8 +67,15 @@ def read_program(path: str) -> tuple[bytes, str]:
         return stdin.read(), "<stdin>"
 
 
-def load_computation(path: str, fill_elided: bool = False) -> hlox.Computation:
-    return load_bytes(*read_program(path), fill_elided=fill_elided)
+def load_computation(args: argparse.Namespace, inputs: Sequence[str] = ()) -> hlox.Computation:
+    """Without --shapes, symbolic sizes are those of the arrays in the `inputs` files."""
+    load = partial(load_bytes, *read_program(args.file), fill_elided=args.fill_elided)
+    try:
+        return load(shapes=args.shapes)
+    except UnknownSizes:
+        if not inputs:
+            raise
+    return load(shapes=read_sizes(inputs))
 
 
 def report(error: hlox.Error, prog: str) -> None:

@@ -21,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _export(arguments: argparse.Namespace) -> None:
     files = hlox.export(
-        load_computation(arguments.file, arguments.fill_elided),
+        load_computation(arguments),
         arguments.output,
         name=arguments.name,
         threads=arguments.threads,

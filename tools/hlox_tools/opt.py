@@ -4,9 +4,11 @@ import argparse
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import hlox
 from hlox._debugging.files import write_file
+from hlox._importers.load import load_bytes
 from hlox._runtime.environment import thread_count
 from hlox_lowering.options import Options
 from hlox_lowering.passes import PASSES
@@ -96,11 +98,12 @@ def _run(args: argparse.Namespace) -> int:
             print(f"// -----// IR Dump After {name} //----- //", file=sys.stderr)
             print(session.text(args.mlir_print_debuginfo), file=sys.stderr)
 
+    load = partial(load_bytes, fill_elided=args.fill_elided, shapes=args.shapes)
     outputs, failed = [], False
     for part in _split(data) if args.split_input_file else [data]:
         errors: list[hlox.Error] = []
         try:
-            session = Session(part, filename, options, args.fill_elided, after)
+            session = Session(part, filename, options, load, after)
             session.run(passes)
             outputs.append(session.emit(args.emit, args.mlir_print_debuginfo))
         except hlox.Error as error:

@@ -59,7 +59,7 @@ def _not_negative(kind: type) -> Callable[[str], float]:
 
 
 def _run(args: argparse.Namespace) -> int:
-    computation = load_computation(args.file, args.fill_elided)
+    computation = load_computation(args, args.input)
     function = computation._function
     if args.output:
         files.check_output(args.output, computation.result_shape)

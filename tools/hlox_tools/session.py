@@ -10,7 +10,7 @@ from pathlib import Path
 from hlox._computation import Computation
 from hlox._debugging import drawing
 from hlox._importers.hlo.printer import print_hlo
-from hlox._importers.load import load_bytes, own_mlir_text
+from hlox._importers.load import own_mlir_text
 from hlox._runtime.environment import dump_folder
 from hlox._runtime.stages import Dump
 from hlox_dialect.dry_run import dry_run
@@ -58,7 +58,7 @@ class Session:
         data: bytes,
         filename: str,
         options: Options,
-        fill_elided: bool,
+        load: Callable[[bytes, str], Computation],
         after: Callable[[str, "Session", float], None],
     ) -> None:
         self._filename, self._after = filename, after
@@ -70,7 +70,7 @@ class Session:
             elif (text := own_mlir_text(data, filename)) is not None:
                 self._unit = pipeline.parse_unit(text, filename, options)
             else:
-                self._loaded = load_bytes(data, filename, fill_elided=fill_elided)
+                self._loaded = load(data, filename)
                 self._unit = Unit(options, [self._loaded._function])
         #: Whether passes get only what the pipeline gives them, so that a failure is our fault.
         self._is_regular = self._unit.lowered is None

@@ -24,14 +24,14 @@ def _no_nesting(node: Node) -> str | None:
 @graph_pass("hlo-flatten-tuples", leaves=_no_nesting)
 def flatten_tuples(entry: Function, options: Options) -> Function:
     """Flattens tuples, and drops tokens and optimization barriers."""
-    shape = Shape.tuple_of(parameter.shape for parameter in entry.parameters)
+    shapes = [parameter.shape for parameter in entry.parameters]
 
     def build(*parameters: Node) -> Node:
-        arguments = _nest(shape, iter(parameters))
-        assert isinstance(arguments, tuple)
+        arrays = iter(parameters)
+        arguments = [_nest(shape, arrays) for shape in shapes]
         return _flat(interpret(entry, arguments, _Flattener().step))
 
-    return define(entry.name, _arrays(shape), build)
+    return define(entry.name, [array for shape in shapes for array in _arrays(shape)], build)
 
 
 def _arrays(shape: Shape) -> list[Shape]:

@@ -19,7 +19,7 @@ from hlox._literal.literal import Literal
 from hlox._runtime.values import flat_arguments
 from hlox_dialect.errors import Error, InvalidArgument
 from hlox_dialect.reference import Value
-from hlox_dialect.shape import Shape
+from hlox_dialect.shape import Dims, Shape
 
 #: NumPy reads headers with Python's own parser, and archives with zipfile.
 _DAMAGE = (
@@ -78,6 +78,10 @@ def read_arguments(paths: Sequence[str], computation: Computation) -> list[Value
     arguments = [_take(shape, remaining) for shape in shapes]
     flat_arguments(arguments, shapes)
     return arguments
+
+
+def read_sizes(paths: Sequence[str]) -> list[Dims]:
+    return [array.shape for path in paths for array in _read_arrays(path, [])]
 
 
 def _read_arrays(path: str, parameter_names: list[str]) -> list[Array]:

@@ -1,14 +1,18 @@
 """Reads a program from a file, in whichever format its content shows it to be."""
 
+import io
 import os
 import re
+from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from hlox._computation import Computation
 from hlox._importers.hlo.parser import parse_hlo
 from hlox._importers.hlo.scanner import GAP, STRING
+from hlox._importers.shapes import GivenShape, check_shapes, given_shapes
 from hlox._mlir.modules import computation_of
-from hlox_dialect.errors import InvalidArgument, Location
+from hlox_dialect.errors import InvalidArgument, Location, Unimplemented
 from hlox_dialect.isolation import isolated
 
 if TYPE_CHECKING:
@@ -32,13 +36,27 @@ _TELLTALE = re.compile(
     re.VERBOSE,
 )
 _JAXLIB_DIALECTS = ("stablehlo", "chlo", "vhlo", "mhlo", "sdy")
+#: The suffixes of each, and how it starts: with its version and a field, or as a zip archive.
+_FOREIGN_FORMATS = {
+    "an ONNX model": ((".onnx",), re.compile(rb"\x08[\x01-\x1f][\x12\x1a:B]")),
+    "a PyTorch archive": (
+        (".pt2", ".pt", ".pth"),
+        re.compile(rb"PK\x03\x04.{26}[^/]{1,255}/(?:data|archive_|models/)", re.DOTALL),
+    ),
+}
 
 
-def load(path: str | os.PathLike[str], *, fill_elided: bool = False) -> Computation:
+def load(
+    path: str | os.PathLike[str],
+    *,
+    fill_elided: bool = False,
+    shapes: Iterable[GivenShape | str] | None = None,
+) -> Computation:
     """Reads HLO text, hlox's MLIR, StableHLO text or bytecode, or a serialized HloModuleProto.
 
-    `fill_elided` makes up values for the constants that a dump left out as `{...}`, which is
-    enough to time the program but makes its results meaningless.
+    `fill_elided` makes up values for the constants that a dump left out, which is enough to time
+    the program but makes its results meaningless. `shapes` has a shape, or a tuple of sizes, for
+    each parameter, and fixes the symbolic sizes of StableHLO.
     """
     if not isinstance(path, str | os.PathLike):
         raise InvalidArgument(f"load takes the path of a file, got {type(path).__name__}")
@@ -49,20 +67,56 @@ def load(path: str | os.PathLike[str], *, fill_elided: bool = False) -> Computat
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
         raise InvalidArgument(f"cannot read {filename[:200]!r}: {cause}") from None
-    return load_bytes(data, filename, fill_elided=fill_elided)
+    return load_bytes(data, filename, fill_elided=fill_elided, shapes=shapes)
 
 
 @isolated
-def load_bytes(data: bytes, filename: str, *, fill_elided: bool = False) -> Computation:
+def load_bytes(
+    data: bytes,
+    filename: str,
+    *,
+    fill_elided: bool = False,
+    shapes: Iterable[GivenShape | str] | None = None,
+) -> Computation:
+    given = None if shapes is None else given_shapes(shapes)
+    try:
+        computation = _read(data, filename, fill_elided, given)
+    except InvalidArgument:
+        if model := _foreign_format(data, filename):
+            raise Unimplemented(
+                f"this is {model}, which hlox does not read. Convert the model to MLIR with "
+                "torch-mlir first: docs/pytorch.md shows how",
+                Location(filename, 1, 1),
+            ) from None
+        raise
+    if given is not None:
+        check_shapes(given, computation.parameter_shapes)
+    return computation
+
+
+def _foreign_format(data: bytes, filename: str) -> str | None:
+    suffix = os.path.splitext(filename)[1].lower()
+    for name, (suffixes, start) in _FOREIGN_FORMATS.items():
+        if suffix in suffixes or start.match(data):
+            return name
+    return None
+
+
+def _read(
+    data: bytes, filename: str, fill_elided: bool, shapes: list[GivenShape] | None
+) -> Computation:
+    load_stablehlo = partial(
+        _load_through_jaxlib, "convert_file", fill_elided=fill_elided, shapes=shapes
+    )
     if data.startswith(_BYTECODE):
-        return _load_through_jaxlib("convert_file", data, filename)
+        return load_stablehlo(data, filename)
     if _PROTO.match(data):
         return _load_through_jaxlib("convert_proto", data, filename)
     text = _decode(data, filename)
     if not _MLIR_START.match(text):
         return parse_hlo(text, filename, fill_elided=fill_elided)
     if _is_stablehlo(text):
-        return _load_through_jaxlib("convert_file", text, filename)
+        return load_stablehlo(text, filename)
     from hlox_dialect.mlir_text.parser import parse_module
 
     return computation_of(parse_module(text, filename), filename)
@@ -70,7 +124,7 @@ def load_bytes(data: bytes, filename: str, *, fill_elided: bool = False) -> Comp
 
 def own_mlir_text(data: bytes, filename: str) -> str | None:
     """The file's text if it is hlox's MLIR, of any stage."""
-    if data.startswith(_BYTECODE) or _PROTO.match(data):
+    if data.startswith(_BYTECODE) or _PROTO.match(data) or _foreign_format(data, filename):
         return None
     text = _decode(data, filename)
     return text if _MLIR_START.match(text) and not _is_stablehlo(text) else None
@@ -87,14 +141,16 @@ def _is_stablehlo(text: str) -> bool:
 
 def _decode(data: bytes, filename: str) -> str:
     try:
-        return data.decode("utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()  # Any line end becomes LF.
     except UnicodeDecodeError as error:
         before = error.object[: error.start]
         place = Location(filename, before.count(b"\n") + 1, error.start - before.rfind(b"\n"))
         raise InvalidArgument("the file is neither UTF-8 text nor MLIR bytecode", place) from None
 
 
-def _load_through_jaxlib(conversion: "Conversion", data: str | bytes, filename: str) -> Computation:
+def _load_through_jaxlib(
+    conversion: "Conversion", data: str | bytes, filename: str, **options: object
+) -> Computation:
     from hlox._importers.stablehlo.worker import load_through_jaxlib
 
-    return load_through_jaxlib(conversion, data, filename)
+    return load_through_jaxlib(conversion, data, filename, **options)

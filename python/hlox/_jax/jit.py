@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
+from hlox_dialect.isolation import imports_uninterrupted
+
 
 def jit(
     function: Callable[..., Any] | None = None,
@@ -25,6 +27,7 @@ def jit(
     from hlox._importers.stablehlo.worker import require_jax
 
     require_jax("hlox.jit")
-    from hlox._jax.jitted import Jitted
+    with imports_uninterrupted():
+        from hlox._jax.jitted import Jitted
 
     return Jitted(function, static_argnums, static_argnames, options)

@@ -5,65 +5,46 @@ import inspect
 import sys
 import threading
 from collections.abc import Callable, Iterable
-from operator import attrgetter
 from types import MethodType
 from typing import Any
 
 import jax
 import numpy as np
-from jax._src.config import trace_context
+from jax._src.api import jit as jax_jit
+from jax._src.config import debug_infs, debug_nans, disable_jit, trace_context
 from jax._src.core import trace_state_clean
 from jax._src.interpreters.mlir import LoweringParameters
-from jax._src.random.prng import PRNGKeyArray
+from jax._src.util import register_cache
 
 from hlox._computation import Computation
 from hlox._importers.stablehlo.conversion import convert_module
+from hlox._jax.leaves import DESCRIBERS, Array, from_data, is_plain, to_data
+from hlox._jax.non_finite import check_finite
+from hlox._jax.references import Program, uses_references, with_references
 from hlox._runtime.executable import compile
-from hlox_dialect.errors import InvalidArgument, Location
+from hlox_dialect.errors import InvalidArgument, Location, Unimplemented
+from hlox_dialect.float_mode import ieee_mode
 
 #: Options of `jax.jit` that cannot change a result.
-_HINTS = ("donate_argnums", "donate_argnames", "inline", "keep_unused")
+_HINTS = (
+    "donate_argnums", "donate_argnames", "inline", "keep_unused", "in_shardings", "out_shardings",
+    "device", "backend", "compiler_options",
+)  # fmt: skip
 
-#: As jax.export lowers: with closed-over constants inside, and without jaxlib's newest kernels.
-_SELF_CONTAINED = LoweringParameters(for_export=True, hoist_constants_as_args=False)
+#: JAX's ordinary lowering, with closed-over constants kept inside.
+_SELF_CONTAINED = LoweringParameters(hoist_constants_as_args=False)
 
 _flatten = jax.tree_util.default_registry.flatten
 
 
-class Array(np.ndarray):
-    """A NumPy array that also answers what code written for `jax.jit` asks of a result."""
+class _Programs(dict[Any, Callable[[list[Any]], Any]]):
+    """A cache in the form that `jax.clear_caches` takes."""
 
-    __slots__ = ()
-
-    def block_until_ready(self) -> "Array":
-        return self
-
-    @property
-    def at(self) -> Any:
-        return jax.numpy.asarray(self).at
-
-    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
-        return array[()] if return_scalar else array
-
-
-class _Describers(dict[type, Callable[[Any], Any]]):
-    """For each class of argument, the quickest way to all that tracing sees of one."""
-
-    def __missing__(self, kind: type) -> Callable[[Any], Any]:
-        describe: Callable[[Any], Any] = jax.typeof
-        if kind in (np.ndarray, Array):
-            describe = attrgetter("shape", "dtype")
-        elif kind in (bool, int, float, complex) or issubclass(kind, (np.generic, jax.core.Tracer)):
-            describe = type
-        elif kind is PRNGKeyArray:
-            describe = attrgetter("_impl", "_base_array.aval")
-        elif issubclass(kind, jax.Array):
-            describe = attrgetter("aval")
-        self[kind] = describe
-        return describe
-
-
-_DESCRIBERS = _Describers()
+    __hash__ = object.__hash__  # type: ignore[assignment]
+    __eq__ = object.__eq__
+    cache_clear = dict.clear
+    cache_info = dict.__len__
+    cache_keys = dict.keys
 
 
 class Jitted:
@@ -84,17 +65,21 @@ class Jitted:
         numbers, names = _static_arguments(function, static_argnums, static_argnames)
         self._static_numbers, self._static_names = numbers, names
         self._has_static = bool(numbers or names)
-        self._jax = jax.jit(
+        # Not `jax.jit`, which a user may have replaced with ours.
+        self._jax = jax_jit(
             function, static_argnums=numbers, static_argnames=names, keep_unused=True
         )
-        self._programs: dict[Any, Callable[[list[Any]], Any]] = {}
+        self._programs = _Programs()
+        register_cache(self._programs, "hlox.jit")
         self._lock = threading.RLock()
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        if disable_jit.value:
+            return self._function(*args, **kwargs)
         dynamic, static = self._split(args, kwargs) if self._has_static else ((args, kwargs), None)
         leaves, tree = _flatten(dynamic)
         try:
-            key = (tree, static, trace_context(), *[_DESCRIBERS[type(x)](x) for x in leaves])
+            key = (tree, static, trace_context(), *[DESCRIBERS[type(x)](x) for x in leaves])
             program = self._programs.get(key)
         except TypeError:
             self._jax.trace(*args, **kwargs)  # Its error names the argument.
@@ -103,14 +88,25 @@ class Jitted:
             if not trace_state_clean():
                 return self._jax(*args, **kwargs)
             with self._lock:
-                if key not in self._programs:
-                    self._programs[key] = self._compile(args, kwargs, leaves)
-                program = self._programs[key]
+                program = self._programs.get(key) or self._compile(args, kwargs, leaves)
+                self._programs[key] = program
         return program(leaves)
 
+    @ieee_mode()
     def computation(self, /, *args: Any, **kwargs: Any) -> Computation:
         """The program for arguments like these, taking their leaves and giving the result's."""
-        return self._import(self._jax.trace(*args, **kwargs), return_tuple=False)
+        traced = self._jax.trace(*args, **kwargs)
+        if uses_references(traced.jaxpr, _flatten((args, kwargs))[0]):
+            raise Unimplemented("a computation is pure: pass and return arrays, not a jax.Ref")
+        return self._import(traced, return_tuple=False)
+
+    def eval_shape(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self._jax.eval_shape(*args, **kwargs)
+
+    def clear_cache(self) -> None:
+        """Forgets the traces and the programs, as `jax.clear_caches` does for every function."""
+        self._jax.clear_cache()
+        self._programs.clear()
 
     def _split(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, Any]:
         positional, keywords = list(args), dict(kwargs)
@@ -130,26 +126,36 @@ class Jitted:
         converted = convert_module(module.operation, return_tuple=return_tuple, own_math=True)
         return converted.parse(origin)
 
+    @ieee_mode()
     def _compile(
         self, args: tuple[Any, ...], kwargs: dict[str, Any], examples: list[Any]
     ) -> Callable[[list[Any]], Any]:
         traced = self._jax.trace(*args, **kwargs)
-        computation = self._import(traced, return_tuple=True)
-        run = compile(computation, **self._options)
-        dtypes = [shape.element_type.dtype for shape in computation.parameter_shapes]
-        outputs, tree = _flatten(traced.out_info)
-        unflatten, asarray, view = tree.unflatten, np.asarray, np.ndarray.view
+        jaxpr, unflatten = traced.jaxpr, traced.out_tree.unflatten
+        if uses_references(jaxpr, examples):
+            run = with_references(jaxpr, examples, self._on_leaves)
+        else:
+            run = self._on_leaves(traced, examples)
+        name = getattr(self, "__name__", "a jitted function")
 
         def program(leaves: list[Any]) -> Any:
-            return unflatten([view(x, Array) for x in run(*map(asarray, leaves, dtypes))])
+            results = run(leaves)
+            if debug_nans.value or debug_infs.value:
+                check_finite(results, jaxpr, leaves, name)
+            return unflatten(results)
 
-        def program_with_opaque_types(leaves: list[Any]) -> Any:
-            results = run(*map(asarray, map(_to_data, leaves), dtypes))
-            return unflatten(map(_from_data, results, outputs))
+        return program
 
-        types = [x.dtype for x in (*map(jax.typeof, examples), *outputs)]
-        is_opaque = any(_is_key(dtype) or dtype == jax.dtypes.float0 for dtype in types)
-        return program_with_opaque_types if is_opaque else program
+    def _on_leaves(self, traced: Any, examples: list[Any]) -> Program:
+        computation = self._import(traced, return_tuple=True)
+        run = compile(computation, **self._options)
+        dtypes = [
+            x.element_type.dtype if x.is_array else None for x in computation.parameter_shapes
+        ]
+        outputs, asarray, view = traced.jaxpr.out_avals, np.asarray, np.ndarray.view
+        if all(map(is_plain, (*map(jax.typeof, examples), *outputs))):
+            return lambda leaves: [view(x, Array) for x in run(*map(asarray, leaves, dtypes))]
+        return lambda leaves: list(map(from_data, run(*map(to_data, leaves, dtypes)), outputs))
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else MethodType(self, instance)
@@ -184,23 +190,3 @@ def _static_arguments(
         and (number in numbers or parameter.name in names)
     }
     return numbers or tuple(both), names or tuple(both.values())
-
-
-def _is_key(dtype: Any) -> bool:
-    return not isinstance(dtype, np.dtype)
-
-
-def _to_data(leaf: Any) -> Any:
-    """A PRNG key is its bits. The gradient of an integer, of type float0, is all false."""
-    if type(leaf) is PRNGKeyArray:
-        return leaf._base_array  # What jax.random.key_data gives, without its overhead.
-    is_float0 = isinstance(leaf, np.ndarray) and leaf.dtype == jax.dtypes.float0
-    return np.zeros(leaf.shape, bool) if is_float0 else leaf
-
-
-def _from_data(data: Any, output: Any) -> Any:
-    if _is_key(output.dtype):
-        return jax.random.wrap_key_data(data, dtype=output.dtype)
-    if output.dtype == jax.dtypes.float0:
-        return np.zeros(output.shape, output.dtype)
-    return data.view(Array)

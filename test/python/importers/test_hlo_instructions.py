@@ -136,3 +136,37 @@ def test_a_sharding_that_splits_an_array_is_refused():
         run(
             'r = f32[2] custom-call(a), custom_call_target="SPMDFullToShardShape"', np.ones(4, "f4")
         )
+
+
+def test_products_as_the_newest_xla_spells_them():
+    a, b = random_array("(f32[2,3], f32[3,5])", whole=9)
+    dot = "r = f32[2,5] dot-general(a, b), lhs_contracting_dims={1}, rhs_contracting_dims={0}"
+    convolution = "r = f32[2,5] convolution(a, b), dim_labels=bf_io->bf, convolution_kind=dgrad"
+    assert_same((run(dot, a, b), run(convolution, a, b)), (a @ b, a @ b))
+    with pytest.raises(hlox.Unimplemented, match="dot-general with a sparsity_config"):
+        run(dot + ", sparsity_config={rhs={sparsity=2x4 dimension=0 stride=1}}", a, b)
+
+
+@pytest.mark.parametrize(
+    "literal",
+    ["s32[] -3", "c64[] (1, 2)", "f32[2]{0} {1, 2}", "( f32[1,1]{1,0} { {1} }, s32[] 3 )"],
+)
+def test_a_literal_on_a_custom_call(literal):
+    call = f'r = f32[] custom-call(a), literal={literal}, custom_call_target="Sharding"'
+    assert run(call, np.float32(7)) == 7
+
+
+def test_mixed_float_types_compute_in_the_widest():
+    a, b = np.array([1, 256], ml_dtypes.bfloat16), np.float32([2**-20, 1 + 2**-10])
+    total = a.astype("f4") + b
+    assert_same((run("r = f32[2] add(a, b)", a, b), run("r = add(b, a)", a, b)), (total, total))
+    assert run("r = bf16[2] add(a, b)", a, b).tolist() == [1, 258]
+    assert run("r = pred[2] compare(a, b), direction=GT", a, b).all()
+    assert_same(run("r = concatenate(a, b), dimensions={0}", a, b), np.hstack([a, b], dtype="f4"))
+
+
+def test_jaxlibs_gamma_functions():
+    x = np.array([0.5, 3])
+    call = 'r = f64[2] custom-call(a), custom_call_target="cpu_{}_ffi", backend_config={{}}'.format
+    assert_same(run(call("lgamma"), x), np.log([np.pi**0.5, 2]), rtol=1e-15)
+    assert_same(run(call("digamma"), x), [-np.log(4), 1.5] - np.float64(np.euler_gamma), rtol=1e-15)

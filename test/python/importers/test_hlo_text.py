@@ -243,3 +243,54 @@ def test_mutations_give_a_result_or_an_error():
             assert error.location, error
             refused += 1
     assert 300 < refused < 600
+
+
+@pytest.mark.parametrize("line_end", ["\r", "\r\n", "\n"])
+def test_a_comment_ends_with_its_line(line_end):
+    lines = ["other { ROOT c = s32[] constant(1) }", "// The entry.", "ENTRY e {", "// Two."]
+    lines += ["ROOT c = s32[] constant(2)", "}"]
+    assert run(line_end.join(lines)) == 2
+    with pytest.raises(hlox.InvalidArgument, match=r"^m\.hlo:5:1: unknown opcode"):
+        parse(line_end.join(lines).replace("constant(2)", "two()"))
+
+
+def test_comments_inside_braces():
+    text = """HloModule m, frontend_attributes={url="http://x" /* } */}
+    ENTRY e (x: f32[3] /* ) */) -> f32[2,2] {
+      x = f32[3] parameter(0), metadata={op_name="/* a */" // isn't "closed }
+      }
+      s = f32[2] slice(x), slice={ /* [0:2] */ [1:3] }
+      ROOT b = f32[2,2] broadcast(s), dimensions={ // {0}
+        /*columns=*/1 }
+    }"""
+    assert run(text, X).tolist() == [[2, 3], [2, 3]]
+
+
+@pytest.mark.parametrize("has_header", [False, True])
+@pytest.mark.parametrize("value", [np.float32(3), np.complex64(3j)])
+def test_a_parameter_nested_as_deep_as_the_limit(value, has_header):
+    depth, leaf = limits.MAX_TUPLE_DEPTH, hlox.Shape.array(value.dtype)
+    shape = f"{'(' * depth}{leaf}{')' * depth}"
+    header = f"HloModule m, entry_computation_layout={{({shape})->{leaf}}}" * has_header
+    text = f"{header} e {{ p = {shape} parameter(0) r = negate(p{'#0' * depth}) }}"
+    argument = value
+    for _ in range(depth):
+        argument = (argument,)
+    assert hlox.compile(parse(text))(argument) == -value
+    with pytest.raises(hlox.ResourceExhausted, match="nest deeper"):
+        parse(text.replace(shape, f"({shape})"))
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "kind"),
+    [
+        ("model.onnx", b"\x08\x0a\x12\x07pytorch\x1a\x052.9.0:\xc5\x01", "an ONNX model"),
+        ("model", b"\x08\x08\x3a\xc5\x01", "an ONNX model"),
+        ("model.PT2", b"PK\x03\x04\x00\xff", "a PyTorch archive"),
+        ("<stdin>", b"PK\x03\x04" + b"\xff" * 26 + b"model/data/weights", "a PyTorch archive"),
+    ],
+)
+def test_models_in_other_formats_are_shown_the_way_in(name, data, kind):
+    with pytest.raises(hlox.Unimplemented, match=rf"this is {kind}.*docs/pytorch\.md"):
+        load_bytes(data, name)
+    assert load_bytes(b"e { c = s32[] constant(1) }", name).name == "e"

@@ -34,7 +34,7 @@ def compiles(monkeypatch):
         seen.append(threads)
         return compile(computation, threads=threads)
 
-    monkeypatch.setattr(hlox, "compile", counting)
+    monkeypatch.setattr("hlox._jax.jitted.compile", counting)
     return seen
 
 
@@ -201,3 +201,73 @@ def test_unsupported_calls_and_bad_arguments():
 def test_the_computation_for_abstract_arguments():
     computation = repeated.computation(jax.ShapeDtypeStruct((), "f4"), count=7)
     assert str(computation.result_shape) == "f32[7]"
+
+
+def test_clearing_caches_traces_again():
+    settings = {"scale": 2}
+    scaled = hlox.jit(lambda x: x * settings["scale"])
+    assert scaled(1) == 2
+    for scale, clear in (3, jax.clear_caches), (4, scaled.clear_cache):
+        settings["scale"] = scale
+        assert scaled(1) == scale - 1
+        clear()
+        assert scaled(1) == scale
+
+
+def test_disable_jit_calls_the_python_function():
+    seen = []
+    double = hlox.jit(lambda x: seen.append(x) or 2 * x)
+    assert double(1) == 2
+    with jax.disable_jit():
+        assert double(3) == 6 and seen[-1] == 3 and type(seen[-1]) is int
+
+
+def test_debug_nans_and_infs_name_the_op():
+    f = hlox.jit(lambda x: (jnp.log(x) + 1, x.astype(int)))
+    assert np.isnan(f(-1.0)[0])
+    with jax.debug_nans():
+        assert f(0.0)[0] == -np.inf
+        with pytest.raises(FloatingPointError, match=r"\(nan\) encountered in log"):
+            f(-1.0)
+        with pytest.raises(FloatingPointError, match="among the arguments"):
+            hlox.jit(lambda x: x)(np.nan)
+    with jax.debug_infs(), pytest.raises(FloatingPointError, match=r"\(inf\) encountered in log"):
+        f(0.0)
+
+
+def test_it_can_stand_in_for_jax_jit(monkeypatch, compiles):
+    monkeypatch.setattr(jax, "jit", hlox.jit)
+    outer = jax.jit(lambda x: jax.jit(jnp.negative)(x) + 1, out_shardings=None)
+    assert outer(3) == -2 and len(compiles) == 1
+    assert outer.eval_shape(X).shape == X.shape
+
+
+def test_references_as_arguments_and_closed_over(compiles):
+    calls, total = jax.new_ref(jnp.int32(0)), jax.new_ref(jnp.zeros(5))
+
+    @hlox.jit
+    def add(x, into):
+        calls[...] += 1
+        into[1:] += x[1:]
+        return {"sum": into[...].sum()}
+
+    for row in X:
+        result = add(row, total)
+    assert_same(np.asarray(total[...]), X.sum(0) * (np.arange(5) > 0), rtol=1e-6)
+    assert np.isclose(result["sum"], X[:, 1:].sum()) and calls[...] == 3 and len(compiles) == 1
+    with pytest.raises(hlox.Unimplemented, match=r"not a jax\.Ref"):
+        add.computation(X[0], total)
+
+
+def test_tokens_in_and_out():
+    made, y = hlox.jit(lambda x: (jax.lax.create_token(), -x))(X)
+    joined = hlox.jit(lambda a, b: jax.lax.after_all(a, b))(made, jax.lax.create_token())
+    assert type(joined) is type(jax.lax.create_token()) and (y == -X).all()
+    assert jax.jit(lambda token: 1)(joined) == 1
+
+
+def test_results_round_as_jax_arrays_do():
+    for value in 1.2345, np.float32([0.5, 1.5, -2.718]):
+        ours, theirs = (jit(lambda x: x * 1)(value) for jit in (hlox.jit, jax.jit))
+        assert_same(np.asarray(round(ours, 2)), np.asarray(round(theirs, 2)), rtol=1e-6)
+        assert round(ours).dtype.kind == "i" and round(ours).tolist() == round(theirs).tolist()

@@ -9,6 +9,8 @@ import jax
 import ml_dtypes
 import numpy as np
 import pytest
+from jax._src.interpreters.mlir import make_ir_context
+from jaxlib.mlir import ir
 
 import hlox
 from hlox._importers.load import load_bytes
@@ -17,8 +19,8 @@ from hlox_dialect import reference
 from support import assert_same, random_array
 
 
-def load(source):
-    return load_bytes(source.encode() if isinstance(source, str) else source, "m.mlir")
+def load(source, **options):
+    return load_bytes(source.encode() if isinstance(source, str) else source, "m.mlir", **options)
 
 
 def run(source, *arguments):
@@ -47,6 +49,20 @@ def test_large_constants(dtype):
     table = random_array(hlox.Shape.array(np.dtype(dtype), (31, 17)))
     text = jax.export.export(jax.jit(lambda i: jax.numpy.asarray(table)[i]))(0).mlir_module()
     assert_same(run(text, np.int32(29)), table[29])
+
+
+def test_resources_in_text_and_in_bytecode():
+    table = random_array("f32[2,3]")
+    type, digits = "tensor<2x3xf32>", table.tobytes().hex()
+    text = function("", f"%r = stablehlo.constant dense_resource<w.0> : {type}", type)
+    whole = text + f'{{-# dialect_resources: {{ builtin: {{ w.0: "0x04000000{digits}" }} }} #-}}'
+    with make_ir_context():
+        ir.Module.parse(whole).operation.write_bytecode(bytecode := io.BytesIO())
+    assert_same((run(whole), run(bytecode.getvalue())), (table, table))
+    for elided in text, text.replace("w.0", "__elided__"):
+        with pytest.raises(hlox.InvalidArgument, match=r"^m\.mlir:2:6: .*--fill-elided"):
+            load(elided)
+        assert reference.evaluate(load(elided, fill_elided=True)._function, []).shape == (2, 3)
 
 
 def test_a_bitcast_has_one_pred_for_each_bit():

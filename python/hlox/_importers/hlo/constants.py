@@ -14,11 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hlox._importers.hlo.scanner import COMMENT, Scanner, excerpt, token
-from hlox_dialect import limits, ops
+from hlox_dialect import ops
 from hlox_dialect.aligned import aligned_empty, frozen_copy
 from hlox_dialect.element_types import ElementType
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.graph import Node
+from hlox_dialect.resources import made_up
 from hlox_dialect.shape import Shape
 
 #: Text is converted in pieces of this many bytes, to bound the Python objects alive at once.
@@ -72,14 +73,9 @@ _remembered_values = lru_cache(maxsize=256)(_values)
 
 
 def _made_up(shape: Shape) -> Node:
-    """Values that vary, so that nothing folds away, and are small, so that nothing overflows."""
     if shape.is_tuple:
         return ops.tuple_(*map(_made_up, shape.elements))
-    limits.check_allocation(2 * shape.nbytes, f"a {shape} constant")
-    period = np.random.default_rng(0).random(4099)
-    period = period.round() if shape.element_type.real.kind != "float" else (period + 1) / 64
-    array = np.resize(period.astype(shape.element_type.dtype), shape.dims)
-    return ops.constant(value=frozen_copy(array))
+    return ops.constant(value=made_up(shape))
 
 
 @cache

@@ -19,6 +19,7 @@ _IGNORED = frozenset(
         "algorithm",
         "backend_config",
         "control-predecessors",
+        "convolution_kind",
         "deduplicated_name",
         "execution_thread",
         "frontend_attributes",

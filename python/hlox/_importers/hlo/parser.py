@@ -59,21 +59,25 @@ class _Value(NamedTuple):
 class _Signature(NamedTuple):
     """The module's entry_computation_layout."""
 
-    parameters: Shape
+    parameters: Sequence[Shape]
     result: Shape
     location: Location
 
     def applied_to(self, entry: Function) -> Computation:
-        parameters = Shape.tuple_of(parameter.shape for parameter in entry.parameters)
-        result = entry.root.shape
-        if not (is_compatible(self.parameters, parameters) and is_compatible(self.result, result)):
+        own = [*(parameter.shape for parameter in entry.parameters), entry.root.shape]
+        written = [*self.parameters, self.result]
+        if len(own) != len(written) or not all(map(is_compatible, written, own)):
             raise InvalidArgument(
-                f"entry_computation_layout is {self.parameters}->{self.result}, "
-                f"but the entry computation is {parameters}->{result}",
+                f"entry_computation_layout is {_spelled(written)}, "
+                f"but the entry computation is {_spelled(own)}",
                 self.location,
             )
-        parameters = _with_layouts(parameters, self.parameters)
-        return Computation(entry, parameters.elements, _with_layouts(result, self.result))
+        *parameters, result = map(_with_layouts, own, written)
+        return Computation(entry, parameters, result)
+
+
+def _spelled(signature: Sequence[Shape]) -> str:
+    return f"({', '.join(map(str, signature[:-1]))})->{signature[-1]}"
 
 
 def _with_layouts(shape: Shape, written: Shape) -> Shape:
@@ -139,8 +143,7 @@ class _Parser:
         entry = entry or last
         function = Function(name or entry.name, entry._function.parameters, entry._function.root)
         if signature is None:
-            parameters = Shape.tuple_of(entry.parameter_shapes)
-            signature = _Signature(parameters, entry.result_shape, location)
+            signature = _Signature(entry.parameter_shapes, entry.result_shape, location)
         current_location.set(self.aliases_location)
         return with_aliases(signature.applied_to(function), self.aliases)
 
@@ -151,7 +154,7 @@ class _Parser:
             location = scanner.location()
             if key[1] == "entry_computation_layout":
                 scanner.expect("{")
-                parameters = self.required_shape()
+                parameters = self.shape_list()
                 scanner.expect("->")
                 signature = _Signature(parameters, self.required_shape(), location)
                 scanner.expect("}")
@@ -162,6 +165,16 @@ class _Parser:
             else:
                 self.attribute_value()
         return signature
+
+    def shape_list(self) -> list[Shape]:
+        """Not a tuple shape, which would nest each of them one level deeper."""
+        self.scanner.expect("(")
+        shapes: list[Shape] = []
+        while not self.scanner.accept(")"):
+            if shapes:
+                self.scanner.expect(",")
+            shapes.append(self.required_shape())
+        return shapes
 
     def required_shape(self) -> Shape:
         shape = self.scanner.shape()
@@ -281,6 +294,8 @@ class _Parser:
                     callees.append(self.callee())
                     scanner.accept(",")
                 attributes[key] = tuple(callees)
+            elif key == "literal":
+                attributes[key] = self.literal()
             else:
                 attributes[key] = self.attribute_value()
         return attributes
@@ -290,6 +305,12 @@ class _Parser:
         if scanner.at("{"):
             return scanner.group()
         return scanner.require(_WORD, "an attribute's value")[1]
+
+    def literal(self) -> str:
+        """A shape and its value, or a tuple of those."""
+        scanner = self.scanner
+        shape = "" if scanner.at("(") else self.required_shape()
+        return f"{shape} {scanner.group() if scanner.at('(') else self.attribute_value()}"
 
     def callee(self) -> Function:
         scanner = self.scanner

@@ -6,11 +6,11 @@ from functools import cache
 from typing import Any
 
 from hlox._importers.hlo import attributes
-from hlox._importers.hlo.instruction import RULES, Instruction, is_compatible, reads
-from hlox._importers.hlo.nodes import reshaped, spread
-from hlox_dialect import ops
+from hlox._importers.hlo.instruction import RULES, Instruction, Rule, is_compatible, reads
+from hlox._importers.hlo.nodes import converted, reshaped, spread
+from hlox_dialect import ops, traits
 from hlox_dialect.declaration import OPS, OpDef
-from hlox_dialect.element_types import ElementType
+from hlox_dialect.element_types import F32, F64, ElementType
 from hlox_dialect.errors import InvalidArgument, Unimplemented
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.ops.attributes import ConvDims, Window
@@ -31,7 +31,8 @@ def check_opcode(opcode: str) -> None:
 
 
 def convert(instruction: Instruction) -> Node:
-    node = RULES.get(instruction.opcode, as_declared)(instruction)
+    rule = RULES.get(instruction.opcode, as_declared)
+    node = _in_one_precision(rule, instruction) or rule(instruction)
     instruction.check_all_used()
     declared = instruction.declared
     if (
@@ -44,6 +45,28 @@ def convert(instruction: Instruction) -> Node:
             f"{instruction.opcode}({operands}) gives {node.shape}, but is written as {declared}"
         )
     return node
+
+
+def _in_one_precision(rule: Rule, instruction: Instruction) -> Node | None:
+    """XLA lets an op mix float types: it computes in the widest, and gives the one written."""
+    declared = instruction.declared
+    shapes = [x.shape for x in instruction.operands] + ([declared] if declared else [])
+    types = {s.element_type for s in shapes if s.is_array and s.element_type.is_float}
+    name = instruction.opcode.replace("-", "_")
+    if len(types) < 2 or name == "convert" or not all(shape.is_array for shape in shapes):
+        return None
+    if name not in traits.ELEMENTWISE.ops and name not in traits.MOVES.ops:
+        return None
+    # f32 holds every narrower type, even where neither of two holds the other.
+    wide = F64 if F64 in types else F32
+    instruction.operands = [
+        converted(x, wide) if x.shape.element_type.is_float else x for x in instruction.operands
+    ]
+    node = rule(instruction)
+    result = (
+        declared.element_type if declared else max(types, key=lambda type: (type.bits, type.name))
+    )
+    return converted(node, result) if node.shape.element_type.is_float and result.is_float else node
 
 
 def as_declared(instruction: Instruction, **known: Any) -> Node:
@@ -127,6 +150,14 @@ def _with_scalar_starts(instruction: Instruction) -> Node:
 def _pad(instruction: Instruction) -> Node:
     low, high, interior = instruction.take("padding", attributes.parse_padding, "")
     return as_declared(instruction, low=low, high=high, interior=interior)
+
+
+@reads("dot-general")
+def _dot_general(instruction: Instruction) -> Node:
+    for key in instruction.attributes.keys() & {"sparsity_config", "block_scaling_config"}:
+        raise Unimplemented(f"dot-general with a {key} is not supported")
+    instruction.opcode = "dot"
+    return _product(instruction)
 
 
 @reads("dot", "convolution", "ragged-dot")

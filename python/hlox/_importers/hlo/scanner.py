@@ -18,13 +18,12 @@ def token(pattern: str) -> re.Pattern[str]:
 
 _NOTHING = token("")
 _SHAPE_START = re.compile(r"\w++\s*+\[|\(")
-_FLAT_GROUP = token(
-    rf'(\{{(?:[^{{}}"]++|{STRING})*+\}}|\((?:[^()"]++)*+\))',
-)
+_FLAT_GROUP = token(rf'(\{{(?:[^{{}}"/]++|{STRING})*+\}}|\([^()"/]*+\))')
 _BRACKETS = {
-    "{": re.compile(rf'{STRING}|[{{}}"]', re.DOTALL),
-    "(": re.compile(rf'{STRING}|[()"]', re.DOTALL),
+    "{": re.compile(rf'{STRING}|{COMMENT}|[{{}}"]', re.DOTALL),
+    "(": re.compile(rf'{STRING}|{COMMENT}|[()"]', re.DOTALL),
 }
+_STRING_OR_COMMENT = re.compile(f"({STRING})|{COMMENT}", re.DOTALL)
 _NEXT_WORD = re.compile(r"[\w.%\-]{1,40}|.", re.DOTALL)
 
 
@@ -71,7 +70,7 @@ class Scanner:
             raise self.expected(f"'{symbol}'")
 
     def group(self) -> str:
-        """The text from the `{` or `(` here to the bracket that closes it."""
+        """The text from the `{` or `(` here to the bracket that closes it, less any comments."""
         if flat := self.take(_FLAT_GROUP):
             return flat[1]
         start, depth = self.position, 0
@@ -83,7 +82,7 @@ class Scanner:
                 depth += 1 if match[0] == opener else -1
             if depth == 0:
                 self.seek(match.end())
-                return self.text[start : match.end()]
+                return _STRING_OR_COMMENT.sub(lambda m: m[1] or " ", self.text[start : match.end()])
         raise InvalidArgument(f"this '{opener}' is never closed", self.location(start))
 
     def shape(self) -> Shape | None:

@@ -3,32 +3,55 @@
 import graphlib
 import re
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from jaxlib import _jax, xla_client
 from jaxlib.mlir import ir
 from jaxlib.mlir._mlir_libs import _jax_mlir_ext
 from jaxlib.mlir.dialects import chlo, mhlo, sdy, stablehlo
+from numpy.typing import NDArray
 
+from hlox._importers.shapes import GivenShape
 from hlox._importers.stablehlo.converted import Converted
-from hlox._importers.stablehlo.hiding import hide_ops
-from hlox_dialect.errors import InvalidArgument, Location, Unimplemented
+from hlox._importers.stablehlo.hiding import ResourceReader, hide_ops
+from hlox._importers.stablehlo.size_arithmetic import restate_size_arithmetic
+from hlox._importers.stablehlo.symbolic import fix_sizes, is_symbolic
+from hlox_dialect.errors import Error, InvalidArgument, Location
 from hlox_dialect.float_mode import ieee_mode
+from hlox_dialect.resources import Resources
+from hlox_dialect.shape import Shape
 
 _PLACE = re.compile(r'(?:"([^"]++)"|(?<!\S)([^\s":]++)):(\d++):(\d++)')
 
 
-def convert_file(source: str | bytes, filename: str) -> Converted:
+def convert_file(
+    source: str | bytes,
+    filename: str,
+    *,
+    fill_elided: bool = False,
+    shapes: Sequence[GivenShape] | None = None,
+) -> Converted:
     """Converts StableHLO text, bytecode or a portable artifact."""
     try:
-        with _context() as context:
+        with _context() as context, ir.Location.unknown():
+            resources = None
             if _is_portable(source):
                 data = source.encode() if isinstance(source, str) else source
                 module = stablehlo.deserialize_portable_artifact(context, data)
+            elif isinstance(source, str):
+                resources = Resources(source, fill_elided=fill_elided)
+                module = ir.Module.parse(resources.text)
             else:
                 module = ir.Module.parse(source)
-            _prepare_functions(module.operation, filename)
-            return convert_module(module.operation)
+            main = _entry_function(module.operation, filename)
+            if any(map(is_symbolic, main.attributes["function_type"].value.inputs)):
+                with _located_at(main, filename):
+                    fix_sizes(main, shapes)
+                restate_size_arithmetic(module.body)
+            reader = _resource_reader(module.operation, filename, resources, fill_elided)
+            return convert_module(module.operation, read_resource=reader)
     except ir.MLIRError as error:
         first = next(iter(error.error_diagnostics), None)
         place = _location(str(first and first.location), filename)
@@ -51,15 +74,20 @@ def convert_proto(data: bytes, filename: str) -> Converted:
 
 @ieee_mode()
 def convert_module(
-    original: Any, *, return_tuple: bool = False, own_math: bool = False
+    original: Any,
+    *,
+    return_tuple: bool = False,
+    own_math: bool = False,
+    read_resource: ResourceReader | None = None,
 ) -> Converted:
     """CHLO's ops are defined by their expansions; `own_math` prefers our more exact ops to them."""
     module = original.clone()
     try:
         with module.context:
             operations = _operations(module)
-            is_polymorphic = any(_has_unknown_size(op) for op in operations)
-            constants = hide_ops(operations, own_math=own_math)
+            is_polymorphic = any(map(_needs_refinement, operations))
+            reader = read_resource or _resource_reader(original, "<module>")
+            constants = hide_ops(operations, reader, own_math=own_math, is_symbolic=is_polymorphic)
             bytecode = _Bytes()
             module.operation.write_bytecode(bytecode)
     finally:
@@ -69,6 +97,28 @@ def convert_module(
         data = _jax.mlir.refine_polymorphic_shapes(data, validate_static_shapes=False)
     computation = _jax.mlir.mlir_module_to_xla_computation(data, False, return_tuple)
     return Converted(_text(computation), constants)
+
+
+def _resource_reader(
+    module: Any, filename: str, resources: Resources | None = None, fill_elided: bool = False
+) -> ResourceReader:
+    """A module that did not come as text is printed, as nothing else gives its resources."""
+
+    def read(op: Any, shape: Shape) -> NDArray[Any]:
+        nonlocal resources
+        resources = resources or Resources(module.get_asm(), fill_elided=fill_elided)
+        with _located_at(op, filename):
+            return resources.read(op.attributes["value"], shape)
+
+    return read
+
+
+@contextmanager
+def _located_at(op: Any, filename: str) -> Iterator[None]:
+    try:
+        yield
+    except Error as error:
+        raise type(error)(error.message, _location(str(op.location), filename)) from None
 
 
 class _Bytes(list[bytes]):
@@ -108,7 +158,7 @@ def _operations(root: Any) -> list[Any]:
     return found
 
 
-def _prepare_functions(module: Any, filename: str) -> None:
+def _entry_function(module: Any, filename: str) -> Any:
     """Refuses what the conversion cannot survive, and names the entry as it expects."""
     functions = {
         op.attributes["sym_name"].value: op
@@ -142,20 +192,16 @@ def _prepare_functions(module: Any, filename: str) -> None:
         functions["main"] = entries[0]
     main = functions["main"]
     main.attributes["sym_visibility"] = ir.StringAttr.get("public")
-    for type in main.attributes["function_type"].value.inputs:
-        if _is_unbounded(type):
-            message = f"{type} has an unbounded dimension; give a bound with #stablehlo.bounds"
-            raise Unimplemented(message, _location(str(main.location), filename))
+    return main
 
 
-def _is_unbounded(type: Any) -> bool:
-    if not isinstance(type, ir.ShapedType) or type.has_static_shape:
-        return False
-    return not type.has_rank or type.encoding is None
-
-
-def _has_unknown_size(op: Any) -> bool:
-    return any(_is_unbounded(result.type) for result in op.results)
+def _needs_refinement(op: Any) -> bool:
+    """Refinement derives the sizes that are left open, and checks and removes shape assertions."""
+    if op.name == "stablehlo.custom_call" and op.attributes["call_target_name"].value == (
+        "shape_assertion"
+    ):
+        return True
+    return any(is_symbolic(result.type) for result in op.results)
 
 
 def _location(text: str, filename: str) -> Location:

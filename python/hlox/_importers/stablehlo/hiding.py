@@ -5,38 +5,53 @@ A hidden op crosses over as a custom call named `hlox.*`, which our parser reads
 
 import math
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from jaxlib.mlir import ir
 from numpy.typing import NDArray
 
+from hlox._importers.hlo.custom_calls import OWN_MATH
 from hlox_dialect.aligned import frozen_copy
-from hlox_dialect.element_types import ELEMENT_TYPES, ElementType
+from hlox_dialect.element_types import ELEMENT_TYPES, PRED, ElementType
+from hlox_dialect.shape import Shape
+
+#: Gives the value of a constant op that holds a `dense_resource`.
+ResourceReader = Callable[[Any, Shape], NDArray[Any]]
 
 #: A constant with more elements is handed over as bytes, not as decimal text.
 _LARGE_CONSTANT = 256
-_OWN_MATH = {
-    f"chlo.{name}" for name in ["asin", "acos", "atan", "sinh", "cosh", "asinh", "acosh", "atanh"]
-}
+_OWN_MATH = {f"chlo.{name}" for name in OWN_MATH}
 _TAKES_SIZES = re.compile(r"\w++\.(?!dynamic_slice|dynamic_update)(.*dynamic_|rng$|set_dimension)")
 _TYPES = {type.mlir: type for type in ELEMENT_TYPES.values()}
 
 
-def hide_ops(operations: list[Any], *, own_math: bool) -> list[NDArray[Any]]:
+def element_type_of(tensor: Any) -> ElementType | None:
+    return _TYPES.get(str(tensor.element_type))
+
+
+def hide_ops(
+    operations: list[Any], read_resource: ResourceReader, *, own_math: bool, is_symbolic: bool
+) -> list[NDArray[Any]]:
     """Returns the large constants, which are now custom calls that name their place in the list."""
     constants: list[NDArray[Any]] = []
-    needs_sizes = any(_TAKES_SIZES.match(op.name) for op in operations)
+    value: NDArray[Any] | None
+    needs_sizes = is_symbolic or any(_TAKES_SIZES.match(op.name) for op in operations)
     for op in operations:
         name = op.name
         if name in ("stablehlo.constant", "chlo.constant"):
-            type = _TYPES.get(str(op.result.type.element_type))
-            if (value := _large_value(op, type)) is not None:
+            type = element_type_of(op.result.type)
+            if type and _holds_resource(op):
+                value = read_resource(op, Shape.array(type, op.result.type.shape))
+            else:
+                value = _large_value(op, type)
+            if value is not None:
                 config = ir.StringAttr.get(str(len(constants)))
                 constants.append(value)
                 _replace_each_use(op, "constant", [], backend_config=config)
                 op.erase()
-            elif type and not (needs_sizes and type.is_integer):
+            elif type and not (needs_sizes and (type.is_integer or type is PRED)):
                 # jaxlib would compute with a constant that it can see, and not always rightly.
                 _replace_each_use(op, "identity", [op.result])
         elif own_math and name in _OWN_MATH and op.result.type.has_static_shape:
@@ -70,6 +85,14 @@ def _replace_each_use(op: Any, name: str, operands: list[Any], **attributes: Any
     """One call for each user, so that a loop's constant does not become part of its state."""
     for user, number in [(use.owner, use.operand_number) for use in op.result.uses]:
         user.operands[number] = _custom_call(name, op, operands, user, **attributes)
+
+
+def _holds_resource(op: Any) -> bool:
+    try:
+        value = op.attributes["value"]
+    except TypeError:  # The bindings cannot wrap dense complex values.
+        return False
+    return not isinstance(value, ir.DenseElementsAttr) and str(value).startswith("dense_resource")
 
 
 def _large_value(op: Any, type: ElementType | None) -> NDArray[Any] | None:

@@ -69,11 +69,13 @@ class _Worker:
 _WORKER = _Worker()
 
 
-def load_through_jaxlib(conversion: Conversion, source: str | bytes, filename: str) -> Computation:
+def load_through_jaxlib(
+    conversion: Conversion, source: str | bytes, filename: str, **options: object
+) -> Computation:
     origin = Location(filename, 1, 1)
     kind = "StableHLO" if conversion == "convert_file" else "an HloModuleProto"
     require_jax(f"reading {kind}", origin)
-    answer = _WORKER.ask(conversion, source, filename)
+    answer = _WORKER.ask(conversion, source, filename, options)
     if answer is None:
         raise InvalidArgument(f"jaxlib crashed while reading this file as {kind}", origin)
     if isinstance(answer, Error):
@@ -81,12 +83,14 @@ def load_through_jaxlib(conversion: Conversion, source: str | bytes, filename: s
     return Converted(answer.text, list(map(frozen, answer.constants))).parse(origin)
 
 
-def _answer(name: Conversion, source: str | bytes, filename: str) -> Converted | Error:
+def _answer(
+    name: Conversion, source: str | bytes, filename: str, options: dict[str, object]
+) -> Converted | Error:
     origin = Location(filename, 1, 1)
     try:
         from hlox._importers.stablehlo import conversion
 
-        return getattr(conversion, name)(source, filename)
+        return getattr(conversion, name)(source, filename, **options)
     except Error as error:
         return error
     except MemoryError:
