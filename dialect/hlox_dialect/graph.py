@@ -1,27 +1,35 @@
 """The `hlo` dialect in memory: immutable nodes, the functions that they form, and rewriting."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from hlox_dialect.errors import Location
+from hlox_dialect.errors import Error, Location
 from hlox_dialect.shape import Shape
 from hlox_dialect.traits import CALLS, Trait
 
 current_location: ContextVar[Location | None] = ContextVar("location", default=None)
 
 
-@contextmanager
-def located(location: Location | None) -> Iterator[None]:
-    """Gives this location to the nodes made inside."""
-    token = current_location.set(location)
-    try:
-        yield
-    finally:
-        current_location.reset(token)
+class located:
+    """Gives this location to the nodes made inside, and to any error there that has none."""
+
+    # A class, as passes enter one for each node and a generator takes three times as long.
+    __slots__ = ("_location", "_token")
+
+    def __init__(self, location: Location | None) -> None:
+        self._location = location
+
+    def __enter__(self) -> None:
+        self._token = current_location.set(self._location)
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        current_location.reset(self._token)
+        if isinstance(error, Error) and error.location is None:
+            error.location = self._location
+            error.args = error.message, error.location
 
 
 @dataclass(eq=False, slots=True, repr=False)

@@ -1,15 +1,28 @@
 """What a compilation tells about the code that it made."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from hlox_dialect.errors import Location
 from hlox_dialect.graph import Node
 
 
-def describe(node: Node) -> str:
-    """How a kernel lists one of its source ops."""
-    if node.name:
-        return f"{node.op} %{node.name}"
-    return f"{node.op} (line {node.location.line})" if node.location else node.op
+class Source(NamedTuple):
+    """An `hlo` op that a statement or a kernel computes, and the user's line that it came from."""
+
+    label: str
+    location: Location | None = None
+
+    @staticmethod
+    def of(node: Node) -> "Source":
+        return Source(f"{node.op} %{node.name}" if node.name else node.op, node.location)
+
+    def __str__(self) -> str:
+        at = self.location
+        return f"{self.label} ({at.file}:{at.line})" if at else self.label
+
+
+Sources = tuple[Source, ...]
 
 
 @dataclass(frozen=True)
@@ -20,8 +33,16 @@ class KernelInfo:
     kind: str
     flops: int
     bytes: int
-    ops: tuple[str, ...]
+    sources: Sources
     is_parallel: bool = False
+
+    @property
+    def ops(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(str, self.sources)))
+
+    @property
+    def locations(self) -> tuple[Location, ...]:
+        return tuple(dict.fromkeys(x.location for x in self.sources if x.location))
 
 
 @dataclass(frozen=True)

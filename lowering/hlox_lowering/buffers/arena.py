@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hlox_dialect.aligned import ALIGNMENT
+from hlox_dialect.errors import Location
+from hlox_dialect.graph import located
 from hlox_dialect.limits import check_allocation
 from hlox_lowering.passes import Unit, module_pass
 from hlox_lowering.report import BufferInfo
@@ -57,13 +59,22 @@ def plan_arena(unit: Unit) -> None:
         start = _place(counters, 0)
         end = _place(plain, start)
         unit.arena_bytes, unit.workspace_bytes = end - start, _place(scratch, end)
-        check_allocation(unit.workspace_bytes, "the program's temporaries")
         placed = counters + plain + scratch
+        with located(_origin(max(placed, key=lambda buffer: buffer.bytes)) if placed else None):
+            check_allocation(unit.workspace_bytes, "the program's temporaries")
         unit.buffers = [
             BufferInfo(f"{b.type}[{b.size}] {b.role}".strip(), b.offset, b.bytes, b.first, b.last)
             for b in placed
         ]
         _replace_allocations(function, unit.workspace_bytes, placed, results)
+
+
+def _origin(buffer: _Buffer) -> Location | None:
+    """The user's line behind a kernel that uses the buffer: the first, as uses come last first."""
+    from hlox_dialect.mlir_text.parser import read_location
+
+    found = [read_location(use.owner.location, "-") for use in buffer.value.uses]
+    return next((location for location, label in reversed(found) if label), None)
 
 
 def _replace_allocations(

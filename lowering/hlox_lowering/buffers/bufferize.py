@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from hlox_lowering.buffers.flatten import flatten_tensors, written_index
 from hlox_lowering.legality import Dialects
 from hlox_lowering.passes import Unit, module_pass
+from hlox_lowering.report import Source
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.structured.program import (
@@ -62,7 +63,10 @@ def _bufferize(program: Program) -> Program:
 
 def _copy(source: Array, result: Array) -> Nest:
     return Nest(
-        source.dims, (source.at(*index.loop_variables(source.dims)),), (result,), source="copy"
+        source.dims,
+        (source.at(*index.loop_variables(source.dims)),),
+        (result,),
+        source=(Source("copy"),),
     )
 
 

@@ -8,6 +8,7 @@ from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr, Variable, post_order
 from hlox_lowering.structured.constants import LARGEST_INLINE_BYTES, Globals, dense_attribute
+from hlox_lowering.structured.locations import labels_text, location_text
 from hlox_lowering.structured.program import (
     Array,
     Block,
@@ -147,12 +148,13 @@ class _Printer(Writer):
         settings = ", ".join(f"{key} = {json.dumps(x)}" for key, x in routine.settings().items())
         attributes = (
             f'hlox.routine = "{routine.name}", hlox.inputs = {len(routine.inputs)}, '
-            f"hlox.settings = {{{settings}}}, hlox.source = {quoted(routine.source)}"
+            f"hlox.settings = {{{settings}}}, hlox.source = {labels_text(routine.source)}"
         )
         if routine.function:
             attributes += f", hlox.function = {self.module.scalar_function(routine.function)}"
         call = f"{self.module.routine(routine.name, signature)}({', '.join(self.names(operands))})"
-        self.line(f"{self.define(results)}func.call {call} {{{attributes}}} : {signature}")
+        tail = f"{signature} {location_text(routine.source)}"
+        self.line(f"{self.define(results)}func.call {call} {{{attributes}}} : {tail}")
 
     def _nest(self, nest: Nest) -> None:
         outs, out_types = zip(*(self._output(nest, result) for result in nest.results), strict=True)
@@ -185,9 +187,10 @@ class _Printer(Writer):
             f"{assignment}linalg.generic {{indexing_maps = [{', '.join(affine)}], "
             f"iterator_types = [{', '.join(kinds)}]}} {_operands('ins', ins)} "
             f"{_operands('outs', list(zip(outs, out_types, strict=True)))} "
-            f"attrs = {{hlox.source = {quoted(nest.source)}}}"
+            f"attrs = {{hlox.source = {labels_text(nest.source)}}}"
         )
-        with self.region(head, f"-> ({', '.join(out_types)})" if results else ""):
+        arrow = f"-> ({', '.join(out_types)})" if results else ""
+        with self.region(head, f"{arrow} {location_text(nest.source)}"):
             self.line(f"^body({', '.join(f'{name}: {type}' for name, type in arguments)}):")
             self.values.update(zip(direct, (name for name, _ in arguments), strict=False))
             for expr in post_order(nest.values, self.values.__contains__):

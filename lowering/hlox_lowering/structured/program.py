@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 from numpy.typing import NDArray
 
 from hlox_dialect.shape import Dims
+from hlox_lowering.report import Sources
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array
 from hlox_lowering.scalar.expr import Expr
@@ -72,7 +73,7 @@ class Nest:
     inits: tuple[Expr, ...] = ()
     combiner: ScalarFunction | None = None
     #: The hlo ops that it computes.
-    source: str = ""
+    source: Sources = ()
 
     @property
     def parallel_sizes(self) -> Dims:
@@ -99,7 +100,7 @@ class Routine:
     function: ScalarFunction | None = None
     #: What the results hold at first, for a routine that updates.
     targets: tuple[Array, ...] = ()
-    source: str = ""
+    source: Sources = ()
 
     def __init_subclass__(cls) -> None:
         cls.name = cls.__name__.lower()

@@ -13,6 +13,7 @@ from hlox_lowering.passes import Unit
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Compare, Expr, constant, from_bits, value_of
 from hlox_lowering.scalar.pool import memoized
+from hlox_lowering.structured.locations import read_sources
 from hlox_lowering.structured.program import (
     ROUTINES,
     Array,
@@ -238,7 +239,7 @@ class _Reader:
         results = tuple(out.array if self.on_buffers else replace(out.array) for out in outs)
         self.meaning.update(zip(op.results, results, strict=False))
         inits = tuple(out.init for out in outs if out.init)
-        reduced, source = kinds.count("reduction"), op.attributes["hlox.source"].value
+        reduced, source = kinds.count("reduction"), read_sources(op)
         nest = Nest(dims, values, results, outs[0].into, reduced, inits, combiner, source)
         self.statements.append(nest)
 
@@ -254,7 +255,7 @@ class _Reader:
             args[count:] if self.on_buffers else self.declare(op.results),
             self.function(attributes["hlox.function"]) if "hlox.function" in attributes else None,
             () if self.on_buffers else args[count:],
-            attributes["hlox.source"].value,
+            read_sources(op),
             **{x.name: _setting(x.attr) for x in _entries(attributes["hlox.settings"])},
         )
         self.statements.append(routine)

@@ -12,12 +12,12 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from hlox_dialect import traits
-from hlox_dialect.graph import Function, Node
+from hlox_dialect.graph import Function, Node, located
 from hlox_lowering.graph.core_form import core_fault
 from hlox_lowering.legality import Dialects, check_graph
 from hlox_lowering.options import Options
 from hlox_lowering.passes import Unit, module_pass
-from hlox_lowering.report import describe
+from hlox_lowering.report import Source
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr, post_order
 from hlox_lowering.scalar.values import from_storage
@@ -84,7 +84,8 @@ class _Fusion:
         self.resolved: dict[Expr, Expr] = {}
         self.sites: list[_Site] = []
         for node in reversed(function.nodes):
-            self.visit(node)
+            with located(node.location):
+                self.visit(node)
 
     def visit(self, node: Node) -> None:
         context, reads = self.context, self.reads.pop(node, {})
@@ -175,5 +176,5 @@ class _Fusion:
             elif isinstance(statement, Switch):
                 (statement.selector,) = self.resolve([statement.selector])
             if isinstance(statement, Nest | Routine):
-                statement.source = "; ".join(map(describe, reversed(site.nodes)))
+                statement.source = tuple(dict.fromkeys(map(Source.of, reversed(site.nodes))))
         return [site.statement for site in reversed(self.sites)]

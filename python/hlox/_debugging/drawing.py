@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from hlox_dialect.graph import Function, Node
 from hlox_lowering.graph.functions import reachable
-from hlox_lowering.report import KernelInfo, describe
+from hlox_lowering.report import KernelInfo, Source
 
 _MAX_LABEL_LINE = 60
 
@@ -17,19 +17,19 @@ def unique_names(entry: Function) -> Iterator[dict[str, Node]]:
     for number, node in enumerate(names):
         node.name = str(number)
     try:
-        yield {describe(node): node for node in names}
+        yield {Source.of(node).label: node for node in names}
     finally:
         for node, name in names.items():
             node.name = name
 
 
 def kernels_of(nodes: Mapping[str, Node], kernels: Sequence[KernelInfo]) -> dict[Node, list[str]]:
-    """The kernels that compute each node, given the nodes by their descriptions."""
+    """The kernels that compute each node, given the nodes by their labels."""
     found: dict[Node, list[str]] = {}
     for number, kernel in enumerate(kernels):
-        for source in kernel.ops:
-            if source in nodes:
-                found.setdefault(nodes[source], []).append(f"{number}: {kernel.name}")
+        for label, _ in kernel.sources:
+            if label in nodes:
+                found.setdefault(nodes[label], []).append(f"{number}: {kernel.name}")
     return found
 
 

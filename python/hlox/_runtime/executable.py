@@ -15,6 +15,7 @@ from hlox._runtime.environment import flushes_denormals, thread_count
 from hlox._runtime.program import Code, Program, build, program_key
 from hlox._runtime.runner import Runner
 from hlox_dialect.errors import InvalidArgument, Unimplemented
+from hlox_dialect.graph import located
 from hlox_dialect.isolation import isolated
 from hlox_dialect.limits import check_allocation
 from hlox_dialect.shape import Shape, as_shape
@@ -57,7 +58,8 @@ def compile(
                 f"result_shape {result_shape} is not the result, {computation.result_shape}"
             )
         computation = Computation(computation._function, computation.parameter_shapes, result_shape)
-    check_allocation(computation.result_shape.nbytes, f"the result {computation.result_shape}")
+    with located(computation._function.root.location):
+        check_allocation(computation.result_shape.nbytes, f"the result {computation.result_shape}")
     executable = Executable.__new__(Executable)
     executable._load(computation, _Request(threads, optimize, target_cpu, cache, flush_denormals))
     return executable

@@ -11,8 +11,9 @@ from hlox_lowering.schedules.emission.kernels import Call, KernelFunctions
 from hlox_lowering.schedules.emission.loops import write_loops
 from hlox_lowering.schedules.emission.vector_writer import Named, VectorWriter
 from hlox_lowering.schedules.form.plans import BlockPlan, ControlPlan, Group, ProgramPlan
-from hlox_lowering.schedules.form.stage import Stage, source_ops
+from hlox_lowering.schedules.form.stage import Stage, joined_sources
 from hlox_lowering.structured.constants import Globals
+from hlox_lowering.structured.locations import location_text
 from hlox_lowering.structured.program import (
     Array,
     Constant,
@@ -86,7 +87,8 @@ class EntryWriter:
         names = ", ".join(self.out.arrays[array] for array in arrays)
         types = ", ".join(map(memref_type, arrays))
         with self.recorded(call.info):
-            self.out.line(f"func.call @{call.info.name}({names}) : ({types}) -> ()")
+            place = location_text(call.info.sources)
+            self.out.line(f"func.call @{call.info.name}({names}) : ({types}) -> () {place}")
 
     def scalar(self, expr: Expr) -> str:
         return self.out.value(legalize([expr], self.options.target)[0])
@@ -94,7 +96,7 @@ class EntryWriter:
     def write_loop(self, loop: While, test: BlockPlan, body: BlockPlan) -> None:
         out = self.out
         inline = tuple(step for step in (*test.steps, *body.steps) if isinstance(step, Stage))
-        with self.recorded(KernelInfo("loop", "while", 0, 0, source_ops(*inline))):
+        with self.recorded(KernelInfo("loop", "while", 0, 0, joined_sources(*inline))):
             with out.region("scf.while () : () -> ()"):
                 self.write(test)
                 out.line(f"scf.condition({self.scalar(loop.condition)})")

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from hlox_dialect.aligned import ALIGNMENT
 from hlox_lowering.options import Options
-from hlox_lowering.report import KernelInfo
+from hlox_lowering.report import KernelInfo, Sources
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr, bit_width
@@ -21,9 +21,10 @@ from hlox_lowering.schedules.form.plans import (
     RowsPlan,
     WholePlan,
 )
-from hlox_lowering.schedules.form.stage import ContractionStage, source_ops
+from hlox_lowering.schedules.form.stage import ContractionStage, joined_sources
 from hlox_lowering.schedules.planning.kernels import plan_kernel
 from hlox_lowering.schedules.planning.threads import tasks_for
+from hlox_lowering.structured.locations import location_text
 from hlox_lowering.structured.writer import memref_type
 
 
@@ -53,22 +54,24 @@ class KernelFunctions:
             return stand_ins[array].at(*access.args)
 
         stages, preludes = (
-            tuple(replace(stage.with_accesses(renamed), source="") for stage in stages)
+            tuple(replace(stage.with_accesses(renamed), source=()) for stage in stages)
             for stages in (group.stages, group.preludes)
         )
         general = Group(
             stages, group.rows, preludes, tuple(stand_ins[array] for array in group.private)
         )
         arrays = tuple(array for array in stand_ins if array not in group.private)
+        sources = joined_sources(*group.preludes, *group.stages)
         if general not in self._written:
             self._written[general] = self._write(
-                general, tuple(stand_ins[array] for array in arrays)
+                general, tuple(stand_ins[array] for array in arrays), sources
             )
         written = self._written[general]
-        info = replace(written.info, ops=source_ops(*group.preludes, *group.stages))
+        info = replace(written.info, sources=sources)
         return Call(arrays, tuple(map(replace, written.scratch)), info)
 
-    def _write(self, group: Group, arrays: tuple[Array, ...]) -> Call:
+    def _write(self, group: Group, arrays: tuple[Array, ...], sources: Sources) -> Call:
+        """`sources` are those of its first use."""
         plan = plan_kernel(group, self.options)
         symbol, units, threads = f"{plan.name}_{len(self._written)}", plan.units, plan.threads
         tasks = min(units, tasks_for(threads, self.options.target))
@@ -109,7 +112,7 @@ class KernelFunctions:
             self.lines.append(f"func.func private @{symbol}({types}) attributes {{{launch}}}")
 
         self.lines.append(f"func.func private @{name}({', '.join(parameters)}) {INTERNAL} {{")
-        self.lines += [*out.prologue, *out.lines, "return", "}"]
+        self.lines += [*out.prologue, *out.lines, "return", f"}} {location_text(sources)}"]
         stages = group.preludes + group.stages
         touched = sum(
             min(a.size, max(s.points for s in stages if a in s.arrays)) * a.itemsize for a in arrays

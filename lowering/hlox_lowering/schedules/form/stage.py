@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Self, TypeVar
 
 from hlox_dialect.shape import Dims
+from hlox_lowering.report import Sources
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr, post_order
@@ -36,7 +37,7 @@ class Stage:
     inner: tuple[Expr, ...]
     parts: tuple[Part, ...]
     _: KW_ONLY
-    source: str = ""
+    source: Sources = ()
     #: Elements that each point asks the cache for, on behalf of later work.
     prefetches: tuple[Load, ...] = ()
 
@@ -206,13 +207,9 @@ def real_loops(variables: Iterable[Expr]) -> tuple[Expr, ...]:
     return tuple(var for var in variables if var.op == "var")
 
 
-def map_stage(variables: Iterable[Expr], place: Load, value: Expr, source: str = "") -> Stage:
+def map_stage(variables: Iterable[Expr], place: Load, value: Expr, source: Sources = ()) -> Stage:
     return LoopStage(real_loops(variables), (), (Part((value,), (place,)),), source=source)
 
 
-def source_ops(*stages: Stage) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(op for stage in stages for op in stage.source.split("; ") if op))
-
-
-def joined_sources(*stages: Stage) -> str:
-    return "; ".join(source_ops(*stages))
+def joined_sources(*stages: Stage) -> Sources:
+    return tuple(dict.fromkeys(source for stage in stages for source in stage.source))

@@ -19,7 +19,6 @@ from hlox_lowering.schedules.form.stage import (
     LoopStage,
     ScanStage,
     Stage,
-    source_ops,
 )
 from hlox_lowering.schedules.planning.kernels import plan_kernel
 from hlox_lowering.schedules.planning.loops import PLAIN_LOOPS, plan_loops, scans_along_lanes
@@ -102,4 +101,4 @@ def _line(stage: Stage, decisions: str) -> str:
     loops = " ".join(map(_loop, stage.parallel))
     loops += f" | {' '.join(map(_loop, stage.inner))}" if stage.inner else ""
     head = f"{stage.name} [{loops.strip()}] {decisions}".strip()
-    return f"{head}  // {'; '.join(source_ops(stage))}"
+    return f"{head}  // {'; '.join(dict.fromkeys(x.label for x in stage.source))}"

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hlox_dialect.aligned import aligned_empty
+from hlox_lowering.report import Sources
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr, post_order, value_of
@@ -42,7 +43,7 @@ class Temporaries:
         """Whether a copy of the array can be made at compile time, or ahead of the loop."""
         return array in self.constants or bool(self.hoisting and array not in self.hoisting.written)
 
-    def precompute(self, value: Expr, loops: list[Expr], source: str) -> Load:
+    def precompute(self, value: Expr, loops: list[Expr], source: Sources) -> Load:
         """A load of `value` from a copy, which is laid out with the last loop contiguous."""
         loops = [var for var in loops if var in value.vars]
         sources = {load.array for load in index.loads([value])}
