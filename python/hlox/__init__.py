@@ -6,6 +6,7 @@ from hlox._computation import Computation
 from hlox._export.library import export
 from hlox._importers.load import load
 from hlox._jax.jit import jit
+from hlox._jax.switch import disable, enable
 from hlox._literal.literal import Literal
 from hlox._runtime.buffer import Buffer
 from hlox._runtime.constant_pool import ConstantPool
@@ -30,6 +31,8 @@ __all__ = [
     "Unimplemented",
     "compile",
     "dialect",
+    "disable",
+    "enable",
     "export",
     "jit",
     "lib",

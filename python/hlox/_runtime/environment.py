@@ -26,11 +26,13 @@ def thread_count(requested: int | None) -> int:
 
 def flushes_denormals(requested: bool | None) -> bool:
     """What was asked for, else HLOX_FLUSH_DENORMALS."""
-    if requested is not None:
-        return bool(requested)
-    text = os.environ.get("HLOX_FLUSH_DENORMALS", "").strip()
+    return is_switched_on("HLOX_FLUSH_DENORMALS") if requested is None else bool(requested)
+
+
+def is_switched_on(variable: str) -> bool:
+    text = os.environ.get(variable, "").strip()
     if text not in ("", "0", "1"):
-        raise InvalidArgument(f"HLOX_FLUSH_DENORMALS must be 0 or 1, got {text!r}")
+        raise InvalidArgument(f"{variable} must be 0 or 1, got {text!r}")
     return text == "1"
 
 

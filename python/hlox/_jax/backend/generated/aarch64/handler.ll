@@ -1,0 +1,691 @@
+; Made by `make native` from handler.c. Do not edit. d1b087c81543b23b
+; ModuleID = 'python/hlox/_jax/backend/handler.c'
+source_filename = "python/hlox/_jax/backend/handler.c"
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"
+target triple = "aarch64-unknown-linux-gnu"
+
+%struct.XLA_FFI_TypeInfo = type { i64, ptr, ptr }
+%struct.XLA_FFI_TypeId = type { i64 }
+%struct._object = type { i64, ptr }
+%struct.XLA_FFI_Error_Create_Args = type { i64, ptr, ptr, i32 }
+%struct.XLA_FFI_State_Set_Args = type { i64, ptr, ptr, i32, ptr, ptr }
+%struct.timespec = type { i64, i64 }
+%struct.XLA_FFI_State_Get_Args = type { i64, ptr, ptr, i32, ptr, ptr }
+%struct.hlox_context = type { ptr, ptr, [2 x i64] }
+
+@release_is_pending = internal global i8 0, align 4
+@dropped = internal global ptr null, align 8
+@spare = internal global [64 x ptr] zeroinitializer, align 8
+@hlox_state_info = local_unnamed_addr global %struct.XLA_FFI_TypeInfo { i64 24, ptr null, ptr @drop }, align 8
+@hlox_state_id = global %struct.XLA_FFI_TypeId zeroinitializer, align 8
+@.str = private unnamed_addr constant [27 x i8] c"a call of hlox needs a key\00", align 1
+@.str.1 = private unnamed_addr constant [14 x i8] c"out of memory\00", align 1
+@hlox_find_entry = external global %struct._object, align 8
+@.str.2 = private unnamed_addr constant [143 x i8] c"this executable calls code of hlox's that this process does not have; store it with jax.experimental.serialize_executable, or compile it again\00", align 1
+@.str.3 = private unnamed_addr constant [30 x i8] c"out of memory for a workspace\00", align 1
+
+; Function Attrs: nounwind uwtable
+define noundef i32 @hlox_release_dropped(ptr readnone captures(none) %0) #0 {
+entry:
+  store atomic i8 0, ptr @release_is_pending seq_cst, align 4
+  %1 = atomicrmw xchg ptr @dropped, i64 0 seq_cst, align 8
+  %tobool.not35 = icmp eq i64 %1, 0
+  br i1 %tobool.not35, label %for.cond.cleanup, label %for.cond1.preheader.preheader
+
+for.cond1.preheader.preheader:                    ; preds = %entry
+  %2 = inttoptr i64 %1 to ptr
+  br label %for.cond1.preheader
+
+for.cond1.preheader:                              ; preds = %for.cond1.preheader.preheader, %for.cond.cleanup4
+  %state.036 = phi ptr [ %5, %for.cond.cleanup4 ], [ %2, %for.cond1.preheader.preheader ]
+  br label %land.rhs
+
+for.cond.cleanup:                                 ; preds = %for.cond.cleanup4, %entry
+  ret i32 0
+
+land.rhs:                                         ; preds = %for.cond1.preheader, %cleanup
+  %indvars.iv = phi i64 [ 0, %for.cond1.preheader ], [ %indvars.iv.next, %cleanup ]
+  %3 = load ptr, ptr %state.036, align 8
+  %workspace_bytes = getelementptr inbounds nuw i8, ptr %3, i64 8
+  %4 = load i64, ptr %workspace_bytes, align 8
+  %tobool3.not = icmp eq i64 %4, 0
+  br i1 %tobool3.not, label %for.cond.cleanup4, label %for.body5
+
+for.cond.cleanup4:                                ; preds = %cleanup, %land.rhs
+  %next_dropped = getelementptr inbounds nuw i8, ptr %state.036, i64 16
+  %5 = load ptr, ptr %next_dropped, align 8
+  %owner = getelementptr inbounds nuw i8, ptr %state.036, i64 8
+  %6 = load ptr, ptr %owner, align 8
+  tail call void @Py_DecRef(ptr noundef %6) #9
+  tail call void @free(ptr noundef nonnull %state.036) #9
+  %tobool.not = icmp eq ptr %5, null
+  br i1 %tobool.not, label %for.cond.cleanup, label %for.cond1.preheader, !llvm.loop !4
+
+for.body5:                                        ; preds = %land.rhs
+  %arrayidx = getelementptr inbounds nuw ptr, ptr @spare, i64 %indvars.iv
+  %7 = atomicrmw xchg ptr %arrayidx, i64 0 seq_cst, align 8
+  %tobool8.not = icmp eq i64 %7, 0
+  br i1 %tobool8.not, label %cleanup, label %if.end
+
+if.end:                                           ; preds = %for.body5
+  %8 = inttoptr i64 %7 to ptr
+  %9 = load i64, ptr %8, align 64
+  %10 = load ptr, ptr %state.036, align 8
+  %workspace_bytes10 = getelementptr inbounds nuw i8, ptr %10, i64 8
+  %11 = load i64, ptr %workspace_bytes10, align 8
+  %add = add nsw i64 %11, 64
+  %cmp11 = icmp slt i64 %9, %add
+  br i1 %cmp11, label %cleanup.sink.split, label %if.else
+
+if.else:                                          ; preds = %if.end
+  %12 = atomicrmw xchg ptr %arrayidx, i64 %7 seq_cst, align 8
+  %13 = inttoptr i64 %12 to ptr
+  br label %cleanup.sink.split
+
+cleanup.sink.split:                               ; preds = %if.end, %if.else
+  %.sink = phi ptr [ %13, %if.else ], [ %8, %if.end ]
+  tail call void @free(ptr noundef %.sink) #9
+  br label %cleanup
+
+cleanup:                                          ; preds = %cleanup.sink.split, %for.body5
+  %indvars.iv.next = add nuw nsw i64 %indvars.iv, 1
+  %exitcond.not = icmp eq i64 %indvars.iv.next, 64
+  br i1 %exitcond.not, label %for.cond.cleanup4, label %land.rhs, !llvm.loop !7
+}
+
+; Function Attrs: mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: readwrite)
+declare void @llvm.lifetime.start.p0(ptr captures(none)) #1
+
+; Function Attrs: mustprogress nounwind willreturn allockind("free") memory(argmem: readwrite, inaccessiblemem: readwrite)
+declare void @free(ptr allocptr noundef captures(none)) local_unnamed_addr #2
+
+; Function Attrs: mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: readwrite)
+declare void @llvm.lifetime.end.p0(ptr captures(none)) #1
+
+declare void @Py_DecRef(ptr noundef) local_unnamed_addr #3
+
+; Function Attrs: nounwind uwtable
+define internal void @drop(ptr noundef %pointer) #0 {
+entry:
+  %atomic-load = load atomic ptr, ptr @dropped seq_cst, align 8
+  %next_dropped = getelementptr inbounds nuw i8, ptr %pointer, i64 16
+  %0 = ptrtoint ptr %pointer to i64
+  store ptr %atomic-load, ptr %next_dropped, align 8
+  %.cast7 = ptrtoint ptr %atomic-load to i64
+  %1 = cmpxchg weak ptr @dropped, i64 %.cast7, i64 %0 seq_cst seq_cst, align 8
+  %2 = extractvalue { i64, i1 } %1, 1
+  br i1 %2, label %while.end, label %cmpxchg.store_expected
+
+cmpxchg.store_expected:                           ; preds = %entry, %cmpxchg.store_expected
+  %3 = phi { i64, i1 } [ %6, %cmpxchg.store_expected ], [ %1, %entry ]
+  %4 = extractvalue { i64, i1 } %3, 0
+  %5 = inttoptr i64 %4 to ptr
+  store ptr %5, ptr %next_dropped, align 8
+  %6 = cmpxchg weak ptr @dropped, i64 %4, i64 %0 seq_cst seq_cst, align 8
+  %7 = extractvalue { i64, i1 } %6, 1
+  br i1 %7, label %while.end, label %cmpxchg.store_expected, !llvm.loop !8
+
+while.end:                                        ; preds = %cmpxchg.store_expected, %entry
+  %call = tail call i32 @Py_IsInitialized() #9
+  %tobool.not = icmp eq i32 %call, 0
+  br i1 %tobool.not, label %if.end, label %land.lhs.true
+
+land.lhs.true:                                    ; preds = %while.end
+  %8 = atomicrmw xchg ptr @release_is_pending, i8 1 seq_cst, align 1
+  %loadedv3 = trunc i8 %8 to i1
+  br i1 %loadedv3, label %if.end, label %if.then
+
+if.then:                                          ; preds = %land.lhs.true
+  %call4 = tail call i32 @Py_AddPendingCall(ptr noundef nonnull @hlox_release_dropped, ptr noundef null) #9
+  br label %if.end
+
+if.end:                                           ; preds = %if.then, %land.lhs.true, %while.end
+  ret void
+}
+
+; Function Attrs: nounwind uwtable
+define ptr @hlox_handler(ptr noundef %frame) local_unnamed_addr #0 {
+entry:
+  %args.i55.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
+  %args.i48.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
+  %args.i.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
+  %args.i = alloca %struct.XLA_FFI_State_Set_Args, align 8
+  %extension_start = getelementptr inbounds nuw i8, ptr %frame, i64 8
+  %0 = load ptr, ptr %extension_start, align 8
+  %tobool.not = icmp eq ptr %0, null
+  br i1 %tobool.not, label %if.end, label %land.lhs.true
+
+land.lhs.true:                                    ; preds = %entry
+  %type = getelementptr inbounds nuw i8, ptr %0, i64 8
+  %1 = load i32, ptr %type, align 8
+  %cmp = icmp eq i32 %1, 1
+  br i1 %cmp, label %if.then, label %if.end
+
+if.then:                                          ; preds = %land.lhs.true
+  %metadata3 = getelementptr inbounds nuw i8, ptr %0, i64 24
+  %2 = load ptr, ptr %metadata3, align 8
+  %api_version = getelementptr inbounds nuw i8, ptr %2, i64 8
+  store i64 24, ptr %api_version, align 8
+  %.compoundliteral.sroa.2.0.api_version.sroa_idx = getelementptr inbounds nuw i8, ptr %2, i64 16
+  store ptr null, ptr %.compoundliteral.sroa.2.0.api_version.sroa_idx, align 8
+  %.compoundliteral.sroa.3.0.api_version.sroa_idx = getelementptr inbounds nuw i8, ptr %2, i64 24
+  store i32 0, ptr %.compoundliteral.sroa.3.0.api_version.sroa_idx, align 8
+  %.compoundliteral.sroa.4.0.api_version.sroa_idx = getelementptr inbounds nuw i8, ptr %2, i64 28
+  store i32 3, ptr %.compoundliteral.sroa.4.0.api_version.sroa_idx, align 4
+  %traits = getelementptr inbounds nuw i8, ptr %2, i64 32
+  store i32 0, ptr %traits, align 8
+  %state_type_id = getelementptr inbounds nuw i8, ptr %2, i64 40
+  %3 = load i64, ptr @hlox_state_id, align 8
+  store i64 %3, ptr %state_type_id, align 8
+  br label %return
+
+if.end:                                           ; preds = %land.lhs.true, %entry
+  %stage = getelementptr inbounds nuw i8, ptr %frame, i64 32
+  %4 = load i32, ptr %stage, align 8
+  %cmp5 = icmp eq i32 %4, 0
+  br i1 %cmp5, label %cond.true, label %cond.false
+
+cond.true:                                        ; preds = %if.end
+  %size.i = getelementptr inbounds nuw i8, ptr %frame, i64 136
+  %5 = load i64, ptr %size.i, align 8
+  %cmp.not.i = icmp eq i64 %5, 1
+  br i1 %cmp.not.i, label %lor.lhs.false.i, label %if.then.i
+
+lor.lhs.false.i:                                  ; preds = %cond.true
+  %types.i = getelementptr inbounds nuw i8, ptr %frame, i64 144
+  %6 = load ptr, ptr %types.i, align 8
+  %7 = load i32, ptr %6, align 4
+  %cmp2.not.i = icmp eq i32 %7, 4
+  br i1 %cmp2.not.i, label %if.end.i, label %if.then.i
+
+if.then.i:                                        ; preds = %lor.lhs.false.i, %cond.true
+  call void @llvm.lifetime.start.p0(ptr nonnull %args.i.i) #9
+  store i64 28, ptr %args.i.i, align 8
+  %extension_start.i.i = getelementptr inbounds nuw i8, ptr %args.i.i, i64 8
+  store ptr null, ptr %extension_start.i.i, align 8
+  %message.i.i = getelementptr inbounds nuw i8, ptr %args.i.i, i64 16
+  store ptr @.str, ptr %message.i.i, align 8
+  %errc.i.i = getelementptr inbounds nuw i8, ptr %args.i.i, i64 24
+  store i32 3, ptr %errc.i.i, align 8
+  %8 = getelementptr inbounds nuw i8, ptr %args.i.i, i64 28
+  store i32 0, ptr %8, align 4
+  %api.i.i = getelementptr inbounds nuw i8, ptr %frame, i64 16
+  %9 = load ptr, ptr %api.i.i, align 8
+  %XLA_FFI_Error_Create.i.i = getelementptr inbounds nuw i8, ptr %9, i64 48
+  %10 = load ptr, ptr %XLA_FFI_Error_Create.i.i, align 8
+  %call.i.i = call ptr %10(ptr noundef nonnull %args.i.i) #9
+  call void @llvm.lifetime.end.p0(ptr nonnull %args.i.i) #9
+  br label %return
+
+if.end.i:                                         ; preds = %lor.lhs.false.i
+  %attrs4.i = getelementptr inbounds nuw i8, ptr %frame, i64 160
+  %11 = load ptr, ptr %attrs4.i, align 8
+  %12 = load ptr, ptr %11, align 8
+  %call6.i = tail call noalias dereferenceable_or_null(24) ptr @calloc(i64 noundef 1, i64 noundef 24) #12
+  %tobool.not.i = icmp eq ptr %call6.i, null
+  br i1 %tobool.not.i, label %if.then7.i, label %if.end9.i
+
+if.then7.i:                                       ; preds = %if.end.i
+  call void @llvm.lifetime.start.p0(ptr nonnull %args.i48.i) #9
+  store i64 28, ptr %args.i48.i, align 8
+  %extension_start.i49.i = getelementptr inbounds nuw i8, ptr %args.i48.i, i64 8
+  store ptr null, ptr %extension_start.i49.i, align 8
+  %message.i50.i = getelementptr inbounds nuw i8, ptr %args.i48.i, i64 16
+  store ptr @.str.1, ptr %message.i50.i, align 8
+  %errc.i51.i = getelementptr inbounds nuw i8, ptr %args.i48.i, i64 24
+  store i32 8, ptr %errc.i51.i, align 8
+  %13 = getelementptr inbounds nuw i8, ptr %args.i48.i, i64 28
+  store i32 0, ptr %13, align 4
+  %api.i52.i = getelementptr inbounds nuw i8, ptr %frame, i64 16
+  %14 = load ptr, ptr %api.i52.i, align 8
+  %XLA_FFI_Error_Create.i53.i = getelementptr inbounds nuw i8, ptr %14, i64 48
+  %15 = load ptr, ptr %XLA_FFI_Error_Create.i53.i, align 8
+  %call.i54.i = call ptr %15(ptr noundef nonnull %args.i48.i) #9
+  call void @llvm.lifetime.end.p0(ptr nonnull %args.i48.i) #9
+  br label %return
+
+if.end9.i:                                        ; preds = %if.end.i
+  %call10.i = tail call i32 @PyGILState_Ensure() #9
+  %16 = load ptr, ptr %12, align 8
+  %len.i = getelementptr inbounds nuw i8, ptr %12, i64 8
+  %17 = load i64, ptr %len.i, align 8
+  %call11.i = tail call ptr @PyBytes_FromStringAndSize(ptr noundef %16, i64 noundef %17) #9
+  %tobool12.not.i = icmp eq ptr %call11.i, null
+  br i1 %tobool12.not.i, label %if.then21.critedge.i, label %cond.end.i
+
+cond.end.i:                                       ; preds = %if.end9.i
+  %call13.i = tail call ptr (ptr, ...) @PyObject_CallFunctionObjArgs(ptr noundef nonnull @hlox_find_entry, ptr noundef nonnull %call11.i, ptr noundef null) #9
+  %tobool14.not.i = icmp eq ptr %call13.i, null
+  br i1 %tobool14.not.i, label %if.then21.critedge.i, label %if.then15.i
+
+if.then15.i:                                      ; preds = %cond.end.i
+  %call16.i = tail call ptr @PyTuple_GetItem(ptr noundef nonnull %call13.i, i64 noundef 1) #9
+  %call17.i = tail call ptr @PyLong_AsVoidPtr(ptr noundef %call16.i) #9
+  store ptr %call17.i, ptr %call6.i, align 8
+  %owner.i = getelementptr inbounds nuw i8, ptr %call6.i, i64 8
+  store ptr %call13.i, ptr %owner.i, align 8
+  tail call void @Py_DecRef(ptr noundef nonnull %call11.i) #9
+  tail call void @PyErr_Clear() #9
+  tail call void @PyGILState_Release(i32 noundef %call10.i) #9
+  call void @llvm.lifetime.start.p0(ptr nonnull %args.i) #9
+  store i64 48, ptr %args.i, align 8
+  %extension_start.i = getelementptr inbounds nuw i8, ptr %args.i, i64 8
+  store ptr null, ptr %extension_start.i, align 8
+  %ctx.i = getelementptr inbounds nuw i8, ptr %args.i, i64 16
+  %ctx24.i = getelementptr inbounds nuw i8, ptr %frame, i64 24
+  %18 = load ptr, ptr %ctx24.i, align 8
+  store ptr %18, ptr %ctx.i, align 8
+  %stage.i = getelementptr inbounds nuw i8, ptr %args.i, i64 24
+  store i32 0, ptr %stage.i, align 8
+  %19 = getelementptr inbounds nuw i8, ptr %args.i, i64 28
+  store i32 0, ptr %19, align 4
+  %type_id.i = getelementptr inbounds nuw i8, ptr %args.i, i64 32
+  store ptr @hlox_state_id, ptr %type_id.i, align 8
+  %state25.i = getelementptr inbounds nuw i8, ptr %args.i, i64 40
+  store ptr %call6.i, ptr %state25.i, align 8
+  %api.i = getelementptr inbounds nuw i8, ptr %frame, i64 16
+  %20 = load ptr, ptr %api.i, align 8
+  %XLA_FFI_State_Set.i = getelementptr inbounds nuw i8, ptr %20, i64 104
+  %21 = load ptr, ptr %XLA_FFI_State_Set.i, align 8
+  %call26.i = call ptr %21(ptr noundef nonnull %args.i) #9
+  call void @llvm.lifetime.end.p0(ptr nonnull %args.i) #9
+  br label %return
+
+if.then21.critedge.i:                             ; preds = %cond.end.i, %if.end9.i
+  tail call void @Py_DecRef(ptr noundef %call11.i) #9
+  tail call void @PyErr_Clear() #9
+  tail call void @PyGILState_Release(i32 noundef %call10.i) #9
+  tail call void @free(ptr noundef nonnull %call6.i) #9
+  call void @llvm.lifetime.start.p0(ptr nonnull %args.i55.i) #9
+  store i64 28, ptr %args.i55.i, align 8
+  %extension_start.i56.i = getelementptr inbounds nuw i8, ptr %args.i55.i, i64 8
+  store ptr null, ptr %extension_start.i56.i, align 8
+  %message.i57.i = getelementptr inbounds nuw i8, ptr %args.i55.i, i64 16
+  store ptr @.str.2, ptr %message.i57.i, align 8
+  %errc.i58.i = getelementptr inbounds nuw i8, ptr %args.i55.i, i64 24
+  store i32 5, ptr %errc.i58.i, align 8
+  %22 = getelementptr inbounds nuw i8, ptr %args.i55.i, i64 28
+  store i32 0, ptr %22, align 4
+  %api.i59.i = getelementptr inbounds nuw i8, ptr %frame, i64 16
+  %23 = load ptr, ptr %api.i59.i, align 8
+  %XLA_FFI_Error_Create.i60.i = getelementptr inbounds nuw i8, ptr %23, i64 48
+  %24 = load ptr, ptr %XLA_FFI_Error_Create.i60.i, align 8
+  %call.i61.i = call ptr %24(ptr noundef nonnull %args.i55.i) #9
+  call void @llvm.lifetime.end.p0(ptr nonnull %args.i55.i) #9
+  br label %return
+
+cond.false:                                       ; preds = %if.end
+  %call6 = tail call fastcc ptr @execute(ptr noundef nonnull %frame)
+  br label %return
+
+return:                                           ; preds = %if.then21.critedge.i, %if.then15.i, %if.then7.i, %if.then.i, %cond.false, %if.then
+  %retval.0 = phi ptr [ null, %if.then ], [ %call6, %cond.false ], [ %call.i.i, %if.then.i ], [ %call.i54.i, %if.then7.i ], [ %call26.i, %if.then15.i ], [ %call.i61.i, %if.then21.critedge.i ]
+  ret ptr %retval.0
+}
+
+; Function Attrs: nounwind uwtable
+define internal fastcc ptr @execute(ptr noundef %frame) unnamed_addr #0 {
+entry:
+  %now.i20.i = alloca %struct.timespec, align 8
+  %now.i.i = alloca %struct.timespec, align 8
+  %args.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
+  %found = alloca %struct.XLA_FFI_State_Get_Args, align 8
+  %context = alloca %struct.hlox_context, align 8
+  call void @llvm.lifetime.start.p0(ptr nonnull %found) #9
+  store i64 48, ptr %found, align 8
+  %extension_start = getelementptr inbounds nuw i8, ptr %found, i64 8
+  store ptr null, ptr %extension_start, align 8
+  %ctx = getelementptr inbounds nuw i8, ptr %found, i64 16
+  %ctx1 = getelementptr inbounds nuw i8, ptr %frame, i64 24
+  %0 = load ptr, ptr %ctx1, align 8
+  store ptr %0, ptr %ctx, align 8
+  %stage = getelementptr inbounds nuw i8, ptr %found, i64 24
+  store i32 0, ptr %stage, align 8
+  %1 = getelementptr inbounds nuw i8, ptr %found, i64 28
+  store i32 0, ptr %1, align 4
+  %type_id = getelementptr inbounds nuw i8, ptr %found, i64 32
+  store ptr @hlox_state_id, ptr %type_id, align 8
+  %state = getelementptr inbounds nuw i8, ptr %found, i64 40
+  store ptr null, ptr %state, align 8
+  %api = getelementptr inbounds nuw i8, ptr %frame, i64 16
+  %2 = load ptr, ptr %api, align 8
+  %XLA_FFI_State_Get = getelementptr inbounds nuw i8, ptr %2, i64 112
+  %3 = load ptr, ptr %XLA_FFI_State_Get, align 8
+  %call = call ptr %3(ptr noundef nonnull %found) #9
+  %tobool.not = icmp eq ptr %call, null
+  br i1 %tobool.not, label %if.end, label %cleanup53
+
+if.end:                                           ; preds = %entry
+  %4 = load ptr, ptr %state, align 8
+  %5 = load ptr, ptr %4, align 8
+  %size = getelementptr inbounds nuw i8, ptr %frame, i64 56
+  %6 = load i64, ptr %size, align 8
+  %size5 = getelementptr inbounds nuw i8, ptr %frame, i64 96
+  %7 = load i64, ptr %size5, align 8
+  %add = add i64 %6, 1
+  %add6 = add i64 %add, %7
+  %8 = call ptr @llvm.stacksave.p0()
+  %vla = alloca ptr, i64 %add6, align 8
+  %args8 = getelementptr inbounds nuw i8, ptr %frame, i64 72
+  %9 = load ptr, ptr %args8, align 8
+  %10 = load i64, ptr %size, align 8
+  %cmp6.i = icmp sgt i64 %10, 0
+  br i1 %cmp6.i, label %for.body.i, label %collect.exit
+
+for.body.i:                                       ; preds = %if.end, %if.end.i
+  %buffers.addr.08.i = phi ptr [ %buffers.addr.1.i, %if.end.i ], [ %vla, %if.end ]
+  %i.07.i = phi i64 [ %inc.i, %if.end.i ], [ 0, %if.end ]
+  %arrayidx.i = getelementptr inbounds nuw ptr, ptr %9, i64 %i.07.i
+  %11 = load ptr, ptr %arrayidx.i, align 8
+  %dtype.i = getelementptr inbounds nuw i8, ptr %11, i64 16
+  %12 = load i32, ptr %dtype.i, align 8
+  %cmp1.not.i = icmp eq i32 %12, 17
+  br i1 %cmp1.not.i, label %if.end.i, label %if.then.i
+
+if.then.i:                                        ; preds = %for.body.i
+  %data.i = getelementptr inbounds nuw i8, ptr %11, i64 24
+  %13 = load ptr, ptr %data.i, align 8
+  %incdec.ptr.i = getelementptr inbounds nuw i8, ptr %buffers.addr.08.i, i64 8
+  store ptr %13, ptr %buffers.addr.08.i, align 8
+  br label %if.end.i
+
+if.end.i:                                         ; preds = %if.then.i, %for.body.i
+  %buffers.addr.1.i = phi ptr [ %incdec.ptr.i, %if.then.i ], [ %buffers.addr.08.i, %for.body.i ]
+  %inc.i = add nuw nsw i64 %i.07.i, 1
+  %exitcond.not.i = icmp eq i64 %inc.i, %10
+  br i1 %exitcond.not.i, label %collect.exit, label %for.body.i, !llvm.loop !9
+
+collect.exit:                                     ; preds = %if.end.i, %if.end
+  %buffers.addr.0.lcssa.i = phi ptr [ %vla, %if.end ], [ %buffers.addr.1.i, %if.end.i ]
+  %rets13 = getelementptr inbounds nuw i8, ptr %frame, i64 112
+  %14 = load ptr, ptr %rets13, align 8
+  %15 = load i64, ptr %size5, align 8
+  %cmp6.i76 = icmp sgt i64 %15, 0
+  br i1 %cmp6.i76, label %for.body.i78, label %collect.exit91
+
+for.body.i78:                                     ; preds = %collect.exit, %if.end.i87
+  %buffers.addr.08.i79 = phi ptr [ %buffers.addr.1.i88, %if.end.i87 ], [ %buffers.addr.0.lcssa.i, %collect.exit ]
+  %i.07.i80 = phi i64 [ %inc.i89, %if.end.i87 ], [ 0, %collect.exit ]
+  %arrayidx.i81 = getelementptr inbounds nuw ptr, ptr %14, i64 %i.07.i80
+  %16 = load ptr, ptr %arrayidx.i81, align 8
+  %dtype.i82 = getelementptr inbounds nuw i8, ptr %16, i64 16
+  %17 = load i32, ptr %dtype.i82, align 8
+  %cmp1.not.i83 = icmp eq i32 %17, 17
+  br i1 %cmp1.not.i83, label %if.end.i87, label %if.then.i84
+
+if.then.i84:                                      ; preds = %for.body.i78
+  %data.i85 = getelementptr inbounds nuw i8, ptr %16, i64 24
+  %18 = load ptr, ptr %data.i85, align 8
+  %incdec.ptr.i86 = getelementptr inbounds nuw i8, ptr %buffers.addr.08.i79, i64 8
+  store ptr %18, ptr %buffers.addr.08.i79, align 8
+  br label %if.end.i87
+
+if.end.i87:                                       ; preds = %if.then.i84, %for.body.i78
+  %buffers.addr.1.i88 = phi ptr [ %incdec.ptr.i86, %if.then.i84 ], [ %buffers.addr.08.i79, %for.body.i78 ]
+  %inc.i89 = add nuw nsw i64 %i.07.i80, 1
+  %exitcond.not.i90 = icmp eq i64 %inc.i89, %15
+  br i1 %exitcond.not.i90, label %collect.exit91, label %for.body.i78, !llvm.loop !9
+
+collect.exit91:                                   ; preds = %if.end.i87, %collect.exit
+  %workspace_bytes = getelementptr inbounds nuw i8, ptr %5, i64 8
+  %19 = load i64, ptr %workspace_bytes, align 8
+  %tobool17.not = icmp eq i64 %19, 0
+  br i1 %tobool17.not, label %if.end23, label %for.body.i92
+
+for.cond.cleanup.i:                               ; preds = %for.body.i92
+  %20 = inttoptr i64 %21 to ptr
+  br i1 %tobool.not.i, label %if.end.i94, label %land.lhs.true.i
+
+for.body.i92:                                     ; preds = %collect.exit91, %for.body.i92
+  %indvars.iv.i = phi i64 [ %indvars.iv.next.i, %for.body.i92 ], [ 0, %collect.exit91 ]
+  %arrayidx.i93 = getelementptr inbounds nuw ptr, ptr @spare, i64 %indvars.iv.i
+  %21 = atomicrmw xchg ptr %arrayidx.i93, i64 0 seq_cst, align 8
+  %indvars.iv.next.i = add nuw nsw i64 %indvars.iv.i, 1
+  %cmp.i = icmp samesign ult i64 %indvars.iv.i, 63
+  %tobool.not.i = icmp eq i64 %21, 0
+  %22 = select i1 %cmp.i, i1 %tobool.not.i, i1 false
+  br i1 %22, label %for.body.i92, label %for.cond.cleanup.i, !llvm.loop !10
+
+land.lhs.true.i:                                  ; preds = %for.cond.cleanup.i
+  %23 = load i64, ptr %20, align 64
+  %cmp2.not.i = icmp slt i64 %23, %19
+  br i1 %cmp2.not.i, label %if.end.i94, label %if.end23
+
+if.end.i94:                                       ; preds = %land.lhs.true.i, %for.cond.cleanup.i
+  call void @free(ptr noundef %20) #9
+  %sub.i = add nsw i64 %19, 63
+  %div.i = sdiv i64 %sub.i, 64
+  %mul.i = shl nsw i64 %div.i, 6
+  %add4.i = add i64 %mul.i, 64
+  %call.i = call noalias align 64 ptr @aligned_alloc(i64 noundef 64, i64 noundef %add4.i) #13
+  %tobool5.not.i = icmp eq ptr %call.i, null
+  br i1 %tobool5.not.i, label %if.then21, label %if.then6.i
+
+if.then6.i:                                       ; preds = %if.end.i94
+  store i64 %mul.i, ptr %call.i, align 64
+  br label %if.end23
+
+if.then21:                                        ; preds = %if.end.i94
+  call void @llvm.lifetime.start.p0(ptr nonnull %args.i) #9
+  store i64 28, ptr %args.i, align 8
+  %extension_start.i = getelementptr inbounds nuw i8, ptr %args.i, i64 8
+  store ptr null, ptr %extension_start.i, align 8
+  %message.i = getelementptr inbounds nuw i8, ptr %args.i, i64 16
+  store ptr @.str.3, ptr %message.i, align 8
+  %errc.i = getelementptr inbounds nuw i8, ptr %args.i, i64 24
+  store i32 8, ptr %errc.i, align 8
+  %24 = getelementptr inbounds nuw i8, ptr %args.i, i64 28
+  store i32 0, ptr %24, align 4
+  %25 = load ptr, ptr %api, align 8
+  %XLA_FFI_Error_Create.i = getelementptr inbounds nuw i8, ptr %25, i64 48
+  %26 = load ptr, ptr %XLA_FFI_Error_Create.i, align 8
+  %call.i95 = call ptr %26(ptr noundef nonnull %args.i) #9
+  call void @llvm.lifetime.end.p0(ptr nonnull %args.i) #9
+  br label %cleanup50
+
+if.end23:                                         ; preds = %if.then6.i, %land.lhs.true.i, %collect.exit91
+  %workspace.0 = phi ptr [ null, %collect.exit91 ], [ %call.i, %if.then6.i ], [ %20, %land.lhs.true.i ]
+  %tobool24.not = icmp eq ptr %workspace.0, null
+  %bytes25 = getelementptr inbounds nuw i8, ptr %workspace.0, i64 64
+  %cond = select i1 %tobool24.not, ptr null, ptr %bytes25
+  call void @llvm.lifetime.start.p0(ptr nonnull %context) #9
+  %27 = getelementptr inbounds nuw i8, ptr %context, i64 8
+  call void @llvm.memset.p0.i64(ptr noundef nonnull align 8 dereferenceable(24) %27, i8 0, i64 24, i1 false)
+  store ptr %frame, ptr %context, align 8
+  %flushes_denormals = getelementptr inbounds nuw i8, ptr %5, i64 32
+  %28 = load i8, ptr %flushes_denormals, align 8, !range !11, !noundef !12
+  %29 = zext nneg i8 %28 to i64
+  %conv.i = shl nuw nsw i64 %29, 24
+  %30 = call i64 @llvm.read_volatile_register.i64(metadata !13)
+  %cmp.not.i.i = icmp eq i64 %30, %conv.i
+  br i1 %cmp.not.i.i, label %hlox_enter_float_mode.exit, label %if.then.i.i
+
+if.then.i.i:                                      ; preds = %if.end23
+  call void @llvm.write_register.i64(metadata !13, i64 %conv.i)
+  br label %hlox_enter_float_mode.exit
+
+hlox_enter_float_mode.exit:                       ; preds = %if.end23, %if.then.i.i
+  %totals = getelementptr inbounds nuw i8, ptr %5, i64 16
+  %31 = load ptr, ptr %totals, align 8
+  %tobool28.not = icmp eq ptr %31, null
+  br i1 %tobool28.not, label %cond.false31, label %cond.true29
+
+cond.true29:                                      ; preds = %hlox_enter_float_mode.exit
+  %kernel_count.i = getelementptr inbounds nuw i8, ptr %5, i64 24
+  %32 = load i64, ptr %kernel_count.i, align 8
+  %mul2.i = shl i64 %32, 4
+  call void @llvm.memset.p0.i64(ptr align 8 %cond, i8 0, i64 %mul2.i, i1 false)
+  call void @llvm.lifetime.start.p0(ptr nonnull %now.i.i) #9
+  %call.i.i = call i32 @clock_gettime(i32 noundef 1, ptr noundef nonnull %now.i.i) #9
+  %33 = load i64, ptr %now.i.i, align 8
+  %tv_nsec.i.i = getelementptr inbounds nuw i8, ptr %now.i.i, i64 8
+  %34 = load i64, ptr %tv_nsec.i.i, align 8
+  call void @llvm.lifetime.end.p0(ptr nonnull %now.i.i) #9
+  %35 = load ptr, ptr %5, align 8
+  %call3.i = call i32 %35(ptr noundef nonnull %vla, ptr noundef %cond, ptr noundef nonnull %context) #9
+  call void @llvm.lifetime.start.p0(ptr nonnull %now.i20.i) #9
+  %call.i21.i = call i32 @clock_gettime(i32 noundef 1, ptr noundef nonnull %now.i20.i) #9
+  %36 = load i64, ptr %now.i20.i, align 8
+  %tv_nsec.i23.i = getelementptr inbounds nuw i8, ptr %now.i20.i, i64 8
+  %37 = load i64, ptr %tv_nsec.i23.i, align 8
+  call void @llvm.lifetime.end.p0(ptr nonnull %now.i20.i) #9
+  %reass.add.i = sub i64 %36, %33
+  %reass.mul.i = mul i64 %reass.add.i, 1000000000
+  %add.i24.i = sub i64 %37, %34
+  %sub.i96 = add i64 %add.i24.i, %reass.mul.i
+  %38 = load ptr, ptr %totals, align 8
+  %39 = atomicrmw add ptr %38, i64 %sub.i96 seq_cst, align 8
+  %40 = load ptr, ptr %totals, align 8
+  %arrayidx6.i = getelementptr inbounds nuw i8, ptr %40, i64 8
+  %41 = atomicrmw add ptr %arrayidx6.i, i64 1 seq_cst, align 8
+  %cmp25.i = icmp sgt i64 %32, 0
+  br i1 %cmp25.i, label %for.body.preheader.i, label %cond.end33
+
+for.body.preheader.i:                             ; preds = %cond.true29
+  %mul.i98 = shl nuw i64 %32, 1
+  %smax.i = call i64 @llvm.smax.i64(i64 %mul.i98, i64 1)
+  br label %for.body.i99
+
+for.body.i99:                                     ; preds = %for.body.i99, %for.body.preheader.i
+  %i.026.i = phi i64 [ %inc.i100, %for.body.i99 ], [ 0, %for.body.preheader.i ]
+  %arrayidx7.i = getelementptr inbounds nuw i64, ptr %bytes25, i64 %i.026.i
+  %42 = load i64, ptr %arrayidx7.i, align 8
+  %43 = load ptr, ptr %totals, align 8
+  %44 = getelementptr inbounds nuw i64, ptr %43, i64 %i.026.i
+  %arrayidx9.i = getelementptr inbounds nuw i8, ptr %44, i64 16
+  %45 = atomicrmw add ptr %arrayidx9.i, i64 %42 seq_cst, align 8
+  %inc.i100 = add nuw nsw i64 %i.026.i, 1
+  %exitcond.not.i101 = icmp eq i64 %inc.i100, %smax.i
+  br i1 %exitcond.not.i101, label %cond.end33, label %for.body.i99, !llvm.loop !14
+
+cond.false31:                                     ; preds = %hlox_enter_float_mode.exit
+  %46 = load ptr, ptr %5, align 8
+  %call32 = call i32 %46(ptr noundef nonnull %vla, ptr noundef %cond, ptr noundef nonnull %context) #9
+  br label %cond.end33
+
+cond.end33:                                       ; preds = %for.body.i99, %cond.true29, %cond.false31
+  %47 = call i64 @llvm.read_volatile_register.i64(metadata !13)
+  %cmp.not.i = icmp eq i64 %47, %30
+  br i1 %cmp.not.i, label %hlox_set_float_mode.exit, label %if.then.i102
+
+if.then.i102:                                     ; preds = %cond.end33
+  call void @llvm.write_register.i64(metadata !13, i64 %30)
+  br label %hlox_set_float_mode.exit
+
+hlox_set_float_mode.exit:                         ; preds = %cond.end33, %if.then.i102
+  br i1 %tobool24.not, label %return_workspace.exit, label %for.body.preheader.i105
+
+for.body.preheader.i105:                          ; preds = %hlox_set_float_mode.exit
+  %48 = ptrtoint ptr %workspace.0 to i64
+  br label %for.body.i106
+
+for.cond.cleanup.loopexit.i:                      ; preds = %for.body.i106
+  %49 = inttoptr i64 %50 to ptr
+  br label %return_workspace.exit
+
+for.body.i106:                                    ; preds = %for.body.i106, %for.body.preheader.i105
+  %indvars.iv.i107 = phi i64 [ 0, %for.body.preheader.i105 ], [ %indvars.iv.next.i109, %for.body.i106 ]
+  %workspace.addr.07.i = phi i64 [ %48, %for.body.preheader.i105 ], [ %50, %for.body.i106 ]
+  %arrayidx.i108 = getelementptr inbounds nuw ptr, ptr @spare, i64 %indvars.iv.i107
+  %50 = atomicrmw xchg ptr %arrayidx.i108, i64 %workspace.addr.07.i seq_cst, align 8
+  %indvars.iv.next.i109 = add nuw nsw i64 %indvars.iv.i107, 1
+  %cmp.i110 = icmp samesign ult i64 %indvars.iv.i107, 63
+  %tobool.i = icmp ne i64 %50, 0
+  %51 = select i1 %cmp.i110, i1 %tobool.i, i1 false
+  br i1 %51, label %for.body.i106, label %for.cond.cleanup.loopexit.i, !llvm.loop !15
+
+return_workspace.exit:                            ; preds = %hlox_set_float_mode.exit, %for.cond.cleanup.loopexit.i
+  %workspace.addr.0.lcssa.i = phi ptr [ null, %hlox_set_float_mode.exit ], [ %49, %for.cond.cleanup.loopexit.i ]
+  call void @free(ptr noundef %workspace.addr.0.lcssa.i) #9
+  call void @llvm.lifetime.end.p0(ptr nonnull %context) #9
+  br label %cleanup50
+
+cleanup50:                                        ; preds = %return_workspace.exit, %if.then21
+  %retval.1 = phi ptr [ null, %return_workspace.exit ], [ %call.i95, %if.then21 ]
+  call void @llvm.stackrestore.p0(ptr %8)
+  br label %cleanup53
+
+cleanup53:                                        ; preds = %entry, %cleanup50
+  %retval.2 = phi ptr [ %retval.1, %cleanup50 ], [ %call, %entry ]
+  call void @llvm.lifetime.end.p0(ptr nonnull %found) #9
+  ret ptr %retval.2
+}
+
+declare i32 @Py_IsInitialized() local_unnamed_addr #3
+
+declare i32 @Py_AddPendingCall(ptr noundef, ptr noundef) local_unnamed_addr #3
+
+; Function Attrs: mustprogress nofree nounwind willreturn allockind("alloc,zeroed") allocsize(0,1) memory(inaccessiblemem: readwrite)
+declare noalias noundef ptr @calloc(i64 noundef, i64 noundef) local_unnamed_addr #4
+
+declare i32 @PyGILState_Ensure() local_unnamed_addr #3
+
+declare ptr @PyBytes_FromStringAndSize(ptr noundef, i64 noundef) local_unnamed_addr #3
+
+declare ptr @PyObject_CallFunctionObjArgs(ptr noundef, ...) local_unnamed_addr #3
+
+declare ptr @PyLong_AsVoidPtr(ptr noundef) local_unnamed_addr #3
+
+declare ptr @PyTuple_GetItem(ptr noundef, i64 noundef) local_unnamed_addr #3
+
+declare void @PyErr_Clear() local_unnamed_addr #3
+
+declare void @PyGILState_Release(i32 noundef) local_unnamed_addr #3
+
+; Function Attrs: mustprogress nocallback nofree nounwind willreturn memory(argmem: write)
+declare void @llvm.memset.p0.i64(ptr writeonly captures(none), i8, i64, i1 immarg) #5
+
+; Function Attrs: mustprogress nocallback nofree nosync nounwind willreturn
+declare ptr @llvm.stacksave.p0() #6
+
+; Function Attrs: mustprogress nocallback nofree nosync nounwind willreturn
+declare void @llvm.stackrestore.p0(ptr) #6
+
+; Function Attrs: mustprogress nofree nounwind willreturn allockind("alloc,uninitialized,aligned") allocsize(1) memory(inaccessiblemem: readwrite)
+declare noalias noundef ptr @aligned_alloc(i64 allocalign noundef, i64 noundef) local_unnamed_addr #7
+
+; Function Attrs: nounwind
+declare i32 @clock_gettime(i32 noundef, ptr noundef) local_unnamed_addr #8
+
+; Function Attrs: nounwind
+declare i64 @llvm.read_volatile_register.i64(metadata) #9
+
+; Function Attrs: nocallback nounwind
+declare void @llvm.write_register.i64(metadata, i64) #10
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare i64 @llvm.smax.i64(i64, i64) #11
+
+attributes #0 = { nounwind uwtable "frame-pointer"="non-leaf-no-reserve" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="generic" "target-features"="+fp-armv8,+neon,+v8a,-fmv,-outline-atomics" }
+attributes #1 = { mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: readwrite) }
+attributes #2 = { mustprogress nounwind willreturn allockind("free") memory(argmem: readwrite, inaccessiblemem: readwrite) "alloc-family"="malloc" "frame-pointer"="non-leaf-no-reserve" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="generic" "target-features"="+fp-armv8,+neon,+v8a,-fmv,-outline-atomics" }
+attributes #3 = { "frame-pointer"="non-leaf-no-reserve" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="generic" "target-features"="+fp-armv8,+neon,+v8a,-fmv,-outline-atomics" }
+attributes #4 = { mustprogress nofree nounwind willreturn allockind("alloc,zeroed") allocsize(0,1) memory(inaccessiblemem: readwrite) "alloc-family"="malloc" "frame-pointer"="non-leaf-no-reserve" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="generic" "target-features"="+fp-armv8,+neon,+v8a,-fmv,-outline-atomics" }
+attributes #5 = { mustprogress nocallback nofree nounwind willreturn memory(argmem: write) }
+attributes #6 = { mustprogress nocallback nofree nosync nounwind willreturn }
+attributes #7 = { mustprogress nofree nounwind willreturn allockind("alloc,uninitialized,aligned") allocsize(1) memory(inaccessiblemem: readwrite) "alloc-family"="malloc" "frame-pointer"="non-leaf-no-reserve" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="generic" "target-features"="+fp-armv8,+neon,+v8a,-fmv,-outline-atomics" }
+attributes #8 = { nounwind "frame-pointer"="non-leaf-no-reserve" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="generic" "target-features"="+fp-armv8,+neon,+v8a,-fmv,-outline-atomics" }
+attributes #9 = { nounwind }
+attributes #10 = { nocallback nounwind }
+attributes #11 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+attributes #12 = { nounwind allocsize(0,1) }
+attributes #13 = { nounwind allocsize(1) }
+
+!llvm.module.flags = !{!0, !1, !2, !3}
+
+!0 = !{i32 1, !"wchar_size", i32 4}
+!1 = !{i32 8, !"PIC Level", i32 2}
+!2 = !{i32 7, !"uwtable", i32 2}
+!3 = !{i32 7, !"frame-pointer", i32 4}
+!4 = distinct !{!4, !5, !6}
+!5 = !{!"llvm.loop.mustprogress"}
+!6 = !{!"llvm.loop.unroll.disable"}
+!7 = distinct !{!7, !5, !6}
+!8 = distinct !{!8, !5, !6}
+!9 = distinct !{!9, !5, !6}
+!10 = distinct !{!10, !5, !6}
+!11 = !{i8 0, i8 2}
+!12 = !{}
+!13 = !{!"fpcr"}
+!14 = distinct !{!14, !5, !6}
+!15 = distinct !{!15, !5, !6}

@@ -1,0 +1,206 @@
+// The XLA FFI handler that runs a compiled program. One handler serves every program: when XLA
+// loads a call of it, the call's `key` is looked up, and the entry found becomes the call's state.
+
+#include <Python.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "float_mode.h"
+#include "xla/ffi/api/c_api.h"
+
+typedef struct {
+  const void *ffi_frame;
+  void *error;
+  int64_t reserved[2];
+} hlox_context;
+
+// Filled in by handler.py.
+typedef struct {
+  int32_t (*main)(void **buffers, void *workspace, hlox_context *context);
+  int64_t workspace_bytes;
+  // For a profile: the time and calls of the program, then those of each kernel. Else null.
+  _Atomic int64_t *totals;
+  int64_t kernel_count;
+  bool flushes_denormals;
+} Entry;
+
+// Lives as long as XLA's executable, and so outlives every call of it.
+typedef struct State {
+  Entry *entry;
+  PyObject *owner;
+  struct State *next_dropped;
+} State;
+
+extern PyObject hlox_find_entry;      // key -> (owner, address of its Entry)
+extern PyObject hlox_describe_error;  // exception -> bytes
+
+// Workspaces are shared by all programs, since thousands of those may be alive and few are running.
+enum { ALIGNMENT = 64, SPARE_SLOTS = 64 };
+typedef struct {
+  int64_t capacity;
+  _Alignas(ALIGNMENT) char bytes[];
+} Workspace;
+static _Atomic(Workspace *) spare[SPARE_SLOTS];
+
+static Workspace *take_workspace(int64_t bytes) {
+  Workspace *workspace = NULL;
+  for (int i = 0; i < SPARE_SLOTS && !workspace; i++) workspace = atomic_exchange(&spare[i], NULL);
+  if (workspace && workspace->capacity >= bytes) return workspace;
+  free(workspace);
+  int64_t capacity = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+  workspace = aligned_alloc(ALIGNMENT, sizeof(Workspace) + capacity);
+  if (workspace) workspace->capacity = capacity;
+  return workspace;
+}
+
+static void return_workspace(Workspace *workspace) {
+  for (int i = 0; i < SPARE_SLOTS && workspace; i++)
+    workspace = atomic_exchange(&spare[i], workspace);
+  free(workspace);
+}
+
+static XLA_FFI_Error *failure(XLA_FFI_CallFrame *frame, XLA_FFI_Error_Code code, const char *text) {
+  XLA_FFI_Error_Create_Args args = {XLA_FFI_Error_Create_Args_STRUCT_SIZE, NULL, text, code};
+  return frame->api->XLA_FFI_Error_Create(&args);
+}
+
+// Takes over the reference to the exception. The GIL is held.
+static XLA_FFI_Error *python_failure(XLA_FFI_CallFrame *frame, PyObject *exception) {
+  PyObject *text = PyObject_CallFunctionObjArgs(&hlox_describe_error, exception, NULL);
+  PyErr_Clear();
+  XLA_FFI_Error *error = failure(
+      frame, XLA_FFI_Error_Code_INTERNAL, text ? PyBytes_AsString(text) : "a callback failed");
+  // XLA can only raise an error of its own, so Ctrl-C is delivered again once it has returned.
+  bool interrupted = PyErr_GivenExceptionMatches(exception, PyExc_KeyboardInterrupt);
+  Py_DecRef(text);
+  Py_DecRef(exception);
+  if (interrupted) PyErr_SetInterrupt();
+  return error;
+}
+
+static _Atomic(State *) dropped;
+static atomic_bool release_is_pending;
+
+// Lets go of the programs whose executables XLA has destroyed. The GIL is held.
+int hlox_release_dropped(void *) {
+  release_is_pending = false;
+  for (State *state = atomic_exchange(&dropped, NULL), *next; state; state = next) {
+    for (int i = 0; i < SPARE_SLOTS && state->entry->workspace_bytes; i++) {
+      Workspace *workspace = atomic_exchange(&spare[i], NULL);
+      if (!workspace) continue;
+      if (workspace->capacity < state->entry->workspace_bytes + ALIGNMENT) free(workspace);
+      else free(atomic_exchange(&spare[i], workspace));
+    }
+    next = state->next_dropped;
+    Py_DecRef(state->owner);
+    free(state);
+  }
+  return 0;
+}
+
+// XLA may call this on any thread and under its own locks, where waiting for the GIL could hang.
+static void drop(void *pointer) {
+  State *state = pointer;
+  state->next_dropped = dropped;
+  while (!atomic_compare_exchange_weak(&dropped, &state->next_dropped, state)) continue;
+  if (Py_IsInitialized() && !atomic_exchange(&release_is_pending, true))
+    Py_AddPendingCall(hlox_release_dropped, NULL);
+}
+
+XLA_FFI_TypeId hlox_state_id;
+XLA_FFI_TypeInfo hlox_state_info = {XLA_FFI_TypeInfo_STRUCT_SIZE, NULL, drop};
+
+static XLA_FFI_Error *instantiate(XLA_FFI_CallFrame *frame) {
+  if (frame->attrs.size != 1 || frame->attrs.types[0] != XLA_FFI_AttrType_STRING)
+    return failure(frame, XLA_FFI_Error_Code_INVALID_ARGUMENT, "a call of hlox needs a key");
+  XLA_FFI_ByteSpan *key = frame->attrs.attrs[0];
+  State *state = calloc(1, sizeof(State));
+  if (!state) return failure(frame, XLA_FFI_Error_Code_RESOURCE_EXHAUSTED, "out of memory");
+
+  PyGILState_STATE gil = PyGILState_Ensure();
+  PyObject *name = PyBytes_FromStringAndSize(key->ptr, key->len);
+  PyObject *found = name ? PyObject_CallFunctionObjArgs(&hlox_find_entry, name, NULL) : NULL;
+  if (found) state->entry = PyLong_AsVoidPtr(PyTuple_GetItem(found, 1));
+  state->owner = found;
+  Py_DecRef(name);
+  PyErr_Clear();
+  PyGILState_Release(gil);
+  if (!found) {
+    free(state);
+    return failure(frame, XLA_FFI_Error_Code_NOT_FOUND,
+                   "this executable calls code of hlox's that this process does not have; "
+                   "store it with jax.experimental.serialize_executable, or compile it again");
+  }
+  XLA_FFI_State_Set_Args args = {XLA_FFI_State_Set_Args_STRUCT_SIZE, NULL, frame->ctx,
+                                 XLA_FFI_ExecutionStage_INSTANTIATE, &hlox_state_id, state};
+  return frame->api->XLA_FFI_State_Set(&args);
+}
+
+// Tokens order the call within XLA's program, and have no buffer in ours.
+static void **collect(void **buffers, void **xla_buffers, int64_t count) {
+  for (int64_t i = 0; i < count; i++) {
+    XLA_FFI_Buffer *buffer = xla_buffers[i];
+    if (buffer->dtype != XLA_FFI_DataType_TOKEN) *buffers++ = buffer->data;
+  }
+  return buffers;
+}
+
+static int64_t nanoseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+// A profiled program counts at the start of its workspace.
+static int32_t run_profiled(Entry *entry, void **buffers, void *workspace, hlox_context *context) {
+  int64_t *counters = workspace, count = 2 * entry->kernel_count;
+  memset(counters, 0, count * sizeof *counters);
+  int64_t start = nanoseconds();
+  int32_t status = entry->main(buffers, workspace, context);
+  entry->totals[0] += nanoseconds() - start;
+  entry->totals[1] += 1;
+  for (int64_t i = 0; i < count; i++) entry->totals[2 + i] += counters[i];
+  return status;
+}
+
+static XLA_FFI_Error *execute(XLA_FFI_CallFrame *frame) {
+  XLA_FFI_State_Get_Args found = {XLA_FFI_State_Get_Args_STRUCT_SIZE, NULL, frame->ctx,
+                                  XLA_FFI_ExecutionStage_INSTANTIATE, &hlox_state_id, NULL};
+  XLA_FFI_Error *error = frame->api->XLA_FFI_State_Get(&found);
+  if (error) return error;
+  Entry *entry = ((State *)found.state)->entry;
+
+  void *buffers[frame->args.size + frame->rets.size + 1];
+  collect(collect(buffers, frame->args.args, frame->args.size), frame->rets.rets, frame->rets.size);
+  Workspace *workspace = NULL;
+  if (entry->workspace_bytes && !(workspace = take_workspace(entry->workspace_bytes)))
+    return failure(frame, XLA_FFI_Error_Code_RESOURCE_EXHAUSTED, "out of memory for a workspace");
+
+  void *bytes = workspace ? workspace->bytes : NULL;
+  hlox_context context = {.ffi_frame = frame};
+  hlox_float_mode xlas = hlox_enter_float_mode(entry->flushes_denormals);
+  int32_t status = entry->totals ? run_profiled(entry, buffers, bytes, &context)
+                                 : entry->main(buffers, bytes, &context);
+  hlox_set_float_mode(xlas);
+  status = 0;  // No program can fail yet.
+  return_workspace(workspace);
+  if (status != 1) return status ? context.error : NULL;
+  PyGILState_STATE gil = PyGILState_Ensure();
+  error = python_failure(frame, context.error);
+  PyGILState_Release(gil);
+  return error;
+}
+
+XLA_FFI_Error *hlox_handler(XLA_FFI_CallFrame *frame) {
+  if (frame->extension_start && frame->extension_start->type == XLA_FFI_Extension_Metadata) {
+    XLA_FFI_Metadata *metadata = ((XLA_FFI_Metadata_Extension *)frame->extension_start)->metadata;
+    metadata->api_version = (XLA_FFI_Api_Version){XLA_FFI_Api_Version_STRUCT_SIZE, NULL,
+                                                  XLA_FFI_API_MAJOR, XLA_FFI_API_MINOR};
+    metadata->traits = 0;
+    metadata->state_type_id = hlox_state_id;
+    return NULL;
+  }
+  return frame->stage == XLA_FFI_ExecutionStage_INSTANTIATE ? instantiate(frame) : execute(frame);
+}

@@ -1,0 +1,134 @@
+"""Compiled programs as XLA's runtime calls them: through handler.c, each by its key."""
+
+import ctypes
+import itertools
+import pickle
+import re
+import threading
+import traceback
+from collections.abc import Callable
+from ctypes import PYFUNCTYPE, c_bool, c_int, c_int64, c_void_p
+from functools import cache
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+import jax
+import numpy as np
+
+from hlox._computation import Computation
+from hlox._runtime.program import Program, build, program_key
+from hlox._runtime.runner import Runner
+from hlox._runtime.shared import load_once
+from hlox_dialect.errors import Unimplemented
+from hlox_lowering.options import Options
+from hlox_lowering.target import host_target
+
+#: The name of the handler among XLA's FFI targets.
+TARGET = "hlox"
+#: Every later release must read every earlier format.
+_PICKLE_FORMAT = 1
+_KEY = re.compile(rb"hlox-[0-9a-f]{64}-\d+-")
+
+#: XLA's executables own the entries.
+_ENTRIES: "WeakValueDictionary[bytes, Entry]" = WeakValueDictionary()
+_SERIALS = itertools.count(1)
+_LOCK = threading.RLock()
+
+
+class _Table(ctypes.Structure):
+    _fields_ = (
+        ("main", c_void_p),
+        ("workspace_bytes", c_int64),
+        ("totals", c_void_p),
+        ("kernel_count", c_int64),
+        ("flushes_denormals", c_bool),
+    )
+
+
+class Entry:
+    """A loaded program. A call names it by its key, which stays valid in JAX's persistent cache."""
+
+    def __init__(
+        self, key: str, computation: Computation, options: Options, program: Program
+    ) -> None:
+        _release_dropped()(None)
+        self.key, self._computation, self._options, self.program = (
+            key,
+            computation,
+            options,
+            program,
+        )
+        self._runner = Runner(program, computation.parameter_shapes, computation.result_shape)
+        self._table = _Table(self._runner.entry._fields["main"], program.code.workspace_bytes)
+        self._table.flushes_denormals = program.code.flushes_denormals
+        #: For a profile: nanoseconds and calls of the program, then of each kernel.
+        self.totals = np.zeros((1 + len(program.code.kernels) * options.profile, 2), np.int64)
+        if options.profile:
+            self._table.totals = self.totals.ctypes.data
+            self._table.kernel_count = len(program.code.kernels)
+        _ENTRIES[key.encode()] = self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        computation, options = self._computation, self._options
+        code = pickle.dumps(self.program.stored(computation), protocol=5)
+        built_as = program_key(computation, options)
+        state = self.key, computation, options.threads, options.flush_denormals, built_as, code
+        return _restore, (_PICKLE_FORMAT, *state)
+
+
+def entry_for(computation: Computation, options: Options, *, is_shared: bool) -> Entry:
+    """Compiles the computation, unless it `is_shared` with an equal one that is still loaded."""
+    serial = 0 if is_shared else next(_SERIALS)
+    key = f"hlox-{program_key(computation, options)}-{serial}-"
+    if entry := _ENTRIES.get(key.encode()):
+        return entry
+    program = build(computation, options, use_cache=not options.profile)
+    with _LOCK:
+        return _ENTRIES.get(key.encode()) or Entry(key, computation, options, program)
+
+
+def entries_in(executable: bytes) -> list[Entry]:
+    """Those that a serialized executable of XLA's calls."""
+    return [_ENTRIES[key] for key in set(_KEY.findall(executable)) if key in _ENTRIES]
+
+
+def _restore(format: int, *state: Any) -> Entry:
+    """The code is opaque bytes, which only the same compiler on the same CPU will open."""
+    if format > _PICKLE_FORMAT:
+        raise Unimplemented(f"a later hlox serialized this executable (format {format})")
+    key, computation, threads, flush_denormals, built_as, code = state
+    options = Options(host_target(), threads, flush_denormals=flush_denormals)
+    if built_as == program_key(computation, options):
+        program = Program.restored(pickle.loads(code), computation)
+    else:
+        program = build(computation, options, use_cache=True)
+    with _LOCK:
+        return _ENTRIES.get(key.encode()) or Entry(key, computation, options, program)
+
+
+def _find_entry(key: bytes) -> tuple[Entry, int]:
+    entry = _ENTRIES[key]
+    return entry, ctypes.addressof(entry._table)
+
+
+def _describe_error(error: BaseException) -> bytes:
+    """XLA's own words for a failed callback, which libraries look for."""
+    text = "".join(traceback.format_exception(error)).rstrip()
+    return f"CpuCallback error calling callback: {text}".encode(errors="backslashreplace")
+
+
+@cache
+def _release_dropped() -> Callable[[None], int]:
+    """Loads and registers the handler, and gives its function that frees dead executables."""
+    symbols = {"hlox_find_entry": id(_find_entry), "hlox_describe_error": id(_describe_error)}
+    code = load_once(Path(__file__).with_name("handler.c"), symbols=symbols)
+
+    def capsule(symbol: str) -> object:
+        return jax.ffi.pycapsule(code.address(symbol))
+
+    state = {"type_id": capsule("hlox_state_id"), "type_info": capsule("hlox_state_info")}
+    jax.ffi.register_ffi_type(f"{TARGET}.state", state)
+    stages = dict.fromkeys(("instantiate", "execute"), capsule("hlox_handler"))
+    jax.ffi.register_ffi_target(TARGET, stages)
+    return PYFUNCTYPE(c_int, c_void_p)(code.address("hlox_release_dropped"))

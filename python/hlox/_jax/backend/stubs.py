@@ -1,0 +1,82 @@
+"""The StableHLO that XLA gets: calls of our handler, where the computation stood."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from jaxlib.mlir import ir
+from jaxlib.mlir.dialects import stablehlo
+
+from hlox._jax.backend.handler import TARGET
+from hlox._jax.modules import argument_attributes, attributes_of, body, functions
+
+#: Pairs of a result's place and that of the operand whose buffer it takes.
+Aliases = Sequence[tuple[int, int]]
+
+_TYPED_FFI = 4
+
+
+def call(operands: Sequence[Any], types: Sequence[Any], aliases: Aliases, has_effects: bool) -> Any:
+    """Makes a call at the current insertion point. `set_key` then says of which program."""
+    shared = [
+        stablehlo.OutputOperandAlias.get([result] if len(types) > 1 else [], operand, [])
+        for result, operand in aliases
+    ]
+    attributes = {
+        "call_target_name": ir.StringAttr.get(TARGET),
+        "api_version": ir.IntegerAttr.get(ir.IntegerType.get_signless(32), _TYPED_FFI),
+        "has_side_effect": ir.BoolAttr.get(has_effects),
+        "operand_layouts": ir.ArrayAttr.get([_row_major(operand.type) for operand in operands]),
+        "result_layouts": ir.ArrayAttr.get(list(map(_row_major, types))),
+        "output_operand_aliases": ir.ArrayAttr.get(shared),
+    }
+    return ir.Operation.create("stablehlo.custom_call", list(types), list(operands), attributes)
+
+
+def set_key(call: Any, key: str) -> None:
+    call.attributes["backend_config"] = ir.DictAttr.get({"key": ir.StringAttr.get(key)})
+
+
+def _row_major(type: Any) -> Any:
+    """Unless it is told, XLA hands over whichever layout the caller chose."""
+    rank = type.rank if is_array(type) else 0
+    axes = list(reversed(range(rank))) or ""
+    return ir.Attribute.parse(f"dense<{axes}> : tensor<{rank}xindex>")
+
+
+def is_array(type: Any) -> bool:
+    return isinstance(type, ir.RankedTensorType)
+
+
+def can_share(type: Any, other: Any) -> bool:
+    return type == other and is_array(type) and False
+
+
+def donations(main: Any) -> list[tuple[int, int]]:
+    """The results to which JAX has given an argument's buffer."""
+    type = main.attributes["function_type"].value
+    pairs = [
+        (attributes["tf.aliasing_output"].value, place)
+        for place, attributes in enumerate(argument_attributes(main))
+        if "tf.aliasing_output" in attributes
+    ]
+    return [(r, a) for r, a in pairs if can_share(type.results[r], type.inputs[a])]
+
+
+def whole_module(module: Any, key: str, aliases: Aliases) -> Any:
+    """A module with the same attributes, meshes and signature, which is one call."""
+    main = functions(module)["main"]
+    type = main.attributes["function_type"].value
+    stub = ir.Module.create(module.operation.location)
+    for name, value in attributes_of(module).items():
+        stub.operation.attributes[name] = value
+    with ir.InsertionPoint(stub.body), main.location:
+        for op in body(module):
+            if op.operation.name != "func.func":
+                op.operation.clone()
+        function = ir.Operation.create("func.func", attributes=attributes_of(main), regions=1)
+        block = function.regions[0].blocks.append(*type.inputs)
+        with ir.InsertionPoint(block):
+            whole = call(list(block.arguments), type.results, aliases, has_effects=True)
+            set_key(whole, key)
+            ir.Operation.create("func.return", operands=list(whole.results))
+    return stub

@@ -1,0 +1,88 @@
+"""All that hlox uses of JAX's private names, so that a JAX which moves one gets a clear message."""
+
+import importlib
+import inspect
+from collections.abc import Callable
+from functools import cache, reduce, wraps
+from typing import Any
+
+import jax
+
+from hlox_dialect.errors import Unimplemented
+
+_TESTED = "0.10.2 to 0.12.2"
+
+
+def find(module: str, name: str) -> Any:
+    try:
+        return reduce(getattr, name.split("."), importlib.import_module(module))
+    except (ImportError, AttributeError):
+        raise _moved(f"{module}.{name}") from None
+
+
+def _moved(what: str) -> Unimplemented:
+    return Unimplemented(
+        f"hlox needs {what}, which JAX {jax.__version__} does not have; "
+        f"upgrade hlox, or install a JAX from {_TESTED}"
+    )
+
+
+class Compilation:
+    """One request of JAX's to compile a module."""
+
+    def __init__(self, original: Callable[..., Any], arguments: dict[str, Any]) -> None:
+        self._original, self._arguments = original, arguments
+        self.module = arguments["computation"]
+        self.callbacks = tuple(arguments["host_callbacks"])
+        self.devices = tuple(arguments["executable_devices"])
+        client = arguments["backend"]
+        process = client.process_index()
+        self.local_device_count = sum(device.process_index == process for device in self.devices)
+        is_cross_compiler = isinstance(client, find("jaxlib._jax", "CompileOnlyPyClient"))
+        self.is_for_this_cpu = client.platform == "cpu" and not is_cross_compiler
+
+    def by_xla(self, module: Any) -> Any:
+        """XLA's executable for this module, which stands in for the one that JAX asked about."""
+        return self._original(**self._arguments | {"computation": module})
+
+
+def intercept_compilations(compile: Callable[[Compilation], Any]) -> None:
+    """Hooks in above JAX's persistent cache, so that it never serves XLA's code for ours."""
+    original = find("jax._src.compiler", "compile_or_get_cached")
+    signature = inspect.signature(original)
+    for name in ("backend", "computation", "host_callbacks", "executable_devices"):
+        if name not in signature.parameters:
+            raise _moved(f"the argument `{name}` of jax._src.compiler.compile_or_get_cached")
+    # If JAX reached it in another way, the hook would be there and never run.
+    caller = inspect.getsource(find("jax._src.interpreters", "pxla"))
+    if "compiler.compile_or_get_cached(" not in caller:
+        raise _moved("a call of compiler.compile_or_get_cached in jax._src.interpreters.pxla")
+
+    @wraps(original)
+    def hook(*args: Any, **kwargs: Any) -> Any:
+        return compile(Compilation(original, signature.bind(*args, **kwargs).arguments))
+
+    find("jax._src", "compiler").compile_or_get_cached = hook
+
+
+def intercept_serialization(companions: Callable[[bytes], object]) -> None:
+    """Pickles `companions(executable)` with each of XLA's executables that JAX serializes.
+
+    JAX's unpickler ignores them, but has rebuilt them by the time that it loads the executable.
+    """
+    module = "jax.experimental.serialize_executable"
+    original = find(module, "_JaxPjrtPickler.persistent_id")
+
+    def persistent_id(pickler: object, value: object) -> Any:
+        found = original(pickler, value)
+        if found and found[0] == "exec" and (ours := companions(found[1])):
+            return (*found, ours)
+        return found
+
+    find(module, "_JaxPjrtPickler").persistent_id = persistent_id
+
+
+@cache
+def libraries() -> tuple[str, ...]:
+    """The folders whose frames are not the user's."""
+    return (*jax.__path__, *find("jax._src.source_info_util", "_exclude_paths"))

@@ -1,0 +1,104 @@
+"""Says why hlox cannot compile a module of JAX's in the user's terms: their call, at their line."""
+
+import re
+import sysconfig
+import traceback
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hlox._jax import private
+from hlox._jax.modules import attribute, callees, functions, operations
+from hlox_dialect.errors import Error, Location
+
+_FRAME = re.compile(r'"([^"]*)"\("([^"]+)":(\d+):(\d+)')
+_NAME_STACK = re.compile(r'loc\((?:callsite\()*"([^"]*)"')
+_INSTALLED = (*{sysconfig.get_path(name) for name in ("stdlib", "purelib")}, "<frozen")
+_OURS = str(Path(__file__).parents[1]) + "/"
+
+
+class _Frame(NamedTuple):
+    function: str
+    location: Location
+
+    @property
+    def is_users(self) -> bool:
+        file = self.location.file
+        return "site-packages" not in file and not file.startswith((*_INSTALLED, _OURS))
+
+
+def name_of(module: Any) -> str:
+    """That of the function which JAX traced."""
+    return attribute(module, "sym_name", "main").removeprefix("jit_")
+
+
+def calling_line() -> Location:
+    """The user's line that is running now."""
+    return _calling_frame().location
+
+
+def explain(error: Exception, module: Any, remedy: str, culprit: Any = None) -> Error:
+    """The error again, led by the call that brought in the op which it is about."""
+    if isinstance(error, Error):
+        kind, cause = type(error), error.message
+    else:
+        kind, cause = Error, f"an internal error, {error!r:.300}"
+    culprit = culprit or _culprit(module, cause, getattr(error, "location", None))
+    name, place = _users_call(module, culprit)
+    return kind(f"hlox cannot compile `{name}`: {cause}. {remedy}", place)
+
+
+def _culprit(module: Any, cause: str, location: Location | None) -> Any:
+    """The first op that the message names, else the first at its place."""
+    words = set(re.findall(r"[\w.$]+", cause.replace("-", "_")))
+    ops = [op for op in operations(module) if op.name not in ("func.func", "builtin.module")]
+    here = [op for op in ops if location in [frame.location for frame in _frames(op)[:1]]]
+    named = (op for op in (*here, *ops) if _opcode(op).replace("-", "_") in words)
+    return next(named, here[0] if here else None)
+
+
+def _opcode(op: Any) -> str:
+    return attribute(op, "call_target_name") or op.name.partition(".")[2]
+
+
+def _users_call(module: Any, op: Any) -> tuple[str, Location]:
+    """The ops in JAX's own functions have no frames, so this climbs to a call that has."""
+    running = _calling_frame()
+    while op is not None and not _frames(op):
+        op = _first_caller(module, op)
+    frames = _frames(op) if op is not None else []
+    depth = next((i for i, frame in enumerate(frames) if frame.is_users), None)
+    if depth is None:
+        return name_of(module), running.location
+    function, location = frames[depth]
+    if depth:
+        return frames[depth - 1].function.rpartition(".")[2], location
+    if (function.rpartition(".")[2], location[:2]) == (running.function, running.location[:2]):
+        return name_of(module), location  # An eager call, which is the whole module.
+    stack = _NAME_STACK.match(str(op.location))
+    return re.findall(r"[\w<>]+", stack[1] if stack else op.name)[-1], location
+
+
+def _first_caller(module: Any, op: Any) -> Any:
+    while op.name != "func.func":
+        op = op.parent
+    name = attribute(op, "sym_name")
+    calls = (x for f in functions(module).values() for x in operations(f) if name in callees(x))
+    return next(calls, None)
+
+
+def _frames(op: Any) -> list[_Frame]:
+    """Innermost first."""
+    found = _FRAME.findall(str(op.location))
+    return [_Frame(name, Location(file, int(line), int(at))) for name, file, line, at in found]
+
+
+def _calling_frame() -> _Frame:
+    outermost = _Frame("", Location("<unknown>", 0))
+    outside_jax = None
+    for frame, line in traceback.walk_stack(None):
+        outermost = _Frame(frame.f_code.co_name, Location(frame.f_code.co_filename, line))
+        if outermost.is_users and not outermost.location.file.startswith(private.libraries()):
+            return outermost
+        if not outermost.location.file.startswith((*private.libraries(), _OURS)):
+            outside_jax = outside_jax or outermost
+    return outside_jax or outermost

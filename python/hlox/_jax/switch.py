@@ -1,0 +1,32 @@
+"""`hlox.enable` and `hlox.disable`. The rest, which imports JAX, is in backend/."""
+
+import sys
+
+from hlox._importers.stablehlo.worker import require_jax
+from hlox._runtime.environment import flushes_denormals, is_switched_on, thread_count
+from hlox_dialect.isolation import imports_uninterrupted
+
+
+def enable(strict: bool = False, threads: int | None = None) -> None:
+    """Makes hlox compile whatever JAX compiles for the CPU from now on, as JAX_PLATFORMS=hlox does.
+
+    A module that hlox cannot compile goes to XLA with a warning. With `strict`, or HLOX_STRICT=1,
+    that is an error. `threads` is as for `hlox.compile`.
+    """
+    require_jax("hlox.enable")
+    with imports_uninterrupted():
+        from hlox._jax.backend import hook
+
+    settings = hook.Settings(
+        strict=bool(strict) or is_switched_on("HLOX_STRICT"),
+        threads=thread_count(threads),
+        flush_denormals=flushes_denormals(None),
+        profile=is_switched_on("HLOX_PROFILE"),
+    )
+    hook.install(settings)
+
+
+def disable() -> None:
+    """Gives compilation back to XLA. What hlox has compiled keeps running on hlox."""
+    if hook := sys.modules.get("hlox._jax.backend.hook"):
+        hook.uninstall()

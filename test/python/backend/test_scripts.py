@@ -1,0 +1,89 @@
+"""Whole scripts, which choose the back end by their environment alone."""
+
+import os
+import re
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+INPUTS = Path(__file__).parent / "Inputs"
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(source, **variables):
+        script = tmp_path / "script.py"
+        script.write_text(textwrap.dedent(source).lstrip())
+        return subprocess.run(
+            [sys.executable, script],
+            env=os.environ | {"JAX_PLATFORMS": "hlox", "HLOX_STRICT": "1"} | variables,
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+
+    return run
+
+
+def test_one_persistent_cache_and_a_stored_executable_serve_later_processes(run, tmp_path):
+    source = """
+        import os, pickle, sys
+        import jax, numpy as np
+        from jax.experimental import serialize_executable as stored
+
+        events = []
+        jax.monitoring.register_event_listener(lambda event, **_: events.append(event))
+        x = np.float32([5, 7])
+        compiled = jax.jit(lambda x: x * x + 1).lower(x).compile()
+        hit = "/jax/compilation_cache/cache_hits" in events
+        print(compiled(x), hit, "hlox" in compiled.as_text(), "hlox" in sys.modules)
+        if not os.path.exists("stored"):
+            with open("stored", "wb") as file:
+                pickle.dump(stored.serialize(jax.jit(lambda x: x - 3).lower(x).compile()), file)
+        with open("stored", "rb") as file:
+            print(stored.deserialize_and_load(*pickle.load(file))(x))
+    """
+    cache = {
+        "JAX_COMPILATION_CACHE_DIR": str(tmp_path / "jax"),
+        "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
+    }
+    for platform, facts in [
+        ("hlox", "False True True"),
+        ("hlox,cpu", "True True True"),
+        ("cpu", "False False False"),
+    ]:
+        done = run(source, JAX_PLATFORMS=platform, **cache)
+        assert done.stdout == f"[26. 50.] {facts}\n[2. 4.]\n", done.stderr
+
+
+def test_a_jax_that_has_changed_stops_the_script(run):
+    done = run("""
+        import jax._src.compiler
+        del jax._src.compiler.compile_or_get_cached
+        jax.devices()
+    """)
+    assert done.returncode and "hlox needs jax._src.compiler.compile_or_get_cached" in done.stderr
+
+
+@pytest.fixture(scope="module")
+def on_four_devices():
+    """One process runs them all, since JAX fixes its devices when it starts."""
+    variables = {"JAX_PLATFORMS": "hlox", "HLOX_STRICT": "1", "JAX_NUM_CPU_DEVICES": "4"}
+    return subprocess.run(
+        [sys.executable, INPUTS / "devices.py"],
+        env=os.environ | variables,
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+
+
+@pytest.mark.parametrize(
+    "case", re.findall(r"@case\ndef (\w+)", (INPUTS / "devices.py").read_text())
+)
+def test_several_devices(on_four_devices, case):
+    assert f"passed {case}\n" in on_four_devices.stdout, on_four_devices.stderr
