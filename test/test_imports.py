@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PACKAGES = ["hlox_dialect", "hlox_lowering", "hlox", "hlox_tools"]
+PACKAGES = ["hlox_dialect", "hlox_lowering", "hlox", "hlox_plugin", "hlox_tools"]
 FOLDERS = ["dialect", "lowering", "python", "tools"]
 
 
