@@ -5,7 +5,15 @@ from functools import partial
 
 from hlox_dialect.graph import Function, Node
 from hlox_lowering.graph.rewriting import rewrite_fully
-from hlox_lowering.graph.simplify import algebra, folding, indexing, loops, views  # noqa: F401
+from hlox_lowering.graph.simplify import (  # noqa: F401
+    algebra,
+    convolutions,
+    folding,
+    indexing,
+    loops,
+    repeats,
+    views,
+)
 from hlox_lowering.graph.simplify.liveness import drop_dead_results
 from hlox_lowering.graph.simplify.rules import rules_for
 from hlox_lowering.options import Options
