@@ -1,6 +1,7 @@
 """Which results a program offers to leave in the memory of which arguments."""
 
 import itertools
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -66,20 +67,26 @@ def flat_aliases(computation: Computation) -> tuple[tuple[int, int], ...]:
     arguments = [shape for _, shape in _arguments(computation)]
     results = [shape for _, shape in _arrays(computation.result_shape)]
 
-    def fits(r: int, a: int) -> bool:
-        x, y = results[r], arguments[a]
-        return x.element_type is y.element_type and x.size == y.size
-
-    pairs = {r: a for r, a in computation._aliases if r is not None and fits(r, a)}
-    for a in (a for r, a in computation._aliases if r is None):
-        if free := [r for r in range(len(results)) if r not in pairs and fits(r, a)]:
-            pairs[min(free, key=lambda r: results[r].dims != arguments[a].dims)] = a
+    pairs = {r: a for r, a in computation._aliases if r is not None}
+    pairs = {r: a for r, a in pairs.items() if _memory(results[r]) == _memory(arguments[a])}
+    donors = [a for r, a in computation._aliases if r is None]
+    for kind in (Shape.without_layout, _memory):  # Equal shapes are the likelier pairs.
+        waiting: defaultdict[object, deque[int]] = defaultdict(deque)
+        for a in sorted(set(donors) - set(pairs.values())):
+            waiting[kind(arguments[a])].append(a)
+        for r, shape in enumerate(results):
+            if r not in pairs and waiting[kind(shape)]:
+                pairs[r] = waiting[kind(shape)].popleft()
     result_slots, argument_slots = _slots(results), _slots(arguments)
     return tuple((result_slots[r], argument_slots[a]) for r, a in sorted(pairs.items()))
 
 
 def braced(index: Dims) -> str:
     return f"{{{','.join(map(str, index))}}}"
+
+
+def _memory(array: Shape) -> object:
+    return array.element_type, array.size
 
 
 def _slots(arrays: Sequence[Shape]) -> list[int]:

@@ -3,6 +3,7 @@
 import random
 from dataclasses import dataclass
 
+import hlox
 from fuzz import (  # noqa: F401 (importing a family registers its steps)
     control_steps,
     dense_steps,
@@ -14,10 +15,10 @@ from fuzz import (  # noqa: F401 (importing a family registers its steps)
 from fuzz.exactness import TRANSCENDENTAL, check_result
 from fuzz.scope import Scope
 from fuzz.steps import STEPS, grow
+from hlox._aliasing import Alias, with_aliases
 from hlox_dialect import ops, reference
 from hlox_dialect.element_types import BF16, ELEMENT_TYPES, F32, F64, PRED, S32
 from hlox_dialect.graph import Function, post_order
-from support import run_compiled
 
 
 @dataclass(frozen=True)
@@ -53,19 +54,38 @@ class Program:
         parameter = ops.parameter(number=0, shape=node.shape)
         return Program(self._replaced({node: parameter}), self.arguments | {parameter: value})
 
-    def failure(self, **options):
-        """What goes wrong when it is compiled with these options, or None."""
+    def failure(self, aliasing=None, **options):
+        """What goes wrong when it is compiled with these options, or None.
+
+        `aliasing` seeds a choice of results to leave in the memory of arguments.
+        """
         function, arguments = self.bound()
         expected = reference.evaluate(function, arguments)
         before = [x.tobytes() for x in arguments]
+        aliases = [] if aliasing is None else draw_aliases(function, random.Random(aliasing))
+        given = list(arguments)
+        for alias in aliases:
+            given[alias.parameter] = arguments[alias.parameter].copy()
         try:
-            actual = run_compiled(function, *arguments, cache=False, **options)
+            computation = with_aliases(hlox.Computation(function), aliases)
+            actual = hlox.compile(computation, cache=False, in_place=True, **options)(*given)
             for i, results in enumerate(zip(self.results, actual, expected, strict=True)):
                 check_result(*results, f"result {i}")
             assert before == [x.tobytes() for x in arguments], "an argument was modified"
         except Exception as error:
             return error
         return None
+
+
+def draw_aliases(function, rng):
+    free, aliases = list(function.parameters), []
+    for position, result in enumerate(function.root.shape.elements):
+        fitting = [x for x in free if result.is_array and x.shape.nbytes == result.nbytes]
+        alike = [x for x in fitting if x.shape.element_type is result.element_type]
+        if fitting and rng.random() < 0.9:
+            free.remove(chosen := rng.choice(alike or fitting))
+            aliases.append(Alias((position,), chosen.attrs["number"], ()))
+    return aliases
 
 
 def generate(recipe):

@@ -25,7 +25,11 @@ recipes = st.builds(
     Recipe, st.integers(0, 2**32), st.sampled_from(list(SCALES)), st.integers(2, 20)
 )
 tunings = st.fixed_dictionaries(
-    {"threads": st.sampled_from([2, 1]), "target_cpu": st.sampled_from([None, None, *OLDER_CPUS])}
+    {
+        "threads": st.sampled_from([2, 1]),
+        "target_cpu": st.sampled_from([None, None, *OLDER_CPUS]),
+        "aliasing": st.integers(0, 99) | st.none(),
+    }
 )
 
 
@@ -53,7 +57,7 @@ def reproducer(program, options, folder):
 def test_compiled_code_agrees_with_the_reference(tmp_path_factory, recipe, tuning):
     print(recipe, tuning, flush=True)  # So that even a crash names its program.
     program = generate(recipe)
-    for options in ({"optimize": False}, tuning):
+    for options in ({"optimize": False, "aliasing": tuning["aliasing"]}, tuning):
         if program.failure(**options):
             report = reproducer(program, options, tmp_path_factory.mktemp("reproducer"))
             pytest.fail(f"generate({recipe}) with {report}", pytrace=False)

@@ -5,7 +5,7 @@ asked for in given slots; where lifetimes allow, the chain that makes a result i
 and otherwise it is copied at the end.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from hlox_lowering.buffers.flatten import flatten_tensors, written_index
@@ -39,7 +39,8 @@ def bufferize(unit: Unit) -> None:
     from hlox_lowering.structured.reader import load_programs
 
     programs = load_programs(unit, on_buffers=False)
-    store_programs(unit, [_bufferize(flatten_tensors(program)) for program in programs])
+    aliases = dict(unit.options.aliases)
+    store_programs(unit, [_bufferize(flatten_tensors(program), aliases) for program in programs])
 
 
 @dataclass(eq=False)
@@ -53,10 +54,13 @@ class _Slot:
         return self.moved_to.home() if self.moved_to else self.buffer
 
 
-def _bufferize(program: Program) -> Program:
+def _bufferize(program: Program, aliases: Mapping[int, int]) -> Program:
+    """`aliases` gives the argument whose buffer a result takes over."""
     outputs = [replace(result) for result in program.body.yields]
     slots = {array: _Slot(array) for array in (*program.parameters, *outputs)}
-    _Assignment(slots, program.body, [], [slots[output] for output in outputs])
+    donated = {result: program.parameters[argument] for result, argument in aliases.items()}
+    targets = [slots[donated.get(number, output)] for number, output in enumerate(outputs)]
+    _Assignment(slots, program.body, list(donated.values()), targets)
     _rename(program.body, lambda array: slots[array].home())
     return Program(program.name, (*program.parameters, *outputs), program.body, True, len(outputs))
 
@@ -216,13 +220,22 @@ class _Assignment:
                 slot.moved_to = target
             elif slot is not target and result.size:
                 pending.append((result, target))
+        # A copy into a slot that no other copy reads can go first, and may free its own source.
+        read_slots = {self.slots[result] for result, _ in pending}
+        for result, target in pending:
+            if target not in read_slots:
+                self.copy_into(result, target)
+        pending = [(result, target) for result, target in pending if target in read_slots]
         overwritten = {target for _, target in pending}
         # A source that another of these copies overwrites is set aside first.
         sources = [self.copied(r).buffer if self.slots[r] in overwritten else r for r, _ in pending]
         for source, (_, target) in zip(sources, pending, strict=True):
-            result = replace(source)
-            self.slots[result] = target
-            self.statements.append(_copy(source, result))
+            self.copy_into(source, target)
+
+    def copy_into(self, source: Array, target: _Slot) -> None:
+        result = replace(source)
+        self.slots[result] = target
+        self.statements.append(_copy(source, result))
 
 
 def _origin(block: Block, array: Array) -> Array:

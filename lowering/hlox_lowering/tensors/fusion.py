@@ -44,9 +44,9 @@ def lower_to_linalg(unit: Unit) -> None:
         check_graph(function, core_fault, "in the core form, which lower-to-linalg takes")
         parameters = tuple(array_of(parameter.shape) for parameter in function.parameters)
         body = _lower(unit.options, function, parameters)
-        programs.append(
-            Program(function.name, parameters, put_in_order(with_results_early(put_in_order(body))))
-        )
+        takeovers = {body.yields[r]: parameters[a] for r, a in unit.options.aliases}
+        body = put_in_order(with_results_early(put_in_order(body, {})), takeovers)
+        programs.append(Program(function.name, parameters, body))
     store_programs(unit, programs)
 
 

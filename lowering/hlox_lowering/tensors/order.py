@@ -2,6 +2,7 @@
 
 import bisect
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 
 from hlox_lowering.scalar import index
 from hlox_lowering.structured.program import (
@@ -19,6 +20,8 @@ from hlox_lowering.structured.program import (
 
 #: How many statements may move to let one reader go before an update. It keeps this linear.
 _LONGEST_MOVE = 64
+#: To copy fewer bytes than this costs less than to part statements that could share a pass.
+_SMALLEST_SPARED_COPY = 1 << 14
 
 
 def with_results_early(block: Block) -> Block:
@@ -61,7 +64,16 @@ def _overwritten(statement: Statement, inputs: list[Array]) -> tuple[Array, ...]
     return updated(statement)
 
 
-def put_in_order(block: Block, also_needed: tuple[Array, ...] = ()) -> Block:
+def _carried(statement: Statement, block: Block) -> dict[Array, Array]:
+    if isinstance(statement, While) and block is statement.body:
+        return dict(zip(block.yields, statement.arguments, strict=True))
+    return {}
+
+
+def put_in_order(
+    block: Block, takeovers: Mapping[Array, Array], also_needed: tuple[Array, ...] = ()
+) -> Block:
+    """`takeovers` gives, for a result, the array in whose memory it has to end up."""
     needed = {*block.yields, *also_needed}
     inputs: dict[Statement, list[Array]] = {}
     for statement in reversed(block.statements):
@@ -69,7 +81,7 @@ def put_in_order(block: Block, also_needed: tuple[Array, ...] = ()) -> Block:
             continue
         for inner in blocks_of(statement):
             tested = index.loads([statement.condition]) if isinstance(statement, While) else []
-            put_in_order(inner, tuple(load.array for load in tested))
+            put_in_order(inner, _carried(statement, inner), tuple(load.array for load in tested))
         inputs[statement] = [*read(statement), *updated(statement)]
         needed.update(inputs[statement])
 
@@ -95,7 +107,10 @@ def put_in_order(block: Block, also_needed: tuple[Array, ...] = ()) -> Block:
             placed.update(dict.fromkeys(sorted(moved, key=position.__getitem__)))
 
     for statement in live:
-        for target in _overwritten(statement, inputs[statement]) if statement not in placed else ():
+        replaced = [takeovers[array] for array in defined(statement) if array in takeovers]
+        targets = [array for array in replaced if array.nbytes >= _SMALLEST_SPARED_COPY]
+        targets += _overwritten(statement, inputs[statement])
+        for target in targets if statement not in placed else ():
             for reader in readers[target][-_LONGEST_MOVE:]:
                 if reader not in placed:
                     place_before(statement, reader)

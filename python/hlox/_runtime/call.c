@@ -5,6 +5,8 @@
 #include <numpy/arrayobject.h>
 #include <numpy/arrayscalars.h>
 #include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "blocks.h"
 #include "float_mode.h"
@@ -15,12 +17,14 @@ typedef struct {
   const npy_intp *dims;
   int64_t bytes;
   PyTypeObject *scalar_type;  // Of a NumPy scalar that matches, if any does.
+  int64_t donor;              // For a result, the argument whose buffer it is left in, or -1.
 } Leaf;
 
 typedef struct {
   void (*main)(void **buffers, void *workspace);
   const Leaf *leaves;  // Each argument, then each result, then the workspace.
   int64_t argument_count, result_count;
+  bool has_donors;
   bool returns_tuple;  // And not its one item.
   bool releases_gil, flushes_denormals;
   PyObject *workspaces;  // The list of idle ones.
@@ -90,13 +94,63 @@ static bool run(const Table *table, void **buffers) {
   return is_kept;
 }
 
-// Fills the tuple with new arrays, and the buffers after the arguments' with their elements.
-static bool make_results(const Table *table, PyObject *results, void **buffers) {
+typedef struct {
+  uintptr_t start, end;
+  int64_t slot;
+} Span;
+
+static int by_start(const void *first, const void *second) {
+  uintptr_t a = ((const Span *)first)->start, b = ((const Span *)second)->start;
+  return (a > b) - (a < b);
+}
+
+// Tells for each argument whether it shares a byte with another.
+static void find_overlaps(const Table *table, void **buffers, bool *overlaps) {
+  int64_t count = 0;
+  Span spans[table->argument_count];
+  for (int64_t slot = 0; slot < table->argument_count; slot++) {
+    uintptr_t start = (uintptr_t)buffers[slot], end = start + table->leaves[slot].bytes;
+    if (end > start) spans[count++] = (Span){start, end, slot};
+    overlaps[slot] = false;
+  }
+  qsort(spans, count, sizeof *spans, by_start);
+  for (int64_t next = 1, longest = 0; next < count; next++) {
+    if (spans[next].start < spans[longest].end)
+      overlaps[spans[next].slot] = overlaps[spans[longest].slot] = true;
+    if (spans[next].end > spans[longest].end) longest = next;
+  }
+}
+
+// A result that starts out with its donor's elements: the donor itself if that may be written.
+static PyObject *taken_over(const Leaf *leaf, PyObject *donor, const void *data, bool overlaps) {
+  if (overlaps || !PyArray_CheckExact(donor) || !PyArray_ISWRITEABLE((PyArrayObject *)donor)) {
+    PyObject *copy = new_array(leaf);
+    if (copy) memcpy(data_of(copy), data, leaf->bytes);
+    return copy;
+  }
+  if (!matching_data(donor, leaf)) {
+    PyArray_Dims dims = {(npy_intp *)leaf->dims, leaf->rank};
+    return PyArray_Newshape((PyArrayObject *)donor, &dims, NPY_CORDER);
+  }
+  Py_IncRef(donor);
+  return donor;
+}
+
+// Fills the tuple with the results' arrays, and their buffers with their elements.
+static bool make_results(const Table *table, PyObject *arguments, PyObject *results,
+                         void **buffers) {
+  bool overlaps[table->argument_count + 1];
+  if (table->has_donors) find_overlaps(table, buffers, overlaps);
   for (int64_t index = 0; index < table->result_count; index++) {
     int64_t slot = table->argument_count + index;
-    PyObject *result = new_array(&table->leaves[slot]);
+    const Leaf *leaf = &table->leaves[slot];
+    int64_t donor = leaf->donor;
+    PyObject *result = donor < 0 ? new_array(leaf)
+                                 : taken_over(leaf, PyTuple_GetItem(arguments, donor),
+                                              buffers[donor], overlaps[donor]);
     if (!result) return false;
     buffers[slot] = data_of(result);
+    if (donor >= 0) buffers[donor] = buffers[slot];
     PyTuple_SetItem(results, index, result);
   }
   return true;
@@ -116,7 +170,7 @@ static PyObject *call(PyObject *self, PyObject *arguments, PyObject *keywords) {
   if (keywords || !take_arguments(table, arguments, buffers))
     return PyObject_Call(table->fallback, arguments, keywords);
   PyObject *results = PyTuple_New(table->result_count), *answer = NULL;
-  if (results && make_results(table, results, buffers) && run(table, buffers)) {
+  if (results && make_results(table, arguments, results, buffers) && run(table, buffers)) {
     answer = table->returns_tuple ? results : PyTuple_GetItem(results, 0);
     Py_IncRef(answer);
   }

@@ -21,6 +21,7 @@ class _Leaf(ctypes.Structure):
         ("dims", ctypes.POINTER(c_int64)),
         ("bytes", c_int64),
         ("scalar_type", py_object),
+        ("donor", c_int64),
     )
 
 
@@ -30,6 +31,7 @@ class _Table(ctypes.Structure):
         ("leaves", ctypes.POINTER(_Leaf)),
         ("argument_count", c_int64),
         ("result_count", c_int64),
+        ("has_donors", c_bool),
         ("returns_tuple", c_bool),
         ("releases_gil", c_bool),
         ("flushes_denormals", c_bool),
@@ -54,6 +56,7 @@ class Entry:
         workspace_bytes: int,
         releases_gil: bool,
         flushes_denormals: bool,
+        aliases: Sequence[tuple[int, int]],
         owner: object,
     ) -> None:
         self._native, self._owner = _native(), owner
@@ -67,11 +70,15 @@ class Entry:
             # Only NumPy's own scalars are known to hold their value just after the object's head.
             if not shape.dims and leaf.dtype.isbuiltin == 1:
                 leaf.scalar_type = leaf.dtype.type
+            leaf.donor = -1
+        for result, argument in aliases:
+            leaves[len(arguments) + result].donor = argument
         self._fields = {
             "main": main,
             "leaves": leaves,
             "argument_count": len(arguments),
             "result_count": len(results),
+            "has_donors": bool(aliases),
             "releases_gil": releases_gil,
             "flushes_denormals": flushes_denormals,
             "workspaces": self.workspaces,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from hlox._aliasing import flat_aliases
 from hlox._computation import Computation
 from hlox._literal.literal import Literal
 from hlox._mlir.modules import as_computation
@@ -41,6 +42,7 @@ def compile(
     result_shape: Shape | str | None = None,
     cache: bool = True,
     flush_denormals: bool | None = None,
+    in_place: bool = False,
 ) -> "Executable":
     """Compiles a computation or an MLIR module for this machine.
 
@@ -49,6 +51,7 @@ def compile(
     instruction set, as in "x86-64-v3". `result_shape` is the result's shape with the layouts
     that `execute` gives. `cache=False` neither looks for the program on disk nor puts it there.
     `flush_denormals` treats denormals as zero, as XLA does; it defaults to HLOX_FLUSH_DENORMALS.
+    `in_place=True` lets calls overwrite the arguments that the computation aliases to results.
     """
     computation = as_computation(computation)
     if result_shape is not None:
@@ -57,11 +60,14 @@ def compile(
             raise InvalidArgument(
                 f"result_shape {result_shape} is not the result, {computation.result_shape}"
             )
-        computation = Computation(computation._function, computation.parameter_shapes, result_shape)
+        computation = Computation(
+            computation._function, computation.parameter_shapes, result_shape, computation._aliases
+        )
     with located(computation._function.root.location):
         check_allocation(computation.result_shape.nbytes, f"the result {computation.result_shape}")
     executable = Executable.__new__(Executable)
-    executable._load(computation, _Request(threads, optimize, target_cpu, cache, flush_denormals))
+    request = _Request(threads, optimize, target_cpu, cache, flush_denormals, bool(in_place))
+    executable._load(computation, request)
     return executable
 
 
@@ -74,8 +80,9 @@ class _Request:
     target_cpu: str | None
     cache: bool
     flush_denormals: bool | None = None
+    in_place: bool = False
 
-    def options(self) -> Options:
+    def options(self, computation: Computation) -> Options:
         threads = thread_count(self.threads)
         tuned = bool(self.optimize)
         return Options(
@@ -83,6 +90,7 @@ class _Request:
             threads if tuned else 1,
             tuned,
             flush_denormals=flushes_denormals(self.flush_denormals),
+            aliases=flat_aliases(computation) if self.in_place else (),
         )
 
 
@@ -147,7 +155,7 @@ class Executable:
         except InvalidArgument:
             request = replace(request, target_cpu=None)
         program = None
-        if state["key"] == program_key(computation, request.options()):
+        if state["key"] == program_key(computation, request.options(computation)):
             program = Program.restored(pickle.loads(state["code"]), computation)
         self._load(computation, request, program)
 
@@ -173,7 +181,8 @@ class Executable:
     def _load(
         self, computation: Computation, request: _Request, program: Program | None = None
     ) -> None:
-        self._computation, self._request, self._options = computation, request, request.options()
+        self._computation, self._request = computation, request
+        self._options = request.options(computation)
         self._program = program or build(computation, self._options, request.cache)
         self._runner = self._runner_of(self._program)
         self.__call__ = self._runner.function()

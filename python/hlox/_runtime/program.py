@@ -41,6 +41,8 @@ class Code:
     buffers: "list[BufferInfo]"
     uses_pool: bool
     is_brief: bool
+    #: As in `Options`.
+    aliases: tuple[tuple[int, int], ...]
     flushes_denormals: bool
 
 
@@ -112,6 +114,7 @@ def _compile(computation: Computation, options: Options) -> Program:
         lowered.kernels,
         lowered.buffers,
         uses_pool(lowered.llvm_ir),
+        aliases=options.aliases,
         is_brief=work < _BRIEF_WORK and not any(node.has(traits.LOOP) for _, node in nodes),
         flushes_denormals=options.flush_denormals,
     )

@@ -33,6 +33,7 @@ class Runner:
             code.workspace_bytes,
             releases_gil=not code.is_brief,
             flushes_denormals=code.flushes_denormals,
+            aliases=code.aliases,
             owner=(loaded, program),
         )
         self._run_flat = self.entry.builtin(_refuse, returns_tuple=True)
