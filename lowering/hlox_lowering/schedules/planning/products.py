@@ -96,6 +96,7 @@ def with_operands_ready(stage: Stage, temporaries: Temporaries, target: Target) 
     if tiling.copies:
         scalars = temporaries.precompute(scalars, list(stage.variables), stage.source)
     if is_packed_once(vectors):
+        columns = temporaries.panel_columns(vectors, roles.column, columns)
         panel = index.variable("packed_panel", -(-index.extent(roles.column) // columns))
         column = index.variable(PACKED_COLUMN, columns)
         placed = {

@@ -51,6 +51,7 @@ class _Planner:
         statements = list(walk(program.body))
         self.constants = {s.result: s.value for s in statements if isinstance(s, Constant)}
         self.has_loops = any(isinstance(statement, While) for statement in statements)
+        self.panels: dict[object, int] = {}
         self.allowance = _INLINE_ALLOWANCE
         self.passed: set[Array] = set()
         self.used: set[Array] = set()
@@ -105,7 +106,7 @@ class _Planner:
     def run(
         self, plan: BlockPlan, stages: list[Stage], local: set[Array], hoisting: Hoisting | None
     ) -> None:
-        temporaries = Temporaries(self.constants, hoisting)
+        temporaries = Temporaries(self.constants, hoisting, self.panels)
         for step in plan_run(stages, local, temporaries, self.fits_inline, self.options):
             plan.steps.append(step)
             if isinstance(step, Group):

@@ -29,6 +29,8 @@ class Temporaries:
 
     constants: dict[Array, NDArray[Any]]
     hoisting: Hoisting | None
+    #: The program's packed constants, each with the columns of one of its panels.
+    panels: dict[object, int]
     made: list[Array] = field(default_factory=list)
     #: Copies that must run before the stage that is being planned.
     pending: list[Stage] = field(default_factory=list)
@@ -42,6 +44,14 @@ class Temporaries:
     def is_fixed(self, array: Array) -> bool:
         """Whether a copy of the array can be made at compile time, or ahead of the loop."""
         return array in self.constants or bool(self.hoisting and array not in self.hoisting.written)
+
+    def panel_columns(self, factor: Expr, column: Expr, wanted: int) -> int:
+        """A constant is packed alike for all its products, so that they share one copy."""
+        if not isinstance(factor, Load) or factor.array not in self.constants:
+            return wanted
+        address = self.constants[factor.array].ctypes.data
+        key = address, index.stride(factor.position, column), index.extent(column)
+        return self.panels.setdefault(key, wanted)
 
     def precompute(self, value: Expr, loops: list[Expr], source: Sources) -> Load:
         """A load of `value` from a copy, which is laid out with the last loop contiguous."""
