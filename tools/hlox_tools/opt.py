@@ -4,9 +4,11 @@ import argparse
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import hlox
+from hlox._aliasing import flat_aliases
 from hlox._debugging.files import write_file
 from hlox._importers.load import load_bytes
 from hlox._runtime.environment import thread_count
@@ -53,6 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         metavar="PIPELINE",
         help="hlox's passes and MLIR's, as in 'builtin.module(hlo-inline,func.func(cse))'",
     )
+    add("--in-place", action="store_true", help="leave aliased results in their arguments")
     add("--list-passes", action="store_true", help="list hlox's passes")
     add("--split-input-file", action="store_true", help=f"treat each part between {_MARKER} alone")
     add("--verify-diagnostics", action="store_true", help="check errors against expected-error")
@@ -103,6 +106,8 @@ def _run(args: argparse.Namespace) -> int:
     for part in _split(data) if args.split_input_file else [data]:
         errors: list[hlox.Error] = []
         try:
+            if args.in_place:
+                options = replace(options, aliases=flat_aliases(load(part, filename)))
             session = Session(part, filename, options, load, after)
             session.run(passes)
             outputs.append(session.emit(args.emit, args.mlir_print_debuginfo))

@@ -27,9 +27,10 @@ from hlox_dialect.float_mode import ieee_mode
 
 #: Options of `jax.jit` that cannot change a result.
 _HINTS = (
-    "donate_argnums", "donate_argnames", "inline", "keep_unused", "in_shardings", "out_shardings",
-    "device", "backend", "compiler_options",
+    "inline", "keep_unused", "in_shardings", "out_shardings", "device", "backend",
+    "compiler_options",
 )  # fmt: skip
+_DONATION = ("donate_argnums", "donate_argnames")
 
 #: JAX's ordinary lowering, with closed-over constants kept inside.
 _SELF_CONTAINED = LoweringParameters(hoist_constants_as_args=False)
@@ -60,6 +61,7 @@ class Jitted:
         functools.update_wrapper(self, function, updated=())
         self._function = function
         self._options = {key: value for key, value in options.items() if key not in _HINTS}
+        self._donation = {key: self._options.pop(key) for key in _DONATION if key in options}
         for key in self._options.keys() - inspect.signature(compile).parameters.keys():
             raise InvalidArgument(f"jit has no option '{key}'")
         numbers, names = _static_arguments(function, static_argnums, static_argnames)
@@ -95,7 +97,7 @@ class Jitted:
     @ieee_mode()
     def computation(self, /, *args: Any, **kwargs: Any) -> Computation:
         """The program for arguments like these, taking their leaves and giving the result's."""
-        traced = self._jax.trace(*args, **kwargs)
+        traced = self._donating().trace(*args, **kwargs)
         if uses_references(traced.jaxpr, _flatten((args, kwargs))[0]):
             raise Unimplemented("a computation is pure: pass and return arrays, not a jax.Ref")
         return self._import(traced, return_tuple=False)
@@ -107,6 +109,13 @@ class Jitted:
         """Forgets the traces and the programs, as `jax.clear_caches` does for every function."""
         self._jax.clear_cache()
         self._programs.clear()
+
+    def _donating(self) -> Any:
+        """Only for tracing: to call it would delete the caller's JAX arrays."""
+        if not self._donation:
+            return self._jax
+        static = {"static_argnums": self._static_numbers, "static_argnames": self._static_names}
+        return jax_jit(self._function, keep_unused=True, **static, **self._donation)
 
     def _split(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, Any]:
         positional, keywords = list(args), dict(kwargs)
@@ -130,7 +139,8 @@ class Jitted:
     def _compile(
         self, args: tuple[Any, ...], kwargs: dict[str, Any], examples: list[Any]
     ) -> Callable[[list[Any]], Any]:
-        traced = self._jax.trace(*args, **kwargs)
+        tracer = self._donating() if self._options.get("in_place") else self._jax
+        traced = tracer.trace(*args, **kwargs)
         jaxpr, unflatten = traced.jaxpr, traced.out_tree.unflatten
         if uses_references(jaxpr, examples):
             run = with_references(jaxpr, examples, self._on_leaves)
@@ -164,7 +174,8 @@ class Jitted:
         name = getattr(self, "__qualname__", "")
         if getattr(sys.modules.get(self.__module__), name, None) is self:
             return name
-        return Jitted, (self._function, self._static_numbers, self._static_names, self._options)
+        options = self._options | self._donation
+        return Jitted, (self._function, self._static_numbers, self._static_names, options)
 
     def __repr__(self) -> str:
         return f"<hlox.jit of {self._function!r}>"

@@ -95,13 +95,8 @@ def _phases(
     kernel = kernel.transpose(*range(3, kernel.rank, 2), 0, 1, *range(2, kernel.rank, 2))
     kernel = kernel.reshape(math.prod(counts) * features, kernel.dims[rank + 1], *taps)
     inputs = [x.dims[axis] for axis in labels.input[2:]]
-    window = Window.of(
-        taps,
-        pad_low=[-axis.first for axis in axes],
-        pad_high=[
-            a.first + a.steps + t - 1 - n for a, t, n in zip(axes, taps, inputs, strict=True)
-        ],
-    )
+    high = (a.first + a.steps + t - 1 - n for a, t, n in zip(axes, taps, inputs, strict=True))
+    window = Window.of(tuple(taps), pad_low=tuple(-a.first for a in axes), pad_high=tuple(high))
     plain = labels._replace(kernel=tuple(range(rank + 2)))
     result = Tensor(remake(node, [x.node, kernel.node], window=window, dim_labels=plain))
     return result.transpose(*labels.output).reshape(batch, *counts, features, *steps)
