@@ -16,6 +16,8 @@ from pathlib import Path
 
 import pytest
 
+from hlox_lowering import extensions
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
@@ -54,6 +56,9 @@ def run_shell(code, place):
 def working_folder(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(
+        extensions, "RULES", []
+    )  # A page's rules would turn the cache off for good.
     monkeypatch.setenv("TEST_UNDECLARED_OUTPUTS_DIR", str(tmp_path))
 
 

@@ -50,9 +50,9 @@ class Unit:
         """Parses and verifies the text that a pass has written."""
         from mlir import ir
 
-        from hlox_dialect.context import new_context
+        from hlox_dialect.context import lowering_context
 
-        context = new_context() if self.lowered is None else self.lowered.context
+        context = lowering_context() if self.lowered is None else self.lowered.context
         self.written = "\n".join(lines)
         self.lowered = ir.Module.parse(self.written, context)
         self.functions, self.constants = [], constants
@@ -71,7 +71,11 @@ GraphPass = Callable[[Function, Options], Function]
 
 
 def _register(name: str, described: object, run: Callable[[Unit], None]) -> None:
-    PASSES[name] = Pass(name, (described.__doc__ or "").partition("\n")[0], run)
+    PASSES[name] = Pass(name, summary_of(described), run)
+
+
+def summary_of(function: object) -> str:
+    return (function.__doc__ or "").strip().partition("\n")[0]
 
 
 def module_pass(name: str, leaves: Dialects | None = None) -> Callable[[ModulePass], ModulePass]:

@@ -8,6 +8,7 @@ from hlox._importers.load import load
 from hlox._jax.jit import jit
 from hlox._jax.switch import disable, enable
 from hlox._literal.literal import Literal
+from hlox._mlir.passes import register_pass
 from hlox._runtime.buffer import Buffer
 from hlox._runtime.constant_pool import ConstantPool
 from hlox._runtime.executable import Executable, compile
@@ -38,5 +39,6 @@ __all__ = [
     "lib",
     "load",
     "ops",
+    "register_pass",
     "testing",
 ]

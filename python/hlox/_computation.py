@@ -142,8 +142,7 @@ def _entry_of(module: "ir.Module", name: str) -> Function:
     from hlox_dialect.mlir_text import entry_function
     from hlox_dialect.mlir_text.reader import read_module
 
-    functions = read_module(module)
-    return entry_function([f for f in functions if f.name == name] or functions, UNNAMED)
+    return entry_function(read_module(module), UNNAMED, name)
 
 
 def _hash_function(function: Function, known: dict[Function, str]) -> str:

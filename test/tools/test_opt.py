@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from hlox_lowering.outside_passes import split_pipeline
 from hlox_tools.opt import main
-from hlox_tools.pipelines import split_pipeline
 
 LAYER = str(Path(__file__).parent / "Inputs" / "layer.hlo")
 

@@ -1,24 +1,27 @@
 """xla-opt: runs passes on a program and prints it at any stage."""
 
 import argparse
+import os
 import re
 import sys
+import types
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import hlox
 from hlox._aliasing import flat_aliases
-from hlox._debugging.files import write_file
+from hlox._debugging.files import read_file, write_file
 from hlox._importers.load import load_bytes
 from hlox._runtime.environment import thread_count
 from hlox_lowering.options import Options
-from hlox_lowering.passes import PASSES
+from hlox_lowering.outside_passes import USERS_PASSES, check_pass, failure_of, split_pipeline
+from hlox_lowering.passes import PASSES, summary_of
 from hlox_lowering.pipeline import stage_passes
 from hlox_lowering.target import named_target
 from hlox_tools.common import Parser, read_program, report, run_tool
 from hlox_tools.expectations import unmet_expectations
-from hlox_tools.pipelines import check_pass, split_pipeline
 from hlox_tools.session import FORMS, Session
 
 _MARKER = "// -----"
@@ -31,7 +34,7 @@ class _OptParser(Parser):
         for number, word in enumerate(words):
             if word == "--":
                 break
-            if flag := re.fullmatch(r"--?([a-z][a-z0-9-]*)(?:=(.*))?", word, re.DOTALL):
+            if flag := re.fullmatch(r"--?([a-z][a-z0-9_-]*)(?:=(.*))?", word, re.DOTALL):
                 name, value = flag.groups()
                 if f"--{name}" in self._option_string_actions:
                     words[number] = f"--{word.lstrip('-')}"
@@ -56,7 +59,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         help="hlox's passes and MLIR's, as in 'builtin.module(hlo-inline,func.func(cse))'",
     )
     add("--in-place", action="store_true", help="leave aliased results in their arguments")
-    add("--list-passes", action="store_true", help="list hlox's passes")
+    add(
+        "--load-pass-plugin",
+        action="append",
+        default=[],
+        metavar="FILE.py",
+        help="run a Python file, whose hlox.register_pass passes then become flags",
+    )
+    add("--list-passes", action="store_true", help="list hlox's passes, and those of plugins")
     add("--split-input-file", action="store_true", help=f"treat each part between {_MARKER} alone")
     add("--verify-diagnostics", action="store_true", help="check errors against expected-error")
     add("--mlir-print-ir-after-all", action="store_true", help="on standard error")
@@ -77,10 +87,28 @@ def _passes_in_order() -> list[str]:
     return list(dict.fromkeys([*stage_passes("llvm", Options(named_target(None))), *PASSES]))
 
 
+def _load_plugin(path: str) -> None:
+    """As Python runs a script, but not as `__main__`: it can import the files beside it."""
+    source = read_file(path)
+    if b"\0" in source:
+        raise hlox.InvalidArgument(f"the plugin {path} must be a Python file")
+    sys.path.append(os.path.dirname(os.path.abspath(path)))
+    plugin = types.ModuleType(f"hlox_plugin_{Path(path).stem}")
+    plugin.__file__, sys.modules[plugin.__name__] = path, plugin
+    try:
+        exec(compile(source, path, "exec"), vars(plugin))
+    except Exception as error:
+        raise failure_of(f"the plugin {path}", error) from None
+
+
 def _run(args: argparse.Namespace) -> int:
+    for path in args.load_pass_plugin:
+        _load_plugin(path)
     if args.list_passes:
-        for name in _passes_in_order():
-            print(f"--{name:<{max(map(len, PASSES))}}  {PASSES[name].summary}")
+        summaries = {name: PASSES[name].summary for name in _passes_in_order()}
+        summaries |= {name: summary_of(run) for name, run in USERS_PASSES.items()}
+        for name, summary in summaries.items():
+            print(f"--{name:<{max(map(len, summaries))}}  {summary}")
         return 0
     passes = [name for text in args.passes for name in split_pipeline(text)]
     for name in passes:

@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -18,12 +18,13 @@ from hlox_dialect.errors import Error, InvalidArgument, Location
 from hlox_dialect.graph import Function
 from hlox_dialect.mlir_text import entry_function, print_functions
 from hlox_lowering import pipeline
+from hlox_lowering.graph.core_form import is_core_form
 from hlox_lowering.native import llvm
 from hlox_lowering.native.translation import translate
 from hlox_lowering.options import Options
+from hlox_lowering.outside_passes import is_registered, run_pass
 from hlox_lowering.passes import PASSES, Unit
 from hlox_lowering.schedules.schedule import plan_text
-from hlox_tools.pipelines import run_upstream
 
 #: The forms that are MLIR after a stage of the pipeline.
 _STAGES = {"optimized-hlo": "hlo", "linalg": "linalg", "memref": "memref", "llvm": "llvm"}
@@ -80,7 +81,19 @@ class Session:
     def run(self, passes: list[str]) -> None:
         """Runs passes that the user chose."""
         self._is_regular &= not passes
-        self._run(passes)
+        for number, name in enumerate(passes):
+            if name == "lower-to-linalg" and self._unit.lowered is None:
+                self._prepare(passes[:number])
+            self._run([name])
+
+    def _prepare(self, done: list[str]) -> None:
+        """Runs what must come before lower-to-linalg, as far as the user's passes have not."""
+        *to_core_form, prepare, _ = pipeline.stage_passes("linalg", self._unit.options)
+        if not all(map(is_core_form, self._unit.functions)):
+            self._run(to_core_form)
+            self._run([prepare])
+        elif done[-1:] != [prepare]:
+            self._run([prepare])
 
     def text(self, locations: bool) -> str:
         if self._unit.lowered is None:
@@ -162,13 +175,12 @@ class Session:
 
     def _run(self, passes: Iterable[str]) -> None:
         for name in passes:
-            if name in PASSES:
-                action = partial(pipeline.run_passes, self._unit, [name])
-            else:
-                action = partial(run_upstream, self._unit, name, self._filename)
-            with self._guarded(f"the pass {name}", action), self._step(name):
+            action = partial(run_pass, self._unit, name, self._filename)
+            # Other passes guard themselves, and a user's must not run twice.
+            guard = self._guarded(f"the pass {name}", action) if name in PASSES else nullcontext()
+            with guard, self._step(name):
                 action()
-            self._save(name if name in PASSES else "upstream-pass")
+            self._save(name if is_registered(name) else "upstream-pass")
 
     def _save(self, step: str) -> None:
         if self._dump:

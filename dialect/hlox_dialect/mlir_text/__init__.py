@@ -23,13 +23,13 @@ def parse_functions(text: str, filename: str) -> list[Function]:
     return read_functions(module, filename)
 
 
-def entry_function(functions: Sequence[Function], filename: str) -> Function:
-    """The function named `main`, or else the only one that no other calls."""
-    called = {callee for f in functions for node in f.nodes for callee in node.callees()}
-    found = [f for f in functions if f.name == "main"] or [f for f in functions if f not in called]
+def entry_function(functions: Sequence[Function], filename: str, name: str = "main") -> Function:
+    """The function of this name, or else the only one that no other calls."""
+    called = {callee for f in functions for callee in f.callees}
+    found = [f for f in functions if f.name == name] or [f for f in functions if f not in called]
     if len(found) != 1:
         names = ", ".join(map(repr, found)) or "none"
         raise InvalidArgument(
-            f"expected @main or a single public function, got {names}", Location(filename, 1, 1)
+            f"expected @{name} or a single public function, got {names}", Location(filename, 1, 1)
         )
     return found[0]

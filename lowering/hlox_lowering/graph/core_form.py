@@ -3,7 +3,7 @@
 from hlox_dialect import traits
 from hlox_dialect.element_types import S32
 from hlox_dialect.errors import InvalidArgument
-from hlox_dialect.graph import Function, Node
+from hlox_dialect.graph import Function, Node, reachable
 from hlox_lowering.graph.functions import is_flat
 from hlox_lowering.legality import check_graph
 
@@ -30,6 +30,10 @@ def check_core_form(entry: Function) -> None:
     if entry.root.op != "tuple" or not all(p.shape.is_array for p in entry.parameters):
         raise InvalidArgument(f"{entry} must take arrays and return a tuple", entry.root.location)
     check_graph(entry, core_fault, "in the core form")
+
+
+def is_core_form(entry: Function) -> bool:
+    return not any(core_fault(node) for function in reachable(entry) for node in function.nodes)
 
 
 def core_fault(node: Node) -> str | None:

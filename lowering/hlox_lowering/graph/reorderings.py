@@ -10,6 +10,7 @@ from hlox_dialect import ops
 from hlox_dialect.declaration import OpDef
 from hlox_dialect.graph import Node
 from hlox_dialect.shape import Dims
+from hlox_lowering import extensions
 
 #: An int, or an s64 scalar `Tensor` where the axis is bounded.
 Size = Any
@@ -31,6 +32,7 @@ def reorders(op: OpDef) -> Callable[[Rule], Rule]:
     """Registers `rule(size, **attributes)` for an op with the trait REORDERS."""
 
     def register(rule: Rule) -> Rule:
+        extensions.note(rule)
         RULES[op.name] = rule
         return rule
 

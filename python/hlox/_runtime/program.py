@@ -16,6 +16,7 @@ from hlox._runtime.stages import lowering
 from hlox_dialect import traits
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.isolation import isolated
+from hlox_lowering import extensions
 from hlox_lowering.native import llvm
 from hlox_lowering.native.pool import uses_pool
 from hlox_lowering.options import Options
@@ -87,7 +88,7 @@ def program_key(computation: Computation, options: Options) -> str:
 @isolated
 def build(computation: Computation, options: Options, use_cache: bool) -> Program:
     """The program from the cache if it is there; otherwise compiled, and put there."""
-    if not use_cache:
+    if not use_cache or extensions.RULES:
         return _compile(computation, options)
     key = program_key(computation, options)
     if dump_folder() is None and (stored := cache.load(key)) is not None:

@@ -11,6 +11,7 @@ from hlox_dialect.errors import Unimplemented
 from hlox_dialect.graph import Node
 from hlox_dialect.shape import Dims, Shape
 from hlox_dialect.traits import Trait
+from hlox_lowering import extensions
 from hlox_lowering.graph.constants import constant, splat
 from hlox_lowering.graph.functions import remake, results
 
@@ -42,6 +43,7 @@ Rule = TypeVar("Rule", bound=Callable[..., Bounded | list[Bounded]])
 
 def rule(key: str | Trait) -> Callable[[Rule], Rule]:
     def register(function: Rule) -> Rule:
+        extensions.note(function)
         RULES[key] = function
         return function
 

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from hlox_dialect.declaration import OpDef
 from hlox_dialect.graph import Node
+from hlox_lowering import extensions
 from hlox_lowering.graph.constants import splat
 from hlox_lowering.graph.functions import one_or_tuple
 from hlox_lowering.graph.rewriting import Rule
@@ -30,6 +31,7 @@ def expands(op: OpDef) -> Callable[[Expansion], Expansion]:
                 return None
             return made.node if isinstance(made, Tensor) else one_or_tuple([x.node for x in made])
 
+        extensions.note(expansion)
         RULES[op.name] = rule
         return expansion
 

@@ -5,6 +5,7 @@ from functools import cache
 
 from hlox_dialect.declaration import OPS
 from hlox_dialect.traits import Trait
+from hlox_lowering import extensions
 from hlox_lowering.graph.rewriting import Rule
 
 _RULES: list[tuple[tuple[str | Trait, ...], Rule]] = []
@@ -14,6 +15,7 @@ def simplifies(*keys: str | Trait) -> Callable[[Rule], Rule]:
     """Registers a rule for the ops that have any of these names or traits."""
 
     def register(rule: Rule) -> Rule:
+        extensions.note(rule)
         _RULES.append((keys, rule))
         rules_for.cache_clear()
         return rule
