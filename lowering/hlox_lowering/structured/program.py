@@ -112,11 +112,13 @@ class Routine:
 
 @dataclass(eq=False, kw_only=True)
 class Scan(Routine):
-    """The running reduction of an input, from an initial value, by `function`."""
+    """A running reduction by `function`. The inputs are arrays, then an initial value for each."""
 
     #: The extents before, along and after the axis.
     sizes: Dims
     backwards: bool
+    #: Whether `function` may be regrouped, with the initial values as its identity.
+    is_associative: bool
 
 
 @dataclass(eq=False, kw_only=True)

@@ -14,13 +14,12 @@ from hlox_dialect.graph import Function, Node, rewrite
 from hlox_dialect.ops.attributes import Window
 from hlox_dialect.shape import Dims, Shape
 from hlox_lowering.graph.constants import neutral_element
+from hlox_lowering.graph.running import running_axis
 from hlox_lowering.options import Options
 from hlox_lowering.passes import graph_pass
 
 #: A reduction of up to this many elements is written out in order, as an elementwise op.
 SHORT_REDUCTION = 9
-#: A running reduction along a shorter axis is left as the window that it is.
-_SHORTEST_SCAN = 17
 _LARGEST_CONVERTED_CONSTANT = 16 << 20
 
 
@@ -89,23 +88,6 @@ def _convolution(node: Node) -> Node:
     x, window = _padded(x, zero, window, labels.input[2:])
     result = ops.convolution(x, kernel, **{**node.attrs, "window": window, "to": wide})
     return _as_type(replace(result, name=node.name), node.shape.element_type)
-
-
-def running_axis(node: Node) -> int | None:
-    """The axis along which a reduce_window is a running reduction, if it is one."""
-    window, (x, *_, init) = node.attrs["window"], node.operands
-    long = [axis for axis, size in enumerate(window.size) if size > 1]
-    if len(node.operands) != 2 or len(long) != 1 or init.op != "constant":
-        return None
-    size, plain = x.shape.dims[long[0]], Window.of(window.size)
-    padding = tuple(n - 1 for n in window.size)
-    if window not in (plain._replace(pad_low=padding), plain._replace(pad_high=padding)):
-        return None
-    if window.size[long[0]] != size or size < _SHORTEST_SCAN:
-        return None
-    # The padding repeats the init, so that must come to the same as using it once.
-    start = init.attrs["value"]
-    return long[0] if reference.evaluate(node.attrs["to_apply"], [start, start]) == start else None
 
 
 def _widened(node: Node, count: int) -> Node:

@@ -10,6 +10,7 @@ from functools import partial
 
 from hlox_dialect.element_types import F32, F64, S32
 from hlox_dialect.graph import Node
+from hlox_lowering.graph.running import looks_associative
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.elementwise import lower_function, total_order_key
 from hlox_lowering.scalar.expr import Compare, Expr, bit_width, cast, compare, post_order
@@ -36,15 +37,25 @@ def _element(x: Node, at: At) -> Expr:
 
 
 def scan(context: Context, node: Node, axis: int) -> None:
-    (x, init), dims = node.operands, node.shape.dims
-    inputs = context.generate(dims, partial(_element, x)), context.array(init)
+    count, dims = len(node.operands) // 2, node.operands[0].shape.dims
+    inputs = [context.generate(dims, partial(_element, x)) for x in node.operands[:count]]
+    function, backwards = (
+        on_storage(node.attrs["to_apply"]),
+        node.attrs["window"].pad_high[axis] > 0,
+    )
+    is_single_op = all(set(x.args) <= set(function.arguments) for x in function.results)
+    is_associative = not is_single_op and looks_associative(node)
+    if backwards:  # What has been seen so far then lies to the right.
+        swapped = function(*function.arguments[count:], *function.arguments[:count])
+        function = ScalarFunction(function.arguments, tuple(swapped))
     context.emit(
         Scan(
-            inputs,
+            (*inputs, *map(context.array, node.operands[count:])),
             context.results(node),
-            on_storage(node.attrs["to_apply"]),
+            function,
             sizes=(math.prod(dims[:axis]), dims[axis], math.prod(dims[axis + 1 :])),
-            backwards=node.attrs["window"].pad_high[axis] > 0,
+            backwards=backwards,
+            is_associative=is_associative,
         )
     )
 

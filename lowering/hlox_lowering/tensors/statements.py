@@ -6,6 +6,7 @@ from dataclasses import replace
 from hlox_dialect import traits
 from hlox_dialect.errors import Unimplemented
 from hlox_dialect.graph import Node
+from hlox_lowering.graph.running import running_axis
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr, compare
 from hlox_lowering.scalar.values import storage_type
@@ -21,7 +22,7 @@ from hlox_lowering.structured.program import (
 from hlox_lowering.tensors import elements, reductions, routines
 from hlox_lowering.tensors.context import Context, array_of, stored
 from hlox_lowering.tensors.elements import At, read
-from hlox_lowering.tensors.prepare import is_invariant, running_axis
+from hlox_lowering.tensors.prepare import is_invariant
 
 
 def materialize(context: Context, node: Node) -> None:

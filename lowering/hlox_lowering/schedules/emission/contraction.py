@@ -11,6 +11,7 @@ from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr, compare, constant, select
 from hlox_lowering.schedules.emission.loops import write_loops
+from hlox_lowering.schedules.emission.summation import summed_loops
 from hlox_lowering.schedules.emission.vector_writer import Bindings, Scratch, State, VectorWriter
 from hlox_lowering.schedules.form.lanes import lanes, splat
 from hlox_lowering.schedules.form.normalize import overlapping
@@ -35,7 +36,7 @@ class ContractionWriter:
     def __init__(self, plan: ContractionPlan) -> None:
         stage, tiling, blocking = plan.stage, plan.tiling, plan.blocking
         self.stage, self.tiling, self.blocking, self.roles = stage, tiling, blocking, tiling.roles
-        self.total = total_of(stage.parts[0])
+        self.total, self.sum_blocks = total_of(stage.parts[0]), plan.blocks
         self.row_count, self.column_count = (
             index.volume(self.roles.rows),
             index.extent(self.roles.column),
@@ -184,7 +185,15 @@ class ContractionWriter:
         scalars, vectors = down(index.substitute([this.scalars], rows)), across(this.vectors)
         places = down(across(place))
         is_first = compare("eq", index.as_integer(this.number), 0)
-        starts = [select(is_first, splat(part.inits[0], width), place) for place in places]
+        assert part.reducer
+        (zero,) = part.reducer.identities
+        init = splat(part.inits[0] if part.inits else zero, width)
+        # Each pass starts from zero too, and is added to those before it.
+        start = init if self.passes == 1 else select(is_first, init, splat(zero, width))
+        zeros = [splat(zero, width)] * len(places)
+        outermost, *others = summed_loops(
+            out, len(self.stage.inner), self.sum_blocks, zeros, _added
+        )
 
         def add_products(at: Bindings, totals: State) -> State:
             assert part.reducer
@@ -197,11 +206,14 @@ class ContractionWriter:
 
         def one_step(step: Expr, totals: State) -> State:
             look_ahead(step)
-            return out.nest(self.stage.inner[1:], add_products, {self.step: step}, totals)
+            return out.nest(self.stage.inner[1:], add_products, {self.step: step}, totals, others)
 
         with out.scope():
             skipped = 0 if this.skipped.is_constant else this.skipped
-            totals = out.repeat(self.blocking.depth, one_step, starts, start=skipped)
+            totals = outermost(self.blocking.depth, one_step, [start] * len(places), start=skipped)
+            if self.passes > 1:
+                pairs = zip(places, totals, strict=True)
+                totals = [select(is_first, total, place + total) for place, total in pairs]
             for place, value in zip(places, totals, strict=True):
                 out.store(place, value)
 
@@ -210,3 +222,7 @@ class ContractionWriter:
         epilogue = LoopStage((), (), self.stage.parts[1:])
         bindings = {**at, self.total: place}
         write_loops(out, epilogue.with_loops(bindings, (self.tile_row, self.panel, self.column)))
+
+
+def _added(totals: State, block: State) -> State:
+    return [total + partial for total, partial in zip(totals, block, strict=True)]

@@ -8,6 +8,7 @@ from typing import Any
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr, select
 from hlox_lowering.scalar.legalize import legalize
+from hlox_lowering.schedules.emission.summation import summed_loops
 from hlox_lowering.schedules.emission.vector_writer import Bindings, State, VectorWriter
 from hlox_lowering.schedules.form.lanes import (
     at_lane,
@@ -21,8 +22,8 @@ from hlox_lowering.schedules.form.lanes import (
 )
 from hlox_lowering.schedules.form.normalize import normalized, overlapping
 from hlox_lowering.schedules.form.plans import LoopPlan, VectorPlan
-from hlox_lowering.schedules.form.stage import AnyStage, Part, ScanStage, Stage
-from hlox_lowering.schedules.planning.loops import PLAIN_LOOPS, plan_loops
+from hlox_lowering.schedules.form.stage import AnyStage, Part, Stage
+from hlox_lowering.schedules.planning.loops import plain_loops, plan_loops
 from hlox_lowering.target import Target
 
 
@@ -36,8 +37,9 @@ def legalized(stage: AnyStage, target: Target) -> AnyStage:
 
 
 def write_loops(out: VectorWriter, stage: Stage) -> None:
-    plan = PLAIN_LOOPS
-    if not out.is_plain:
+    if out.is_plain:
+        plan = plain_loops(stage)
+    else:
         stage = normalized(stage)
         plan = plan_loops(stage, out.target, in_registers=out.unrolls)
     with out.scope():
@@ -133,7 +135,6 @@ class _Reduction:
 
     def __init__(self, out: VectorWriter, stage: Stage, plan: LoopPlan) -> None:
         self.out, self.plan, self.ways, var = out, plan, plan.ways, plan.vectors.var
-        self.is_running = isinstance(stage, ScanStage)
         self.stage = stage = legalized(stage, out.target)
         self.maps = [part for part in stage.parts if not part.reducer]
         self.reduced = [(part, part.reducer) for part in stage.parts if part.reducer]
@@ -161,7 +162,7 @@ class _Reduction:
     def results(self, points: list[Bindings]) -> None:
         """Computes and stores the results at these points of the parallel loops."""
         out, swept = self.out, self.swept
-        is_interleaved = self.ways > 1 or self.along_lanes
+        is_interleaved = self.ways > 1 or self.along_lanes or bool(self.plan.blocks)
         cells = [(point, part, reducer) for point in points for part, reducer in self.reduced]
         starts = []
         for point, part, reducer in cells:
@@ -191,8 +192,6 @@ class _Reduction:
                         new = [select(live, a, b) for a, b in zip(new, way[number], strict=True)]
                     new = [splat(x, width_of(old)) for x, old in zip(new, way[number], strict=True)]
                     way[number] = [out.pin(x) for x in new]
-                    if self.is_running:
-                        self.store(part, way[number], {**point, **here})
                 _store_parts(out, self.maps, [{**point, **here} for point in points])
             return [x for way in totals for total in way for x in total]
 
@@ -205,13 +204,23 @@ class _Reduction:
                 lambda pieces, s: step(inner, pieces, s),
                 state,
                 narrows=False,
+                loop=loops[-1],
             )
 
+        def add(totals: State, block: State) -> State:
+            ways = zip(grid(totals), grid(block), strict=True)
+            joined = (
+                r.function(*a, *b)
+                for way in ways
+                for (*_, r), a, b in zip(cells, *way, strict=True)
+            )
+            return [x for total in joined for x in total]
+
         outer = [loop for loop in self.stage.inner if loop is not swept]
-        totals = grid(
-            out.nest(outer, sweep, {}, [x for start in starts for x in start] * self.ways)
-        )
-        for number, (point, part, reducer) in enumerate([] if self.is_running else cells):
+        state = [x for start in starts for x in start] * self.ways
+        loops = summed_loops(out, len(outer) + 1, self.plan.blocks, state, add)
+        totals = grid(out.nest(outer, sweep, {}, state, loops))
+        for number, (point, part, reducer) in enumerate(cells):
             partials = [way[number] for way in totals]
             while len(partials) > 1:
                 partials = [*partials[2:], reducer.join(*partials[:2])]

@@ -25,6 +25,8 @@ from hlox_lowering.structured.writer import literal, memref_type
 
 #: The values that a loop carries from one trip to the next.
 State = Sequence[Expr]
+#: Writes a loop, as `VectorWriter.repeat` does.
+Loop = Callable[..., State]
 Bindings = dict[Expr, Expr]
 #: Reserves so many elements of a type for each thread; gives the array and this thread's offset.
 Scratch = Callable[[str, int], tuple[Array, Expr]]
@@ -109,15 +111,19 @@ class VectorWriter(MemoryWriter):
         body: Callable[[Bindings, State], State | None],
         bound: Bindings,
         state: State = (),
+        loops: Sequence[Loop] = (),
     ) -> State:
-        """A loop for each variable, around a body that gets their values added to `bound`."""
+        """A loop for each variable, around a body that gets their values added to `bound`.
+
+        `loops` write the first of them, in place of `repeat`.
+        """
         if not variables:
             return body(bound, state) or ()
 
         def inner(value: Expr, state: State) -> State:
-            return self.nest(variables[1:], body, {**bound, variables[0]: value}, state)
+            return self.nest(variables[1:], body, {**bound, variables[0]: value}, state, loops[1:])
 
-        return self.repeat(index.extent(variables[0]), inner, state)
+        return (loops[0] if loops else self.repeat)(index.extent(variables[0]), inner, state)
 
     def sweep(
         self,
@@ -128,6 +134,7 @@ class VectorWriter(MemoryWriter):
         state: State = (),
         *,
         narrows: bool = True,
+        loop: Loop | None = None,
     ) -> State:
         """Covers [0, size) with vectors. The body gets up to `unroll` of them at a time.
 
@@ -145,7 +152,7 @@ class VectorWriter(MemoryWriter):
             starts = (index.scale(trip, step, at) for at in range(0, step, width))
             return body([piece(start, width) for start in starts], state)
 
-        state = self.repeat(size // step, whole, state)
+        state = (loop or self.repeat)(size // step, whole, state)
         rest = [piece(at, min(width, size - at)) for at in range(size - size % step, size, width)]
         return (body(rest, state) or ()) if rest else state
 

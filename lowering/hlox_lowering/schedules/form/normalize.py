@@ -8,14 +8,15 @@ from hlox_lowering.schedules.form.stage import AnyStage, ContractionStage, LoopS
 
 
 def normalized(stage: AnyStage) -> AnyStage:
-    """Only the parallel loops of a routine are free to change."""
+    """Only the parallel loops of a routine, or of a sum whose order is fixed, may change."""
     while found := _divided_loop(stage):
         stage = split(stage, *found)
     return _merged(stage)
 
 
 def _free_loops(stage: Stage) -> tuple[Expr, ...]:
-    return stage.variables if isinstance(stage, LoopStage | ContractionStage) else stage.parallel
+    is_free = isinstance(stage, LoopStage | ContractionStage) and not stage.order
+    return stage.variables if is_free else stage.parallel
 
 
 def split(stage: AnyStage, var: Expr, low_size: int) -> AnyStage:

@@ -26,6 +26,27 @@ class VectorPlan:
 
 
 @dataclass(frozen=True)
+class Blocks:
+    """Every `trips` trips of the summed loop at this level start again from zero."""
+
+    level: int
+    trips: int
+    #: Whether the blocks, and the loops around them, go in blocks too.
+    is_nested: bool = False
+
+
+@dataclass(frozen=True)
+class ScanPlan:
+    #: The loop whose steps become lanes: the scanned one, a parallel one, or None.
+    var: Expr | None
+    width: int
+    unroll: int = 1
+    #: The steps in a block, and the levels of the cascade that totals them, if any.
+    block: int = 0
+    levels: int = 0
+
+
+@dataclass(frozen=True)
 class LoopPlan:
     """How the loops of a stage are vectorized and unrolled."""
 
@@ -36,6 +57,7 @@ class LoopPlan:
     ways: int = 1
     #: Whether the last vector moves back to end with the loop, instead of being a partial one.
     overlaps: bool = False
+    blocks: Blocks | None = None
 
 
 @dataclass(frozen=True)
@@ -132,6 +154,8 @@ class ContractionPlan(KernelPlan):
     stage: Stage
     tiling: Tiling
     blocking: Blocking
+    #: Within one pass.
+    blocks: Blocks | None
 
 
 @dataclass

@@ -22,6 +22,8 @@ from hlox_lowering.scalar.legalize import legalize
 from hlox_lowering.structured.program import ScalarFunction
 from hlox_lowering.target import Target
 
+_ROUNDING = ("arith.addf", "arith.subf", "arith.mulf", "arith.divf", "math.fma")
+
 
 @dataclass(frozen=True)
 class Reducer:
@@ -40,6 +42,10 @@ class Reducer:
         return bool(self.identities) and all(
             r.op.startswith("arith.add") for r in self.function.results
         )
+
+    @property
+    def rounds(self) -> bool:
+        return any(x.op in _ROUNDING for x in post_order(self.function.results))
 
     @property
     def operations(self) -> int:

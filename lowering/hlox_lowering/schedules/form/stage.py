@@ -30,6 +30,18 @@ class Part:
 
 
 @dataclass(frozen=True)
+class Order:
+    """The choices that decide how a stage's sums round, which any tile of it has to keep."""
+
+    #: The inner loop that runs along the lanes, if one does, and how many there are.
+    var: Expr | None = None
+    width: int = 1
+    ways: int = 1
+    #: For a contraction, the steps of the outermost summed loop in one pass.
+    depth: int = 0
+
+
+@dataclass(frozen=True)
 class Stage:
     """Parts at each point of some parallel loops. A subclass says what the inner loops mean."""
 
@@ -40,6 +52,7 @@ class Stage:
     source: Sources = ()
     #: Elements that each point asks the cache for, on behalf of later work.
     prefetches: tuple[Load, ...] = ()
+    order: Order | None = None
 
     @property
     def name(self) -> str:
@@ -61,6 +74,11 @@ class Stage:
     @property
     def reducers(self) -> list[Reducer]:
         return [part.reducer for part in self.parts if part.reducer]
+
+    @property
+    def rounds(self) -> bool:
+        """Whether the order of its reductions shows in the results."""
+        return any(reducer.rounds for reducer in self.reducers)
 
     @property
     def is_map(self) -> bool:
@@ -157,6 +175,9 @@ class ContractionStage(Stage):
 @dataclass(frozen=True)
 class ScanStage(Stage):
     """A running reduction, which stores its totals at each step of the inner loop."""
+
+    #: Whether the reducer may be regrouped, with the inits as its identity.
+    is_associative: bool
 
 
 @dataclass(frozen=True)

@@ -39,9 +39,11 @@ def _scan(scan: Scan) -> Stage:
     along = index.scale(step, -1, index.extent(step) - 1) if scan.backwards else step
     at = index.flatten((outer, along, inner), scan.sizes)
     assert scan.function
-    reducer, (x, init) = analyse_reducer(scan.function, (), ()), scan.inputs
-    part = Part((x.at(at),), (scan.results[0].at(at),), reducer, (init.at(0),))
-    return ScanStage(real_loops((outer, inner)), (step,), (part,), source=scan.source)
+    reducer, count = analyse_reducer(scan.function, (), ()), len(scan.results)
+    values, places = (tuple(x.at(at) for x in xs) for xs in (scan.inputs[:count], scan.results))
+    part = Part(values, places, reducer, tuple(init.at(0) for init in scan.inputs[count:]))
+    parallel = real_loops((outer, inner))
+    return ScanStage(parallel, (step,), (part,), scan.is_associative, source=scan.source)
 
 
 @stage_of.register

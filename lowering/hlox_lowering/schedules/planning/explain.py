@@ -9,6 +9,7 @@ from hlox_lowering.schedules.form.normalize import normalized
 from hlox_lowering.schedules.form.plans import (
     PACKED_COLUMN,
     BlockPlan,
+    Blocks,
     ContractionPlan,
     Group,
     RowsPlan,
@@ -21,7 +22,8 @@ from hlox_lowering.schedules.form.stage import (
     Stage,
 )
 from hlox_lowering.schedules.planning.kernels import plan_kernel
-from hlox_lowering.schedules.planning.loops import PLAIN_LOOPS, plan_loops, scans_along_lanes
+from hlox_lowering.schedules.planning.loops import plain_loops, plan_loops
+from hlox_lowering.schedules.planning.scans import plan_scan
 from hlox_lowering.schedules.planning.tiling import plan_contraction
 from hlox_lowering.structured.program import While
 
@@ -68,18 +70,20 @@ def _stage(stage: Stage, options: Options, *, in_registers: bool = False) -> str
     if isinstance(stage, ContractionStage):
         stage = normalized(stage)
         return _line(stage, _contraction(plan_contraction(stage, options.target, 1)))
-    if isinstance(stage, ScanStage) and options.tuned and scans_along_lanes(stage):
-        return _line(stage, f"vector={_loop(stage.inner[0])}")
-    if not isinstance(stage, LoopStage | ScanStage):
+    if isinstance(stage, ScanStage):
+        stage = normalized(stage)
+        scan = plan_scan(stage, options)
+        return _line(stage, f"{_lanes(scan.var, scan.width)} cascade={scan.levels}")
+    if not isinstance(stage, LoopStage):
         return _line(stage, "")
     stage = normalized(stage)
     plan = plan_loops(stage, options.target, in_registers=in_registers)
-    plan = plan if options.tuned else PLAIN_LOOPS
+    plan = plan if options.tuned else plain_loops(stage)
     vectors = plan.vectors
-    words = [f"vector={_loop(vectors.var)} width={vectors.width}" if vectors.var else "scalar"]
+    words = [_lanes(vectors.var, vectors.width)]
     words += [f"transposing={_loop(vectors.across)}"] if vectors.across else []
     words += [f"unroll={plan.unroll}"] * (plan.unroll > 1) + [f"ways={plan.ways}"] * (plan.ways > 1)
-    return _line(stage, " ".join(words))
+    return _line(stage, " ".join(words) + _blocks(plan.blocks))
 
 
 def _contraction(plan: ContractionPlan) -> str:
@@ -87,10 +91,19 @@ def _contraction(plan: ContractionPlan) -> str:
     is_prepacked = index.name_of(column) == PACKED_COLUMN
     block = blocking.tiles * tiling.tile_rows, blocking.panels * tiling.tile_columns, blocking.depth
     return (
-        f"vector={_loop(column)} width={tiling.width} "
+        f"{_lanes(column, tiling.width)} "
         f"tile={tiling.tile_rows}x{tiling.tile_columns} block={'x'.join(map(str, block))} "
         f"packing={'ahead' if is_prepacked else 'blocks' if tiling.packs else 'none'}"
+        f"{_blocks(plan.blocks)}"
     )
+
+
+def _lanes(var: Expr | None, width: int) -> str:
+    return f"vector={_loop(var)} width={width}" if var else "scalar"
+
+
+def _blocks(blocks: Blocks | None) -> str:
+    return f" summed={blocks.trips}" if blocks else ""
 
 
 def _loop(var: Expr) -> str:

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
-from hlox_lowering.schedules.form.plans import LoopPlan, VectorPlan
-from hlox_lowering.schedules.form.stage import ScanStage, Stage
-from hlox_lowering.schedules.planning.vectors import plan_vectors, step_along, weight
+from hlox_lowering.schedules.form.plans import Blocks, LoopPlan, VectorPlan
+from hlox_lowering.schedules.form.stage import Order, Stage
+from hlox_lowering.schedules.planning.summation import SUM_BLOCK, blocks_of_sum, may_go_in_blocks
+from hlox_lowering.schedules.planning.vectors import plan_vectors, weight
 from hlox_lowering.target import Target
 
-PLAIN_LOOPS = LoopPlan(VectorPlan(None, 1, 0))
+#: Plain loops add up to so many terms in order.
+_LONGEST_PLAIN_SUM = 256
 
 # The sizes of loop bodies, in instructions.
 _TINY_BODY = 4
@@ -30,6 +32,14 @@ _STEPS_ALONG_LANES = 2
 _STEPS_ACROSS_LANES = 16
 
 
+def plain_loops(stage: Stage) -> LoopPlan:
+    """Scalar code. Nothing has split a long sum into levels, so its blocks nest."""
+    is_long = index.volume(stage.inner) > _LONGEST_PLAIN_SUM
+    is_blocked = is_long and may_go_in_blocks(stage)
+    blocks = Blocks(len(stage.inner) - 1, SUM_BLOCK, is_nested=True) if is_blocked else None
+    return LoopPlan(VectorPlan(None, 1, 0), blocks=blocks)
+
+
 def plan_loops(stage: Stage, target: Target, *, in_registers: bool = False) -> LoopPlan:
     """With `in_registers`, the loops will be written out in full."""
     vectors = plan_vectors(stage, target, in_registers=in_registers)
@@ -38,11 +48,9 @@ def plan_loops(stage: Stage, target: Target, *, in_registers: bool = False) -> L
     return (_plan_map if stage.is_map else _plan_reduction)(stage, vectors, target, in_registers)
 
 
-def scans_along_lanes(stage: ScanStage) -> bool:
-    """Whether each vector is scanned by shifts, rather than holding several rows' totals."""
-    (part,) = stage.parts
-    is_contiguous = step_along(part.places[0], stage.inner[0]) in (1, -1)
-    return bool(part.reducer and part.reducer.identities) and is_contiguous
+def independent_copies(stage: Stage, target: Target) -> int:
+    """How many chains of a reduction are worth keeping going at once."""
+    return max(1, min(cost_model(target).accumulators, _LARGEST_UNROLLED // weight(stage, target)))
 
 
 def _widened(vectors: VectorPlan, heaviness: int, target: Target) -> VectorPlan:
@@ -76,17 +84,32 @@ def _plan_map(stage: Stage, vectors: VectorPlan, target: Target, in_registers: b
 def _plan_reduction(
     stage: Stage, vectors: VectorPlan, target: Target, in_registers: bool
 ) -> LoopPlan:
-    is_running, heaviness = isinstance(stage, ScanStage), weight(stage, target)
-    copies = max(1, min(cost_model(target).accumulators, _LARGEST_UNROLLED // heaviness))
-    if vectors.var and not is_running and not in_registers:
-        natural, vectors = vectors.width, _widened(vectors, heaviness, target)
+    copies, order = independent_copies(stage, target), stage.order
+    if vectors.var and not in_registers and not (order and order.var):
+        natural, vectors = vectors.width, _widened(vectors, weight(stage, target), target)
         copies = max(1, copies * natural // vectors.width)
-    var, unroll, steps = vectors.var, 1, 0
+    var, unroll = vectors.var, 1
+    if not stage.inner or not all(reducer.is_reorderable for reducer in stage.reducers):
+        return LoopPlan(vectors, _side_by_side(vectors, copies))
     if var and var in stage.inner:
-        steps = index.extent(var) // vectors.width // _STEPS_ALONG_LANES
+        swept, steps = var, index.extent(var) // vectors.width
+        worthwhile = steps // _STEPS_ALONG_LANES
     else:
-        unroll = min(copies, -(-index.extent(var) // vectors.width)) if var else 1
-        steps = index.extent(stage.inner[-1]) // _STEPS_ACROSS_LANES if stage.inner else 0
-    if is_running or not all(reducer.is_reorderable for reducer in stage.reducers):
-        return LoopPlan(vectors, unroll)
-    return LoopPlan(vectors, unroll, max(1, min(copies // unroll, _MOST_UNROLLED, steps)))
+        swept, unroll = stage.inner[-1], _side_by_side(vectors, copies)
+        steps = index.extent(swept)
+        worthwhile = steps // _STEPS_ACROSS_LANES
+    ways = order.ways if order else max(1, min(copies // unroll, _MOST_UNROLLED, worthwhile))
+    trips = [*(index.extent(x) for x in stage.inner if x is not swept), max(1, steps // ways)]
+    blocks = blocks_of_sum(stage, trips, SUM_BLOCK)
+    return LoopPlan(vectors, min(unroll, max(1, copies // ways)), ways, blocks=blocks)
+
+
+def _side_by_side(vectors: VectorPlan, copies: int) -> int:
+    return min(copies, -(-index.extent(vectors.var) // vectors.width)) if vectors.var else 1
+
+
+def order_of_loops(stage: Stage, target: Target) -> Order:
+    plan = plan_loops(stage, target)
+    if plan.vectors.var in stage.inner:
+        return Order(plan.vectors.var, plan.vectors.width, plan.ways)
+    return Order(ways=plan.ways)

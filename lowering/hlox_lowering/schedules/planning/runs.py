@@ -3,18 +3,21 @@
 import itertools
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 
 from hlox_lowering.options import Options
 from hlox_lowering.scalar.access import Array
 from hlox_lowering.schedules.form.normalize import normalized
 from hlox_lowering.schedules.form.plans import Group
-from hlox_lowering.schedules.form.stage import ContractionStage, Stage
+from hlox_lowering.schedules.form.stage import ContractionStage, LoopStage, Stage
 from hlox_lowering.schedules.planning.grouping import group_stages
+from hlox_lowering.schedules.planning.loops import order_of_loops
 from hlox_lowering.schedules.planning.merging import merge_stages, without_dead_stores
 from hlox_lowering.schedules.planning.products import as_contractions, with_operands_ready
-from hlox_lowering.schedules.planning.splitting import in_levels, with_better_layouts
+from hlox_lowering.schedules.planning.splitting import in_levels, in_runs, with_better_layouts
 from hlox_lowering.schedules.planning.temporaries import Temporaries
-from hlox_lowering.schedules.planning.tiling import is_product
+from hlox_lowering.schedules.planning.tiling import is_product, order_of_contraction
+from hlox_lowering.target import Target
 
 
 def plan_run(
@@ -34,15 +37,27 @@ def plan_run(
     stages = without_dead_stores(merge_stages(stages, is_product), is_shared)
     stages = [normalized(stage) for stage in stages]
     inline = {id(stage) for stage in stages if fits_inline(stage)}
-    stages = as_contractions(stages, lambda stage: id(stage) not in inline, is_shared)
+
+    def is_free(stage: Stage) -> bool:
+        return id(stage) not in inline
+
+    target = options.target
+    stages = [
+        new
+        for stage in stages
+        for new in (
+            in_runs(stage, temporaries) if is_free(stage) and is_product(stage) else [stage]
+        )
+    ]
     planned: list[Stage] = []
-    for stage in stages:
-        if id(stage) in inline:
+    for stage in as_contractions(stages, is_free, is_shared):
+        if not is_free(stage):
             new = [stage]
         elif isinstance(stage, ContractionStage):
-            new = [with_operands_ready(stage, temporaries, options.target)]
+            new = [_ordered(with_operands_ready(stage, temporaries, target), target)]
         else:
-            new = in_levels(with_better_layouts(stage, temporaries, options), temporaries, options)
+            levels = in_levels(with_better_layouts(stage, temporaries, target), temporaries, target)
+            new = [_ordered(level, target) for level in levels]
         planned += [*temporaries.pending, *new]
         temporaries.pending.clear()
 
@@ -53,3 +68,12 @@ def plan_run(
         members = list(run)
         steps += members if is_inline else group_stages(members, users, options)
     return steps
+
+
+def _ordered(stage: Stage, target: Target) -> Stage:
+    """Fixes how the stage's sums round before threads come into it, so that they cannot matter."""
+    if not (stage.rounds and stage.inner and isinstance(stage, LoopStage | ContractionStage)):
+        return stage
+    stage = normalized(stage)
+    choose = order_of_loops if isinstance(stage, LoopStage) else order_of_contraction
+    return replace(stage, order=choose(stage, target))

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from hlox_lowering.cost_model import cost_model
-from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr
@@ -11,6 +10,7 @@ from hlox_lowering.schedules.form.normalize import normalized
 from hlox_lowering.schedules.form.stage import LoopStage, Part, Stage
 from hlox_lowering.schedules.planning.temporaries import Temporaries
 from hlox_lowering.schedules.planning.vectors import plan_vectors, wants_relayout
+from hlox_lowering.target import Target
 
 #: The elements of one partial result, when they lie along the lanes and when they do not. Short
 #: runs keep a sum's rounding error small and a walk down the columns within the cache.
@@ -21,18 +21,22 @@ _FEW_VECTORS = 4
 _RUN_OF_FEW_RESULTS = 1024
 #: A small reduction is split only for accuracy, from this many runs.
 _MOST_RUNS_UNSPLIT = 32
-#: Runs are gathered into at least this many shares for threads. Up to as many threads, the order
-#: of the sums, and so the result, is the same whatever their number.
+#: Runs are gathered into shares for threads. Their number follows from the work alone, since it
+#: decides the order of the sums. A share is worth so many launches of a thread.
 _FEWEST_SHARES = 4
+_MOST_SHARES = 64
+_LAUNCHES_PER_SHARE = 8
+#: The terms of one partial result of a matrix product.
+_RUN_OF_PRODUCTS = 8192
 
 
-def with_better_layouts(stage: Stage, temporaries: Temporaries, options: Options) -> Stage:
+def with_better_layouts(stage: Stage, temporaries: Temporaries, target: Target) -> Stage:
     """Copies the small, much-read arrays that would otherwise be read with a stride."""
     if not isinstance(stage, LoopStage) or not any(
         wants_relayout(stage, x, var) for x in stage.loads for var in x.vars
     ):
         return stage
-    var = plan_vectors(stage, options.target, may_relayout=True).var
+    var = plan_vectors(stage, target, may_relayout=True).var
     if var is None:
         return stage
     loops = [*(loop for loop in stage.variables if loop is not var), var]
@@ -41,7 +45,7 @@ def with_better_layouts(stage: Stage, temporaries: Temporaries, options: Options
     return stage.transformed(lambda roots: index.substitute(roots, copies))
 
 
-def in_levels(stage: Stage, temporaries: Temporaries, options: Options) -> list[Stage]:
+def in_levels(stage: Stage, temporaries: Temporaries, target: Target) -> list[Stage]:
     """Reduces runs of a long reduction to partial results, which threads share, and then those."""
     reducers = stage.reducers
     if (
@@ -51,33 +55,50 @@ def in_levels(stage: Stage, temporaries: Temporaries, options: Options) -> list[
     ):
         return [stage]
     length, results = index.volume(stage.inner), index.volume(stage.parallel)
-    plan = plan_vectors(stage, options.target)
+    plan = plan_vectors(stage, target)
     run = _RUN_ALONG_LANES if plan.var in stage.inner else _RUN_ACROSS_LANES
     if results < _FEW_VECTORS * plan.width:
         run = max(run, _RUN_OF_FEW_RESULTS)
-    is_large = (
-        4 * stage.points > options.target.l2_bytes
-        or plan.cycles > cost_model(options.target).parallel_launch
-    )
+    launch = cost_model(target).parallel_launch
+    is_large = 4 * stage.points > target.l2_bytes or plan.cycles > launch
     if length < 2 * run or not (is_large or length > _MOST_RUNS_UNSPLIT * run):
         return [stage]
-    longest = max(stage.inner, key=index.extent)
-    var = next(v for v in stage.inner if index.extent(v) * run >= length or v is longest)
+    var, piece = _cut(stage, run)
     if var is not stage.inner[0] and not all(x.identities for x in reducers):
         return [stage]
-    size, shares = index.extent(var), max(_FEWEST_SHARES, options.threads)
-    piece = max(1, run * size // length)
+    size, shares = index.extent(var), _FEWEST_SHARES
+    most = min(plan.cycles / (_LAUNCHES_PER_SHARE * launch), size // (2 * piece), _MOST_SHARES)
+    while 2 * shares <= most:
+        shares *= 2
     is_shared = len(stage.parallel) > (plan.var in stage.parallel)
     if plan.var in stage.parallel and not is_shared and size >= 2 * shares * piece:
         piece = -(-size // shares)  # The runs within a share then live in per-thread scratch.
-    unit = plan.width if var is plan.var else 1
-    exact = (
-        n
-        for n in range(piece, piece * 7 // 8 if piece > run else piece // 2, -1)
-        if size % n == 0 and n % unit == 0
-    )
-    stages = _split(stage, var, next(exact, piece), temporaries)
-    return [final for new in stages for final in in_levels(normalized(new), temporaries, options)]
+    piece = _fitted(piece, size, run, plan.width if var is plan.var else 1)
+    stages = _split(stage, var, piece, temporaries)
+    return [final for new in stages for final in in_levels(normalized(new), temporaries, target)]
+
+
+def in_runs(product: Stage, temporaries: Temporaries) -> list[Stage]:
+    """A very deep matrix product as a batch of shallower ones, and the sum of their results."""
+    if 2 * index.volume(product.inner) <= 3 * _RUN_OF_PRODUCTS or not product.rounds:
+        return [product]
+    var, piece = _cut(product, _RUN_OF_PRODUCTS)
+    piece = _fitted(piece, index.extent(var), _RUN_OF_PRODUCTS, 1)
+    *runs, total = map(normalized, _split(product, var, piece, temporaries))
+    return [*(stage for run in runs for stage in in_runs(run, temporaries)), total]
+
+
+def _cut(stage: Stage, run: int) -> tuple[Expr, int]:
+    """The inner loop to cut, and the steps of it that make about `run` elements."""
+    length, longest = index.volume(stage.inner), max(stage.inner, key=index.extent)
+    var = next(v for v in stage.inner if index.extent(v) * run >= length or v is longest)
+    return var, max(1, run * index.extent(var) // length)
+
+
+def _fitted(piece: int, size: int, run: int, unit: int) -> int:
+    """A somewhat smaller piece that leaves no remainder, if there is one."""
+    nearby = range(piece, piece * 7 // 8 if piece > run else piece // 2, -1)
+    return next((n for n in nearby if size % n == 0 and n % unit == 0), piece)
 
 
 def _split(stage: Stage, var: Expr, piece: int, temporaries: Temporaries) -> list[Stage]:

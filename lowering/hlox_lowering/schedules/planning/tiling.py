@@ -23,12 +23,15 @@ from hlox_lowering.schedules.form.plans import (
     Roles,
     Tiling,
 )
-from hlox_lowering.schedules.form.stage import ContractionStage, LoopStage, Stage
+from hlox_lowering.schedules.form.stage import ContractionStage, LoopStage, Order, Stage
+from hlox_lowering.schedules.planning.summation import PRODUCT_BLOCK, blocks_of_sum
 from hlox_lowering.schedules.planning.threads import tasks_for
 from hlox_lowering.schedules.planning.vectors import step_along
 from hlox_lowering.target import Target
 
 _FEWEST_COLUMNS = 4
+#: The depth of a pass is chosen for this many threads, however many there are.
+_REFERENCE_THREADS = 2
 #: How many tiles lower than the tallest are tried, in search of one that divides the rows.
 _LOWER_TILES_TRIED = 4
 #: The depths of a pass that are tried, beside the whole sum and one that the prefetcher follows.
@@ -183,7 +186,13 @@ def plan_contraction(stage: Stage, target: Target, threads: int) -> ContractionP
     column_blocks = -(-index.extent(roles.column) // (blocking.panels * tiling.tile_columns))
     row_blocks = -(-index.volume(roles.rows) // (blocking.tiles * tiling.tile_rows))
     units = index.volume(roles.batch) * column_blocks * row_blocks
-    return ContractionPlan(stage.name, units, min(threads, units), stage, tiling, blocking)
+    trips = [blocking.depth, *map(index.extent, stage.inner[1:])]
+    blocks = blocks_of_sum(stage, trips, PRODUCT_BLOCK)
+    return ContractionPlan(stage.name, units, min(threads, units), stage, tiling, blocking, blocks)
+
+
+def order_of_contraction(stage: Stage, target: Target) -> Order:
+    return Order(depth=plan_contraction(stage, target, _REFERENCE_THREADS).blocking.depth)
 
 
 def _choose_blocking(stage: Stage, tiling: Tiling, target: Target, threads: int) -> Blocking:
@@ -225,6 +234,8 @@ def _choose_blocking(stage: Stage, tiling: Tiling, target: Target, threads: int)
     heights = {-(-all_tiles // blocks) for blocks in range(1, most_blocks + 1)}
     depths = (costs.streams, *_DEPTHS_TRIED, depth)
     passes = {min(outermost, -(-depth // steps)) for steps in depths}
+    if stage.order:
+        passes = {-(-outermost // stage.order.depth)}
     panels, tiles, count = min(
         itertools.product(groups, sorted(heights), sorted(passes)), key=cycles
     )

@@ -64,6 +64,10 @@ def plan_vectors(
     inner = stage.inner if isinstance(stage, LoopStage) and is_reorderable else ()
     if not all(reducer.identities for reducer in stage.reducers):
         inner = inner[-1:]  # Each lane must still see its elements in order.
+    if order := stage.order:
+        if order.var:
+            return _plan(stage, order.var, order.width, target, may_relayout, in_registers)
+        inner = ()
     widest = full_width(stage, target)
     for var in reversed(stage.parallel + inner):
         if index.extent(var) > (_LONGEST_SCALAR_LOOP if in_registers else 1):

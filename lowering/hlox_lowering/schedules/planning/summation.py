@@ -1,0 +1,28 @@
+"""Cuts long sums into blocks, since rounding errors grow with each chain of additions."""
+
+from collections.abc import Sequence
+
+from hlox_lowering.schedules.form.plans import Blocks
+from hlox_lowering.schedules.form.stage import Stage
+
+#: The longest chain of additions in a plain sum, and in a matrix product, which needs nearly all
+#: the registers and so pays more for each block.
+SUM_BLOCK = 32
+PRODUCT_BLOCK = 128
+
+
+def may_go_in_blocks(stage: Stage) -> bool:
+    return stage.rounds and all(reducer.identities for reducer in stage.reducers)
+
+
+def blocks_of_sum(stage: Stage, trips: Sequence[int], longest: int) -> Blocks | None:
+    """Where to cut nested loops of these lengths, so that no block is much over `longest` steps."""
+    if not may_go_in_blocks(stage):
+        return None
+    inside = 1
+    for level, count in reversed(list(enumerate(trips))):
+        if 2 * inside * count > 3 * longest:
+            pieces = -(-count // max(1, longest // inside))
+            return Blocks(level, -(-count // pieces))
+        inside *= count
+    return None
