@@ -1,6 +1,6 @@
 """Batch inference on a Dask cluster: compile once, and send the executable to the workers.
 
-    pip install "dask[distributed]"
+    pip install ".[examples-dask]"
     python examples/dask_inference.py
 
 A worker whose CPU differs from this machine's compiles its own code when the executable arrives.

@@ -25,9 +25,15 @@ def load_encoder(model: str) -> Encoder:
 
 def tokenize(model: str, sentences: list[str]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """Token ids and masks, cut or padded to LENGTH."""
-    tokenizer = Tokenizer.from_file(str(fetch(model, "tokenizer.json")))
-    tokenizer.enable_truncation(LENGTH)
-    tokenizer.enable_padding(length=LENGTH)
-    encoded = tokenizer.encode_batch(sentences)
-    ids, masks = [x.ids for x in encoded], [x.attention_mask for x in encoded]
-    return np.array(ids, np.int32), np.array(masks, np.int32)
+    # The versions of tokenizers differ in how they cut and pad, so that is done here.
+    settings = json.loads(fetch(model, "tokenizer.json").read_bytes())
+    settings |= {"truncation": None, "padding": None}
+    tokenizer = Tokenizer.from_str(json.dumps(settings))
+    # Since tokenizers 1.0, only a compiled one encodes. transformers needs an older version.
+    encoder = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+    tokens, masks = np.zeros((2, len(sentences), LENGTH), np.int32)
+    for row, sentence in enumerate(sentences):
+        *ids, separator = encoder.encode(sentence).ids
+        ids = [*ids[: LENGTH - 1], separator]
+        tokens[row, : len(ids)], masks[row, : len(ids)] = ids, 1
+    return tokens, masks
