@@ -50,6 +50,8 @@ class CostModel:
     transposed_load: int = 3
     #: One shuffle of a reduction across lanes.
     lane_shuffle: float = 1.5
+    #: Finding one update of a scatter, and combining it with memory.
+    scattered_update: int = 3
     #: Elements that a sorting network passes through one of its layers in a cycle.
     exchanges_per_cycle: int = 8
 

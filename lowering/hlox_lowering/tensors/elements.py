@@ -13,12 +13,13 @@ from hlox_dialect.graph import Node
 from hlox_lowering.graph.reorderings import order_of, reordered_axes
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.elementwise import convert, lower_elementwise
-from hlox_lowering.scalar.expr import Expr, cast, compare, from_bits, select
+from hlox_lowering.scalar.expr import Expr, cast, compare, from_bits, select, value_of
 from hlox_lowering.scalar.values import constant_value, index_value, storage_type
 
 At = Sequence[Expr]
 ElementRule = Callable[[Node, At], Expr]
 _RULES: dict[str, ElementRule] = {}
+_MOST_PIECES_SEARCHED = 16
 
 
 class Read(Expr):
@@ -44,9 +45,24 @@ def read(node: Node, at: At = ()) -> Expr:
     type = node.shape.element_type
     if not node.shape.size:
         return from_bits(0, value_type(type))
+    if node.op == "concatenate" and (piece := _piece_at(node, at)):
+        return read(*piece)
     if node.op == "constant" and node.shape.size == 1:
         return constant_value(node.attrs["value"].reshape(()), type)
     return Read.make("read", value_type(type), tuple(at), node)
+
+
+def _piece_at(node: Node, at: At) -> tuple[Node, At] | None:
+    """Where a concatenation has this element from, if that is fixed."""
+    axis = node.attrs["dimension"]
+    if not at[axis].is_constant or len(node.operands) > _MOST_PIECES_SEARCHED:
+        return None
+    position = value_of(at[axis])
+    for x in node.operands:
+        if position < x.shape.dims[axis]:
+            return x, [*at[:axis], index.as_index(position), *at[axis + 1 :]]
+        position -= x.shape.dims[axis]
+    return None
 
 
 def later(function: Callable[..., Expr], type: str, *args: Expr) -> Expr:

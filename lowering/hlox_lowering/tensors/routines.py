@@ -30,6 +30,7 @@ from hlox_lowering.tensors.reductions import on_storage
 
 #: Top-k keeps a sorted list of the best so far, which beats sorting only while the list is short.
 _LONGEST_TOP_LIST = 128
+_FEWEST_UPDATES_IN_A_ROW = 8
 
 
 def _element(x: Node, at: At) -> Expr:
@@ -70,26 +71,32 @@ def scatter(context: Context, node: Node) -> None:
         return
     window_axes, vector_axis = attrs["update_window_dims"], attrs["index_vector_dim"]
     batch_axes = [axis for axis in range(shape.rank) if axis not in window_axes]
+    dropped = (*attrs["inserted_window_dims"], *attrs["input_batching_dims"])
+    spanned = [axis for axis in range(len(dims)) if axis not in dropped]
+    # In `x[:, i]` a window lies across the rows. Each row is better done as a scatter of its own.
+    outer = sum(axis < min(attrs["scatter_dims_to_operand_dims"], default=0) for axis in spanned)
+    outer *= math.prod(shape.dims[axis] for axis in batch_axes) >= _FEWEST_UPDATES_IN_A_ROW
+    batch_axes, window_axes = [*window_axes[:outer], *batch_axes], window_axes[outer:]
     batch = tuple(shape.dims[axis] for axis in batch_axes)
     window = tuple(shape.dims[axis] for axis in window_axes)
-    dropped = (*attrs["inserted_window_dims"], *attrs["input_batching_dims"])
-    spans = dict(zip((a for a in range(len(dims)) if a not in dropped), window, strict=True))
+    spans = dict(zip(spanned[outer:], window, strict=True))
 
     def start(component: int, at: At) -> Expr:
-        wide = index_vector(indices, vector_axis, at, component)
+        wide = index_vector(indices, vector_axis, at[outer:], component)
         is_narrow = indices.shape.element_type is S32
         return later(partial(resize, type="i32", signed=True), "i32", wide) if is_narrow else wide
 
-    def counter(paired: int, at: At) -> Expr:
-        return cast("arith.index_cast", at[paired - (paired > vector_axis)], "i64")
+    def counter(axis: int, at: At) -> Expr:
+        return cast("arith.index_cast", at[axis], "i32" if batch[axis] < 2**31 else "i64")
 
     def update(x: Node, at: At) -> Expr:
         order = [*batch_axes, *window_axes]
         return _element(x, [at[order.index(axis)] for axis in range(shape.rank)])
 
-    axes = (*attrs["scatter_dims_to_operand_dims"], *attrs["input_batching_dims"])
+    axes = (*attrs["scatter_dims_to_operand_dims"], *attrs["input_batching_dims"], *spanned[:outer])
     columns = [partial(start, c) for c in range(len(attrs["scatter_dims_to_operand_dims"]))]
-    columns += [partial(counter, paired) for paired in attrs["scatter_indices_batching_dims"]]
+    paired = [outer + a - (a > vector_axis) for a in attrs["scatter_indices_batching_dims"]]
+    columns += [partial(counter, axis) for axis in (*paired, *range(outer))]
     inputs = [context.generate(batch, column) for column in columns]
     inputs += [context.generate(batch + window, partial(update, x)) for x in updates]
     strides = index.row_major_strides(dims)

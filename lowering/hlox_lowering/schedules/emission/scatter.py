@@ -1,46 +1,192 @@
-"""Writes a scatter. Updates apply in order, and each window is combined as vectors or skipped."""
+"""Writes a scatter. Updates apply in order, and each window is combined as vectors or skipped.
+
+Threads divide the target: each looks at every index, and applies the updates that fall in its own
+range of offsets. So the result is the same for any number of them.
+"""
 
 from collections.abc import Sequence
 
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.expr import Expr, compare, constant, select
+from hlox_lowering.scalar.access import Load
+from hlox_lowering.scalar.expr import Expr, apply, cast, compare, constant, select
+from hlox_lowering.scalar.legalize import legalize
 from hlox_lowering.scalar.values import resize
 from hlox_lowering.schedules.emission.loops import write_loops
-from hlox_lowering.schedules.emission.vector_writer import State, VectorWriter
+from hlox_lowering.schedules.emission.vector_writer import Bindings, State, VectorWriter
+from hlox_lowering.schedules.form.reducers import analyse_reducer
 from hlox_lowering.schedules.form.stage import LoopStage, Part, ScatterStage, map_stage
+from hlox_lowering.schedules.planning.scatters import WIDE_WINDOW
+from hlox_lowering.structured.program import ScalarFunction, scalar_arguments
 
 #: The offsets of this many updates are found together, as vectors. Found one by one, each would
 #: wait for the store before it.
 _BATCH = 256
+#: If so many evenly spaced offsets ascend, the indices are taken to be sorted.
+_SAMPLES = 16
+#: The updates for each element of the target from which a branch on records is well predicted.
+_CROWDED = 32
+_RECORD_TESTS = {"arith.maximumf": "uge", "arith.minimumf": "ule"}
 
 
 def write_scatter(out: VectorWriter, stage: ScatterStage) -> None:
-    (part,), count, greatest, steps = stage.parts, stage.count, stage.greatest, stage.steps
-    counter, window = (stage.inner[:1], stage.inner[1:]) if count > 1 else ((), stage.inner)
-    size, updates = part.places[0].array.size, part.values[len(steps) :]
-    offset = _offset(part.values[: len(steps)], greatest, steps, size)
-    table = out.stack_array(offset.type, min(count, _BATCH))
+    _Scatter(out, stage).write()
 
-    def at(first: Expr, number: Expr) -> dict[Expr, Expr]:
-        return dict.fromkeys(counter, index.add(first, number))
 
-    def write_batch(first: Expr, length: int) -> None:
+class _Scatter:
+    def __init__(self, out: VectorWriter, stage: ScatterStage) -> None:
+        self.out, self.stage, self.part = out, stage, stage.parts[0]
+        self.counter, self.window = stage.counter, stage.window
+        self.size = self.part.places[0].array.size
+        starts, self.updates = (
+            self.part.values[: len(stage.steps)],
+            self.part.values[len(stage.steps) :],
+        )
+        self.offset = _offset(starts, stage.greatest, stage.steps, self.size)
+        self.length = min(stage.count, _BATCH)
+        self.table = out.stack_array(self.offset.type, self.length + 1)
+        self.is_long = self.length == _BATCH and not out.is_plain
+
+    def at(self, number: Expr) -> Bindings:
+        return dict.fromkeys(self.counter, number)
+
+    def write(self) -> None:
+        out, stage, length = self.out, self.stage, self.length
+        offset, has_work = self.offset, constant(1, "i1")
+        if stage.owners > 1:
+            low, high = self.own_range()
+            offset = select(compare("ult", offset - low, high - low), offset, -1)
+            has_work = compare("slt", low, high)
+
+        def batch(number: Expr, _: State) -> None:
+            # The last batch moves back to end with the updates, and skips what is already done.
+            wanted = index.scale(number, length)
+            first = index.clamp(wanted, stage.count - length)
+            done = index.linear([(wanted, 1), (first, -1)])
+            each = index.variable("update", length)
+            (offsets,) = index.substitute([offset], self.at(index.add(first, each)))
+            write_loops(out, map_stage([each], self.table.at(each), offsets))
+            self.apply_batch(first, done)
+
+        out.store(self.table.at(length), constant(-1, offset.type))
+        with out.when(has_work):
+            out.repeat(-(-stage.count // length), batch)
+
+    def own_range(self) -> tuple[Expr, Expr]:
+        """Sorted indices are divided by their number, and others only if their windows are wide."""
+        out, stage, type = self.out, self.stage, self.offset.type
+        (owner,) = stage.parts[1].values
+
+        def offset_at(number: Expr) -> Expr:
+            found = index.substitute([self.offset], self.at(number))
+            return out.fetch(legalize(found, out.target)[0])
+
+        def ascend(sample: Expr, state: State) -> State:
+            found = offset_at(index.scale(sample, stage.count // _SAMPLES))
+            # As unsigned, the -1 of padding at the end is last.
+            return [found, state[1] & compare("uge", found, state[0])]
+
+        is_sorted = out.repeat(_SAMPLES, ascend, [constant(0, type), constant(1, "i1")])[1]
+
+        def bound(number: Expr) -> Expr:
+            place = index.clamp(number * (stage.count // stage.owners), stage.count - 1)
+            found = apply("arith.minui", offset_at(place), self.size)
+            even = resize(number, type, signed=True) * (self.size // stage.owners)
+            unsorted = even if index.volume(self.window) >= WIDE_WINDOW else self.size
+            return select(is_sorted, found, unsorted)
+
+        def widest(number: Expr, state: State) -> State:
+            """The bounds must ascend even where the samples have misled."""
+            later = apply("arith.maxsi", state[1], bound(index.as_integer(number) + 1))
+            return [state[1], later]
+
+        stop = out.as_position(owner + 1, stage.owners + 1)
+        low, high = out.repeat(stage.owners, widest, [constant(0, type)] * 2, stop=stop)
+        return low, out.pin(select(compare("eq", owner, stage.owners - 1), self.size, high))
+
+    def apply_batch(self, first: Expr, done: Expr) -> None:
+        out, length = self.out, self.length
+        skipped, repeats = constant(0, "i32"), constant(0, "i32")
+        if self.is_long:
+            skipped, repeats = self.census()
+        with out.when(compare("slt", skipped, length)):
+            has_runs = constant(0, "i1")
+            if self.is_long and not self.window:
+                has_runs = compare("eq", skipped, 0) & compare("sge", repeats, length // 2)
+                with out.when(has_runs):
+                    self.apply_runs(first, done)
+            with out.when(~has_runs):
+                self.apply_each(first, 0 if done.is_constant else done)
+
+    def census(self) -> tuple[Expr, Expr]:
+        """How many of the batch's updates are skipped, and how many the next one repeats."""
+        out, each = self.out, index.variable("update", self.length)
+        tests = (
+            compare("slt", self.table.at(each), 0),
+            compare("eq", self.table.at(each), self.table.at(index.add(each, 1))),
+        )
+        values = (select(tests[0], constant(1 << 16, "i32"), cast("arith.extui", tests[1], "i32")),)
+        total, term = scalar_arguments(["i32"] * 2)
+        reducer = analyse_reducer(ScalarFunction((total, term), (total + term,)), values, (each,))
+        place = out.stack_array("i32", 1).at(0)
+        part = Part(values, (place,), reducer, (constant(0, "i32"),))
+        write_loops(out, LoopStage((), (each,), (part,)))
+        both = out.fetch(place)
+        return both >> 16, both & 0xFFFF
+
+    def places(self, offset: Expr) -> tuple[Load, ...]:
+        base = self.out.as_position(offset, self.size)
+        return tuple(x.array.at(index.add(x.position, base)) for x in self.part.places)
+
+    def updates_at(self, first: Expr, number: Expr) -> list[Expr]:
+        return index.substitute(self.updates, self.at(index.add(first, number)))
+
+    def apply_each(self, first: Expr, start: index.Index) -> None:
+        out = self.out
+
         def update(number: Expr, _: State) -> None:
-            found = out.fetch(table.at(number))
+            found = out.fetch(self.table.at(number))
             with out.when(compare("sge", found, 0)):
-                base = out.as_position(found, size)
-                places = tuple(x.array.at(index.add(x.position, base)) for x in part.places)
-                combined = stage.combiner(*places, *index.substitute(updates, at(first, number)))
-                write_loops(out, LoopStage(window, (), (Part(tuple(combined), places),)))
+                places = self.places(found)
+                updates = self.updates_at(first, number)
+                values = tuple(self.stage.combiner(*places, *updates))
+                with out.when(self.may_change(places[0], updates[0], values[0])):
+                    write_loops(out, LoopStage(self.window, (), (Part(values, places),)))
 
-        each = index.variable("update", length)
-        (offsets,) = index.substitute([offset], at(first, each))
-        write_loops(out, map_stage([each], table.at(each), offsets))
-        out.repeat(length, update)
+        out.repeat(self.length, update, start=start)
 
-    out.repeat(count // _BATCH, lambda number, _: write_batch(index.scale(number, _BATCH), _BATCH))
-    if rest := count % _BATCH:
-        write_batch(index.as_index(count - rest), rest)
+    def may_change(self, old: Expr, update: Expr, new: Expr) -> Expr:
+        """Few of an element's many updates set a record, and a test is cheaper than a maximum."""
+        test = _RECORD_TESTS.get(new.op)
+        is_crowded = self.stage.count >= _CROWDED * self.size and len(self.updates) == 1
+        if test and is_crowded and not self.window and set(new.args) == {old, update}:
+            return legalize([compare(test, update, old)], self.out.target)[0]
+        return constant(1, "i1")
+
+    def apply_runs(self, first: Expr, done: Expr) -> None:
+        """Keeps the total of a run of equal indices in a register: a segment sum."""
+        out, length = self.out, self.length
+
+        def offset_at(number: Expr) -> Expr:
+            return out.fetch(self.table.at(out.as_position(number, length + 1)))
+
+        def run(state: State) -> State:
+            offset = offset_at(state[0])
+            places = self.places(offset)
+
+            def goes_on(state: State) -> Expr:
+                return compare("eq", offset_at(state[0]), offset)  # The table ends in -1.
+
+            def step(state: State) -> State:
+                updates = self.updates_at(first, out.as_position(state[0], length))
+                totals = self.stage.combiner(*state[1:], *updates)
+                return [state[0] + 1, *legalize(totals, out.target)]
+
+            end, *totals = out.repeat_while(goes_on, step, [state[0], *map(out.fetch, places)])
+            for place, total in zip(places, totals, strict=True):
+                out.store(place, total)
+            return [end]
+
+        out.repeat_while(lambda s: compare("slt", s[0], length), run, [index.as_integer(done)])
 
 
 def _offset(

@@ -188,6 +188,17 @@ class ScatterStage(Stage):
     count: int
     greatest: Dims
     steps: Dims
+    #: How many threads divide the target. With several, a second part says which one this is.
+    owners: int = 1
+
+    @property
+    def counter(self) -> tuple[Expr, ...]:
+        """The loop over the updates, unless there is only one."""
+        return self.inner[: self.count > 1]
+
+    @property
+    def window(self) -> tuple[Expr, ...]:
+        return self.inner[self.count > 1 :]
 
     @cached_property
     def reads(self) -> set[Array]:

@@ -8,9 +8,10 @@ from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array
 from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.schedules.form.plans import Group, KernelPlan, RowsPlan, WholePlan
-from hlox_lowering.schedules.form.stage import ContractionStage, LoopStage, Stage
+from hlox_lowering.schedules.form.stage import ContractionStage, LoopStage, ScatterStage, Stage
 from hlox_lowering.schedules.planning.estimates import cycles_of
 from hlox_lowering.schedules.planning.grouping import by_rows, row_variable
+from hlox_lowering.schedules.planning.scatters import plan_scatter
 from hlox_lowering.schedules.planning.threads import (
     EVEN_PIECES,
     shares_evenly,
@@ -32,6 +33,8 @@ _STREAMED_CACHES = 2
 
 def plan_kernel(group: Group, options: Options) -> KernelPlan:
     stages, rows, first = group.stages, group.rows, group.stages[0]
+    if isinstance(first, ScatterStage):
+        return plan_scatter(first, options)
     cycles = [cycles_of(stage, options.target) for stage in stages] if options.tuned else [0]
     threads = threads_for(sum(cycles), options) if first.parallel else 1
     if not rows and isinstance(first, ContractionStage):
