@@ -6,6 +6,7 @@ import mmap
 import numpy as np
 
 from hlox._runtime import shared
+from hlox._runtime.callouts import BoundSites
 from hlox._runtime.values import flat_arguments, flat_shapes, result_literal
 from hlox_dialect.aligned import ALIGNMENT
 from hlox_lowering.native.loader import LoadedObject
@@ -50,10 +51,12 @@ def call_guarded(executable, arguments, at_end):
         for name, data in executable._program.constant_bytes().items()
     }
     symbols = {name: data.ctypes.data for name, data in constants.items()}
+    sites = BoundSites(code.sites, ())
+    symbols |= sites.symbols
     loaded = LoadedObject(code.object_code, {**symbols, "hlox_parallel": shared.parallel_address()})
     buffers = np.array([array.ctypes.data for array in inputs + outputs], np.uintp)
-    main = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p)(loaded.address("hlox_main"))
-    main(buffers.ctypes.data, workspace.ctypes.data)
+    main = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 3)(loaded.address("hlox_main"))
+    assert main(buffers.ctypes.data, workspace.ctypes.data, (ctypes.c_int64 * 4)()) == 0
     return result_literal(result_shape, iter(outputs)).to_numpy()
 
 

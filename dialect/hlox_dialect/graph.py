@@ -8,7 +8,7 @@ from typing import Any
 
 from hlox_dialect.errors import Error, Location
 from hlox_dialect.shape import Shape
-from hlox_dialect.traits import CALLS, Trait
+from hlox_dialect.traits import CALLS, CALLS_OUT, Trait
 
 current_location: ContextVar[Location | None] = ContextVar("location", default=None)
 
@@ -47,6 +47,14 @@ class Node:
     def has(self, trait: Trait) -> bool:
         return self.op in trait.ops
 
+    @property
+    def has_effects(self) -> bool:
+        """Whether it must run, and in its place, though no value depends on that."""
+        if self.op in CALLS_OUT.ops:
+            shapes = (*(x.shape for x in self.operands), *self.shape.leaves())
+            return self.attrs["has_side_effect"] or any(shape.is_token for shape in shapes)
+        return self.op in CALLS.ops and any(callee.has_effects for callee in self.callees())
+
     def with_operands(self, operands: "Sequence[Node]") -> "Node":
         """The same op on other operands of the same shapes."""
         if tuple(operands) == self.operands:
@@ -82,6 +90,10 @@ class Function:
         """The functions that its ops call, once each."""
         calls = (node for node in self.nodes if node.op in CALLS.ops)
         return list(dict.fromkeys(callee for node in calls for callee in node.callees()))
+
+    @cached_property
+    def has_effects(self) -> bool:
+        return any(node.has_effects for node in self.nodes)
 
     @cached_property
     def depth(self) -> int:

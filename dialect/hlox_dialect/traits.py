@@ -66,3 +66,4 @@ STRUCTURAL = Trait(
 PLUMBING = Trait("plumbing", "Groups or forwards values, and runs nothing.", STRUCTURAL)
 CONTROL_FLOW = Trait("control_flow", "Decides at run time which computation runs.", STRUCTURAL)
 LOOP = Trait("loop", "Runs a computation again and again.")
+CALLS_OUT = Trait("calls_out", "Runs code that we do not generate, which may fail or have effects.")

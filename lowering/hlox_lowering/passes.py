@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
+from hlox_dialect.call_sites import CallSite
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.graph import Function
 from hlox_dialect.limits import room_for_wrappers
@@ -28,6 +29,8 @@ class Unit:
     constants: dict[str, NDArray[Any]] = field(default_factory=dict)
     kernels: list[KernelInfo] = field(default_factory=list)
     buffers: list[BufferInfo] = field(default_factory=list)
+    #: The calls out of compiled code, in the order of their symbols.
+    sites: list[CallSite] = field(default_factory=list)
     #: The workspace, and the part of it that temporaries need apart from per-thread scratch.
     workspace_bytes: int = 0
     arena_bytes: int = 0

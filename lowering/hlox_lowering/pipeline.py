@@ -9,6 +9,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from hlox_dialect.call_sites import CallSite
 from hlox_dialect.graph import Function
 from hlox_lowering.buffers import arena, bufferize  # noqa: F401
 from hlox_lowering.graph.sequence import graph_passes
@@ -83,6 +84,7 @@ class Lowered:
     constants: dict[str, NDArray[Any]]
     kernels: list[KernelInfo]
     buffers: list[BufferInfo]
+    sites: list[CallSite]
 
 
 def lower(function: Function, options: Options, after: Observer | None = None) -> Lowered:
@@ -95,4 +97,5 @@ def lower(function: Function, options: Options, after: Observer | None = None) -
         unit.constants,
         unit.kernels,
         unit.buffers,
+        unit.sites,
     )

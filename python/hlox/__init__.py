@@ -10,6 +10,7 @@ from hlox._jax.switch import disable, enable
 from hlox._literal.literal import Literal
 from hlox._mlir.passes import register_pass
 from hlox._runtime.buffer import Buffer
+from hlox._runtime.callouts import register_custom_call
 from hlox._runtime.constant_pool import ConstantPool
 from hlox._runtime.executable import Executable, compile
 from hlox_dialect.element_types import ElementType
@@ -39,6 +40,7 @@ __all__ = [
     "lib",
     "load",
     "ops",
+    "register_custom_call",
     "register_pass",
     "testing",
 ]

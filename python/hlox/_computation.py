@@ -16,6 +16,7 @@ from hlox_dialect.errors import UNNAMED
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.isolation import isolated
 from hlox_dialect.shape import Shape
+from hlox_dialect.targets import Callbacks
 
 if TYPE_CHECKING:
     from mlir import ir
@@ -34,8 +35,8 @@ class Computation:
     """A whole program. `module` is its MLIR, and `str(computation)` prints that."""
 
     __slots__ = (
-        "__weakref__", "_aliases", "_digest", "_draft", "_function", "_module", "_parameter_shapes",
-        "_result_shape",
+        "__weakref__", "_aliases", "_callbacks", "_digest", "_draft", "_function", "_module",
+        "_parameter_shapes", "_result_shape",
     )  # fmt: skip
 
     def __init__(
@@ -44,6 +45,7 @@ class Computation:
         parameter_shapes: Iterable[Shape] | None = None,
         result_shape: Shape | None = None,
         _aliases: Aliases = (),
+        _callbacks: Callbacks = (),
     ) -> None:
         if parameter_shapes is None:
             parameter_shapes = (parameter.shape for parameter in function.parameters)
@@ -51,6 +53,8 @@ class Computation:
         self._parameter_shapes = tuple(parameter_shapes)
         self._result_shape = function.root.shape if result_shape is None else result_shape
         self._aliases = _aliases
+        #: The Python functions that a JAX program calls by their index. No fingerprint has them.
+        self._callbacks = _callbacks
         self._digest: bytes | None = None
         #: The module as the builder left it. Until users get hold of it, `_function` mirrors it.
         self._draft: Draft | None = None
@@ -105,7 +109,12 @@ class Computation:
         return [x for r, argument in self._aliases for x in (-1 if r is None else r, argument)]
 
     def _with_aliases(self, aliases: Aliases) -> "Computation":
-        return Computation(self._function, self._parameter_shapes, self._result_shape, aliases)
+        shapes = self._parameter_shapes, self._result_shape
+        return Computation(self._function, *shapes, aliases, self._callbacks)
+
+    def _with_callbacks(self, callbacks: Callbacks) -> "Computation":
+        shapes = self._parameter_shapes, self._result_shape
+        return Computation(self._function, *shapes, self._aliases, tuple(callbacks))
 
     def _fingerprint(self) -> bytes:
         """A hash of the graph, its constants and its layouts, but not of names or locations."""
@@ -123,6 +132,7 @@ class Computation:
             self._parameter_shapes,
             self._result_shape,
             self._aliases,
+            self._callbacks,
         )
 
     @isolated

@@ -119,7 +119,9 @@ def assert_computes(
     computation = program.build() if isinstance(program, Builder) else program
     actual = compile(computation, **compile_options).execute(literals)
     if expected is None:
-        expected = reference.evaluate(computation._function, [x.to_numpy() for x in literals])
+        expected = reference.evaluate_with_callbacks(
+            computation._function, [x.to_numpy() for x in literals], computation._callbacks
+        )
     assert_near_or_equal(expected, actual, error)
     return actual
 

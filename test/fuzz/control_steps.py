@@ -2,11 +2,14 @@
 
 import numpy as np
 
+import hlox
 from fuzz import movement_steps
 from fuzz.scope import cast, require, unpack
 from fuzz.steps import grow, step
 from hlox_dialect import ops
+from hlox_dialect.call_sites import print_signature
 from hlox_dialect.element_types import PRED, S32
+from hlox_dialect.shape import Shape
 from support import constant, function_of, reducer
 
 
@@ -114,3 +117,27 @@ def scan(scope):
     return unpack(
         ops.scan(x, carry, dimension=axis, num_carries=1, is_reverse=reverse, to_apply=to_apply)
     )
+
+
+def _flipped(*xs):
+    return tuple(np.flip(x) for x in xs)
+
+
+hlox.register_custom_call("fuzz.flip", _flipped)
+
+
+@step("control", 0.7)
+def custom_call(scope):
+    """Any layouts, and results in their operands' memory."""
+    xs = [scope.pick() for _ in range(scope.one_of(1, 1, 2, 3))]
+    seen = [x.shape.with_layout(scope.shuffled(range(x.shape.rank))) for x in xs]
+    result = Shape.tuple_of(seen)
+    call = ops.custom_call(
+        *xs,
+        target="fuzz.flip",
+        shape=result.without_layout(),
+        has_side_effect=scope.chance(0.5),
+        aliases=[scope.one_of(-1, number) for number in range(len(xs))],
+        signature=print_signature(seen, result),
+    )
+    return unpack(call)

@@ -160,3 +160,27 @@ def factorization(scope):
             results.append(ops.householder_product(*results))
     scope.final_values += results
     return []
+
+
+@step("dense", 0.8)
+def decomposition(scope):
+    """Only what has one right answer, of Hermitian matrices with eigenvalues well apart."""
+    require(not scope.depth)
+    type, size = scope.one_of(F32, F64, C64, C128), scope.size(30)
+    batch = [scope.size(9) for _ in range(scope.one_of(0, 0, 1, 2))]
+    noise = np.cos(np.arange(math.prod(batch) * size * size)).reshape(*batch, size, size)
+    matrix = (noise + noise.mT) / (8 * max(size, 1)) + np.diag(np.arange(size) + 1)
+    a = scope.given(matrix.astype(type.dtype))
+    triangle = scope.given(np.triu(matrix).astype(type.dtype))
+    leading = scope.given(np.zeros((*batch, size), np.int32))
+    for made, position in (
+        (ops.eigh(a, lower=scope.chance(0.5)), 1),
+        (ops.svd(a, vectors=scope.one_of("none", "thin", "full")), 0),
+        (ops.eig(triangle, right=scope.chance(0.5)), 0),
+        (ops.schur(triangle), 1),
+        (ops.hessenberg(triangle), 0),
+        (ops.tridiagonal(triangle), 1),
+        (ops.pivoted_qr(a, leading), 1),
+    ):
+        scope.final_values += [unpack(made)[position]] if scope.chance(0.3) else []
+    return []

@@ -43,11 +43,17 @@ def test_every_op_has_a_lowering_and_a_reference(name):
     if not op.traits.isdisjoint({traits.PLUMBING, traits.COMPLEX_PART, traits.RUN_TIME_SIZE}):
         return  # A pass of its own removes each of these kinds.
     if traits.CORE not in op.traits:
-        assert name in EXPANSIONS or name == "call"
+        assert name in EXPANSIONS or name in ("call", "custom_call")
     elif traits.ELEMENTWISE in op.traits:
         assert name in EXPANSIONS or lowers_on_scalars(op)
     else:
-        assert name in {"parameter", *elements._RULES, *statements._RULES, *reorderings.RULES}
+        assert name in {
+            "parameter",
+            "end_effects",
+            *elements._RULES,
+            *statements._RULES,
+            *reorderings.RULES,
+        }
 
 
 def test_an_op_with_no_expansion_is_named_with_its_line(monkeypatch):

@@ -14,7 +14,7 @@ from hlox_dialect.errors import Location
 from hlox_dialect.graph import Function
 from hlox_dialect.mlir_text.attributes import lent_arrays
 from hlox_dialect.mlir_text.dense import print_dense
-from hlox_dialect.mlir_text.printer import print_type, shown_attributes
+from hlox_dialect.mlir_text.printer import print_type, shown_attributes, text_bytes
 from hlox_dialect.shape import Shape
 
 #: A larger constant is lent to the context as a resource, where a smaller one is copied into it.
@@ -65,7 +65,7 @@ class AttributeWriter:
             case int():
                 return ir.IntegerAttr.get(ir.IntegerType.get_signless(64, context), value)
             case str():
-                return ir.StringAttr.get(_text(value), context)
+                return ir.StringAttr.get(text_bytes(value), context)
             case ElementType():
                 return ir.TypeAttr.get(ir.Type.parse(value.mlir, context), context)
             case Shape():

@@ -69,6 +69,10 @@ class TypeReader:
         if kind == Functions:
             symbols = _expect(attr, ir.ArrayAttr, "a list of symbols")
             return tuple(self.attribute(symbol, Function, callee) for symbol in symbols)
+        if kind is str:
+            return _expect(attr, ir.StringAttr, "a string").value_bytes.decode(
+                errors="surrogateescape"
+            )
         if typing.get_origin(kind) is typing.Literal:
             return _expect(attr, ir.StringAttr, "a string").value
         return kind(*_fields(attr, kind._fields))

@@ -53,8 +53,13 @@ def _array(values: Sequence[int]) -> str:
     return f"array<i64: {', '.join(map(str, values))}>" if values else "array<i64>"
 
 
+def text_bytes(text: str) -> bytes:
+    """UTF-8, in which the surrogates that stand for other bytes are those bytes again."""
+    return re.sub("[\ud800-\udc7f\udd00-\udfff]", "?", text).encode(errors="surrogateescape")
+
+
 def _quoted(text: str) -> str:
-    data = text.encode(errors="replace")
+    data = text_bytes(text)
     return '"' + re.sub(rb'[^ -~]|["\\]', lambda m: b"\\%02X" % m[0][0], data).decode() + '"'
 
 

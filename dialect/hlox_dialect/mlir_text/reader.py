@@ -8,6 +8,7 @@ from mlir import ir
 
 from hlox_dialect import limits, ops
 from hlox_dialect.declaration import OPS, OpDef
+from hlox_dialect.effects import keep_effects
 from hlox_dialect.errors import UNNAMED, Error, InvalidArgument, Location
 from hlox_dialect.graph import Function, Node, located
 from hlox_dialect.mlir_text.attributes import TypeReader
@@ -125,11 +126,10 @@ class _Reader:
                 if operation.name == "func.return":
                     if _has_packs(operation):
                         raise InvalidArgument("cannot return a pack; make a tuple with hlo.tuple")
-                    if len(operands) == 1:
-                        return Function(name, parameters, operands[0])
-                    root = ops.tuple_(*operands)
-                    root.name = label
-                    return Function(name, parameters, root)
+                    root = operands[0] if len(operands) == 1 else ops.tuple_(*operands)
+                    root.name = root.name if len(operands) == 1 else label
+                    nodes = (node for made in values.values() for node in made)
+                    return Function(name, parameters, keep_effects(root, nodes))
                 if operation.name == PACK:
                     self._check_pack(operation, operands)
                     values[operation.result] = operands

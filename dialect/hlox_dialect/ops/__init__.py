@@ -3,7 +3,9 @@
 # A declaration is its own export: star imports spare us a second list of every op.
 # ruff: noqa: F403
 from hlox_dialect.ops.attributes import *
+from hlox_dialect.ops.calls import *
 from hlox_dialect.ops.control import *
+from hlox_dialect.ops.decompositions import *
 from hlox_dialect.ops.elementwise import *
 from hlox_dialect.ops.indexing import *
 from hlox_dialect.ops.linear_algebra import *

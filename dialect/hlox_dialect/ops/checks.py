@@ -124,3 +124,9 @@ def check_callee(
 def check_reducer(name: str, callee: Function, inputs: Sequence[Shape]) -> None:
     elements = scalars(inputs)
     check_callee(name, callee, elements * 2, one_or_tuple(elements))
+
+
+def check_matrix(a: Shape, *, square: bool = False) -> None:
+    check_kind(a, ("float", "complex"))
+    if a.rank < 2 or (square and a.dims[-1] != a.dims[-2]):
+        raise InvalidArgument(f"needs {'square ' if square else ''}matrices, got {a}")

@@ -9,7 +9,7 @@ from hlox_dialect.ops.checks import (
     array_of,
     check_axes,
     check_integer,
-    check_kind,
+    check_matrix,
     check_same_type,
     extents,
     other_axes,
@@ -99,20 +99,14 @@ def ragged_dot(
     return array_of(to, axes)
 
 
-def _check_matrix(a: Shape, *, square: bool = False) -> None:
-    check_kind(a, ("float", "complex"))
-    if a.rank < 2 or (square and a.dims[-1] != a.dims[-2]):
-        raise InvalidArgument(f"needs {'square ' if square else ''}matrices, got {a}")
-
-
 def _diagonal(a: Shape) -> Shape:
     return array_of(a.element_type, [*extents(a)[:-2], min(extents(a)[-2:])])
 
 
 @op(BATCHED)
-def cholesky(a: Shape, *, lower: bool = False) -> Shape:
-    """The Cholesky factor, from one triangle of a. NaN if a is not positive definite."""
-    _check_matrix(a, square=True)
+def cholesky(a: Shape, *, lower: bool = False, partial: bool = False) -> Shape:
+    """The factor, from one triangle of a. A pivot <= 0 makes it NaN: if partial, from there on."""
+    check_matrix(a, square=True)
     return a
 
 
@@ -127,7 +121,7 @@ def triangular_solve(
     transpose_a: Literal["NO_TRANSPOSE", "TRANSPOSE", "ADJOINT"] = "NO_TRANSPOSE",
 ) -> Shape:
     """Solves a x = b on the left side, or else x a = b, reading one triangle of a."""
-    _check_matrix(a, square=True)
+    check_matrix(a, square=True)
     check_same_type(a, b)
     if a.rank != b.rank or a.dims[:-2] != b.dims[:-2]:
         raise InvalidArgument(f"operands must have the same batch axes, got {a} and {b}")
@@ -140,21 +134,21 @@ def triangular_solve(
 @op(BATCHED)
 def lu(a: Shape) -> Shape:
     """L and U in one matrix, and the s32 row, from 0, that each step swapped in: LAPACK's getrf."""
-    _check_matrix(a)
+    check_matrix(a)
     return Shape.tuple_of([a, _diagonal(a).with_type(S32)])
 
 
 @op(BATCHED)
 def qr(a: Shape) -> Shape:
     """R above Householder reflectors in one matrix, and their scales: LAPACK's geqrf."""
-    _check_matrix(a)
+    check_matrix(a)
     return Shape.tuple_of([a, _diagonal(a)])
 
 
 @op(BATCHED)
 def householder_product(a: Shape, taus: Shape) -> Shape:
     """The first columns of the product of the reflectors that `qr` gives: LAPACK's orgqr."""
-    _check_matrix(a)
+    check_matrix(a)
     check_same_type(a, taus)
     if taus.rank != a.rank - 1 or taus.dims[:-1] != a.dims[:-2]:
         raise InvalidArgument(f"needs one vector of taus per matrix, got {a} and {taus}")

@@ -7,6 +7,7 @@ run-time size. Results may be read-only, or views of the arguments.
 from hlox_dialect.reference import (  # noqa: F401 (importing a family registers its rules)
     contraction,
     control,
+    decompositions,
     elementwise,
     indexing,
     linear_algebra,
@@ -15,6 +16,7 @@ from hlox_dialect.reference import (  # noqa: F401 (importing a family registers
     reduction,
     sorting,
 )
+from hlox_dialect.reference.calls import evaluate_with_callbacks
 from hlox_dialect.reference.interpreter import RULES, Value, evaluate, evaluate_node
 
-__all__ = ["RULES", "Value", "evaluate", "evaluate_node"]
+__all__ = ["RULES", "Value", "evaluate", "evaluate_node", "evaluate_with_callbacks"]

@@ -27,7 +27,7 @@ def fft(result: Shape, x: Array, *, fft_type: str, fft_length: Dims) -> Array:
 
 
 @rule
-def cholesky(result: Shape, a: Array, *, lower: bool) -> Array:
+def cholesky(result: Shape, a: Array, *, lower: bool, partial: bool = False) -> Array:
     """The other triangle is zero. A matrix that is not positive definite gives NaN."""
     source = double(a) if lower else double(a).mT.conj()
     factor = np.zeros_like(source)
@@ -37,9 +37,9 @@ def cholesky(result: Shape, a: Array, *, lower: bool) -> Array:
             source[..., j:, j] - (factor[..., j:, :j] @ factor[..., j, :j, None].conj())[..., 0]
         )
         failed |= ~(column[..., 0].real > 0)
-        root = np.sqrt(column[..., :1].real)
+        root = np.where(failed[..., None], np.nan, np.sqrt(column[..., :1].real))
         factor[..., j:, j] = np.concatenate([root, column[..., 1:] / root], -1)
-    factor[failed] = np.nan
+    factor[failed & (not partial)] = np.nan
     return convert(np.tril(factor) if lower else np.triu(factor.mT.conj()), type_of(a))
 
 

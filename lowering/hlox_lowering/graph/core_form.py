@@ -39,7 +39,11 @@ def is_core_form(entry: Function) -> bool:
 def core_fault(node: Node) -> str | None:
     if not node.has(traits.CORE):
         return "must not remain"
-    for array in node.shape.elements if node.shape.is_tuple else [node.shape]:
+    if node.has(traits.CALLS_OUT) and node.has_effects:
+        return "must have its effect ordered"
+    parts = node.operands if node.op == "tuple" else [node]
+    shapes = [part.shape for part in parts if part.op != "end_effects"]
+    for array in node.shape.elements if node.shape.is_tuple and node.op != "tuple" else shapes:
         if not array.is_array or array.dynamic_axes or array.element_type.is_complex:
             return f"must give static real arrays, not {node.shape},"
     if node.has(traits.CONTROL_FLOW) and not is_flat(node):

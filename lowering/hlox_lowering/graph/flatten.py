@@ -93,6 +93,8 @@ class _Flattener:
                 return operands[0]
             case "after_all":
                 return ()
+            case "end_effects":
+                return node.with_operands(operands)
             case "call":
                 return interpret(attrs["to_apply"], operands, self.step)
             case "while":

@@ -1,6 +1,6 @@
 """The order of the passes that bring a program into the core form. Importing registers them."""
 
-from hlox_lowering.graph import flatten, inline  # noqa: F401
+from hlox_lowering.graph import calls, flatten, inline  # noqa: F401
 from hlox_lowering.graph.complex import split  # noqa: F401
 from hlox_lowering.graph.dynamic import driver as dynamic  # noqa: F401
 from hlox_lowering.graph.expand import driver as expand  # noqa: F401
@@ -11,6 +11,7 @@ from hlox_lowering.options import Options
 
 def graph_passes(options: Options) -> list[str]:
     needed = [
+        "hlo-lower-calls",
         "hlo-static-shapes",
         "hlo-inline",
         "hlo-expand",

@@ -36,6 +36,8 @@ def lower_to_llvm(unit: Unit) -> None:
     from mlir import ir
     from mlir.passmanager import PassManager
 
+    from hlox_lowering.native.exits import Exits
+
     module = unit.module
     functions = {
         op.attributes["sym_name"].value: op
@@ -52,9 +54,14 @@ def lower_to_llvm(unit: Unit) -> None:
     definitions = dict(launches)
     if "hlox.clock" in functions:
         definitions["hlox.clock"] = _CLOCK
-    texts = list(definitions.values())
-    if launches:
-        texts.append("llvm.func @hlox_parallel(!llvm.ptr, !llvm.ptr, i64, i64)")
+    texts = ["llvm.func @hlox_parallel(!llvm.ptr, !llvm.ptr, i64, i64)"] if launches else []
+    work = {kernel.name: kernel.flops + kernel.bytes for kernel in unit.kernels}
+    exits = Exits(functions, work, unit.options.threads)
+    for name in public:
+        exits.mark(functions[name])
+    definitions |= exits.definitions
+    texts += definitions.values()
+    unit.sites = exits.sites
     if len(public) == 1:
         attributes = functions[public[0]].attributes
         attributes["sym_name"] = ir.StringAttr.get("program", module.context)
@@ -65,8 +72,11 @@ def lower_to_llvm(unit: Unit) -> None:
     manager.enable_verifier(False)
     manager.run(module.operation)
     for op in list(module.body):
-        if op.attributes["sym_name"].value in definitions:
+        name = op.attributes["sym_name"].value
+        if name in definitions:
             op.erase()
+        elif name in (*public, "program"):
+            exits.finish(op)
     present = {op.attributes["sym_name"].value for op in module.body}
     additions = ir.Module.parse("\n".join(texts), module.context)
     for op in additions.body:
@@ -78,7 +88,9 @@ def _pointers(count: int) -> str:
     return ", ".join(["!llvm.ptr"] * count)
 
 
-def _unpacking_call(callee: str, count: int, extra: dict[str, str]) -> str:
+def _unpacking_call(
+    callee: str, count: int, extra: dict[str, str], has_status: bool = False
+) -> str:
     """Calls `callee` on the pointers in the array `%pointers`, and then on `extra`."""
     lines = [
         f"%at{n} = llvm.getelementptr %pointers[{n}] : (!llvm.ptr) -> !llvm.ptr, !llvm.ptr\n"
@@ -87,14 +99,19 @@ def _unpacking_call(callee: str, count: int, extra: dict[str, str]) -> str:
     ]
     names = ", ".join([*(f"%p{n}" for n in range(count)), *extra])
     types = ", ".join([*["!llvm.ptr"] * count, *extra.values()])
-    return "\n".join([*lines, f"llvm.call @{callee}({names}) : ({types}) -> ()", "llvm.return"])
+    call = f"llvm.call @{callee}({names}) : ({types})"
+    if has_status:
+        return "\n".join([*lines, f"%status = {call} -> i32", "llvm.return %status : i32"])
+    return "\n".join([*lines, f"{call} -> ()", "llvm.return"])
 
 
 def _entry_point(count: int) -> str:
+    """calls.h declares it."""
+    extra = dict.fromkeys(["%workspace", "%context"], "!llvm.ptr")
     return f"""
-llvm.func @program({_pointers(count + 1)})
-llvm.func @{ENTRY_POINT}(%pointers: !llvm.ptr, %workspace: !llvm.ptr) {{
-{_unpacking_call("program", count, {"%workspace": "!llvm.ptr"})}
+llvm.func @program({_pointers(count + 2)}) -> i32
+llvm.func @{ENTRY_POINT}(%pointers: !llvm.ptr, %workspace: !llvm.ptr, %context: !llvm.ptr) -> i32 {{
+{_unpacking_call("program", count, extra, has_status=True)}
 }}"""
 
 

@@ -145,7 +145,7 @@ class _Printer(Writer):
         operands = routine.inputs + (routine.results if self.on_buffers else routine.targets)
         results = () if self.on_buffers else routine.results
         signature = f"({', '.join(self.types(operands))}) -> ({', '.join(self.types(results))})"
-        settings = ", ".join(f"{key} = {json.dumps(x)}" for key, x in routine.settings().items())
+        settings = ", ".join(f"{key} = {_setting(x)}" for key, x in routine.settings().items())
         attributes = (
             f'hlox.routine = "{routine.name}", hlox.inputs = {len(routine.inputs)}, '
             f"hlox.settings = {{{settings}}}, hlox.source = {labels_text(routine.source)}"
@@ -238,6 +238,10 @@ class _Printer(Writer):
             return self.op(f"{text} -> {type}")
         self.line(text)
         return out
+
+
+def _setting(value: object) -> str:
+    return quoted(value) if isinstance(value, str) else json.dumps(value)
 
 
 def _is_projection(load: Load) -> bool:

@@ -90,8 +90,8 @@ ROUTINES: "dict[str, type[Routine]]" = {}
 class Routine:
     """Work that no `linalg.generic` expresses, whose loops its schedule writes.
 
-    A subclass adds its settings, each an int, a bool or `Dims`, as keyword-only fields. Its name
-    and those settings are its MLIR form.
+    A subclass adds its settings, each an int, a bool, a str or `Dims`, as keyword-only fields.
+    Its name and those settings are its MLIR form.
     """
 
     name: ClassVar[str]
@@ -106,7 +106,7 @@ class Routine:
         cls.name = cls.__name__.lower()
         ROUTINES[cls.name] = cls
 
-    def settings(self) -> dict[str, int | Dims]:
+    def settings(self) -> dict[str, int | str | Dims]:
         return {x.name: getattr(self, x.name) for x in fields(self) if x.kw_only}
 
 
@@ -145,6 +145,27 @@ class TopK(Routine):
     """The positions of each row's smallest keys, in order."""
 
     length: int
+
+
+@dataclass(eq=False, kw_only=True)
+class CallOut(Routine):
+    """A call of code that we do not generate. Each result has a target, which may be empty."""
+
+    #: Those of a `CallSite`.
+    kind: str
+    target: str
+    config: str
+    signature: str
+    #: For each result, the operand that it starts as, or -1. Such an operand is no input.
+    aliases: Dims
+    has_side_effect: bool
+
+    def buffers(self) -> list[Array]:
+        """Its operands and then its results, on buffers."""
+        aliased = dict(zip(self.aliases, self.results, strict=True))
+        aliased.pop(-1, None)
+        inputs, count = iter(self.inputs), len(self.inputs) + len(aliased)
+        return [*(aliased.get(number) or next(inputs) for number in range(count)), *self.results]
 
 
 @dataclass(eq=False)
@@ -210,6 +231,11 @@ def walk(block: Block) -> Iterator[Statement]:
         yield statement
         for inner in blocks_of(statement):
             yield from walk(inner)
+
+
+def has_effects(statement: Statement) -> bool:
+    """Whether it must run, and in its order among such statements, though nothing reads it."""
+    return any(isinstance(x, CallOut) and x.has_side_effect for x in walk(Block([statement])))
 
 
 def read(statement: Statement) -> list[Array]:

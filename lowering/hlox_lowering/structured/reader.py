@@ -280,6 +280,8 @@ def _entries(dictionary: ir.DictAttr) -> list[ir.NamedAttribute]:
 
 
 def _setting(attribute: Any) -> Any:
+    if isinstance(attribute, ir.StringAttr):
+        return attribute.value_bytes.decode(errors="surrogateescape")
     return (
         tuple(x.value for x in attribute)
         if isinstance(attribute, ir.ArrayAttr)

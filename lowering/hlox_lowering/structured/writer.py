@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from hlox_dialect.mlir_text.printer import text_bytes
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Call, Compare, Expr, Immediate, bits_of, value_of
@@ -20,7 +21,7 @@ def memref_type(array: Array) -> str:
 def quoted(text: str) -> str:
     """An MLIR string literal."""
     plain = range(32, 127)
-    data = text.encode(errors="replace")
+    data = text_bytes(text)
     return (
         '"'
         + "".join(chr(b) if b in plain and b not in b'"\\' else f"\\{b:02X}" for b in data)

@@ -56,7 +56,10 @@ def _lower(options: Options, function: Function, arguments: Sequence[Array]) -> 
     for parameter in function.parameters:
         context.arrays[parameter] = tuple(next(remaining) for _ in parameter.shape.leaves())
     root = function.root
-    yields = tuple(map(context.array, root.operands if root.op == "tuple" else [root]))
+    outputs = root.operands if root.op == "tuple" else [root]
+    yields = tuple(context.array(x) for x in outputs if x.op != "end_effects")
+    for end in (x for x in outputs if x.op == "end_effects"):
+        context.results(end.operands[0])  # Each ordered call asks for the one before it.
     return Block(_Fusion(context, function).statements(), yields)
 
 

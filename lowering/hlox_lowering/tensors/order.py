@@ -14,6 +14,7 @@ from hlox_lowering.structured.program import (
     While,
     blocks_of,
     defined,
+    has_effects,
     read,
     updated,
 )
@@ -41,7 +42,8 @@ def with_results_early(block: Block) -> Block:
             if _is_product(statements[chain[-1]]) or readers[producers[0]] > 1:
                 break
             chain += producers
-        if _is_product(statements[chain[-1]]) and producers:
+        is_free = not any(has_effects(statements[position]) for position in chain)
+        if _is_product(statements[chain[-1]]) and producers and is_free:
             ranks.update(
                 dict.fromkeys(chain, (products[bisect.bisect(products, max(producers))], 0))
             )
@@ -76,8 +78,9 @@ def put_in_order(
     """`takeovers` gives, for a result, the array in whose memory it has to end up."""
     needed = {*block.yields, *also_needed}
     inputs: dict[Statement, list[Array]] = {}
+    effects = set(filter(has_effects, block.statements))
     for statement in reversed(block.statements):
-        if needed.isdisjoint(defined(statement)):
+        if needed.isdisjoint(defined(statement)) and statement not in effects:
             continue
         for inner in blocks_of(statement):
             tested = index.loads([statement.condition]) if isinstance(statement, While) else []
@@ -103,7 +106,7 @@ def put_in_order(
                 if producer and producer not in placed and producer not in moved:
                     moved.add(producer)
                     stack.append(producer)
-        if not stack and update not in moved:
+        if not stack and update not in moved and effects.isdisjoint(moved):
             placed.update(dict.fromkeys(sorted(moved, key=position.__getitem__)))
 
     for statement in live:

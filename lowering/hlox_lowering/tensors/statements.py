@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from hlox_dialect import traits
+from hlox_dialect.call_sites import site_of
 from hlox_dialect.errors import Unimplemented
 from hlox_dialect.graph import Node
 from hlox_lowering.graph.running import running_axis
@@ -12,6 +13,7 @@ from hlox_lowering.scalar.expr import Expr, compare
 from hlox_lowering.scalar.values import storage_type
 from hlox_lowering.structured.program import (
     Block,
+    CallOut,
     Constant,
     Empty,
     Insertion,
@@ -28,7 +30,8 @@ from hlox_lowering.tensors.prepare import is_invariant
 def materialize(context: Context, node: Node) -> None:
     """Emits statements for an op that is not computed element by element."""
     is_control = node.has(traits.CONTROL_FLOW)
-    if not is_control and not any(leaf.size for leaf in node.shape.leaves()):
+    is_needed = is_control or node.has(traits.CALLS_OUT)
+    if not is_needed and not any(leaf.size for leaf in node.shape.leaves()):
         for result in context.results(node):
             context.emit(Empty(result))
     elif node.op in _RULES:
@@ -135,6 +138,23 @@ def _conditional(context: Context, node: Node) -> None:
     context.emit(Switch(index.clamp(chosen, len(branches) - 1), branches, context.results(node)))
 
 
+def _call_out(context: Context, node: Node) -> None:
+    """From here on, statements keep the order of effects, and the world holds nothing."""
+    operands, results = list(map(context.array, node.operands)), context.results(node)
+    if is_ordered := node.attrs["is_ordered"]:
+        context.emit(Empty(results[-1]))
+        operands, results = operands[:-1], results[:-1]
+    aliases = node.attrs["aliases"] or (-1,) * len(results)
+    targets = []
+    for result, number in zip(results, aliases, strict=True):
+        targets.append(replace(result) if number < 0 else operands[number])
+        if number < 0:
+            context.emit(Empty(targets[-1]))
+    inputs = tuple(x for number, x in enumerate(operands) if number not in aliases)
+    settings = {**site_of(node)._asdict(), "aliases": aliases, "has_side_effect": is_ordered}
+    context.emit(CallOut(inputs, results, targets=tuple(targets), **settings))
+
+
 _RULES: dict[str, Callable[[Context, Node], None]] = {
     "constant": _constant,
     "dynamic_update_slice": _dynamic_update_slice,
@@ -142,6 +162,7 @@ _RULES: dict[str, Callable[[Context, Node], None]] = {
     "pad": _pad,
     "while": _while,
     "conditional": _conditional,
+    "call_out": _call_out,
     "scatter": routines.scatter,
     "sort": routines.sort,
     "topk": routines.topk,

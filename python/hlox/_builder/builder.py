@@ -15,6 +15,7 @@ from hlox._builder.constants import Scalar, constant_node
 from hlox._computation import Computation
 from hlox_dialect import declaration
 from hlox_dialect import ops as hlo
+from hlox_dialect.effects import keep_effects
 from hlox_dialect.element_types import ElementType, element_type
 from hlox_dialect.errors import Error, InvalidArgument, Location
 from hlox_dialect.graph import Function, Node, current_location
@@ -106,6 +107,7 @@ class Builder:
 
     _aliases: tuple[Alias, ...] = ()
     _draft: "Draft | None" = None
+    _effects: tuple[Node, ...] = ()
 
     def __init__(self, name: str = "main") -> None:
         if not isinstance(name, str) or not name:
@@ -163,6 +165,7 @@ class Builder:
                 f"the numbers must be 0 to {len(numbers) - 1}, got {numbers}"
             )
         declared = [self._parameters[number] for number in numbers]
+        result, self._effects = keep_effects(result, self._effects), ()
         function = Function(self.name, tuple(node for node, _ in declared), result)
         aliases, self._aliases = self._aliases, ()
         built = with_aliases(Computation(function, [shape for _, shape in declared]), aliases)
@@ -316,4 +319,7 @@ def several(values: Any) -> list[Any]:
 
 def emit(op: declaration.OpDef, *operands: Any, builder: Builder | None = None, **attrs: Any) -> Op:
     builder = builder_of(builder, *operands)
-    return Op(builder, op(*[builder._node_of(as_op(builder, x)) for x in operands], **attrs))
+    node = op(*[builder._node_of(as_op(builder, x)) for x in operands], **attrs)
+    if node.has_effects:
+        builder._effects += (node,)
+    return Op(builder, node)

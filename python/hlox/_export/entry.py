@@ -1,6 +1,6 @@
 """The LLVM IR of the C function around `hlox_main`."""
 
-from hlox._export.signature import BAD_SIZE, NO_MEMORY, SUCCESS, Parameter
+from hlox._export.signature import BAD_SIZE, NO_MEMORY, Parameter
 from hlox_dialect.aligned import ALIGNMENT
 
 
@@ -29,13 +29,15 @@ def entry_ir(name: str, parameters: list[Parameter], workspace_bytes: int) -> st
         ]
     gather = "\n  ".join(lines)
     return f"""
-declare void @hlox_main(ptr, ptr)
+declare i32 @hlox_main(ptr, ptr, ptr)
 declare ptr @malloc(i64)
 declare void @free(ptr)
 
 define i32 @{name}({", ".join([*formals, "ptr %workspace"])}) nounwind {{
 entry:
   %buffers = alloca [{len(parameters)} x ptr]
+  %context = alloca [4 x i64]
+  store [4 x i64] zeroinitializer, ptr %context
   {gather}
   br i1 {valid}, label %choose, label %bad_size
 choose:
@@ -50,13 +52,13 @@ run:
   %memory = phi ptr [%workspace, %choose], [%allocated, %allocate]
   %past = getelementptr i8, ptr %memory, i64 {ALIGNMENT - 1}
   %aligned = call ptr @llvm.ptrmask(ptr %past, i64 -{ALIGNMENT})
-  call void @hlox_main(ptr %buffers, ptr %aligned)
-  br i1 %needed, label %release, label %success
+  %status = call i32 @hlox_main(ptr %buffers, ptr %aligned, ptr %context)
+  br i1 %needed, label %release, label %done
 release:
   call void @free(ptr %memory)
-  br label %success
-success:
-  ret i32 {SUCCESS}
+  br label %done
+done:
+  ret i32 %status
 bad_size:
   ret i32 {BAD_SIZE}
 no_memory:

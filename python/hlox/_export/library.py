@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from hlox._computation import Computation
+from hlox._export.calls import ExportedCalls, check_exportable
 from hlox._export.entry import entry_ir, padded_workspace
 from hlox._export.header import header_text
 from hlox._export.signature import check_name, parameters_of
@@ -55,7 +56,9 @@ def export(
     for file in (header, static, shared):
         if os.path.isdir(folder / file):
             raise InvalidArgument(f"cannot write {folder / file}: it is a folder")
-    header_source, object_code = _compile(computation, name, options)
+    check_exportable(computation, [name])
+    calls = ExportedCalls()
+    header_source, object_code = _compile(computation, name, options, calls)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".hlox-", dir=folder) as temporary:
@@ -64,7 +67,8 @@ def export(
             (drafts / member).write_bytes(object_code)
             _run([str(installation() / "bin" / "llvm-ar"), "rcsD", static, member], drafts)
             if linker:
-                flags = ["-shared", f"-Wl,-soname,{shared}", "-Wl,-z,defs", "-lm", "-pthread"]
+                flags = ["-shared", f"-Wl,-soname,{shared}", *calls.link_flags, "-lm", "-pthread"]
+                flags += [] if calls.functions else ["-Wl,-z,defs"]
                 _run([*linker, "-o", shared, member, *flags], drafts)
             files = [header, static, shared] if linker else [header, static]
             for file in reversed(files):
@@ -76,7 +80,9 @@ def export(
     return [folder / file for file in files]
 
 
-def _compile(computation: Computation, name: str, options: Options) -> tuple[str, bytes]:
+def _compile(
+    computation: Computation, name: str, options: Options, calls: ExportedCalls
+) -> tuple[str, bytes]:
     parameters = parameters_of(computation)
     with lowering(computation, options) as lowered:
         constants = {symbol: frozen(value) for symbol, value in lowered.constants.items()}
@@ -87,13 +93,15 @@ def _compile(computation: Computation, name: str, options: Options) -> tuple[str
                 f"a library holds up to {_MAX_CONSTANT_BYTES >> 20} MiB of constants; "
                 "pass the largest as parameters"
             )
-        threaded = uses_pool(lowered.llvm_ir)
-        modules = [lowered.llvm_ir, entry_ir(name, parameters, lowered.workspace_bytes)]
+        llvm_ir = calls.add(lowered.llvm_ir, lowered.sites)
+        threaded = uses_pool(llvm_ir) or bool(calls.routines)
+        modules = [llvm_ir, entry_ir(name, parameters, lowered.workspace_bytes)]
+        modules += calls.modules(options.target)
         if threaded:
             modules += [ir_of(source, options.target) for source in (_HOOKS, POOL_SOURCE)]
         object_code = llvm.sealed_object_code(modules, constants, name, options.target)
     workspace_bytes = padded_workspace(lowered.workspace_bytes)
-    return header_text(name, parameters, workspace_bytes, options, threaded), object_code
+    return header_text(name, parameters, workspace_bytes, options, threaded, calls), object_code
 
 
 def _c_compiler() -> list[str]:

@@ -22,11 +22,11 @@ _RESERVED = re.compile(
     r"|using|virtual|void|volatile|while|xor|xor_eq"
     r"|main|std|linux|unix|NULL|atexit|pthread_atfork"
     r"|(u?int\w*|size|w?char\d*)_t|(U?INT|SIZE|PTRDIFF|WCHAR|WINT|SIG_ATOMIC)\w*_(MIN|MAX|WIDTH|C)"
-    r"|hlox_(main|parallel|pool_\w+)"
+    r"|hlox_(main|parallel|poll|(pool|call|site)_\w+)"
 )
 
 #: What the function returns.
-SUCCESS, BAD_SIZE, NO_MEMORY = 0, 1, 2
+SUCCESS, BAD_SIZE, NO_MEMORY, CALL_FAILED = 0, 1, 2, 3
 
 
 class Parameter(NamedTuple):

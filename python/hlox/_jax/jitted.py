@@ -133,7 +133,9 @@ class Jitted:
         code = getattr(inspect.unwrap(self._function), "__code__", None)
         origin = Location(code.co_filename, code.co_firstlineno) if code else Location("<jit>", 1)
         converted = convert_module(module.operation, return_tuple=return_tuple, own_math=True)
-        return converted.parse(origin)
+        return converted.parse(origin)._with_callbacks(
+            lowered._lowering.compile_args["host_callbacks"]
+        )
 
     @ieee_mode()
     def _compile(
@@ -158,10 +160,12 @@ class Jitted:
 
     def _on_leaves(self, traced: Any, examples: list[Any]) -> Program:
         computation = self._import(traced, return_tuple=True)
-        run = compile(computation, **self._options)
-        dtypes = [
-            x.element_type.dtype if x.is_array else None for x in computation.parameter_shapes
-        ]
+        run: Callable[..., Any] = compile(computation, **self._options)
+        tokens = len(computation.parameter_shapes) - len(examples)
+        if tokens:
+            run = _without_tokens(run, tokens)
+        shapes = computation.parameter_shapes[tokens:]
+        dtypes = [x.element_type.dtype if x.is_array else None for x in shapes]
         outputs, asarray, view = traced.jaxpr.out_avals, np.asarray, np.ndarray.view
         if all(map(is_plain, (*map(jax.typeof, examples), *outputs))):
             return lambda leaves: [view(x, Array) for x in run(*map(asarray, leaves, dtypes))]
@@ -179,6 +183,16 @@ class Jitted:
 
     def __repr__(self) -> str:
         return f"<hlox.jit of {self._function!r}>"
+
+
+def _without_tokens(run: Callable[..., Any], count: int) -> Callable[..., Any]:
+    """Each ordered effect puts a token before the arguments and the results. Ours run at once."""
+
+    def run_in_order(*arguments: Any) -> Any:
+        jax.effects_barrier()
+        return run(*[None] * count, *arguments)[count:]
+
+    return run_in_order
 
 
 def _static_arguments(

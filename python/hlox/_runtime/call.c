@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "blocks.h"
+#include "calls.h"
 #include "float_mode.h"
 
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct {
 } Leaf;
 
 typedef struct {
-  void (*main)(void **buffers, void *workspace);
+  hlox_main_function *main;
   const Leaf *leaves;  // Each argument, then each result, then the workspace.
   int64_t argument_count, result_count;
   bool has_donors;
@@ -86,12 +87,16 @@ static bool run(const Table *table, void **buffers) {
   void *memory = data_of(workspace);
   PyThreadState *thread = table->releases_gil ? PyEval_SaveThread() : NULL;
   hlox_float_mode callers = hlox_enter_float_mode(table->flushes_denormals);
-  table->main(buffers, memory);
+  hlox_context context = {};
+  int32_t status = table->main(buffers, memory, &context);
   hlox_set_float_mode(callers);
   if (thread) PyEval_RestoreThread(thread);
   bool is_kept = PyList_Append(table->workspaces, workspace) == 0;
   Py_DecRef(workspace);
-  return is_kept;
+  if (status == HLOX_OK) return is_kept;
+  PyObject *error = context.error;  // With no frame of XLA's, every error is Python's.
+  PyErr_Restore(PyObject_Type(error), error, PyException_GetTraceback(error));
+  return false;
 }
 
 typedef struct {

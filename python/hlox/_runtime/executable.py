@@ -60,9 +60,8 @@ def compile(
             raise InvalidArgument(
                 f"result_shape {result_shape} is not the result, {computation.result_shape}"
             )
-        computation = Computation(
-            computation._function, computation.parameter_shapes, result_shape, computation._aliases
-        )
+        parts = computation._function, computation.parameter_shapes, result_shape
+        computation = Computation(*parts, computation._aliases, computation._callbacks)
     with located(computation._function.root.location):
         check_allocation(computation.result_shape.nbytes, f"the result {computation.result_shape}")
     executable = Executable.__new__(Executable)
@@ -188,4 +187,5 @@ class Executable:
         self.__call__ = self._runner.function()
 
     def _runner_of(self, program: Program) -> Runner:
-        return Runner(program, self._computation.parameter_shapes, self._computation.result_shape)
+        shapes = self._computation.parameter_shapes, self._computation.result_shape
+        return Runner(program, *shapes, self._computation._callbacks)

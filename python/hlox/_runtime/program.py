@@ -10,15 +10,17 @@ from numpy.typing import NDArray
 
 from hlox._computation import Computation
 from hlox._runtime import cache
+from hlox._runtime.callouts import check_targets
 from hlox._runtime.constant_pool import ConstantPool
 from hlox._runtime.environment import dump_folder
 from hlox._runtime.stages import lowering
-from hlox_dialect import traits
+from hlox_dialect.call_sites import CallSite
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.isolation import isolated
 from hlox_lowering import extensions
 from hlox_lowering.native import llvm
 from hlox_lowering.native.pool import uses_pool
+from hlox_lowering.native.sites import polls
 from hlox_lowering.options import Options
 
 if TYPE_CHECKING:
@@ -45,6 +47,9 @@ class Code:
     #: As in `Options`.
     aliases: tuple[tuple[int, int], ...]
     flushes_denormals: bool
+    sites: list[CallSite]
+    #: Whether it has calls out or loops, which need symbols of ours.
+    can_exit: bool
 
 
 @dataclass(frozen=True)
@@ -88,6 +93,7 @@ def program_key(computation: Computation, options: Options) -> str:
 @isolated
 def build(computation: Computation, options: Options, use_cache: bool) -> Program:
     """The program from the cache if it is there; otherwise compiled, and put there."""
+    check_targets(computation)
     if not use_cache or extensions.RULES:
         return _compile(computation, options)
     key = program_key(computation, options)
@@ -107,7 +113,7 @@ def _compile(computation: Computation, options: Options) -> Program:
     for name, value in lowered.constants.items():
         pool.insert(name, value)
     work = sum(kernel.flops + kernel.bytes for kernel in lowered.kernels)
-    nodes = _routes(computation._function, (), set())
+    can_exit = bool(lowered.sites) or polls(lowered.llvm_ir)
     code = Code(
         object_code,
         lowered.workspace_bytes,
@@ -116,8 +122,10 @@ def _compile(computation: Computation, options: Options) -> Program:
         lowered.buffers,
         uses_pool(lowered.llvm_ir),
         aliases=options.aliases,
-        is_brief=work < _BRIEF_WORK and not any(node.has(traits.LOOP) for _, node in nodes),
+        is_brief=work < _BRIEF_WORK and not can_exit,
         flushes_denormals=options.flush_denormals,
+        sites=lowered.sites,
+        can_exit=can_exit,
     )
     return Program(code, pool)
 

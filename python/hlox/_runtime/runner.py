@@ -6,12 +6,14 @@ from typing import Any, NoReturn
 from hlox._literal.literal import Literal
 from hlox._runtime import shared
 from hlox._runtime.call import Entry
+from hlox._runtime.callouts import BoundSites
 from hlox._runtime.program import Program
 from hlox._runtime.values import flat_arguments, flat_shapes, result_literal
 from hlox_dialect.errors import Error, InvalidArgument
 from hlox_dialect.isolation import isolated
 from hlox_dialect.limits import check_allocation
 from hlox_dialect.shape import Shape
+from hlox_dialect.targets import Callbacks
 from hlox_lowering.native.loader import LoadedObject
 
 
@@ -19,13 +21,20 @@ class Runner:
     """Nothing here refers back to it, so dropping it frees the code at once."""
 
     @isolated
-    def __init__(self, program: Program, parameters: Sequence[Shape], result: Shape) -> None:
+    def __init__(
+        self,
+        program: Program,
+        parameters: Sequence[Shape],
+        result: Shape,
+        callbacks: Callbacks = (),
+    ) -> None:
         code = program.code
         check_allocation(result.nbytes + code.workspace_bytes, "the result with its workspace")
         symbols = {name: data.ctypes.data for name, data in program.constant_bytes().items()}
         if code.uses_pool:
             symbols["hlox_parallel"] = shared.parallel_address()
-        loaded = LoadedObject(code.object_code, symbols)
+        sites = BoundSites(code.sites, callbacks) if code.can_exit else None
+        loaded = LoadedObject(code.object_code, symbols | (sites.symbols if sites else {}))
         self.entry = Entry(
             loaded.address("hlox_main"),
             flat_shapes(parameters),
@@ -34,7 +43,7 @@ class Runner:
             releases_gil=not code.is_brief,
             flushes_denormals=code.flushes_denormals,
             aliases=code.aliases,
-            owner=(loaded, program),
+            owner=(loaded, program, sites),
         )
         self._run_flat = self.entry.builtin(_refuse, returns_tuple=True)
         self._parameters, self._result = tuple(parameters), result

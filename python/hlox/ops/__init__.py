@@ -6,7 +6,9 @@ Where an op takes a computation, a Python function of ops will do.
 # A definition is its own export: star imports spare us a second list of every op.
 # ruff: noqa: F403
 from hlox.ops import _operators  # noqa: F401 (it gives Op its operators)
+from hlox.ops._calls import *
 from hlox.ops._control import *
+from hlox.ops._decompositions import *
 from hlox.ops._elementwise import *
 from hlox.ops._indexing import *
 from hlox.ops._linear_algebra import *

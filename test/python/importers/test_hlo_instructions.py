@@ -123,11 +123,13 @@ def test_ops_that_only_pass_a_value_on():
 
 def test_lapack_reports_failure_and_counts_from_one():
     a = np.array([[[0, 2], [4, 1]], [[1, 2], [2, 4]]], "f4")
-    _, pivots, info = run('r = custom-call(a), custom_call_target="lapack_sgetrf_ffi"', a)
+    columns = "operand_layout_constraints={f32[2,2,2]{1,2,0}}"
+    call = f'custom-call(a), custom_call_target="lapack_sgetrf_ffi", {columns}'
+    _, pivots, info = run(f"r = (f32[2,2,2]{{1,2,0}}, s32[2,2], s32[2]) {call}", a)
     assert pivots.tolist() == [[2, 2], [2, 2]] and info.tolist() == [0, 2]
     a = np.array([[[4, 9], [2, 2]], [[-1, 0], [0, 1]]], "f4")
     call = 'custom_call_target="lapack_spotrf_ffi", backend_config={uplo = 76 : ui8}'
-    factors, info = run(f"r = custom-call(a), {call}", a)
+    factors, info = run(f"r = (f32[2,2,2]{{1,2,0}}, s32[2]) custom-call(a), {call}, {columns}", a)
     assert factors[0].tolist() == [[2, 9], [1, 1]] and info.tolist() == [0, 1]
 
 

@@ -147,7 +147,10 @@ def test_errors_name_the_place_and_the_cause(line, message):
         ("f32[3] all-reduce(p), replica_groups=[1,2]<=[2], to_apply=e", "all-reduce"),
         ("f32[3] collective-permute(p), source_target_pairs={{0,1}}", "collective-permute"),
         ("(f32[3], token[]) infeed(p)", "infeed"),
-        ('f32[3] custom-call(p), custom_call_target="my_kernel"', "custom-call to 'my_kernel'"),
+        (
+            'f32[3] custom-call(p), custom_call_target="mine", called_computations={}',
+            "custom-call to 'mine'",
+        ),
     ],
 )
 def test_unsupported_ops_are_named_with_their_line(line, message):

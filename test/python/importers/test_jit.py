@@ -192,8 +192,8 @@ def test_under_an_outer_trace_it_is_inlined(compiles):
 
 
 def test_unsupported_calls_and_bad_arguments():
-    with pytest.raises(hlox.Unimplemented, match=r"test_jit\.py:\d+:\d+: .*lapack_ssyevd"):
-        hlox.jit(lambda x: jnp.linalg.eigh(x @ x.T))(X)
+    with pytest.raises(hlox.Unimplemented, match=r"test_jit\.py:\d+:\d+: .*'absent'"):
+        hlox.jit(lambda x: jax.ffi.ffi_call("absent", jax.typeof(x))(x))(X)
     with pytest.raises(TypeError, match="static_argnums"):
         hlox.jit(lambda x: x)("text")
 

@@ -98,6 +98,14 @@ def test_bounded_dimensions():
     assert_same(run(text, np.ones((3, 2), "f4")), -np.ones((3, 2), "f4"))
 
 
+def test_a_custom_call_needs_its_target_only_to_be_compiled():
+    type = "tensor<f32>"
+    body = f"%r = stablehlo.custom_call @mine(%a) : ({type}) -> {type}"
+    computation = load(function(f"%a: {type}", body, type))
+    with pytest.raises(hlox.Unimplemented, match=r"2:6: .*'mine'"):
+        hlox.compile(computation)
+
+
 def test_nodes_are_located_in_the_file():
     text = function("%a: tensor<f32>", "  %r = stablehlo.sine %a : tensor<f32>", "tensor<f32>")
     assert str(load(text)._function.root.location) == "m.mlir:2:8"
@@ -108,7 +116,6 @@ def test_nodes_are_located_in_the_file():
     [
         ("stablehlo.sine %b : T", hlox.InvalidArgument, "2:21: use of undeclared SSA value"),
         ("stablehlo.and %a, %a : T", hlox.InvalidArgument, "2:6: 'stablehlo.and' op operand #0"),
-        ("stablehlo.custom_call @mine(%a) : (T) -> T", hlox.Unimplemented, "2:6: .*'mine'"),
         (
             '"stablehlo.collective_broadcast"(%a) {replica_groups = dense<0> : tensor<1x1xi64>}'
             " : (T) -> T",

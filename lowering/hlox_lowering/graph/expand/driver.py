@@ -8,6 +8,7 @@ from hlox_dialect.graph import Function, Node
 from hlox_lowering.graph.expand import (  # noqa: F401
     bits,
     callees,
+    decompositions,
     fft,
     matrices,
     pooling,

@@ -126,9 +126,10 @@ def _cholesky(a: Tensor) -> Tensor:
 
 
 @expands(ops.cholesky)
-def cholesky(node: Node, a: Tensor, *, lower: bool) -> list[Tensor]:
+def cholesky(node: Node, a: Tensor, *, lower: bool, partial: bool = False) -> list[Tensor]:
     factor = _cholesky(_working(a) if lower else _adjoint(_working(a)))
-    factor = where(factor[:, -1:, -1:].real > 0, factor, math.nan)
+    if not partial:
+        factor = where(factor[:, -1:, -1:].real > 0, factor, math.nan)
     if not lower:
         factor = _adjoint(factor)
     rows, columns = _rows(factor), _columns(factor)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from hlox_dialect import ops, traits
+from hlox_dialect.effects import can_speculate
 from hlox_dialect.graph import Function, Node
 from hlox_lowering.graph.constants import known_scalar, splat
 from hlox_lowering.graph.functions import apply, define, interpret, is_flat, remake, results
@@ -142,6 +143,7 @@ def _hoist(loop: Node) -> Node | None:
         elif (
             node.op != "tuple"
             and not node.has(traits.CONTROL_FLOW)
+            and can_speculate(node)
             and all(x in outside for x in node.operands)
         ):
             outside[node] = node.with_operands([outside[x] for x in node.operands])

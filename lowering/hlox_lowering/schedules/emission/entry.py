@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from hlox_dialect.call_sites import CallSite
 from hlox_lowering.passes import Unit
 from hlox_lowering.report import KernelInfo
 from hlox_lowering.scalar.expr import Expr
@@ -16,6 +17,7 @@ from hlox_lowering.structured.constants import Globals
 from hlox_lowering.structured.locations import location_text
 from hlox_lowering.structured.program import (
     Array,
+    CallOut,
     Constant,
     Program,
     While,
@@ -70,6 +72,8 @@ class EntryWriter:
                 write_loops(out, step)
             elif isinstance(step, Group):
                 self.write_call(self.functions.call(step))
+            elif isinstance(step, CallOut):
+                self.write_call_out(step)
             elif isinstance(step.statement, While):
                 self.write_loop(step.statement, *step.blocks)
             else:
@@ -89,6 +93,20 @@ class EntryWriter:
         with self.recorded(call.info):
             place = location_text(call.info.sources)
             self.out.line(f"func.call @{call.info.name}({names}) : ({types}) -> () {place}")
+
+    def write_call_out(self, call: CallOut) -> None:
+        """A call of a declaration, which `lower-to-llvm` defines and gives a status."""
+        arrays = call.buffers()
+        names = ", ".join(self.out.arrays[array] for array in arrays)
+        types = ", ".join(map(memref_type, arrays))
+        site = ", ".join(f"{name} = {quoted(getattr(call, name))}" for name in CallSite._fields)
+        rest = f"({types}) attributes {{hlox.site = {{{site}}}}}"
+        symbols = self.functions.calls_out
+        symbol = symbols.setdefault(rest, f"hlox.call_{len(symbols)}")
+        self.out.declarations.add(f"func.func private @{symbol}{rest}")
+        touched = sum(array.nbytes for array in set(arrays))
+        with self.recorded(KernelInfo(call.target, "call", 0, touched, call.source)):
+            self.out.line(f"func.call @{symbol}({names}) : ({types}) -> ()")
 
     def scalar(self, expr: Expr) -> str:
         return self.out.value(legalize([expr], self.options.target)[0])

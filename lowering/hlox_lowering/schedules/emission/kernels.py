@@ -41,6 +41,8 @@ class KernelFunctions:
         self.options = options
         self.lines: list[str] = []
         self.declarations: set[str] = set()
+        #: The symbol of each distinct call out of compiled code.
+        self.calls_out: dict[str, str] = {}
         self._written: dict[Group, Call] = {}
         self._stand_in = cache(lambda number, type, dims: Array(type, dims))
 

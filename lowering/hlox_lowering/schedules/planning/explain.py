@@ -25,7 +25,7 @@ from hlox_lowering.schedules.planning.kernels import plan_kernel
 from hlox_lowering.schedules.planning.loops import plain_loops, plan_loops
 from hlox_lowering.schedules.planning.scans import plan_scan
 from hlox_lowering.schedules.planning.tiling import plan_contraction
-from hlox_lowering.structured.program import While
+from hlox_lowering.structured.program import CallOut, While
 
 
 def explain(plan: BlockPlan, options: Options) -> Iterator[str]:
@@ -35,6 +35,8 @@ def explain(plan: BlockPlan, options: Options) -> Iterator[str]:
             yield f"inline {_stage(step, options, in_registers=True)}"
         elif isinstance(step, Group):
             yield from _kernel(step, options)
+        elif isinstance(step, CallOut):
+            yield f"call {step.kind} {step.target!r}: {step.signature}"
         else:
             is_loop = isinstance(step.statement, While)
             names = ["while", "do"] if is_loop else [f"case {n}" for n in range(len(step.blocks))]

@@ -14,6 +14,7 @@ from hlox_lowering.schedules.planning.temporaries import Hoisting, Temporaries
 from hlox_lowering.schedules.planning.vectors import plan_vectors, weight
 from hlox_lowering.structured.program import (
     Block,
+    CallOut,
     Constant,
     Empty,
     Nest,
@@ -40,7 +41,7 @@ def plan_program(program: Program, options: Options) -> ProgramPlan:
     return ProgramPlan(body, planner.constants, planner.used, planner.passed)
 
 
-def _used(statement: While | Switch) -> set[Array]:
+def _used(statement: While | Switch | CallOut) -> set[Array]:
     inside = (s for block in blocks_of(statement) for s in walk(block))
     return {*read(statement), *(array for s in (statement, *inside) for array in defined(s))}
 
@@ -71,9 +72,9 @@ class _Planner:
 
     def block(self, block: Block, hoisting: Hoisting | None) -> BlockPlan:
         plan = BlockPlan([s.result for s in block.statements if isinstance(s, Empty)])
-        runs: list[list[Stage] | While | Switch] = [[]]
+        runs: list[list[Stage] | While | Switch | CallOut] = [[]]
         for statement in block.statements:
-            if isinstance(statement, While | Switch):
+            if isinstance(statement, While | Switch | CallOut):
                 runs += [statement, []]
             elif isinstance(statement, Nest | Routine) and isinstance(runs[-1], list):
                 runs[-1].append(stage_of(statement))
@@ -87,6 +88,10 @@ class _Planner:
             if isinstance(run, list):
                 local = {x for x in arrays & declared if users[x] == 1 and x not in self.used}
                 self.run(plan, run, local, hoisting)
+            elif isinstance(run, CallOut):
+                plan.steps.append(run)
+                self.passed |= arrays
+                self.used |= arrays
             else:
                 self.control(plan, run, hoisting)
         return plan

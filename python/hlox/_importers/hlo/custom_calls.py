@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable
 
 from hlox._importers.hlo.attributes import parse_integer
+from hlox._importers.hlo.calls_out import read_call_out, unquoted
 from hlox._importers.hlo.composites import as_static, with_sizes
 from hlox._importers.hlo.instruction import Instruction, Rule, reads
+from hlox._importers.hlo.lapack_layouts import read_in_layouts
 from hlox._importers.hlo.nodes import compare, converted, filled, iota, reducer, scalar, spread
-from hlox._importers.hlo.scanner import excerpt
 from hlox_dialect import ops
 from hlox_dialect.declaration import OPS
 from hlox_dialect.element_types import PRED, S32, element_type
@@ -27,11 +28,13 @@ def implements(*targets: str) -> Callable[[Rule], Rule]:
 
 @reads("custom-call")
 def _custom_call(instruction: Instruction) -> Node:
-    target = instruction.verbatim("custom_call_target").strip('"')
+    instruction.opcode = target = unquoted(instruction.verbatim("custom_call_target"))
     if target not in _TARGETS:
-        raise Unimplemented(f"custom-call to {excerpt(target)} is not supported")
-    instruction.opcode = target
-    node = _TARGETS[target](instruction)
+        node = read_call_out(instruction, target)
+    elif target.startswith("lapack_"):
+        node = read_in_layouts(instruction, _TARGETS[target])
+    else:
+        node = _TARGETS[target](instruction)
     instruction.attributes.clear()
     return node
 
@@ -131,12 +134,12 @@ def _bitcast_bits(instruction: Instruction) -> Node:
     return ops.bitcast_convert(words, to=shape.element_type)
 
 
-def _lapack(real: str, complex: str = "") -> list[str]:
+def lapack_targets(real: str, complex: str = "") -> list[str]:
     names = [f"s{real}", f"d{real}", f"c{complex or real}", f"z{complex or real}"]
     return [f"lapack_{name}_ffi" for name in names]
 
 
-def _option(instruction: Instruction, key: str, letters: str) -> str:
+def lapack_option(instruction: Instruction, key: str, letters: str) -> str:
     """One of LAPACK's one-letter options, which the backend_config holds as a character code."""
     config = instruction.attributes.get("backend_config", "")
     match = re.search(rf"\b{key} = (\d{{1,3}}) ", config)
@@ -165,7 +168,7 @@ def _info(failed: Node) -> Node:
     return ops.remainder(first, filled(none, first.shape))
 
 
-@implements(*_lapack("getrf"))
+@implements(*lapack_targets("getrf"))
 def _getrf(instruction: Instruction) -> Node:
     both = ops.lu(*instruction.exactly(1))
     factors, pivots = (ops.get_tuple_element(both, index=index) for index in range(2))
@@ -173,32 +176,32 @@ def _getrf(instruction: Instruction) -> Node:
     return ops.tuple_(factors, ops.add(pivots, filled(1, pivots.shape)), info)
 
 
-@implements(*_lapack("potrf"))
+@implements(*lapack_targets("potrf"))
 def _potrf(instruction: Instruction) -> Node:
-    (a,), lower = instruction.exactly(1), _option(instruction, "uplo", "LU") == "L"
-    factor = ops.cholesky(a, lower=lower)
+    (a,), lower = instruction.exactly(1), lapack_option(instruction, "uplo", "LU") == "L"
+    factor = ops.cholesky(a, lower=lower, partial=True)
     rows, columns = _rows_and_columns(a)
     in_place = ops.select(compare(rows, "GE" if lower else "LE", columns), factor, a)
     return ops.tuple_(in_place, _info(compare(factor, "NE", factor)))
 
 
-@implements(*_lapack("trsm"))
+@implements(*lapack_targets("trsm"))
 def _trsm(instruction: Instruction) -> Node:
     transposes = {"N": "NO_TRANSPOSE", "T": "TRANSPOSE", "C": "ADJOINT"}
     return ops.triangular_solve(
         *instruction.exactly(2),
-        left_side=_option(instruction, "side", "LR") == "L",
-        lower=_option(instruction, "uplo", "LU") == "L",
-        unit_diagonal=_option(instruction, "diag", "UN") == "U",
-        transpose_a=transposes[_option(instruction, "trans_x", "NTC")],
+        left_side=lapack_option(instruction, "side", "LR") == "L",
+        lower=lapack_option(instruction, "uplo", "LU") == "L",
+        unit_diagonal=lapack_option(instruction, "diag", "UN") == "U",
+        transpose_a=transposes[lapack_option(instruction, "trans_x", "NTC")],
     )
 
 
-@implements("Qr", *_lapack("geqrf"))
+@implements("Qr", *lapack_targets("geqrf"))
 def _geqrf(instruction: Instruction) -> Node:
     return ops.qr(*instruction.exactly(1))
 
 
-@implements("ProductOfElementaryHouseholderReflectors", *_lapack("orgqr", "ungqr"))
+@implements("ProductOfElementaryHouseholderReflectors", *lapack_targets("orgqr", "ungqr"))
 def _orgqr(instruction: Instruction) -> Node:
     return ops.householder_product(*instruction.exactly(2))

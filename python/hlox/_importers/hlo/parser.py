@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from hlox._aliasing import Alias, with_aliases
 from hlox._computation import Computation
-from hlox._importers.hlo import arithmetic, custom_calls, optimized  # noqa: F401 (they register rules)
+from hlox._importers.hlo import arithmetic, custom_calls, decompositions, optimized  # noqa: F401 (they register rules)
 from hlox._importers.hlo.aliases import ALIAS_KEYS, read_aliases
 from hlox._importers.hlo.constants import read_constant
 from hlox._importers.hlo.instruction import Instruction, is_compatible
 from hlox._importers.hlo.rules import check_opcode, convert
 from hlox._importers.hlo.scanner import GAP, NAME, STRING, Scanner, token
 from hlox_dialect import ops
+from hlox_dialect.effects import keep_effects
 from hlox_dialect.errors import Error, InvalidArgument, Location, ResourceExhausted
 from hlox_dialect.graph import Function, Node, current_location
 from hlox_dialect.shape import Shape
@@ -209,7 +210,8 @@ class _Parser:
             if number not in scope.parameters:
                 raise InvalidArgument(f"computation '{name}' has no parameter {number}", start)
         parameters = [scope.parameters[number] for number in range(len(scope.parameters))]
-        function = Function(name, tuple(value.node for value in parameters), root.node)
+        result = keep_effects(root.node, (value.node for value in scope.values.values()))
+        function = Function(name, tuple(value.node for value in parameters), result)
         return Computation(function, [value.shape for value in parameters], root.shape)
 
     def instruction(self, scope: _Scope, shape: Shape | None) -> _Value:

@@ -1,5 +1,6 @@
 """Writes a computation as HLO text that XLA parses."""
 
+import json
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 from hlox._computation import Computation
 from hlox._importers.hlo import attributes
 from hlox._importers.hlo.aliases import print_aliases
+from hlox._importers.hlo.calls_out import print_call_out, quoted
+from hlox._importers.hlo.decompositions import OWN_OPS
 from hlox._importers.hlo.nodes import filled
 from hlox._literal.literal import Literal
 from hlox._literal.text import literal_text
@@ -47,6 +50,7 @@ _KEYWORDS = {
 _CUSTOM_CALLS = {
     **{op: f"hlox.{op}" for op in ("lu", "lgamma", "digamma")},
     "qr": "Qr",
+    **{name: f"hlox.{name}" for name in OWN_OPS},
     "householder_product": "ProductOfElementaryHouseholderReflectors",
 }
 
@@ -94,10 +98,15 @@ class _Printer:
             elif node.op == "constant":
                 value = Literal(node.attrs["value"])
                 inside = literal_text(value, shapes=False, layouts=False, oneline=True)
+            shape, attrs = (
+                print_call_out(node)
+                if node.op == "custom_call"
+                else (node.shape, _attributes(node))
+            )
             opcode = "custom-call" if node.op in _CUSTOM_CALLS else node.op.replace("_", "-")
-            listed = "".join(f", {key}={self.value(x)}" for key, x in _attributes(node).items())
+            listed = "".join(f", {key}={self.value(x)}" for key, x in attrs.items())
             root = "ROOT " if node is function.root else ""
-            lines.append(f"  {root}{names[node]} = {node.shape} {opcode}({inside}){listed}\n")
+            lines.append(f"  {root}{names[node]} = {shape} {opcode}({inside}){listed}\n")
         name = self.printed[original] = f"%{self.names.fresh(function.name)}"
         self.texts.append(f"{prefix}{name} {{\n{''.join(lines)}}}")
         return name
@@ -157,11 +166,19 @@ def _attributes(node: Node) -> Attributes:
     attrs = {key: value for key, value in node.attrs.items() if key not in _IMPLIED}
     if node.op in _SPELLINGS:
         return _SPELLINGS[node.op](**attrs)
+    if node.op in OWN_OPS:
+        attrs.pop("shapes", None)
+        return {
+            "custom_call_target": f'"hlox.{node.op}"',
+            "backend_config": quoted(json.dumps(attrs)),
+        }
     if node.op in _CUSTOM_CALLS:
         return {"custom_call_target": f'"{_CUSTOM_CALLS[node.op]}"'}
     if node.op == "conditional" and node.operands[0].shape.element_type is PRED:
         keys = "true_computation", "false_computation"
         return dict(zip(keys, attrs["branch_computations"], strict=True))
+    if node.op == "cholesky":
+        attrs.pop("partial", None)  # XLA's keeps no part of a factor that fails.
     if node.op == "map":
         attrs["dimensions"] = tuple(range(node.shape.rank))
     if "dimension" in attrs:

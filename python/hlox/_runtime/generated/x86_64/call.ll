@@ -1,4 +1,4 @@
-; Made by `make native` from call.c. Do not edit. 9d531a0ed41d5eb1
+; Made by `make native` from call.c. Do not edit. 74978e7acbfd4624
 ; ModuleID = 'python/hlox/_runtime/call.c'
 source_filename = "python/hlox/_runtime/call.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
@@ -7,6 +7,7 @@ target triple = "x86_64-unknown-linux-gnu"
 %struct.PyDataMem_Handler = type { [127 x i8], i8, %struct.PyDataMemAllocator }
 %struct.PyDataMemAllocator = type { ptr, ptr, ptr, ptr, ptr }
 %struct._typeobject = type opaque
+%struct.hlox_context = type { ptr, ptr, i64, i64 }
 %struct.Leaf = type { ptr, i64, ptr, i64, ptr, i64 }
 %struct.PyArray_Dims = type { ptr, i32 }
 %struct.Span = type { i64, i64, i64 }
@@ -41,8 +42,9 @@ entry:
   %tmp.i3.i.i.i = alloca i32, align 4
   %tmp2.i.i.i.i = alloca i32, align 4
   %tmp.i.i.i.i = alloca i32, align 4
-  %call = tail call ptr @PyTuple_GetItem(ptr noundef %self, i64 noundef 0) #8
-  %call1 = tail call ptr @PyLong_AsVoidPtr(ptr noundef %call) #8
+  %context.i = alloca %struct.hlox_context, align 8
+  %call = tail call ptr @PyTuple_GetItem(ptr noundef %self, i64 noundef 0) #9
+  %call1 = tail call ptr @PyLong_AsVoidPtr(ptr noundef %call) #9
   %argument_count = getelementptr inbounds nuw i8, ptr %call1, i64 16
   %0 = load i64, ptr %argument_count, align 8
   %result_count = getelementptr inbounds nuw i8, ptr %call1, i64 24
@@ -54,7 +56,7 @@ entry:
   br i1 %tobool.not, label %lor.lhs.false, label %if.then
 
 lor.lhs.false:                                    ; preds = %entry
-  %call.i = tail call i64 @PyTuple_Size(ptr noundef %arguments) #8
+  %call.i = tail call i64 @PyTuple_Size(ptr noundef %arguments) #9
   %2 = load i64, ptr %argument_count, align 8
   %cmp.not.i = icmp eq i64 %call.i, %2
   br i1 %cmp.not.i, label %for.cond.preheader.i, label %if.then
@@ -69,7 +71,7 @@ for.body.lr.ph.i:                                 ; preds = %for.cond.preheader.
 
 for.body.i:                                       ; preds = %for.inc.i, %for.body.lr.ph.i
   %slot.027.i = phi i64 [ 0, %for.body.lr.ph.i ], [ %inc.i, %for.inc.i ]
-  %call3.i = tail call ptr @PyTuple_GetItem(ptr noundef %arguments, i64 noundef %slot.027.i) #8
+  %call3.i = tail call ptr @PyTuple_GetItem(ptr noundef %arguments, i64 noundef %slot.027.i) #9
   %3 = load ptr, ptr %leaves.i, align 8
   %arrayidx.i = getelementptr inbounds nuw %struct.Leaf, ptr %3, i64 %slot.027.i
   %ob_type.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 8
@@ -137,7 +139,7 @@ for.end.i.i:                                      ; preds = %for.cond.i.i, %for.
   %descr.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 56
   %15 = load ptr, ptr %descr.i.i.i, align 8
   %16 = load ptr, ptr %arrayidx.i, align 8
-  %call22.i.i = tail call i32 @PyObject_RichCompareBool(ptr noundef %15, ptr noundef %16, i32 noundef 2) #8
+  %call22.i.i = tail call i32 @PyObject_RichCompareBool(ptr noundef %15, ptr noundef %16, i32 noundef 2) #9
   %cmp23.i.i = icmp eq i32 %call22.i.i, 1
   br i1 %cmp23.i.i, label %matching_data.exit.i, label %if.then
 
@@ -158,12 +160,12 @@ for.inc.i:                                        ; preds = %matching_data.exit.
 if.then:                                          ; preds = %matching_data.exit.i, %if.end.i.i, %if.end3.i.i, %lor.lhs.false.i.i, %for.end.i.i, %for.body.i.i, %lor.lhs.false, %entry
   %fallback = getelementptr inbounds nuw i8, ptr %call1, i64 48
   %19 = load ptr, ptr %fallback, align 8
-  %call4 = tail call ptr @PyObject_Call(ptr noundef %19, ptr noundef %arguments, ptr noundef %keywords) #8
+  %call4 = tail call ptr @PyObject_Call(ptr noundef %19, ptr noundef %arguments, ptr noundef %keywords) #9
   br label %cleanup
 
 if.end:                                           ; preds = %for.inc.i, %for.cond.preheader.i
   %20 = load i64, ptr %result_count, align 8
-  %call6 = tail call ptr @PyTuple_New(i64 noundef %20) #8
+  %call6 = tail call ptr @PyTuple_New(i64 noundef %20) #9
   %tobool7.not = icmp eq ptr %call6, null
   br i1 %tobool7.not, label %if.end13, label %land.lhs.true
 
@@ -174,7 +176,7 @@ land.lhs.true:                                    ; preds = %if.end
 land.lhs.true9:                                   ; preds = %land.lhs.true
   %workspaces.i.i = getelementptr inbounds nuw i8, ptr %call1, i64 40
   %21 = load ptr, ptr %workspaces.i.i, align 8
-  %call.i.i = tail call i64 @PyList_Size(ptr noundef %21) #8
+  %call.i.i = tail call i64 @PyList_Size(ptr noundef %21) #9
   %tobool.not.i.i = icmp eq i64 %call.i.i, 0
   br i1 %tobool.not.i.i, label %if.then.i.i, label %if.end.i.i30
 
@@ -184,17 +186,17 @@ if.then.i.i:                                      ; preds = %land.lhs.true9
   %23 = load i64, ptr %argument_count, align 8
   %24 = load i64, ptr %result_count, align 8
   %25 = getelementptr %struct.Leaf, ptr %22, i64 %23
-  %arrayidx.i.i34 = getelementptr %struct.Leaf, ptr %25, i64 %24
-  %call1.i.i = tail call fastcc ptr @new_array(ptr noundef %arrayidx.i.i34)
+  %arrayidx.i.i35 = getelementptr %struct.Leaf, ptr %25, i64 %24
+  %call1.i.i = tail call fastcc ptr @new_array(ptr noundef %arrayidx.i.i35)
   br label %take_workspace.exit.i
 
 if.end.i.i30:                                     ; preds = %land.lhs.true9
   %26 = load ptr, ptr %workspaces.i.i, align 8
   %sub.i.i = add nsw i64 %call.i.i, -1
-  %call3.i.i = tail call ptr @PyList_GetItem(ptr noundef %26, i64 noundef %sub.i.i) #8
-  tail call void @Py_IncRef(ptr noundef %call3.i.i) #8
+  %call3.i.i = tail call ptr @PyList_GetItem(ptr noundef %26, i64 noundef %sub.i.i) #9
+  tail call void @Py_IncRef(ptr noundef %call3.i.i) #9
   %27 = load ptr, ptr %workspaces.i.i, align 8
-  %call6.i.i = tail call i32 @PyList_SetSlice(ptr noundef %27, i64 noundef %sub.i.i, i64 noundef %call.i.i, ptr noundef null) #8
+  %call6.i.i = tail call i32 @PyList_SetSlice(ptr noundef %27, i64 noundef %sub.i.i, i64 noundef %call.i.i, ptr noundef null) #9
   br label %take_workspace.exit.i
 
 take_workspace.exit.i:                            ; preds = %if.end.i.i30, %if.then.i.i
@@ -211,7 +213,7 @@ if.end.i:                                         ; preds = %take_workspace.exit
   br i1 %loadedv.i, label %cond.true.i, label %cond.end.i
 
 cond.true.i:                                      ; preds = %if.end.i
-  %call2.i = tail call ptr @PyEval_SaveThread() #8
+  %call2.i = tail call ptr @PyEval_SaveThread() #9
   br label %cond.end.i
 
 cond.end.i:                                       ; preds = %cond.true.i, %if.end.i
@@ -244,17 +246,19 @@ if.then.i.i.i:                                    ; preds = %cond.end.i
   br label %hlox_enter_float_mode.exit.i
 
 hlox_enter_float_mode.exit.i:                     ; preds = %if.then.i.i.i, %cond.end.i
+  call void @llvm.lifetime.start.p0(ptr nonnull %context.i) #9
+  call void @llvm.memset.p0.i64(ptr noundef nonnull align 8 dereferenceable(32) %context.i, i8 0, i64 32, i1 false)
   %32 = load ptr, ptr %call1, align 8
-  call void %32(ptr noundef nonnull %vla, ptr noundef %28) #8
+  %call5.i = call i32 %32(ptr noundef nonnull %vla, ptr noundef %28, ptr noundef nonnull %context.i) #9
   call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i.i.i)
   call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i.i.i)
   %stmxcsr.i.i.i = load i32, ptr %tmp.i.i.i, align 4
   %and.i.i.i33 = and i32 %stmxcsr.i.i.i, -64
   call void @llvm.lifetime.end.p0(ptr nonnull %tmp.i.i.i)
   %cmp.not.i.i = icmp eq i32 %and.i.i.i.i, %and.i.i.i33
-  br i1 %cmp.not.i.i, label %hlox_set_float_mode.exit.i, label %if.then.i19.i
+  br i1 %cmp.not.i.i, label %hlox_set_float_mode.exit.i, label %if.then.i34.i
 
-if.then.i19.i:                                    ; preds = %hlox_enter_float_mode.exit.i
+if.then.i34.i:                                    ; preds = %hlox_enter_float_mode.exit.i
   call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i3.i.i)
   call void @llvm.lifetime.start.p0(ptr nonnull %tmp2.i.i.i)
   call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i3.i.i)
@@ -267,39 +271,53 @@ if.then.i19.i:                                    ; preds = %hlox_enter_float_mo
   call void @llvm.lifetime.end.p0(ptr nonnull %tmp2.i.i.i)
   br label %hlox_set_float_mode.exit.i
 
-hlox_set_float_mode.exit.i:                       ; preds = %if.then.i19.i, %hlox_enter_float_mode.exit.i
-  %tobool6.not.i = icmp eq ptr %cond.i, null
-  br i1 %tobool6.not.i, label %run.exit, label %if.then7.i
+hlox_set_float_mode.exit.i:                       ; preds = %if.then.i34.i, %hlox_enter_float_mode.exit.i
+  %tobool7.not.i = icmp eq ptr %cond.i, null
+  br i1 %tobool7.not.i, label %if.end9.i, label %if.then8.i
 
-if.then7.i:                                       ; preds = %hlox_set_float_mode.exit.i
-  call void @PyEval_RestoreThread(ptr noundef nonnull %cond.i) #8
-  br label %run.exit
+if.then8.i:                                       ; preds = %hlox_set_float_mode.exit.i
+  call void @PyEval_RestoreThread(ptr noundef nonnull %cond.i) #9
+  br label %if.end9.i
 
-run.exit:                                         ; preds = %hlox_set_float_mode.exit.i, %if.then7.i
+if.end9.i:                                        ; preds = %if.then8.i, %hlox_set_float_mode.exit.i
   %33 = load ptr, ptr %workspaces.i.i, align 8
-  %call9.i = call i32 @PyList_Append(ptr noundef %33, ptr noundef nonnull %retval.0.i.i) #8
-  %cmp.i = icmp eq i32 %call9.i, 0
-  call void @Py_DecRef(ptr noundef nonnull %retval.0.i.i) #8
+  %call10.i = call i32 @PyList_Append(ptr noundef %33, ptr noundef nonnull %retval.0.i.i) #9
+  call void @Py_DecRef(ptr noundef nonnull %retval.0.i.i) #9
+  %cmp11.i = icmp eq i32 %call5.i, 0
+  br i1 %cmp11.i, label %run.exit, label %run.exit.thread38
+
+run.exit.thread38:                                ; preds = %if.end9.i
+  %error15.i = getelementptr inbounds nuw i8, ptr %context.i, i64 8
+  %34 = load ptr, ptr %error15.i, align 8
+  %call16.i = call ptr @PyObject_Type(ptr noundef %34) #9
+  %call17.i = call ptr @PyException_GetTraceback(ptr noundef %34) #9
+  call void @PyErr_Restore(ptr noundef %call16.i, ptr noundef %34, ptr noundef %call17.i) #9
+  call void @llvm.lifetime.end.p0(ptr nonnull %context.i) #9
+  br label %if.end13
+
+run.exit:                                         ; preds = %if.end9.i
+  %cmp.i = icmp eq i32 %call10.i, 0
+  call void @llvm.lifetime.end.p0(ptr nonnull %context.i) #9
   br i1 %cmp.i, label %if.then11, label %if.end13
 
 if.then11:                                        ; preds = %run.exit
   %returns_tuple = getelementptr inbounds nuw i8, ptr %call1, i64 33
-  %34 = load i8, ptr %returns_tuple, align 1, !range !7, !noundef !8
-  %loadedv = trunc nuw i8 %34 to i1
+  %35 = load i8, ptr %returns_tuple, align 1, !range !7, !noundef !8
+  %loadedv = trunc nuw i8 %35 to i1
   br i1 %loadedv, label %cond.end, label %cond.false
 
 cond.false:                                       ; preds = %if.then11
-  %call12 = call ptr @PyTuple_GetItem(ptr noundef nonnull %call6, i64 noundef 0) #8
+  %call12 = call ptr @PyTuple_GetItem(ptr noundef nonnull %call6, i64 noundef 0) #9
   br label %cond.end
 
 cond.end:                                         ; preds = %if.then11, %cond.false
   %cond = phi ptr [ %call12, %cond.false ], [ %call6, %if.then11 ]
-  call void @Py_IncRef(ptr noundef %cond) #8
+  call void @Py_IncRef(ptr noundef %cond) #9
   br label %if.end13
 
-if.end13:                                         ; preds = %take_workspace.exit.i, %cond.end, %run.exit, %land.lhs.true, %if.end
-  %answer.0 = phi ptr [ %cond, %cond.end ], [ null, %run.exit ], [ null, %land.lhs.true ], [ null, %if.end ], [ null, %take_workspace.exit.i ]
-  call void @Py_DecRef(ptr noundef %call6) #8
+if.end13:                                         ; preds = %take_workspace.exit.i, %run.exit.thread38, %cond.end, %run.exit, %land.lhs.true, %if.end
+  %answer.0 = phi ptr [ %cond, %cond.end ], [ null, %run.exit ], [ null, %land.lhs.true ], [ null, %if.end ], [ null, %run.exit.thread38 ], [ null, %take_workspace.exit.i ]
+  call void @Py_DecRef(ptr noundef %call6) #9
   br label %cleanup
 
 cleanup:                                          ; preds = %if.end13, %if.then
@@ -311,25 +329,25 @@ cleanup:                                          ; preds = %if.end13, %if.then
 define void @hlox_initialize(ptr noundef %resource_exhausted) local_unnamed_addr #0 {
 entry:
   store ptr %resource_exhausted, ptr @ResourceExhausted, align 8
-  %call.i = tail call ptr @PyImport_ImportModule(ptr noundef nonnull @.str.3) #8
+  %call.i = tail call ptr @PyImport_ImportModule(ptr noundef nonnull @.str.3) #9
   %cmp.i = icmp eq ptr %call.i, null
   br i1 %cmp.i, label %land.lhs.true.i, label %if.end5.i
 
 land.lhs.true.i:                                  ; preds = %entry
   %0 = load ptr, ptr @PyExc_ModuleNotFoundError, align 8
-  %call1.i = tail call i32 @PyErr_ExceptionMatches(ptr noundef %0) #8
+  %call1.i = tail call i32 @PyErr_ExceptionMatches(ptr noundef %0) #9
   %tobool.not.i = icmp eq i32 %call1.i, 0
   br i1 %tobool.not.i, label %if.end, label %if.end.i
 
 if.end.i:                                         ; preds = %land.lhs.true.i
-  tail call void @PyErr_Clear() #8
-  %call2.i = tail call ptr @PyImport_ImportModule(ptr noundef nonnull @.str.4) #8
+  tail call void @PyErr_Clear() #9
+  %call2.i = tail call ptr @PyImport_ImportModule(ptr noundef nonnull @.str.4) #9
   %cmp3.i = icmp eq ptr %call2.i, null
   br i1 %cmp3.i, label %if.end, label %if.end5.i
 
 if.end5.i:                                        ; preds = %if.end.i, %entry
   %numpy.063.i = phi ptr [ %call2.i, %if.end.i ], [ %call.i, %entry ]
-  %call6.i = tail call ptr @PyObject_GetAttrString(ptr noundef nonnull %numpy.063.i, ptr noundef nonnull @.str.5) #8
+  %call6.i = tail call ptr @PyObject_GetAttrString(ptr noundef nonnull %numpy.063.i, ptr noundef nonnull @.str.5) #9
   %1 = load i64, ptr %numpy.063.i, align 8
   %dec.i.i = add nsw i64 %1, -1
   store i64 %dec.i.i, ptr %numpy.063.i, align 8
@@ -337,7 +355,7 @@ if.end5.i:                                        ; preds = %if.end.i, %entry
   br i1 %cmp.i.i, label %if.then.i.i, label %Py_DECREF.exit.i
 
 if.then.i.i:                                      ; preds = %if.end5.i
-  tail call void @_Py_Dealloc(ptr noundef nonnull %numpy.063.i) #8
+  tail call void @_Py_Dealloc(ptr noundef nonnull %numpy.063.i) #9
   br label %Py_DECREF.exit.i
 
 Py_DECREF.exit.i:                                 ; preds = %if.then.i.i, %if.end5.i
@@ -352,7 +370,7 @@ if.end9.i:                                        ; preds = %Py_DECREF.exit.i
 
 if.then12.i:                                      ; preds = %if.end9.i
   %3 = load ptr, ptr @PyExc_RuntimeError, align 8
-  tail call void @PyErr_SetString(ptr noundef %3, ptr noundef nonnull @.str.6) #8
+  tail call void @PyErr_SetString(ptr noundef %3, ptr noundef nonnull @.str.6) #9
   %4 = load i64, ptr %call6.i, align 8
   %dec.i50.i = add nsw i64 %4, -1
   store i64 %dec.i50.i, ptr %call6.i, align 8
@@ -360,11 +378,11 @@ if.then12.i:                                      ; preds = %if.end9.i
   br i1 %cmp.i51.i, label %if.then.i52.i, label %if.end
 
 if.then.i52.i:                                    ; preds = %if.then12.i
-  tail call void @_Py_Dealloc(ptr noundef nonnull %call6.i) #8
+  tail call void @_Py_Dealloc(ptr noundef nonnull %call6.i) #9
   br label %if.end
 
 if.end13.i:                                       ; preds = %if.end9.i
-  %call14.i = tail call ptr @PyCapsule_GetPointer(ptr noundef nonnull %call6.i, ptr noundef null) #8
+  %call14.i = tail call ptr @PyCapsule_GetPointer(ptr noundef nonnull %call6.i, ptr noundef null) #9
   store ptr %call14.i, ptr @PyArray_API, align 8
   %5 = load i64, ptr %call6.i, align 8
   %dec.i54.i = add nsw i64 %5, -1
@@ -373,7 +391,7 @@ if.end13.i:                                       ; preds = %if.end9.i
   br i1 %cmp.i55.i, label %if.then.i56.i, label %Py_DECREF.exit57.i
 
 if.then.i56.i:                                    ; preds = %if.end13.i
-  tail call void @_Py_Dealloc(ptr noundef nonnull %call6.i) #8
+  tail call void @_Py_Dealloc(ptr noundef nonnull %call6.i) #9
   %.pr.i = load ptr, ptr @PyArray_API, align 8
   br label %Py_DECREF.exit57.i
 
@@ -384,12 +402,12 @@ Py_DECREF.exit57.i:                               ; preds = %if.then.i56.i, %if.
 
 if.then16.i:                                      ; preds = %Py_DECREF.exit57.i
   %7 = load ptr, ptr @PyExc_RuntimeError, align 8
-  tail call void @PyErr_SetString(ptr noundef %7, ptr noundef nonnull @.str.7) #8
+  tail call void @PyErr_SetString(ptr noundef %7, ptr noundef nonnull @.str.7) #9
   br label %if.end
 
 if.end17.i:                                       ; preds = %Py_DECREF.exit57.i
   %8 = load ptr, ptr %6, align 8
-  %call18.i = tail call i32 %8() #8
+  %call18.i = tail call i32 %8() #9
   %cmp19.i = icmp ugt i32 %call18.i, 33554432
   br i1 %cmp19.i, label %if.then20.i, label %if.end24.i
 
@@ -397,28 +415,28 @@ if.then20.i:                                      ; preds = %if.end17.i
   %9 = load ptr, ptr @PyExc_RuntimeError, align 8
   %10 = load ptr, ptr @PyArray_API, align 8
   %11 = load ptr, ptr %10, align 8
-  %call22.i = tail call i32 %11() #8
-  %call23.i = tail call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %9, ptr noundef nonnull @.str.8, i32 noundef 33554432, i32 noundef %call22.i) #8
+  %call22.i = tail call i32 %11() #9
+  %call23.i = tail call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %9, ptr noundef nonnull @.str.8, i32 noundef 33554432, i32 noundef %call22.i) #9
   br label %if.end
 
 if.end24.i:                                       ; preds = %if.end17.i
   %12 = load ptr, ptr @PyArray_API, align 8
   %arrayidx25.i = getelementptr inbounds nuw i8, ptr %12, i64 1688
   %13 = load ptr, ptr %arrayidx25.i, align 8
-  %call26.i = tail call i32 %13() #8
+  %call26.i = tail call i32 %13() #9
   %cmp27.i = icmp slt i32 %call26.i, 18
   br i1 %cmp27.i, label %if.then28.i, label %if.end30.i
 
 if.then28.i:                                      ; preds = %if.end24.i
   %14 = load ptr, ptr @PyExc_RuntimeError, align 8
-  %call29.i = tail call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %14, ptr noundef nonnull @.str.9, i32 noundef 18, i32 noundef %call26.i) #8
+  %call29.i = tail call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %14, ptr noundef nonnull @.str.9, i32 noundef 18, i32 noundef %call26.i) #9
   br label %if.end
 
 if.end30.i:                                       ; preds = %if.end24.i
   %15 = load ptr, ptr @PyArray_API, align 8
   %arrayidx31.i = getelementptr inbounds nuw i8, ptr %15, i64 1680
   %16 = load ptr, ptr %arrayidx31.i, align 8
-  %call32.i = tail call i32 %16() #8
+  %call32.i = tail call i32 %16() #9
   switch i32 %call32.i, label %if.then37.i [
     i32 0, label %if.then34.i
     i32 1, label %_import_array.exit
@@ -426,12 +444,12 @@ if.end30.i:                                       ; preds = %if.end24.i
 
 if.then34.i:                                      ; preds = %if.end30.i
   %17 = load ptr, ptr @PyExc_RuntimeError, align 8
-  tail call void @PyErr_SetString(ptr noundef %17, ptr noundef nonnull @.str.10) #8
+  tail call void @PyErr_SetString(ptr noundef %17, ptr noundef nonnull @.str.10) #9
   br label %if.end
 
 if.then37.i:                                      ; preds = %if.end30.i
   %18 = load ptr, ptr @PyExc_RuntimeError, align 8
-  tail call void @PyErr_SetString(ptr noundef %18, ptr noundef nonnull @.str.11) #8
+  tail call void @PyErr_SetString(ptr noundef %18, ptr noundef nonnull @.str.11) #9
   br label %if.end
 
 _import_array.exit:                               ; preds = %if.end30.i
@@ -440,7 +458,7 @@ _import_array.exit:                               ; preds = %if.end30.i
   br i1 %tobool.not, label %if.then, label %if.end
 
 if.then:                                          ; preds = %_import_array.exit
-  %call1 = tail call ptr @PyCapsule_New(ptr noundef nonnull @hlox_blocks, ptr noundef nonnull @.str.1, ptr noundef null) #8
+  %call1 = tail call ptr @PyCapsule_New(ptr noundef nonnull @hlox_blocks, ptr noundef nonnull @.str.1, ptr noundef null) #9
   store ptr %call1, ptr @block_handler, align 8
   br label %if.end
 
@@ -506,7 +524,7 @@ cond.true:                                        ; preds = %for.body
   br label %cond.end
 
 cond.false:                                       ; preds = %for.body
-  %call5 = call ptr @PyTuple_GetItem(ptr noundef %arguments, i64 noundef %6) #8
+  %call5 = call ptr @PyTuple_GetItem(ptr noundef %arguments, i64 noundef %6) #9
   %arrayidx6 = getelementptr inbounds nuw ptr, ptr %buffers, i64 %6
   %7 = load ptr, ptr %arrayidx6, align 8
   %arrayidx7 = getelementptr inbounds nuw i8, ptr %vla, i64 %6
@@ -595,7 +613,7 @@ for.end.i.i:                                      ; preds = %for.cond.i.i, %for.
   %descr.i.i.i = getelementptr inbounds nuw i8, ptr %call5, i64 56
   %24 = load ptr, ptr %descr.i.i.i, align 8
   %25 = load ptr, ptr %arrayidx, align 8
-  %call22.i.i = call i32 @PyObject_RichCompareBool(ptr noundef %24, ptr noundef %25, i32 noundef 2) #8
+  %call22.i.i = call i32 @PyObject_RichCompareBool(ptr noundef %24, ptr noundef %25, i32 noundef 2) #9
   %cmp23.i.i = icmp eq i32 %call22.i.i, 1
   br i1 %cmp23.i.i, label %matching_data.exit.i, label %if.then9.i
 
@@ -606,7 +624,7 @@ matching_data.exit.i:                             ; preds = %for.end.i.i
   br i1 %tobool8.not.i, label %if.then9.i, label %if.end13.i
 
 if.then9.i:                                       ; preds = %for.body.i.i, %matching_data.exit.i, %for.end.i.i, %lor.lhs.false.i.i, %if.end3.i.i
-  call void @llvm.lifetime.start.p0(ptr nonnull %dims.i) #8
+  call void @llvm.lifetime.start.p0(ptr nonnull %dims.i) #9
   %dims10.i = getelementptr inbounds nuw i8, ptr %arrayidx, i64 16
   %27 = load ptr, ptr %dims10.i, align 8
   store ptr %27, ptr %dims.i, align 8
@@ -618,12 +636,12 @@ if.then9.i:                                       ; preds = %for.body.i.i, %matc
   %29 = load ptr, ptr @PyArray_API, align 8
   %arrayidx11.i = getelementptr inbounds nuw i8, ptr %29, i64 1080
   %30 = load ptr, ptr %arrayidx11.i, align 8
-  %call12.i = call ptr %30(ptr noundef %call5, ptr noundef nonnull %dims.i, i32 noundef 0) #8
-  call void @llvm.lifetime.end.p0(ptr nonnull %dims.i) #8
+  %call12.i = call ptr %30(ptr noundef %call5, ptr noundef nonnull %dims.i, i32 noundef 0) #9
+  call void @llvm.lifetime.end.p0(ptr nonnull %dims.i) #9
   br label %cond.end
 
 if.end13.i:                                       ; preds = %matching_data.exit.i, %if.end6.i
-  call void @Py_IncRef(ptr noundef nonnull %call5) #8
+  call void @Py_IncRef(ptr noundef nonnull %call5) #9
   br label %if.end11
 
 cond.end:                                         ; preds = %if.then9.i, %cond.true
@@ -649,7 +667,7 @@ if.then15:                                        ; preds = %if.end11.thread, %i
 
 for.inc:                                          ; preds = %if.end11, %if.then15
   %cond5462 = phi ptr [ %cond54, %if.end11 ], [ %cond5463, %if.then15 ]
-  %call19 = call i32 @PyTuple_SetItem(ptr noundef nonnull %results, i64 noundef %index.065, ptr noundef nonnull %cond5462) #8
+  %call19 = call i32 @PyTuple_SetItem(ptr noundef nonnull %results, i64 noundef %index.065, ptr noundef nonnull %cond5462) #9
   %inc = add nuw nsw i64 %index.065, 1
   %33 = load i64, ptr %result_count, align 8
   %cmp.not.not = icmp slt i64 %inc, %33
@@ -681,7 +699,7 @@ entry:
   br i1 %cmp58, label %for.body.lr.ph, label %for.cond.cleanup.thread
 
 for.cond.cleanup.thread:                          ; preds = %entry
-  call void @qsort(ptr noundef nonnull %vla, i64 noundef 0, i64 noundef 24, ptr noundef nonnull @by_start) #8
+  call void @qsort(ptr noundef nonnull %vla, i64 noundef 0, i64 noundef 24, ptr noundef nonnull @by_start) #9
   br label %for.cond.cleanup12
 
 for.body.lr.ph:                                   ; preds = %entry
@@ -689,7 +707,7 @@ for.body.lr.ph:                                   ; preds = %entry
   br label %for.body
 
 for.cond.cleanup:                                 ; preds = %if.end
-  call void @qsort(ptr noundef nonnull %vla, i64 noundef %count.1, i64 noundef 24, ptr noundef nonnull @by_start) #8
+  call void @qsort(ptr noundef nonnull %vla, i64 noundef %count.1, i64 noundef 24, ptr noundef nonnull @by_start) #9
   %cmp1161 = icmp sgt i64 %count.1, 1
   br i1 %cmp1161, label %for.body13, label %for.cond.cleanup12
 
@@ -767,19 +785,19 @@ entry:
   %0 = load ptr, ptr getelementptr inbounds nuw (i8, ptr @hlox_blocks, i64 136), align 8
   %bytes = getelementptr inbounds nuw i8, ptr %leaf, i64 24
   %1 = load i64, ptr %bytes, align 8
-  %call = tail call ptr %0(ptr noundef null, i64 noundef %1) #8
+  %call = tail call ptr %0(ptr noundef null, i64 noundef %1) #9
   %tobool.not = icmp eq ptr %call, null
   br i1 %tobool.not, label %if.then, label %if.end
 
 if.then:                                          ; preds = %entry
   %2 = load ptr, ptr @ResourceExhausted, align 8
   %3 = load i64, ptr %bytes, align 8
-  %call2 = tail call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %2, ptr noundef nonnull @.str.2, i64 noundef %3) #8
+  %call2 = tail call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %2, ptr noundef nonnull @.str.2, i64 noundef %3) #9
   br label %cleanup10
 
 if.end:                                           ; preds = %entry
   %4 = load ptr, ptr %leaf, align 8
-  tail call void @Py_IncRef(ptr noundef %4) #8
+  tail call void @Py_IncRef(ptr noundef %4) #9
   %5 = load ptr, ptr @PyArray_API, align 8
   %arrayidx = getelementptr inbounds nuw i8, ptr %5, i64 752
   %6 = load ptr, ptr %arrayidx, align 8
@@ -791,14 +809,14 @@ if.end:                                           ; preds = %entry
   %conv = trunc i64 %9 to i32
   %dims = getelementptr inbounds nuw i8, ptr %leaf, i64 16
   %10 = load ptr, ptr %dims, align 8
-  %call5 = tail call ptr %6(ptr noundef %7, ptr noundef %8, i32 noundef %conv, ptr noundef %10, ptr noundef null, ptr noundef nonnull %call, i32 noundef 1281, ptr noundef null) #8
+  %call5 = tail call ptr %6(ptr noundef %7, ptr noundef %8, i32 noundef %conv, ptr noundef %10, ptr noundef null, ptr noundef nonnull %call, i32 noundef 1281, ptr noundef null) #9
   %tobool6.not = icmp eq ptr %call5, null
   br i1 %tobool6.not, label %if.then7, label %if.end9
 
 if.then7:                                         ; preds = %if.end
   %11 = load ptr, ptr getelementptr inbounds nuw (i8, ptr @hlox_blocks, i64 160), align 8
   %12 = load i64, ptr %bytes, align 8
-  tail call void %11(ptr noundef null, ptr noundef nonnull %call, i64 noundef %12) #8
+  tail call void %11(ptr noundef null, ptr noundef nonnull %call, i64 noundef %12) #9
   br label %cleanup10
 
 if.end9:                                          ; preds = %if.end
@@ -809,7 +827,7 @@ if.end9:                                          ; preds = %if.end
   %14 = load ptr, ptr @block_handler, align 8
   %mem_handler = getelementptr inbounds nuw i8, ptr %call5, i64 88
   store ptr %14, ptr %mem_handler, align 8
-  tail call void @Py_IncRef(ptr noundef %14) #8
+  tail call void @Py_IncRef(ptr noundef %14) #9
   br label %cleanup10
 
 cleanup10:                                        ; preds = %if.then7, %if.end9, %if.then
@@ -836,11 +854,20 @@ entry:
 
 declare ptr @PyErr_Format(ptr noundef, ptr noundef, ...) local_unnamed_addr #1
 
+; Function Attrs: mustprogress nocallback nofree nounwind willreturn memory(argmem: write)
+declare void @llvm.memset.p0.i64(ptr writeonly captures(none), i8, i64, i1 immarg) #7
+
 declare ptr @PyEval_SaveThread() local_unnamed_addr #1
 
 declare void @PyEval_RestoreThread(ptr noundef) local_unnamed_addr #1
 
 declare i32 @PyList_Append(ptr noundef, ptr noundef) local_unnamed_addr #1
+
+declare void @PyErr_Restore(ptr noundef, ptr noundef, ptr noundef) local_unnamed_addr #1
+
+declare ptr @PyObject_Type(ptr noundef) local_unnamed_addr #1
+
+declare ptr @PyException_GetTraceback(ptr noundef) local_unnamed_addr #1
 
 declare i64 @PyList_Size(ptr noundef) local_unnamed_addr #1
 
@@ -849,10 +876,10 @@ declare ptr @PyList_GetItem(ptr noundef, i64 noundef) local_unnamed_addr #1
 declare i32 @PyList_SetSlice(ptr noundef, i64 noundef, i64 noundef, ptr noundef) local_unnamed_addr #1
 
 ; Function Attrs: nounwind memory(argmem: write)
-declare void @llvm.x86.sse.stmxcsr(ptr) #7
+declare void @llvm.x86.sse.stmxcsr(ptr) #8
 
 ; Function Attrs: nounwind
-declare void @llvm.x86.sse.ldmxcsr(ptr) #8
+declare void @llvm.x86.sse.ldmxcsr(ptr) #9
 
 declare ptr @PyImport_ImportModule(ptr noundef) local_unnamed_addr #1
 
@@ -869,7 +896,7 @@ declare ptr @PyCapsule_GetPointer(ptr noundef, ptr noundef) local_unnamed_addr #
 declare void @_Py_Dealloc(ptr noundef) local_unnamed_addr #1
 
 ; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
-declare range(i32 -1, 2) i32 @llvm.ucmp.i32.i64(i64, i64) #9
+declare range(i32 -1, 2) i32 @llvm.ucmp.i32.i64(i64, i64) #10
 
 attributes #0 = { nounwind uwtable "min-legal-vector-width"="0" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
 attributes #1 = { "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
@@ -878,9 +905,10 @@ attributes #3 = { nofree nounwind uwtable "min-legal-vector-width"="0" "no-trapp
 attributes #4 = { mustprogress nocallback nofree nounwind willreturn memory(argmem: readwrite) }
 attributes #5 = { nofree "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
 attributes #6 = { mustprogress nofree norecurse nosync nounwind willreturn memory(argmem: read) uwtable "min-legal-vector-width"="0" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
-attributes #7 = { nounwind memory(argmem: write) }
-attributes #8 = { nounwind }
-attributes #9 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+attributes #7 = { mustprogress nocallback nofree nounwind willreturn memory(argmem: write) }
+attributes #8 = { nounwind memory(argmem: write) }
+attributes #9 = { nounwind }
+attributes #10 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
 
 !llvm.module.flags = !{!0, !1, !2}
 

@@ -1,0 +1,26 @@
+"""Effects in a graph that holds only what its root needs.
+
+Effects happen in the order of `Function.nodes`. Whatever makes a function from a list of ops ties
+those with effects to its root, and the first graph pass turns that order into dependencies.
+"""
+
+from collections.abc import Iterable
+
+from hlox_dialect import ops, traits
+from hlox_dialect.graph import Node, located, post_order
+
+
+def keep_effects(root: Node, nodes: Iterable[Node]) -> Node:
+    """The value of `root`, after those of the nodes that have effects, in the order given."""
+    effects = [node for node in dict.fromkeys(nodes) if node.has_effects]
+    if not effects or effects == [node for node in post_order([root]) if node.has_effects]:
+        return root
+    with located(root.location):
+        return ops.get_tuple_element(ops.tuple_(*effects, root), index=len(effects))
+
+
+def can_speculate(node: Node) -> bool:
+    """Whether it may run where the program would not have run it. A user's call may fail."""
+    if node.has(traits.CALLS_OUT):
+        return node.attrs["kind"] == "lapack"
+    return all(can_speculate(x) for callee in node.callees() for x in callee.nodes)

@@ -1,0 +1,172 @@
+"""The places where a run can end early: calls out of compiled code, and each trip of a loop.
+
+A program owns no resources, so at such a place it simply returns the status that it was given.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from mlir import ir
+from mlir.dialects import arith, func, llvm, scf
+
+from hlox_dialect.call_sites import CallSite
+from hlox_lowering.native.sites import POLL, symbol_of
+
+#: The operations and bytes between polls: some milliseconds of work.
+_WORK_BETWEEN_POLLS = 1 << 24
+#: What a trip counts for apart from its kernels, and what a call does whose work is unknown.
+_TRIP_WORK, _CALL_WORK = 64, 1 << 18
+_LEAVE, _TRIP = "hlox.leave", "hlox.trip"
+
+# Counting down costs a loop one instruction, off its critical path, and a branch.
+_TRIP_TEXT = f"""
+llvm.func @{POLL}(!llvm.ptr) -> i32 attributes {{passthrough = ["cold"]}}
+llvm.func internal @{_TRIP}(%budget: !llvm.ptr, %work: i64, %context: !llvm.ptr) -> i32
+    attributes {{always_inline}} {{
+  %before = llvm.load %budget : !llvm.ptr -> i64
+  %left = llvm.sub %before, %work : i64
+  %none = llvm.mlir.constant(0 : i64) : i64
+  %is_spent = llvm.icmp "slt" %left, %none : i64
+  llvm.cond_br %is_spent weights([1, 1000000]), ^poll, ^go_on
+^go_on:
+  llvm.store %left, %budget : i64, !llvm.ptr
+  %ok = llvm.mlir.constant(0 : i32) : i32
+  llvm.return %ok : i32
+^poll:
+  %full = llvm.mlir.constant({_WORK_BETWEEN_POLLS} : i64) : i64
+  llvm.store %full, %budget : i64, !llvm.ptr
+  %status = llvm.call @{POLL}(%context) : (!llvm.ptr) -> i32
+  llvm.return %status : i32
+}}"""
+
+
+class Exits:
+    """Gives the entry function a context to pass on and a status to return.
+
+    `scf` cannot return early, so each exit is marked by a call until `finish`.
+    """
+
+    def __init__(self, functions: Mapping[str, Any], work: Mapping[str, int], threads: int) -> None:
+        """`work` has the operations and bytes of each kernel."""
+        callees = {name: op for name, op in functions.items() if "hlox.site" in op.attributes}
+        self.sites = [_site_of(op) for op in callees.values()]
+        #: LLVM functions, by the name of the declaration that each replaces.
+        self.definitions = {
+            name: _site_call(name, number, len(op.type.inputs), threads)
+            for number, (name, op) in enumerate(callees.items())
+        }
+        self._work = work
+        for callee in callees.values():
+            _take_context(callee)
+
+    def mark(self, entry: Any) -> None:
+        _take_context(entry)
+        with entry.context, ir.Location.unknown() as location:
+            self._i32, self._i64 = map(ir.IntegerType.get_signless, (32, 64))
+            self._pointer, body = llvm.PointerType.get(), entry.entry_block
+            self._entry, self._budget = entry, None
+            self._context = body.add_argument(self._pointer, location)
+            last = body.operations[len(body.operations) - 1]
+            with ir.InsertionPoint(last):
+                func.ReturnOp([arith.constant(self._i32, 0)])
+            last.erase()
+            self._mark(body)
+
+    def finish(self, entry: Any) -> None:
+        """In the LLVM dialect, replaces the blocks that leave with returns."""
+        for block in entry.regions[0].blocks if _LEAVE in self.definitions else ():
+            first = block.operations[0]
+            if first.operation.name == "llvm.call" and _callee(first) == _LEAVE:
+                status, location = first.operands[0], first.location
+                for op in reversed(list(block)):
+                    op.erase()
+                llvm.ReturnOp(arg=status, loc=location, ip=ir.InsertionPoint(block))
+
+    def _mark(self, block: Any) -> int:
+        """Returns the work of running each op in the block once."""
+        work = 0
+        for op in list(block):
+            name = op.operation.name
+            if name == "func.call":
+                work += self._work.get(_callee(op), _CALL_WORK)
+                if _callee(op) in self.definitions:
+                    with ir.InsertionPoint(op):
+                        call = func.CallOp([self._i32], _callee(op), [*op.operands, self._context])
+                        self._leave_unless_ok(call.result)
+                    op.erase()
+            elif name in ("scf.while", "scf.index_switch"):
+                inner = sum(map(self._mark, _blocks(op)))
+                work += inner
+                if name == "scf.while":
+                    self._count_trip(op.regions[1].blocks[0], _TRIP_WORK + inner)
+        return work
+
+    def _count_trip(self, body: Any, work: int) -> None:
+        if self._budget is None:  # All loops share it, so that short inner ones count too.
+            self._define(_TRIP, [self._pointer, self._i64, self._pointer], [self._i32], _TRIP_TEXT)
+            with ir.InsertionPoint.at_block_begin(self._entry.entry_block):
+                self._budget = llvm.alloca(self._pointer, arith.constant(self._i32, 1), self._i64)
+                llvm.store(arith.constant(self._i64, _WORK_BETWEEN_POLLS), self._budget)
+        with ir.InsertionPoint.at_block_terminator(body):
+            amount = arith.constant(self._i64, min(work, _WORK_BETWEEN_POLLS + 1))
+            call = func.CallOp([self._i32], _TRIP, [self._budget, amount, self._context])
+            self._leave_unless_ok(call.result)
+
+    def _leave_unless_ok(self, status: Any) -> None:
+        self._define(_LEAVE, [self._i32], [], "")
+        failed = arith.cmpi(arith.CmpIPredicate.ne, status, arith.constant(self._i32, 0))
+        with ir.InsertionPoint(scf.IfOp(failed).then_block):
+            func.CallOp([], _LEAVE, [status])
+            scf.YieldOp([])
+
+    def _define(self, name: str, inputs: Sequence[Any], results: Sequence[Any], text: str) -> None:
+        if name not in self.definitions:
+            self.definitions[name] = text
+            func.FuncOp(
+                name, (inputs, results), visibility="private", ip=ir.InsertionPoint(self._entry)
+            )
+
+
+def _take_context(function: Any) -> None:
+    with function.context:
+        inputs = [*function.type.inputs, llvm.PointerType.get()]
+        type = ir.FunctionType.get(inputs, [ir.IntegerType.get_signless(32)])
+        if "arg_attrs" in function.attributes:
+            function.arg_attrs = [*function.arg_attrs, ir.DictAttr.get({})]
+        function.attributes["function_type"] = ir.TypeAttr.get(type)
+
+
+def _blocks(op: Any) -> Iterator[Any]:
+    return (block for region in op.regions for block in region.blocks)
+
+
+def _callee(call: Any) -> str:
+    return call.attributes["callee"].value
+
+
+def _site_of(declaration: Any) -> CallSite:
+    fields = declaration.attributes["hlox.site"]
+    texts = (fields[name].value_bytes.decode(errors="surrogateescape") for name in CallSite._fields)
+    return CallSite(*texts)
+
+
+def _site_call(name: str, number: int, count: int, threads: int) -> str:
+    parameters = "".join(f"%p{n}: !llvm.ptr, " for n in range(count))
+    stores = "\n".join(
+        f"%at{n} = llvm.getelementptr %buffers[{n}] : (!llvm.ptr) -> !llvm.ptr, !llvm.ptr\n"
+        f"llvm.store %p{n}, %at{n} : !llvm.ptr, !llvm.ptr"
+        for n in range(count)
+    )
+    return f"""
+llvm.mlir.global external @{symbol_of(number)}() : !llvm.ptr
+llvm.func internal @{name}({parameters}%context: !llvm.ptr) -> i32 {{
+%count = llvm.mlir.constant({count} : i32) : i32
+%buffers = llvm.alloca %count x !llvm.ptr : (i32) -> !llvm.ptr
+{stores}
+%site = llvm.mlir.addressof @{symbol_of(number)} : !llvm.ptr
+%run = llvm.load %site : !llvm.ptr -> !llvm.ptr
+%threads = llvm.mlir.constant({threads} : i64) : i64
+%status = llvm.call %run(%context, %site, %buffers, %threads)
+    : !llvm.ptr, (!llvm.ptr, !llvm.ptr, !llvm.ptr, i64) -> i32
+llvm.return %status : i32
+}}"""

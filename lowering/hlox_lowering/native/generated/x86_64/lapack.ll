@@ -1,0 +1,176 @@
+; Made by `make native` from lapack.c. Do not edit. bfe2f357c174873a
+; ModuleID = 'lowering/hlox_lowering/native/lapack.c'
+source_filename = "lowering/hlox_lowering/native/lapack.c"
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+%struct.Job = type { ptr, ptr }
+%struct.Argument = type { i64, i64, i64, i64 }
+
+; Function Attrs: nounwind uwtable
+define noundef i32 @hlox_call_lapack(ptr noundef readnone captures(none) %0, ptr noundef %site, ptr noundef %buffers, i64 noundef %threads) local_unnamed_addr #0 {
+entry:
+  %job = alloca %struct.Job, align 8
+  call void @llvm.lifetime.start.p0(ptr nonnull %job) #3
+  store ptr %site, ptr %job, align 8
+  %results = getelementptr inbounds nuw i8, ptr %job, i64 8
+  %operands = getelementptr inbounds nuw i8, ptr %site, i64 32
+  %1 = load i64, ptr %operands, align 8
+  %add.ptr = getelementptr inbounds ptr, ptr %buffers, i64 %1
+  store ptr %add.ptr, ptr %results, align 8
+  %data = getelementptr inbounds nuw i8, ptr %site, i64 16
+  %2 = load ptr, ptr %data, align 8
+  %parts = getelementptr inbounds nuw i8, ptr %2, i64 8
+  %3 = load i64, ptr %parts, align 8
+  call void @hlox_parallel(ptr noundef nonnull @run_part, ptr noundef nonnull %job, i64 noundef %3, i64 noundef %threads) #3
+  call void @llvm.lifetime.end.p0(ptr nonnull %job) #3
+  ret i32 0
+}
+
+; Function Attrs: mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: readwrite)
+declare void @llvm.lifetime.start.p0(ptr captures(none)) #1
+
+declare void @hlox_parallel(ptr noundef, ptr noundef, i64 noundef, i64 noundef) local_unnamed_addr #2
+
+; Function Attrs: nounwind uwtable
+define internal void @run_part(ptr noundef readonly captures(none) %context, i64 noundef %part, i64 %0) #0 {
+entry:
+  %a = alloca [18 x ptr], align 16
+  %1 = load ptr, ptr %context, align 8
+  %data = getelementptr inbounds nuw i8, ptr %1, i64 16
+  %2 = load ptr, ptr %data, align 8
+  call void @llvm.lifetime.start.p0(ptr nonnull %a) #3
+  br label %for.body
+
+for.cond.cleanup:                                 ; preds = %for.body
+  %3 = load i64, ptr %2, align 8
+  %add = add nsw i64 %part, 1
+  %mul = mul nsw i64 %3, %add
+  %parts = getelementptr inbounds nuw i8, ptr %2, i64 8
+  %4 = load i64, ptr %parts, align 8
+  %div = sdiv i64 %mul, %4
+  %mul2 = mul nsw i64 %3, %part
+  %div4 = sdiv i64 %mul2, %4
+  %cmp675 = icmp slt i64 %div4, %div
+  br i1 %cmp675, label %for.cond10.preheader.lr.ph, label %for.cond.cleanup7
+
+for.cond10.preheader.lr.ph:                       ; preds = %for.cond.cleanup
+  %count = getelementptr inbounds nuw i8, ptr %2, i64 16
+  %arguments = getelementptr inbounds nuw i8, ptr %2, i64 24
+  %results = getelementptr inbounds nuw i8, ptr %context, i64 8
+  %arrayidx31 = getelementptr inbounds nuw i8, ptr %a, i64 8
+  %arrayidx32 = getelementptr inbounds nuw i8, ptr %a, i64 16
+  %arrayidx33 = getelementptr inbounds nuw i8, ptr %a, i64 24
+  %arrayidx34 = getelementptr inbounds nuw i8, ptr %a, i64 32
+  %arrayidx35 = getelementptr inbounds nuw i8, ptr %a, i64 40
+  %arrayidx36 = getelementptr inbounds nuw i8, ptr %a, i64 48
+  %arrayidx37 = getelementptr inbounds nuw i8, ptr %a, i64 56
+  %arrayidx38 = getelementptr inbounds nuw i8, ptr %a, i64 64
+  %arrayidx39 = getelementptr inbounds nuw i8, ptr %a, i64 72
+  %arrayidx40 = getelementptr inbounds nuw i8, ptr %a, i64 80
+  %arrayidx41 = getelementptr inbounds nuw i8, ptr %a, i64 88
+  %arrayidx42 = getelementptr inbounds nuw i8, ptr %a, i64 96
+  %arrayidx43 = getelementptr inbounds nuw i8, ptr %a, i64 104
+  %arrayidx44 = getelementptr inbounds nuw i8, ptr %a, i64 112
+  %arrayidx45 = getelementptr inbounds nuw i8, ptr %a, i64 120
+  %arrayidx46 = getelementptr inbounds nuw i8, ptr %a, i64 128
+  %arrayidx47 = getelementptr inbounds nuw i8, ptr %a, i64 136
+  br label %for.cond10.preheader
+
+for.body:                                         ; preds = %entry, %for.body
+  %indvars.iv = phi i64 [ 0, %entry ], [ %indvars.iv.next, %for.body ]
+  %arrayidx = getelementptr inbounds nuw ptr, ptr %a, i64 %indvars.iv
+  store ptr inttoptr (i64 1 to ptr), ptr %arrayidx, align 8
+  %indvars.iv.next = add nuw nsw i64 %indvars.iv, 1
+  %exitcond.not = icmp eq i64 %indvars.iv.next, 18
+  br i1 %exitcond.not, label %for.cond.cleanup, label %for.body, !llvm.loop !3
+
+for.cond10.preheader:                             ; preds = %for.cond10.preheader.lr.ph, %for.cond.cleanup13
+  %matrix.076 = phi i64 [ %div4, %for.cond10.preheader.lr.ph ], [ %inc49, %for.cond.cleanup13 ]
+  %5 = load i64, ptr %count, align 8
+  %cmp1172 = icmp sgt i64 %5, 0
+  br i1 %cmp1172, label %for.body14, label %for.cond.cleanup13
+
+for.cond.cleanup7:                                ; preds = %for.cond.cleanup13, %for.cond.cleanup
+  call void @llvm.lifetime.end.p0(ptr nonnull %a) #3
+  ret void
+
+for.cond.cleanup13:                               ; preds = %cond.end, %for.cond10.preheader
+  %6 = load ptr, ptr %context, align 8
+  %target = getelementptr inbounds nuw i8, ptr %6, i64 8
+  %7 = load ptr, ptr %target, align 8
+  %8 = load ptr, ptr %a, align 16
+  %9 = load ptr, ptr %arrayidx31, align 8
+  %10 = load ptr, ptr %arrayidx32, align 16
+  %11 = load ptr, ptr %arrayidx33, align 8
+  %12 = load ptr, ptr %arrayidx34, align 16
+  %13 = load ptr, ptr %arrayidx35, align 8
+  %14 = load ptr, ptr %arrayidx36, align 16
+  %15 = load ptr, ptr %arrayidx37, align 8
+  %16 = load ptr, ptr %arrayidx38, align 16
+  %17 = load ptr, ptr %arrayidx39, align 8
+  %18 = load ptr, ptr %arrayidx40, align 16
+  %19 = load ptr, ptr %arrayidx41, align 8
+  %20 = load ptr, ptr %arrayidx42, align 16
+  %21 = load ptr, ptr %arrayidx43, align 8
+  %22 = load ptr, ptr %arrayidx44, align 16
+  %23 = load ptr, ptr %arrayidx45, align 8
+  %24 = load ptr, ptr %arrayidx46, align 16
+  %25 = load ptr, ptr %arrayidx47, align 8
+  tail call void %7(ptr noundef %8, ptr noundef %9, ptr noundef %10, ptr noundef %11, ptr noundef %12, ptr noundef %13, ptr noundef %14, ptr noundef %15, ptr noundef %16, ptr noundef %17, ptr noundef %18, ptr noundef %19, ptr noundef %20, ptr noundef %21, ptr noundef %22, ptr noundef %23, ptr noundef %24, ptr noundef %25) #3
+  %inc49 = add i64 %matrix.076, 1
+  %exitcond82.not = icmp eq i64 %inc49, %div
+  br i1 %exitcond82.not, label %for.cond.cleanup7, label %for.cond10.preheader, !llvm.loop !6
+
+for.body14:                                       ; preds = %for.cond10.preheader, %cond.end
+  %indvars.iv78 = phi i64 [ %indvars.iv.next79, %cond.end ], [ 0, %for.cond10.preheader ]
+  %arrayidx16 = getelementptr inbounds nuw %struct.Argument, ptr %arguments, i64 %indvars.iv78
+  %26 = load i64, ptr %arrayidx16, align 8
+  %cmp17 = icmp eq i64 %26, -1
+  br i1 %cmp17, label %cond.true, label %cond.false
+
+cond.true:                                        ; preds = %for.body14
+  %value = getelementptr inbounds nuw i8, ptr %arrayidx16, i64 24
+  br label %cond.end
+
+cond.false:                                       ; preds = %for.body14
+  %27 = load ptr, ptr %results, align 8
+  %arrayidx20 = getelementptr inbounds ptr, ptr %27, i64 %26
+  %28 = load ptr, ptr %arrayidx20, align 8
+  %per_matrix = getelementptr inbounds nuw i8, ptr %arrayidx16, i64 8
+  %29 = load i64, ptr %per_matrix, align 8
+  %mul21 = mul nsw i64 %29, %matrix.076
+  %add.ptr = getelementptr inbounds i8, ptr %28, i64 %mul21
+  %per_part = getelementptr inbounds nuw i8, ptr %arrayidx16, i64 16
+  %30 = load i64, ptr %per_part, align 8
+  %mul22 = mul nsw i64 %30, %part
+  %add.ptr23 = getelementptr inbounds i8, ptr %add.ptr, i64 %mul22
+  br label %cond.end
+
+cond.end:                                         ; preds = %cond.false, %cond.true
+  %cond = phi ptr [ %value, %cond.true ], [ %add.ptr23, %cond.false ]
+  %arrayidx25 = getelementptr inbounds nuw ptr, ptr %a, i64 %indvars.iv78
+  store ptr %cond, ptr %arrayidx25, align 8
+  %indvars.iv.next79 = add nuw nsw i64 %indvars.iv78, 1
+  %exitcond81.not = icmp eq i64 %indvars.iv.next79, %5
+  br i1 %exitcond81.not, label %for.cond.cleanup13, label %for.body14, !llvm.loop !7
+}
+
+; Function Attrs: mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: readwrite)
+declare void @llvm.lifetime.end.p0(ptr captures(none)) #1
+
+attributes #0 = { nounwind uwtable "min-legal-vector-width"="0" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
+attributes #1 = { mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: readwrite) }
+attributes #2 = { "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
+attributes #3 = { nounwind }
+
+!llvm.module.flags = !{!0, !1, !2}
+
+!0 = !{i32 1, !"wchar_size", i32 4}
+!1 = !{i32 8, !"PIC Level", i32 2}
+!2 = !{i32 7, !"uwtable", i32 2}
+!3 = distinct !{!3, !4, !5}
+!4 = !{!"llvm.loop.mustprogress"}
+!5 = !{!"llvm.loop.unroll.disable"}
+!6 = distinct !{!6, !4, !5}
+!7 = distinct !{!7, !4, !5}

@@ -1,0 +1,51 @@
+// Calls any LAPACK routine over a batch, from a table of its arguments, which sites.py writes.
+
+#include "calls.h"
+#include "pool.h"
+
+enum { MOST_ARGUMENTS = 18, CONSTANT = -1 };
+
+typedef struct {
+  int64_t result;  // The buffer that it points into, or CONSTANT.
+  int64_t per_matrix, per_part;  // Steps in bytes.
+  int64_t value;  // Little-endian, so it also reads as an int or a char.
+} Argument;
+
+typedef struct {
+  int64_t matrices, parts, count;
+  Argument arguments[];
+} Table;
+
+typedef struct {
+  const hlox_site *site;
+  char **results;
+} Job;
+
+// Both of our ABIs let a function be given more arguments than it takes.
+#define SIX void *, void *, void *, void *, void *, void *
+typedef void Routine(SIX, SIX, SIX);
+
+static void run_part(void *context, int64_t part, int64_t) {
+  const Job *job = context;
+  const Table *table = job->site->data;
+  // After its arguments, Fortran passes the length of each text, which is 1.
+  void *a[MOST_ARGUMENTS];
+  for (int n = 0; n < MOST_ARGUMENTS; n++) a[n] = (void *)1;
+  int64_t end = table->matrices * (part + 1) / table->parts;
+  for (int64_t matrix = table->matrices * part / table->parts; matrix < end; matrix++) {
+    for (int n = 0; n < table->count; n++) {
+      const Argument *x = &table->arguments[n];
+      a[n] = x->result == CONSTANT
+                 ? (void *)&x->value
+                 : job->results[x->result] + matrix * x->per_matrix + part * x->per_part;
+    }
+    ((Routine *)job->site->target)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9],
+                                   a[10], a[11], a[12], a[13], a[14], a[15], a[16], a[17]);
+  }
+}
+
+int32_t hlox_call_lapack(hlox_context *, const hlox_site *site, void **buffers, int64_t threads) {
+  Job job = {site, (char **)buffers + site->operands};
+  hlox_parallel(run_part, &job, ((const Table *)site->data)->parts, threads);
+  return HLOX_OK;
+}

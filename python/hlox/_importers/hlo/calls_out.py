@@ -1,0 +1,110 @@
+"""The custom calls that stay calls, read from and written as XLA's attributes."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from hlox._importers.hlo.instruction import Instruction
+from hlox._importers.hlo.scanner import excerpt
+from hlox_dialect import ops
+from hlox_dialect.call_sites import print_signature, site_of
+from hlox_dialect.errors import InvalidArgument, Unimplemented
+from hlox_dialect.graph import Node
+from hlox_dialect.shape import Dims, Shape
+
+_CALLBACKS = ("xla_ffi_python_cpu_callback", "xla_ffi_partitioned_python_cpu_callback")
+_FAIL = "hlox.fail"
+_TYPED_FFI = "API_VERSION_TYPED_FFI"
+_ALIAS = re.compile(r"\{([\d,\s]*)\}\s*:\s*\((\d{1,9})\s*,\s*\{\s*\}\s*\)")
+
+
+def read_call_out(instruction: Instruction, target: str) -> Node:
+    attributes = instruction.attributes
+    if attributes.keys() & {"called_computations", "to_apply"}:
+        raise Unimplemented(f"custom-call to {excerpt(target)} is not supported")
+    kind, config = "registered", unquoted(attributes.get("backend_config", ""))
+    if target in _CALLBACKS:
+        if not (index := re.search(r"\bindex = (\d+)", config)):
+            raise InvalidArgument(f"the backend_config of {target} needs an index")
+        kind, config = "callback", index[1]
+    elif target == _FAIL:
+        kind = "fail"
+    elif attributes.get("api_version") == _TYPED_FFI:
+        kind = "ffi"
+    operands, result = constrained_shapes(instruction)
+    is_plain = all(x == x.without_layout() for x in (*operands, result))
+    return ops.custom_call(
+        *instruction.operands,
+        target=target,
+        shape=instruction.shape,
+        kind=kind,
+        config=config,
+        has_side_effect=instruction.flag("custom_call_has_side_effect"),
+        aliases=_aliases(attributes.get("output_to_operand_aliasing", "{}"), result),
+        signature="" if is_plain else print_signature(operands, result),
+    )
+
+
+def constrained_shapes(instruction: Instruction) -> tuple[tuple[Shape, ...], Shape]:
+    """The operands and the result as the target sees them. With no constraints, XLA uses rows."""
+    operands = tuple(x.shape for x in instruction.operands)
+    text = instruction.attributes.get("operand_layout_constraints")
+    if text is None or instruction.declared is None:
+        return operands, instruction.shape
+    constrained = Shape.parse(f"({text[1:-1]})").elements
+    if tuple(x.without_layout() for x in constrained) != operands:
+        raise InvalidArgument(f"operand_layout_constraints {text} must have the operands' shapes")
+    return constrained, instruction.declared
+
+
+def _paths(shape: Shape, path: Dims = ()) -> Iterator[Dims]:
+    """The index of each leaf."""
+    if not shape.is_tuple:
+        yield path
+    for position, element in enumerate(shape.elements if shape.is_tuple else ()):
+        yield from _paths(element, (*path, position))
+
+
+def _aliases(text: str, result: Shape) -> Dims:
+    pairs = {tuple(map(int, re.findall(r"\d+", at))): int(n) for at, n in _ALIAS.findall(text)}
+    paths = list(_paths(result))
+    if len(pairs) != text.count("(") or not pairs.keys() <= set(paths):
+        raise InvalidArgument(f"output_to_operand_aliasing {text} must name arrays of {result}")
+    return tuple(pairs.get(path, -1) for path in paths) if pairs else ()
+
+
+def unquoted(text: str) -> str:
+    """A string's value, with C's escapes undone, or any other attribute as it is."""
+    if not text.startswith('"'):
+        return text
+    try:
+        data = text[1:-1].encode().decode("unicode_escape").encode("latin-1")
+    except UnicodeError:
+        raise InvalidArgument(f"{excerpt(text)} has a bad escape") from None
+    return data.decode(errors="surrogateescape")
+
+
+def quoted(text: str) -> str:
+    data = text.encode(errors="surrogateescape")
+    return '"' + re.sub(rb'[^ -~]|["\\]', lambda m: b"\\%03o" % m[0][0], data).decode() + '"'
+
+
+def print_call_out(node: Node) -> tuple[str, dict[str, Any]]:
+    """The result's shape and the attributes."""
+    site, shape = site_of(node), str(node.shape)
+    config = f"{{index = {site.config} : ui64}}" if site.kind == "callback" else site.config
+    attributes = {"custom_call_target": quoted(_FAIL if site.kind == "fail" else site.target)}
+    if node.attrs["signature"]:
+        layouts = ", ".join(x.to_string(layout=True) for x in site.operands)
+        attributes["operand_layout_constraints"] = f"{{{layouts}}}"
+        shape = site.result.to_string(layout=True)
+    if node.attrs["has_side_effect"]:
+        attributes["custom_call_has_side_effect"] = "true"
+    pairs = zip(_paths(node.shape), node.attrs["aliases"], strict=False)
+    if aliases := [f"{{{','.join(map(str, at))}}}: ({n}, {{}})" for at, n in pairs if n >= 0]:
+        attributes["output_to_operand_aliasing"] = f"{{{', '.join(aliases)}}}"
+    if site.kind in ("ffi", "callback"):
+        attributes["api_version"] = _TYPED_FFI
+    if config:
+        attributes["backend_config"] = quoted(config)
+    return shape, attributes

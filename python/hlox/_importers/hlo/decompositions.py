@@ -1,0 +1,137 @@
+"""JAX's calls to LAPACK for eigenvalues, singular values and their kin, as our ops.
+
+Those ops give NaN where LAPACK fails, so `info` is 1 there, and not LAPACK's own count.
+"""
+
+import json
+import re
+
+from hlox._importers.hlo.calls_out import unquoted
+from hlox._importers.hlo.custom_calls import implements, lapack_option, lapack_targets
+from hlox._importers.hlo.instruction import Instruction
+from hlox._importers.hlo.nodes import compare, converted, filled, reducer, scalar
+from hlox_dialect import ops
+from hlox_dialect.declaration import OPS
+from hlox_dialect.element_types import PRED, S32
+from hlox_dialect.errors import InvalidArgument, Unimplemented
+from hlox_dialect.graph import Node
+from hlox_dialect.shape import Shape
+
+#: These have no opcode in XLA, so they are printed as `hlox.NAME`, with their attributes as JSON.
+OWN_OPS = (
+    "eigh", "svd", "eig", "schur", "hessenberg", "tridiagonal", "pivoted_qr",
+    "call_out", "end_effects",
+)  # fmt: skip
+
+
+@implements(*(f"hlox.{name}" for name in OWN_OPS))
+def _own_op(instruction: Instruction) -> Node:
+    text = unquoted(instruction.attributes.get("backend_config", "{}"))
+    try:
+        attributes = dict(json.loads(text))
+    except (TypeError, ValueError):
+        raise InvalidArgument(f"the backend_config of {instruction.opcode} must be JSON") from None
+    if instruction.opcode == "hlox.call_out":
+        attributes["shapes"] = instruction.shape
+    return OPS[instruction.opcode.removeprefix("hlox.")](*instruction.operands, **attributes)
+
+
+def _parts(node: Node) -> list[Node]:
+    return [ops.get_tuple_element(node, index=index) for index in range(len(node.shape.elements))]
+
+
+def _no_failure(a: Node) -> Node:
+    return filled(0, Shape.array(S32, a.shape.dims[:-2]))
+
+
+def _info(values: Node) -> Node:
+    """Whether a matrix has values, and all are NaN."""
+    axis = values.shape.rank - 1
+    start = scalar(values.shape.dims[axis] > 0, PRED)
+    failed = ops.reduce(
+        compare(values, "NE", values), start, dimensions=(axis,), to_apply=reducer(ops.and_, PRED)
+    )
+    return converted(failed, S32)
+
+
+def _unused(instruction: Instruction, position: int) -> Node:
+    """A result that LAPACK was not asked for, or leaves destroyed."""
+    results = instruction.shape.elements
+    if len(results) < max(position + 1, -position):
+        raise InvalidArgument(f"{instruction.opcode} has more results than {instruction.shape}")
+    return filled(0, results[position])
+
+
+def _eigenvalues(values: Node, a: Node) -> list[Node]:
+    return [values] if a.shape.element_type.is_complex else [ops.real(values), ops.imag(values)]
+
+
+@implements(*lapack_targets("syevd", "heevd"))
+def _syevd(instruction: Instruction) -> Node:
+    lower = lapack_option(instruction, "uplo", "LU") == "L"
+    vectors, values = _parts(ops.eigh(*instruction.exactly(1), lower=lower))
+    return ops.tuple_(vectors, values, _info(values))
+
+
+@implements("Eigh")
+def _xla_eigh(instruction: Instruction) -> Node:
+    """XLA's own, whose config starts with whether to read the lower triangle."""
+    config = unquoted(instruction.attributes.get("backend_config", ""))
+    return ops.eigh(*instruction.exactly(1), lower=not config.startswith("0"))
+
+
+@implements(*lapack_targets("gesdd"), *lapack_targets("gesvd"))
+def _gesdd(instruction: Instruction) -> Node:
+    vectors = {"N": "none", "S": "thin", "A": "full"}[lapack_option(instruction, "mode", "NSA")]
+    algorithm = "qr" if "gesvd" in instruction.opcode else "divide_and_conquer"
+    values, *bases = _parts(ops.svd(*instruction.exactly(1), vectors=vectors, algorithm=algorithm))
+    bases = bases or [_unused(instruction, 2), _unused(instruction, 3)]
+    return ops.tuple_(_unused(instruction, 0), values, *bases, _info(values))
+
+
+@implements(*lapack_targets("geev"))
+def _geev(instruction: Instruction) -> Node:
+    (a,) = instruction.exactly(1)
+    left, right = (
+        lapack_option(instruction, f"compute_{x}", "VN") == "V" for x in ("left", "right")
+    )
+    values, *vectors = _parts(ops.eig(a, left=left, right=right))
+    return ops.tuple_(
+        *_eigenvalues(values, a),
+        vectors[0] if left else _unused(instruction, -3),
+        vectors[-1] if right else _unused(instruction, -2),
+        _info(values),
+    )
+
+
+@implements(*lapack_targets("gees"))
+def _gees(instruction: Instruction) -> Node:
+    (a,), wanted = instruction.exactly(1), lapack_option(instruction, "mode", "VN") == "V"
+    lapack_option(instruction, "sort", "N")
+    form, values, *vectors = _parts(ops.schur(a, vectors=wanted))
+    vectors = vectors or [_unused(instruction, 1)]
+    return ops.tuple_(form, *vectors, *_eigenvalues(values, a), _no_failure(a), _info(values))
+
+
+@implements(*lapack_targets("gehrd"))
+def _gehrd(instruction: Instruction) -> Node:
+    (a,), config = instruction.exactly(1), instruction.attributes.get("backend_config", "")
+    results = _parts(ops.hessenberg(a))
+    if dict(re.findall(r"\b(low|high) = (\d+)", config)) != {
+        "low": "1",
+        "high": str(a.shape.dims[-1]),
+    }:
+        raise Unimplemented(f"{instruction.opcode} must reduce whole matrices: low = 1, high = n")
+    return ops.tuple_(*results, _no_failure(a))
+
+
+@implements(*lapack_targets("sytrd", "hetrd"))
+def _sytrd(instruction: Instruction) -> Node:
+    (a,), lower = instruction.exactly(1), lapack_option(instruction, "uplo", "LU") == "L"
+    return ops.tuple_(*_parts(ops.tridiagonal(a, lower=lower)), _no_failure(a))
+
+
+@implements(*lapack_targets("geqp3"))
+def _geqp3(instruction: Instruction) -> Node:
+    packed, order, taus = _parts(ops.pivoted_qr(*instruction.exactly(2)))
+    return ops.tuple_(packed, ops.add(order, filled(1, order.shape)), taus)

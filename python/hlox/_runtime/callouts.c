@@ -1,0 +1,151 @@
+// The calls out of compiled code that involve Python: its functions, its exceptions, its signals.
+
+#include <Python.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "calls.h"
+#include "float_mode.h"
+
+// Polling takes the GIL, which another thread may keep for 5 ms.
+enum { POLL_NANOSECONDS = 100'000'000 };
+
+static PyObject *Error;
+
+// Moves the exception that is set into the context, since this thread's state may not last.
+static int32_t take_exception(hlox_context *context) {
+  PyObject *type, *value, *traceback;
+  PyErr_Fetch(&type, &value, &traceback);
+  PyErr_NormalizeException(&type, &value, &traceback);
+  if (traceback) PyException_SetTraceback(value, traceback);
+  Py_DecRef(type);
+  Py_DecRef(traceback);
+  context->error = value;
+  return HLOX_PYTHON_ERROR;
+}
+
+// The function is given copies, since it or a traceback may keep them after the run.
+static PyObject *apply(const hlox_site *site, void **buffers, const int64_t *sizes) {
+  PyObject *arguments = PyTuple_New(site->operands);
+  for (int64_t n = 0; arguments && n < site->operands; n++) {
+    PyObject *copy = PyByteArray_FromStringAndSize(buffers[n], sizes[n]);
+    if (!copy) {
+      Py_DecRef(arguments);
+      return NULL;
+    }
+    PyTuple_SetItem(arguments, n, copy);
+  }
+  PyObject *results = arguments ? PyObject_CallObject(site->target, arguments) : NULL;
+  Py_DecRef(arguments);
+  return results;
+}
+
+// The target gives a list of the results' bytes, and `data` has the size of each buffer.
+int32_t hlox_call_python(hlox_context *context, const hlox_site *site, void **buffers, int64_t) {
+  const int64_t *sizes = site->data;
+  PyGILState_STATE gil = PyGILState_Ensure();
+  hlox_float_mode ours = hlox_enter_float_mode(false);
+  PyObject *results = apply(site, buffers, sizes);
+  for (int64_t n = 0; !PyErr_Occurred() && n < site->results; n++) {
+    Py_buffer view;
+    if (PyObject_GetBuffer(PyList_GetItem(results, n), &view, PyBUF_SIMPLE)) break;
+    memcpy(buffers[site->operands + n], view.buf, sizes[site->operands + n]);
+    PyBuffer_Release(&view);
+  }
+  int32_t status = PyErr_Occurred() ? take_exception(context) : HLOX_OK;
+  Py_DecRef(results);
+  hlox_set_float_mode(ours);
+  PyGILState_Release(gil);
+  return status;
+}
+
+// Ends the run with an hlox.Error.
+int32_t hlox_raise(hlox_context *context, const char *format, const char *first, const char *then) {
+  PyGILState_STATE gil = PyGILState_Ensure();
+  PyErr_Format(Error, format, first, then);
+  int32_t status = take_exception(context);
+  PyGILState_Release(gil);
+  return status;
+}
+
+// The target's name follows the opaque text and its terminator.
+int32_t hlox_call_c_or_raise(hlox_context *context, const hlox_site *site, void **buffers,
+                             int64_t threads) {
+  if (hlox_call_c(context, site, buffers, threads) == HLOX_OK) return HLOX_OK;
+  const char *name = (const char *)site->data + site->size + 1;
+  return hlox_raise(context, "%s failed: %s", name, context->error);
+}
+
+int32_t hlox_call_raise(hlox_context *context, const hlox_site *site, void **, int64_t) {
+  return hlox_raise(context, "%s", site->data, NULL);
+}
+
+// Only Python's main thread is told of signals, and XLA runs programs on threads of its own. For
+// those, a handler in front of Python's counts the interrupts.
+static _Atomic int64_t interrupts = 1;
+static struct sigaction pythons;
+
+static void count_interrupt(int number) {
+  interrupts++;
+  pythons.sa_handler(number);
+}
+
+static void watch_interrupts(void) {
+  struct sigaction now;
+  sigaction(SIGINT, NULL, &now);
+  bool is_plain = now.sa_handler != SIG_DFL && now.sa_handler != SIG_IGN;
+  // Any other handler that came after ours may call ours, so ours must not call it.
+  bool is_pythons = !pythons.sa_handler || pythons.sa_handler == now.sa_handler;
+  if (!is_plain || !is_pythons || now.sa_flags & SA_SIGINFO) return;
+  pythons = now;
+  now.sa_handler = count_interrupt;
+  sigaction(SIGINT, &now, NULL);
+}
+
+// Whether Ctrl-C raises KeyboardInterrupt. A program's own handler may want the work to go on.
+static bool interrupts_raise(void) {
+  PyObject *module = PyImport_ImportModule("_signal");
+  PyObject *handler = module ? PyObject_CallMethod(module, "getsignal", "i", SIGINT) : NULL;
+  PyObject *usual = handler ? PyObject_GetAttrString(module, "default_int_handler") : NULL;
+  bool is_usual = usual && usual == handler;
+  Py_DecRef(usual);
+  Py_DecRef(handler);
+  Py_DecRef(module);
+  PyErr_Clear();
+  return is_usual;
+}
+
+static int32_t poll_from_xla(hlox_context *context) {
+  int64_t before = context->interrupts_before;
+  context->interrupts_before = interrupts;
+  if (before == context->interrupts_before || !Py_IsInitialized()) return HLOX_OK;
+  PyGILState_STATE gil = PyGILState_Ensure();
+  int32_t status = HLOX_OK;
+  if (!before) {
+    watch_interrupts();
+  } else if (interrupts_raise()) {
+    PyErr_SetNone(PyExc_KeyboardInterrupt);
+    status = take_exception(context);
+  }
+  PyGILState_Release(gil);
+  return status;
+}
+
+int32_t hlox_poll(hlox_context *context) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+  int64_t now = time.tv_sec * 1'000'000'000 + time.tv_nsec, due = context->next_poll;
+  if (now < due) return HLOX_OK;
+  context->next_poll = now + POLL_NANOSECONDS;
+  if (!due) return HLOX_OK;  // The first poll only starts the clock.
+  if (gettid() != getpid()) return context->ffi_frame ? poll_from_xla(context) : HLOX_OK;
+  PyGILState_STATE gil = PyGILState_Ensure();
+  int32_t status = PyErr_CheckSignals() ? take_exception(context) : HLOX_OK;
+  PyGILState_Release(gil);
+  return status;
+}
+
+void hlox_initialize_callouts(PyObject *error) { Error = error; }

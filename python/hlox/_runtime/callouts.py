@@ -1,0 +1,141 @@
+"""Binds a program's call sites to their targets in this process."""
+
+import ctypes
+from _ctypes import CFuncPtr
+from collections.abc import Callable, Sequence
+from ctypes import PYFUNCTYPE, c_char_p, c_int64, c_void_p, py_object, pythonapi
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hlox._computation import Computation
+from hlox._runtime import shared
+from hlox_dialect import traits
+from hlox_dialect.call_sites import CallSite, site_of
+from hlox_dialect.errors import Error, InvalidArgument
+from hlox_dialect.graph import reachable
+from hlox_dialect.scipy_lapack import scipy_linalg
+from hlox_dialect.targets import REGISTERED, Callbacks, CFunction, find_target
+from hlox_lowering.native import sites
+from hlox_lowering.native.loader import LoadedObject
+
+_SOURCE = Path(__file__).with_suffix(".c")
+
+
+def register_custom_call(name: str, target: Any) -> None:
+    """Gives `ops.custom_call(name, ...)` its target, in programs compiled or unpickled from now on.
+
+    A Python function takes an array for each operand, and returns an array or a tuple of them.
+    A C function is a ctypes function, a capsule or an address, of the type
+    `void (void *out, const void **in, const char *opaque, size_t size, const char **error)`.
+    """
+    if not isinstance(name, str) or not name:
+        raise InvalidArgument(f"a custom call's name must be a non-empty string, got {name!r}")
+    if isinstance(target, CFuncPtr | c_void_p):
+        address = ctypes.cast(target, c_void_p).value or 0
+    elif type(target).__name__ == "PyCapsule":
+        address = capsule_address(target)
+    elif isinstance(target, int) and not isinstance(target, bool):
+        address = target
+    elif callable(target):
+        REGISTERED[name] = target
+        return
+    else:
+        raise InvalidArgument(
+            f"the target of {name!r} must be a Python function or a C function pointer, "
+            f"got a {type(target).__name__}"
+        )
+    if not 0 < address < 1 << 64:
+        raise InvalidArgument(f"the target of {name!r} is no function's address: {address}")
+    REGISTERED[name] = CFunction(address, target)
+
+
+def capsule_address(capsule: object) -> int:
+    name = PYFUNCTYPE(c_char_p, py_object)(("PyCapsule_GetName", pythonapi))(capsule)
+    return PYFUNCTYPE(c_void_p, py_object, c_char_p)(("PyCapsule_GetPointer", pythonapi))(
+        capsule, name
+    )
+
+
+def check_targets(computation: Computation) -> None:
+    """Refuses a call that has no target before any compiling, and with its location."""
+    for function in reachable(computation._function):
+        for node in (node for node in function.nodes if node.op in traits.CALLS_OUT.ops):
+            try:
+                BoundSites([site_of(node)], computation._callbacks)
+            except Error as error:
+                raise type(error)(error.message, node.location) from None
+
+
+class _Site(ctypes.Structure):
+    _fields_ = (
+        ("run", c_void_p),
+        ("target", c_void_p),
+        ("data", c_void_p),
+        ("size", c_int64),
+        ("operands", c_int64),
+        ("results", c_int64),
+        ("returns_tuple", c_int64),
+    )
+
+
+class BoundSites:
+    """The symbols that a program's calls and loops need. They last as long as this object."""
+
+    def __init__(self, calls: Sequence[CallSite], callbacks: Callbacks) -> None:
+        self._kept: list[object] = []
+        self.symbols = {sites.POLL: _native().address(sites.POLL)}
+        for number, call in enumerate(calls):
+            fields = sites.fields_of(call)
+            run, target, data = self._bind(call, fields.data, callbacks)
+            site = _Site(run, target, data, len(fields.data), *fields[1:])
+            self._kept.append(site)
+            self.symbols[sites.symbol_of(number)] = ctypes.addressof(site)
+
+    def _bind(self, call: CallSite, data: bytes, callbacks: Callbacks) -> tuple[int, int, int]:
+        """The site's `run`, `target` and `data`."""
+        address = _native().address
+        if call.kind == "fail":
+            return address("hlox_call_raise"), 0, self._keep(data)
+        if call.kind == "lapack":
+            symbols = {"hlox_parallel": shared.parallel_address()}
+            run = shared.load_once(sites.LAPACK_SOURCE, symbols=symbols).address("hlox_call_lapack")
+            return run, _lapack_routine(call.target), self._keep(data)
+        if call.kind == "ffi":
+            from hlox._runtime import ffi
+
+            handler = ffi.find_handler(call, is_optional=call.target in REGISTERED)
+            if handler is not None:
+                self._kept.append(description := ffi.Description(call))
+                code = shared.load_once(ffi.SOURCE, symbols={"hlox_raise": address("hlox_raise")})
+                return code.address("hlox_call_ffi"), capsule_address(handler), description.address
+        target: Callable[..., Any] | CFunction = find_target(call, callbacks)
+        self._kept.append(target)
+        if isinstance(target, CFunction):
+            text = b"\0".join([data, call.target.encode(errors="replace")])
+            return address("hlox_call_c_or_raise"), target.address, self._keep(text)
+        sizes = np.array([x.nbytes for x in (*call.operands, *call.results)], np.int64)
+        return address("hlox_call_python"), id(target), self._keep(sizes.tobytes())
+
+    def _keep(self, data: bytes) -> int:
+        """The address of an aligned copy, with a terminator."""
+        words = (c_int64 * (len(data) // 8 + 1))()
+        ctypes.memmove(words, data, len(data))
+        self._kept.append(words)
+        return ctypes.addressof(words)
+
+
+def _lapack_routine(name: str) -> int:
+    routines = scipy_linalg().cython_lapack.__pyx_capi__
+    if name not in routines:
+        raise InvalidArgument(f"LAPACK has no routine {name!r}")
+    return capsule_address(routines[name])
+
+
+@cache
+def _native() -> LoadedObject:
+    code = shared.load_once(_SOURCE, sites.CALLS_SOURCE)
+    PYFUNCTYPE(None, py_object)(code.address("hlox_initialize_callouts"))(Error)
+    return code

@@ -1,0 +1,538 @@
+; Made by `make native` from callouts.c. Do not edit. b683168fa5942422
+; ModuleID = 'python/hlox/_runtime/callouts.c'
+source_filename = "python/hlox/_runtime/callouts.c"
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"
+target triple = "aarch64-unknown-linux-gnu"
+
+%struct.sigaction = type { %union.anon, %struct.__sigset_t, i32, ptr }
+%union.anon = type { ptr }
+%struct.__sigset_t = type { [16 x i64] }
+%struct.Py_buffer = type { ptr, ptr, i64, i64, i32, i32, ptr, ptr, ptr, ptr, ptr }
+%struct.timespec = type { i64, i64 }
+
+@Error = internal unnamed_addr global ptr null, align 8
+@.str = private unnamed_addr constant [14 x i8] c"%s failed: %s\00", align 1
+@.str.1 = private unnamed_addr constant [3 x i8] c"%s\00", align 1
+@interrupts = internal global i64 1, align 8
+@PyExc_KeyboardInterrupt = external local_unnamed_addr global ptr, align 8
+@pythons = internal unnamed_addr global %struct.sigaction zeroinitializer, align 8
+@.str.2 = private unnamed_addr constant [8 x i8] c"_signal\00", align 1
+@.str.3 = private unnamed_addr constant [10 x i8] c"getsignal\00", align 1
+@.str.4 = private unnamed_addr constant [2 x i8] c"i\00", align 1
+@.str.5 = private unnamed_addr constant [20 x i8] c"default_int_handler\00", align 1
+
+; Function Attrs: nounwind uwtable
+define range(i32 0, 2) i32 @hlox_call_python(ptr noundef writeonly captures(none) %context, ptr noundef readonly captures(none) %site, ptr noundef readonly captures(none) %buffers, i64 noundef %0) local_unnamed_addr #0 {
+entry:
+  %type.i = alloca ptr, align 8
+  %value.i = alloca ptr, align 8
+  %traceback.i = alloca ptr, align 8
+  %view = alloca %struct.Py_buffer, align 8
+  %data = getelementptr inbounds nuw i8, ptr %site, i64 16
+  %1 = load ptr, ptr %data, align 8
+  %call = tail call i32 @PyGILState_Ensure() #6
+  %2 = tail call i64 @llvm.read_volatile_register.i64(metadata !4)
+  %cmp.not.i.i = icmp eq i64 %2, 0
+  br i1 %cmp.not.i.i, label %hlox_enter_float_mode.exit, label %if.then.i.i
+
+if.then.i.i:                                      ; preds = %entry
+  tail call void @llvm.write_register.i64(metadata !4, i64 0)
+  br label %hlox_enter_float_mode.exit
+
+hlox_enter_float_mode.exit:                       ; preds = %entry, %if.then.i.i
+  %operands.i = getelementptr inbounds nuw i8, ptr %site, i64 32
+  %3 = load i64, ptr %operands.i, align 8
+  %call.i = tail call ptr @PyTuple_New(i64 noundef %3) #6
+  %tobool.not.i = icmp eq ptr %call.i, null
+  br i1 %tobool.not.i, label %apply.exit, label %land.rhs.i.preheader
+
+land.rhs.i.preheader:                             ; preds = %hlox_enter_float_mode.exit
+  %4 = load i64, ptr %operands.i, align 8
+  %cmp.i36 = icmp sgt i64 %4, 0
+  br i1 %cmp.i36, label %for.body.i, label %cond.true.i
+
+for.body.i:                                       ; preds = %land.rhs.i.preheader, %for.inc.i
+  %n.027.i37 = phi i64 [ %inc.i, %for.inc.i ], [ 0, %land.rhs.i.preheader ]
+  %arrayidx.i = getelementptr inbounds nuw ptr, ptr %buffers, i64 %n.027.i37
+  %5 = load ptr, ptr %arrayidx.i, align 8
+  %arrayidx2.i = getelementptr inbounds nuw i64, ptr %1, i64 %n.027.i37
+  %6 = load i64, ptr %arrayidx2.i, align 8
+  %call3.i = tail call ptr @PyByteArray_FromStringAndSize(ptr noundef %5, i64 noundef %6) #6
+  %tobool4.not.not.i = icmp eq ptr %call3.i, null
+  br i1 %tobool4.not.not.i, label %apply.exit, label %for.inc.i
+
+for.inc.i:                                        ; preds = %for.body.i
+  %call5.i = tail call i32 @PyTuple_SetItem(ptr noundef nonnull %call.i, i64 noundef %n.027.i37, ptr noundef nonnull %call3.i) #6
+  %inc.i = add nuw nsw i64 %n.027.i37, 1
+  %7 = load i64, ptr %operands.i, align 8
+  %cmp.i = icmp slt i64 %inc.i, %7
+  br i1 %cmp.i, label %for.body.i, label %cond.true.i
+
+cond.true.i:                                      ; preds = %for.inc.i, %land.rhs.i.preheader
+  %target.i = getelementptr inbounds nuw i8, ptr %site, i64 8
+  %8 = load ptr, ptr %target.i, align 8
+  %call9.i = tail call ptr @PyObject_CallObject(ptr noundef %8, ptr noundef nonnull %call.i) #6
+  br label %apply.exit
+
+apply.exit:                                       ; preds = %for.body.i, %hlox_enter_float_mode.exit, %cond.true.i
+  %retval.3.i = phi ptr [ null, %hlox_enter_float_mode.exit ], [ %call9.i, %cond.true.i ], [ null, %for.body.i ]
+  tail call void @Py_DecRef(ptr noundef %call.i) #6
+  %call338 = tail call ptr @PyErr_Occurred() #6
+  %tobool.not39 = icmp eq ptr %call338, null
+  br i1 %tobool.not39, label %land.rhs.lr.ph, label %cleanup11
+
+land.rhs.lr.ph:                                   ; preds = %apply.exit
+  %results4 = getelementptr inbounds nuw i8, ptr %site, i64 40
+  br label %land.rhs
+
+land.rhs:                                         ; preds = %land.rhs.lr.ph, %if.end
+  %n.040 = phi i64 [ 0, %land.rhs.lr.ph ], [ %inc, %if.end ]
+  %9 = load i64, ptr %results4, align 8
+  %cmp = icmp slt i64 %n.040, %9
+  br i1 %cmp, label %for.body, label %cleanup11
+
+for.body:                                         ; preds = %land.rhs
+  call void @llvm.lifetime.start.p0(ptr nonnull %view) #6
+  %call5 = call ptr @PyList_GetItem(ptr noundef %retval.3.i, i64 noundef %n.040) #6
+  %call6 = call i32 @PyObject_GetBuffer(ptr noundef %call5, ptr noundef nonnull %view, i32 noundef 0) #6
+  %tobool7.not = icmp eq i32 %call6, 0
+  br i1 %tobool7.not, label %if.end, label %cleanup11.critedge
+
+if.end:                                           ; preds = %for.body
+  %10 = load i64, ptr %operands.i, align 8
+  %add = add nsw i64 %10, %n.040
+  %arrayidx = getelementptr inbounds ptr, ptr %buffers, i64 %add
+  %11 = load ptr, ptr %arrayidx, align 8
+  %12 = load ptr, ptr %view, align 8
+  %arrayidx10 = getelementptr inbounds i64, ptr %1, i64 %add
+  %13 = load i64, ptr %arrayidx10, align 8
+  call void @llvm.memcpy.p0.p0.i64(ptr align 1 %11, ptr align 1 %12, i64 %13, i1 false)
+  call void @PyBuffer_Release(ptr noundef nonnull %view) #6
+  call void @llvm.lifetime.end.p0(ptr nonnull %view) #6
+  %inc = add nuw nsw i64 %n.040, 1
+  %call3 = call ptr @PyErr_Occurred() #6
+  %tobool.not = icmp eq ptr %call3, null
+  br i1 %tobool.not, label %land.rhs, label %cleanup11, !llvm.loop !5
+
+cleanup11.critedge:                               ; preds = %for.body
+  call void @llvm.lifetime.end.p0(ptr nonnull %view) #6
+  br label %cleanup11
+
+cleanup11:                                        ; preds = %if.end, %land.rhs, %apply.exit, %cleanup11.critedge
+  %call12 = call ptr @PyErr_Occurred() #6
+  %tobool13.not = icmp eq ptr %call12, null
+  br i1 %tobool13.not, label %cond.end, label %cond.true
+
+cond.true:                                        ; preds = %cleanup11
+  call void @llvm.lifetime.start.p0(ptr nonnull %type.i) #6
+  call void @llvm.lifetime.start.p0(ptr nonnull %value.i) #6
+  call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i) #6
+  call void @PyErr_Fetch(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #6
+  call void @PyErr_NormalizeException(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #6
+  %14 = load ptr, ptr %traceback.i, align 8
+  %tobool.not.i33 = icmp eq ptr %14, null
+  br i1 %tobool.not.i33, label %take_exception.exit, label %if.then.i
+
+if.then.i:                                        ; preds = %cond.true
+  %15 = load ptr, ptr %value.i, align 8
+  %call.i34 = call i32 @PyException_SetTraceback(ptr noundef %15, ptr noundef nonnull %14) #6
+  br label %take_exception.exit
+
+take_exception.exit:                              ; preds = %cond.true, %if.then.i
+  %16 = load ptr, ptr %type.i, align 8
+  call void @Py_DecRef(ptr noundef %16) #6
+  %17 = load ptr, ptr %traceback.i, align 8
+  call void @Py_DecRef(ptr noundef %17) #6
+  %18 = load ptr, ptr %value.i, align 8
+  %error.i = getelementptr inbounds nuw i8, ptr %context, i64 8
+  store ptr %18, ptr %error.i, align 8
+  call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i) #6
+  call void @llvm.lifetime.end.p0(ptr nonnull %value.i) #6
+  call void @llvm.lifetime.end.p0(ptr nonnull %type.i) #6
+  br label %cond.end
+
+cond.end:                                         ; preds = %cleanup11, %take_exception.exit
+  %cond = phi i32 [ 1, %take_exception.exit ], [ 0, %cleanup11 ]
+  call void @Py_DecRef(ptr noundef %retval.3.i) #6
+  %19 = call i64 @llvm.read_volatile_register.i64(metadata !4)
+  %cmp.not.i = icmp eq i64 %19, %2
+  br i1 %cmp.not.i, label %hlox_set_float_mode.exit, label %if.then.i35
+
+if.then.i35:                                      ; preds = %cond.end
+  call void @llvm.write_register.i64(metadata !4, i64 %2)
+  br label %hlox_set_float_mode.exit
+
+hlox_set_float_mode.exit:                         ; preds = %cond.end, %if.then.i35
+  call void @PyGILState_Release(i32 noundef %call) #6
+  ret i32 %cond
+}
+
+; Function Attrs: mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: readwrite)
+declare void @llvm.lifetime.start.p0(ptr captures(none)) #1
+
+declare i32 @PyGILState_Ensure() local_unnamed_addr #2
+
+declare ptr @PyErr_Occurred() local_unnamed_addr #2
+
+declare i32 @PyObject_GetBuffer(ptr noundef, ptr noundef, i32 noundef) local_unnamed_addr #2
+
+declare ptr @PyList_GetItem(ptr noundef, i64 noundef) local_unnamed_addr #2
+
+; Function Attrs: mustprogress nocallback nofree nounwind willreturn memory(argmem: readwrite)
+declare void @llvm.memcpy.p0.p0.i64(ptr noalias writeonly captures(none), ptr noalias readonly captures(none), i64, i1 immarg) #3
+
+declare void @PyBuffer_Release(ptr noundef) local_unnamed_addr #2
+
+; Function Attrs: mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: readwrite)
+declare void @llvm.lifetime.end.p0(ptr captures(none)) #1
+
+declare void @Py_DecRef(ptr noundef) local_unnamed_addr #2
+
+declare void @PyGILState_Release(i32 noundef) local_unnamed_addr #2
+
+; Function Attrs: nounwind uwtable
+define noundef i32 @hlox_raise(ptr noundef writeonly captures(none) initializes((8, 16)) %context, ptr noundef %format, ptr noundef %first, ptr noundef %then) local_unnamed_addr #0 {
+entry:
+  %type.i = alloca ptr, align 8
+  %value.i = alloca ptr, align 8
+  %traceback.i = alloca ptr, align 8
+  %call = tail call i32 @PyGILState_Ensure() #6
+  %0 = load ptr, ptr @Error, align 8
+  %call1 = tail call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %0, ptr noundef %format, ptr noundef %first, ptr noundef %then) #6
+  call void @llvm.lifetime.start.p0(ptr nonnull %type.i) #6
+  call void @llvm.lifetime.start.p0(ptr nonnull %value.i) #6
+  call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i) #6
+  call void @PyErr_Fetch(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #6
+  call void @PyErr_NormalizeException(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #6
+  %1 = load ptr, ptr %traceback.i, align 8
+  %tobool.not.i = icmp eq ptr %1, null
+  br i1 %tobool.not.i, label %take_exception.exit, label %if.then.i
+
+if.then.i:                                        ; preds = %entry
+  %2 = load ptr, ptr %value.i, align 8
+  %call.i = call i32 @PyException_SetTraceback(ptr noundef %2, ptr noundef nonnull %1) #6
+  br label %take_exception.exit
+
+take_exception.exit:                              ; preds = %entry, %if.then.i
+  %3 = load ptr, ptr %type.i, align 8
+  call void @Py_DecRef(ptr noundef %3) #6
+  %4 = load ptr, ptr %traceback.i, align 8
+  call void @Py_DecRef(ptr noundef %4) #6
+  %5 = load ptr, ptr %value.i, align 8
+  %error.i = getelementptr inbounds nuw i8, ptr %context, i64 8
+  store ptr %5, ptr %error.i, align 8
+  call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i) #6
+  call void @llvm.lifetime.end.p0(ptr nonnull %value.i) #6
+  call void @llvm.lifetime.end.p0(ptr nonnull %type.i) #6
+  call void @PyGILState_Release(i32 noundef %call) #6
+  ret i32 1
+}
+
+declare ptr @PyErr_Format(ptr noundef, ptr noundef, ...) local_unnamed_addr #2
+
+; Function Attrs: nounwind uwtable
+define range(i32 0, 2) i32 @hlox_call_c_or_raise(ptr noundef %context, ptr noundef %site, ptr noundef %buffers, i64 noundef %threads) local_unnamed_addr #0 {
+entry:
+  %call = tail call i32 @hlox_call_c(ptr noundef %context, ptr noundef %site, ptr noundef %buffers, i64 noundef %threads) #6
+  %cmp = icmp eq i32 %call, 0
+  br i1 %cmp, label %return, label %if.end
+
+if.end:                                           ; preds = %entry
+  %data = getelementptr inbounds nuw i8, ptr %site, i64 16
+  %0 = load ptr, ptr %data, align 8
+  %size = getelementptr inbounds nuw i8, ptr %site, i64 24
+  %1 = load i64, ptr %size, align 8
+  %add.ptr = getelementptr inbounds i8, ptr %0, i64 %1
+  %add.ptr1 = getelementptr inbounds nuw i8, ptr %add.ptr, i64 1
+  %error = getelementptr inbounds nuw i8, ptr %context, i64 8
+  %2 = load ptr, ptr %error, align 8
+  %call2 = tail call i32 @hlox_raise(ptr noundef %context, ptr noundef nonnull @.str, ptr noundef nonnull %add.ptr1, ptr noundef %2)
+  br label %return
+
+return:                                           ; preds = %entry, %if.end
+  %retval.0 = phi i32 [ 1, %if.end ], [ 0, %entry ]
+  ret i32 %retval.0
+}
+
+declare i32 @hlox_call_c(ptr noundef, ptr noundef, ptr noundef, i64 noundef) local_unnamed_addr #2
+
+; Function Attrs: nounwind uwtable
+define noundef i32 @hlox_call_raise(ptr noundef writeonly captures(none) initializes((8, 16)) %context, ptr noundef readonly captures(none) %site, ptr noundef readnone captures(none) %0, i64 noundef %1) local_unnamed_addr #0 {
+entry:
+  %data = getelementptr inbounds nuw i8, ptr %site, i64 16
+  %2 = load ptr, ptr %data, align 8
+  %call = tail call i32 @hlox_raise(ptr noundef %context, ptr noundef nonnull @.str.1, ptr noundef %2, ptr noundef null)
+  ret i32 1
+}
+
+; Function Attrs: nounwind uwtable
+define range(i32 0, 2) i32 @hlox_poll(ptr noundef captures(none) %context) local_unnamed_addr #0 {
+entry:
+  %type.i = alloca ptr, align 8
+  %value.i = alloca ptr, align 8
+  %traceback.i = alloca ptr, align 8
+  %type.i.i = alloca ptr, align 8
+  %value.i.i = alloca ptr, align 8
+  %traceback.i.i = alloca ptr, align 8
+  %now.i.i = alloca %struct.sigaction, align 8
+  %time = alloca %struct.timespec, align 8
+  call void @llvm.lifetime.start.p0(ptr nonnull %time) #6
+  %call = call i32 @clock_gettime(i32 noundef 6, ptr noundef nonnull %time) #6
+  %0 = load i64, ptr %time, align 8
+  %mul = mul nsw i64 %0, 1000000000
+  %tv_nsec = getelementptr inbounds nuw i8, ptr %time, i64 8
+  %1 = load i64, ptr %tv_nsec, align 8
+  %add = add nsw i64 %mul, %1
+  %next_poll = getelementptr inbounds nuw i8, ptr %context, i64 16
+  %2 = load i64, ptr %next_poll, align 8
+  %cmp = icmp slt i64 %add, %2
+  br i1 %cmp, label %cleanup, label %if.end
+
+if.end:                                           ; preds = %entry
+  %add1 = add nsw i64 %add, 100000000
+  store i64 %add1, ptr %next_poll, align 8
+  %tobool.not = icmp eq i64 %2, 0
+  br i1 %tobool.not, label %cleanup, label %if.end4
+
+if.end4:                                          ; preds = %if.end
+  %call5 = call i32 @gettid() #6
+  %call6 = call i32 @getpid() #6
+  %cmp7.not = icmp eq i32 %call5, %call6
+  br i1 %cmp7.not, label %if.end11, label %if.then8
+
+if.then8:                                         ; preds = %if.end4
+  %3 = load ptr, ptr %context, align 8
+  %tobool9.not = icmp eq ptr %3, null
+  br i1 %tobool9.not, label %cleanup, label %cond.true
+
+cond.true:                                        ; preds = %if.then8
+  %interrupts_before.i = getelementptr inbounds nuw i8, ptr %context, i64 24
+  %4 = load i64, ptr %interrupts_before.i, align 8
+  %atomic-load.i = load atomic i64, ptr @interrupts seq_cst, align 8
+  store i64 %atomic-load.i, ptr %interrupts_before.i, align 8
+  %cmp.i = icmp eq i64 %4, %atomic-load.i
+  br i1 %cmp.i, label %cleanup, label %lor.lhs.false.i
+
+lor.lhs.false.i:                                  ; preds = %cond.true
+  %call.i = call i32 @Py_IsInitialized() #6
+  %tobool.not.i = icmp eq i32 %call.i, 0
+  br i1 %tobool.not.i, label %cleanup, label %if.end.i
+
+if.end.i:                                         ; preds = %lor.lhs.false.i
+  %call3.i = call i32 @PyGILState_Ensure() #6
+  %tobool4.not.i = icmp eq i64 %4, 0
+  br i1 %tobool4.not.i, label %if.then5.i, label %if.else.i
+
+if.then5.i:                                       ; preds = %if.end.i
+  call void @llvm.lifetime.start.p0(ptr nonnull %now.i.i) #6
+  %call.i.i = call i32 @sigaction(i32 noundef 2, ptr noundef null, ptr noundef nonnull %now.i.i) #6
+  %5 = load ptr, ptr %now.i.i, align 8
+  %6 = load ptr, ptr @pythons, align 8
+  %tobool.not.i.i = icmp eq ptr %6, null
+  %cmp4.i.i = icmp eq ptr %6, %5
+  %7 = or i1 %tobool.not.i.i, %cmp4.i.i
+  %8 = freeze i1 %7
+  %9 = icmp uge ptr %5, inttoptr (i64 2 to ptr)
+  %or.cond.not.i.i = select i1 %8, i1 %9, i1 false
+  br i1 %or.cond.not.i.i, label %lor.lhs.false7.i.i, label %watch_interrupts.exit.i
+
+lor.lhs.false7.i.i:                               ; preds = %if.then5.i
+  %sa_flags.i.i = getelementptr inbounds nuw i8, ptr %now.i.i, i64 136
+  %10 = load i32, ptr %sa_flags.i.i, align 8
+  %and.i.i = and i32 %10, 4
+  %tobool8.not.i.i = icmp eq i32 %and.i.i, 0
+  br i1 %tobool8.not.i.i, label %if.end.i.i, label %watch_interrupts.exit.i
+
+if.end.i.i:                                       ; preds = %lor.lhs.false7.i.i
+  call void @llvm.memcpy.p0.p0.i64(ptr noundef nonnull align 8 dereferenceable(152) @pythons, ptr noundef nonnull align 8 dereferenceable(152) %now.i.i, i64 152, i1 false)
+  store ptr @count_interrupt, ptr %now.i.i, align 8
+  %call10.i.i = call i32 @sigaction(i32 noundef 2, ptr noundef nonnull %now.i.i, ptr noundef null) #6
+  br label %watch_interrupts.exit.i
+
+watch_interrupts.exit.i:                          ; preds = %if.end.i.i, %lor.lhs.false7.i.i, %if.then5.i
+  call void @llvm.lifetime.end.p0(ptr nonnull %now.i.i) #6
+  br label %cleanup.sink.split
+
+if.else.i:                                        ; preds = %if.end.i
+  %call.i15.i = call ptr @PyImport_ImportModule(ptr noundef nonnull @.str.2) #6
+  %tobool.not.i16.i = icmp eq ptr %call.i15.i, null
+  br i1 %tobool.not.i16.i, label %interrupts_raise.exit.i, label %cond.end.i.i
+
+cond.end.i.i:                                     ; preds = %if.else.i
+  %call1.i.i = call ptr (ptr, ptr, ptr, ...) @PyObject_CallMethod(ptr noundef nonnull %call.i15.i, ptr noundef nonnull @.str.3, ptr noundef nonnull @.str.4, i32 noundef 2) #6
+  %tobool2.not.i.i = icmp eq ptr %call1.i.i, null
+  br i1 %tobool2.not.i.i, label %interrupts_raise.exit.i, label %cond.true3.i.i
+
+cond.true3.i.i:                                   ; preds = %cond.end.i.i
+  %call4.i.i = call ptr @PyObject_GetAttrString(ptr noundef nonnull %call.i15.i, ptr noundef nonnull @.str.5) #6
+  br label %interrupts_raise.exit.i
+
+interrupts_raise.exit.i:                          ; preds = %cond.true3.i.i, %cond.end.i.i, %if.else.i
+  %cond18.i.i = phi ptr [ %call1.i.i, %cond.true3.i.i ], [ null, %cond.end.i.i ], [ null, %if.else.i ]
+  %cond7.i.i = phi ptr [ %call4.i.i, %cond.true3.i.i ], [ null, %cond.end.i.i ], [ null, %if.else.i ]
+  %tobool8.i.i = icmp ne ptr %cond7.i.i, null
+  %cmp.i.i = icmp eq ptr %cond7.i.i, %cond18.i.i
+  %11 = and i1 %tobool8.i.i, %cmp.i.i
+  call void @Py_DecRef(ptr noundef %cond7.i.i) #6
+  call void @Py_DecRef(ptr noundef %cond18.i.i) #6
+  call void @Py_DecRef(ptr noundef %call.i15.i) #6
+  call void @PyErr_Clear() #6
+  br i1 %11, label %if.then7.i, label %cleanup.sink.split
+
+if.then7.i:                                       ; preds = %interrupts_raise.exit.i
+  %12 = load ptr, ptr @PyExc_KeyboardInterrupt, align 8
+  call void @PyErr_SetNone(ptr noundef %12) #6
+  call void @llvm.lifetime.start.p0(ptr nonnull %type.i.i) #6
+  call void @llvm.lifetime.start.p0(ptr nonnull %value.i.i) #6
+  call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i.i) #6
+  call void @PyErr_Fetch(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #6
+  call void @PyErr_NormalizeException(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #6
+  %13 = load ptr, ptr %traceback.i.i, align 8
+  %tobool.not.i17.i = icmp eq ptr %13, null
+  br i1 %tobool.not.i17.i, label %take_exception.exit.i, label %if.then.i.i
+
+if.then.i.i:                                      ; preds = %if.then7.i
+  %14 = load ptr, ptr %value.i.i, align 8
+  %call.i18.i = call i32 @PyException_SetTraceback(ptr noundef %14, ptr noundef nonnull %13) #6
+  br label %take_exception.exit.i
+
+take_exception.exit.i:                            ; preds = %if.then.i.i, %if.then7.i
+  %15 = load ptr, ptr %type.i.i, align 8
+  call void @Py_DecRef(ptr noundef %15) #6
+  %16 = load ptr, ptr %traceback.i.i, align 8
+  call void @Py_DecRef(ptr noundef %16) #6
+  %17 = load ptr, ptr %value.i.i, align 8
+  %error.i.i = getelementptr inbounds nuw i8, ptr %context, i64 8
+  store ptr %17, ptr %error.i.i, align 8
+  call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i.i) #6
+  call void @llvm.lifetime.end.p0(ptr nonnull %value.i.i) #6
+  call void @llvm.lifetime.end.p0(ptr nonnull %type.i.i) #6
+  br label %cleanup.sink.split
+
+if.end11:                                         ; preds = %if.end4
+  %call12 = call i32 @PyGILState_Ensure() #6
+  %call13 = call i32 @PyErr_CheckSignals() #6
+  %tobool14.not = icmp eq i32 %call13, 0
+  br i1 %tobool14.not, label %cleanup.sink.split, label %cond.true15
+
+cond.true15:                                      ; preds = %if.end11
+  call void @llvm.lifetime.start.p0(ptr nonnull %type.i) #6
+  call void @llvm.lifetime.start.p0(ptr nonnull %value.i) #6
+  call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i) #6
+  call void @PyErr_Fetch(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #6
+  call void @PyErr_NormalizeException(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #6
+  %18 = load ptr, ptr %traceback.i, align 8
+  %tobool.not.i28 = icmp eq ptr %18, null
+  br i1 %tobool.not.i28, label %take_exception.exit, label %if.then.i
+
+if.then.i:                                        ; preds = %cond.true15
+  %19 = load ptr, ptr %value.i, align 8
+  %call.i29 = call i32 @PyException_SetTraceback(ptr noundef %19, ptr noundef nonnull %18) #6
+  br label %take_exception.exit
+
+take_exception.exit:                              ; preds = %cond.true15, %if.then.i
+  %20 = load ptr, ptr %type.i, align 8
+  call void @Py_DecRef(ptr noundef %20) #6
+  %21 = load ptr, ptr %traceback.i, align 8
+  call void @Py_DecRef(ptr noundef %21) #6
+  %22 = load ptr, ptr %value.i, align 8
+  %error.i = getelementptr inbounds nuw i8, ptr %context, i64 8
+  store ptr %22, ptr %error.i, align 8
+  call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i) #6
+  call void @llvm.lifetime.end.p0(ptr nonnull %value.i) #6
+  call void @llvm.lifetime.end.p0(ptr nonnull %type.i) #6
+  br label %cleanup.sink.split
+
+cleanup.sink.split:                               ; preds = %take_exception.exit, %if.end11, %watch_interrupts.exit.i, %interrupts_raise.exit.i, %take_exception.exit.i
+  %call3.i.sink = phi i32 [ %call3.i, %watch_interrupts.exit.i ], [ %call3.i, %take_exception.exit.i ], [ %call3.i, %interrupts_raise.exit.i ], [ %call12, %if.end11 ], [ %call12, %take_exception.exit ]
+  %retval.0.ph = phi i32 [ 0, %watch_interrupts.exit.i ], [ 1, %take_exception.exit.i ], [ 0, %interrupts_raise.exit.i ], [ 0, %if.end11 ], [ 1, %take_exception.exit ]
+  call void @PyGILState_Release(i32 noundef %call3.i.sink) #6
+  br label %cleanup
+
+cleanup:                                          ; preds = %cleanup.sink.split, %lor.lhs.false.i, %cond.true, %if.then8, %if.end, %entry
+  %retval.0 = phi i32 [ 0, %entry ], [ 0, %if.end ], [ 0, %lor.lhs.false.i ], [ 0, %if.then8 ], [ 0, %cond.true ], [ %retval.0.ph, %cleanup.sink.split ]
+  call void @llvm.lifetime.end.p0(ptr nonnull %time) #6
+  ret i32 %retval.0
+}
+
+; Function Attrs: nounwind
+declare i32 @clock_gettime(i32 noundef, ptr noundef) local_unnamed_addr #4
+
+; Function Attrs: nounwind
+declare i32 @gettid() local_unnamed_addr #4
+
+; Function Attrs: nounwind
+declare i32 @getpid() local_unnamed_addr #4
+
+declare i32 @PyErr_CheckSignals() local_unnamed_addr #2
+
+; Function Attrs: mustprogress nofree norecurse nosync nounwind willreturn memory(write, argmem: none, inaccessiblemem: none, target_mem0: none, target_mem1: none) uwtable
+define void @hlox_initialize_callouts(ptr noundef %error) local_unnamed_addr #5 {
+entry:
+  store ptr %error, ptr @Error, align 8
+  ret void
+}
+
+declare ptr @PyTuple_New(i64 noundef) local_unnamed_addr #2
+
+declare ptr @PyByteArray_FromStringAndSize(ptr noundef, i64 noundef) local_unnamed_addr #2
+
+declare i32 @PyTuple_SetItem(ptr noundef, i64 noundef, ptr noundef) local_unnamed_addr #2
+
+declare ptr @PyObject_CallObject(ptr noundef, ptr noundef) local_unnamed_addr #2
+
+declare void @PyErr_Fetch(ptr noundef, ptr noundef, ptr noundef) local_unnamed_addr #2
+
+declare void @PyErr_NormalizeException(ptr noundef, ptr noundef, ptr noundef) local_unnamed_addr #2
+
+declare i32 @PyException_SetTraceback(ptr noundef, ptr noundef) local_unnamed_addr #2
+
+; Function Attrs: nounwind
+declare i64 @llvm.read_volatile_register.i64(metadata) #6
+
+; Function Attrs: nocallback nounwind
+declare void @llvm.write_register.i64(metadata, i64) #7
+
+declare i32 @Py_IsInitialized() local_unnamed_addr #2
+
+declare void @PyErr_SetNone(ptr noundef) local_unnamed_addr #2
+
+; Function Attrs: nounwind
+declare i32 @sigaction(i32 noundef, ptr noundef, ptr noundef) local_unnamed_addr #4
+
+; Function Attrs: nounwind uwtable
+define internal void @count_interrupt(i32 noundef %number) #0 {
+entry:
+  %0 = atomicrmw add ptr @interrupts, i64 1 seq_cst, align 8
+  %1 = load ptr, ptr @pythons, align 8
+  tail call void %1(i32 noundef %number) #6
+  ret void
+}
+
+declare ptr @PyImport_ImportModule(ptr noundef) local_unnamed_addr #2
+
+declare ptr @PyObject_CallMethod(ptr noundef, ptr noundef, ptr noundef, ...) local_unnamed_addr #2
+
+declare ptr @PyObject_GetAttrString(ptr noundef, ptr noundef) local_unnamed_addr #2
+
+declare void @PyErr_Clear() local_unnamed_addr #2
+
+attributes #0 = { nounwind uwtable "frame-pointer"="non-leaf-no-reserve" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="generic" "target-features"="+fp-armv8,+neon,+v8a,-fmv,-outline-atomics" }
+attributes #1 = { mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: readwrite) }
+attributes #2 = { "frame-pointer"="non-leaf-no-reserve" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="generic" "target-features"="+fp-armv8,+neon,+v8a,-fmv,-outline-atomics" }
+attributes #3 = { mustprogress nocallback nofree nounwind willreturn memory(argmem: readwrite) }
+attributes #4 = { nounwind "frame-pointer"="non-leaf-no-reserve" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="generic" "target-features"="+fp-armv8,+neon,+v8a,-fmv,-outline-atomics" }
+attributes #5 = { mustprogress nofree norecurse nosync nounwind willreturn memory(write, argmem: none, inaccessiblemem: none, target_mem0: none, target_mem1: none) uwtable "frame-pointer"="non-leaf-no-reserve" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="generic" "target-features"="+fp-armv8,+neon,+v8a,-fmv,-outline-atomics" }
+attributes #6 = { nounwind }
+attributes #7 = { nocallback nounwind }
+
+!llvm.module.flags = !{!0, !1, !2, !3}
+
+!0 = !{i32 1, !"wchar_size", i32 4}
+!1 = !{i32 8, !"PIC Level", i32 2}
+!2 = !{i32 7, !"uwtable", i32 2}
+!3 = !{i32 7, !"frame-pointer", i32 4}
+!4 = !{!"fpcr"}
+!5 = distinct !{!5, !6, !7}
+!6 = !{!"llvm.loop.mustprogress"}
+!7 = !{!"llvm.loop.unroll.disable"}
