@@ -15,6 +15,12 @@ class Location(NamedTuple):
         return f"{self.file}:{self.line}:{self.column}"
 
 
+class IndirectLocation(Location):
+    """A place that is not the user's own line, which that of a call leading here should replace."""
+
+    __slots__ = ()
+
+
 class Error(Exception):
     """The base of every error that hlox raises."""
 

@@ -14,6 +14,7 @@ from hlox._debugging import files
 from hlox._debugging.bisection import MismatchSearch, first_nan
 from hlox._debugging.checking import Checker, has_nan
 from hlox._debugging.inputs import random_arguments
+from hlox._debugging.profiles import duration, kernel_table, main_ops
 from hlox._debugging.timing import time_calls
 from hlox_dialect.reference import Value, evaluate
 from hlox_tools.common import Parser, load_computation, run_tool
@@ -38,6 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--atol", type=_not_negative(float), metavar="X", help="the absolute error allowed")
     add("--benchmark", action="store_true", help="time compiling and running")
     add("--profile", action="store_true", help="time each kernel")
+    add("--profile-rows", type=int, default=20, metavar="N", help="the lines that --profile prints")
     add("--bisect", action="store_true", help="find the instruction that leaves the reference")
     add("--nans", action="store_true", help="find the first instruction that holds a NaN")
     add(
@@ -86,13 +88,13 @@ def _run(args: argparse.Namespace) -> int:
         _print_result(result)
     if args.benchmark:
         timing = time_calls(partial(executable, *arguments))
-        print(f"compile: {_duration(compile_seconds)}")
+        print(f"compile: {duration(compile_seconds)}")
         print(
-            f"run: {_duration(timing.median)} median, {_duration(timing.best)} best, "
+            f"run: {duration(timing.median)} median, {duration(timing.best)} best, "
             f"of {timing.calls} calls"
         )
     if args.profile:
-        _print_profile(executable, arguments)
+        _print_profile(executable, arguments, max(1, args.profile_rows))
     if args.bisect or args.nans:
         search = MismatchSearch(partial(compile, cache=False), checker)
         if _bisect(args, computation, arguments, result, search):
@@ -120,21 +122,15 @@ def _print_result(result: hlox.Literal) -> None:
         print(result.shape, np.array2string(result.to_numpy(), threshold=_MAX_PRINTED), sep="\n")
 
 
-def _print_profile(executable: hlox.Executable, arguments: list[Value]) -> None:
-    rows = sorted(executable._profile(*arguments), key=lambda row: -row.seconds)
-    print(f"{'time':>10} {'calls':>7} {'GFLOP/s':>8} {'GB/s':>8}  kernel")
-    for kernel, seconds, calls in rows:
-        rates = [
-            f"{work * calls / seconds / 1e9:.1f}" if work and seconds else "-"
-            for work in (kernel.flops, kernel.bytes)
-        ]
-        note = ", with the kernels inside it" if kernel.kind == "while" else ""
-        print(
-            f"{_duration(seconds):>10} {calls:>7} {rates[0]:>8} {rates[1]:>8}  {kernel.name}{note}"
-        )
-        sources = [x for x in kernel.ops if not x.startswith(("broadcast", "reshape"))]
-        for source in sources or kernel.ops:
-            print(f"{'':40}{source}")
+def _print_profile(executable: hlox.Executable, arguments: list[Value], rows: int) -> None:
+    """Equal kernels share a line, which names the ops of the first."""
+    labels: dict[str, str] = {}
+    labelled = []
+    for row in executable._profile(*arguments):
+        label = f"{row.kernel.name}: {', '.join(main_ops(row.kernel))}"
+        is_loop = row.kernel.kind == "while"
+        labelled.append((label if is_loop else labels.setdefault(row.kernel.name, label), row))
+    print(*kernel_table(labelled, limit=rows), sep="\n")
 
 
 def _bisect(
@@ -169,8 +165,3 @@ def _check_flags(args: argparse.Namespace) -> str:
     values = {key: vars(args)[key] for key in ("rtol", "atol", "threads", "target_cpu")}
     flags = [f"--{k.replace('_', '-')}={v}" for k, v in values.items() if v is not None]
     return " ".join(["--check", *flags, *["--plain-loops"] * args.plain_loops])
-
-
-def _duration(seconds: float) -> str:
-    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "us")
-    return f"{seconds * scale:.2f} {unit}"

@@ -1,8 +1,9 @@
 """Replaces every call with its callee's body."""
 
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 
-from hlox_dialect.errors import ResourceExhausted
+from hlox_dialect.errors import IndirectLocation, Location, ResourceExhausted
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.limits import MAX_INLINED_OPS
 from hlox_lowering.graph.functions import interpret, reachable, with_callees
@@ -26,9 +27,13 @@ def inline(entry: Function, options: Options) -> Function:
             return function
         return Function(function.name, function.parameters, root)
 
-    def step(node: Node, operands: list[Node]) -> Node:
+    def step(node: Node, operands: list[Node], call_site: Location | None = None) -> Node:
+        if call_site and isinstance(node.location, IndirectLocation):
+            node = replace(node, location=call_site)
         if node.op == "call":
-            return interpret(node.attrs["to_apply"], operands, step)
+            return interpret(
+                node.attrs["to_apply"], operands, partial(step, call_site=node.location)
+            )
         return with_callees(node.with_operands(operands), without_calls)
 
     return without_calls(entry)

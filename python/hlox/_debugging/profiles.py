@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 
 from hlox._runtime.executable import KernelTime
+from hlox_lowering.report import KernelInfo
 
 SCREEN_WIDTH = 100
 _HEADER = f"{'time':>10} {'share':>6} {'calls':>8} {'GFLOP/s':>8} {'GB/s':>7}  kernel"
@@ -12,6 +13,12 @@ _HEADER = f"{'time':>10} {'share':>6} {'calls':>8} {'GFLOP/s':>8} {'GB/s':>7}  k
 def duration(seconds: float) -> str:
     scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "us")
     return f"{seconds * scale:.2f} {unit}"
+
+
+def main_ops(kernel: KernelInfo) -> list[str]:
+    """The labels of the kernel's source ops, without those that only change a shape."""
+    labels = list(dict.fromkeys(source.label for source in kernel.sources))
+    return [x for x in labels if not x.startswith(("broadcast", "reshape"))] or labels
 
 
 def kernel_table(labelled: Iterable[tuple[str, KernelTime]], *, limit: int) -> Iterator[str]:

@@ -1,18 +1,17 @@
 """Says why hlox cannot compile a module of JAX's in the user's terms: their call, at their line."""
 
 import re
-import sysconfig
 import traceback
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hlox._importers.stablehlo.converted import is_installed
 from hlox._jax import private
 from hlox._jax.modules import attribute, callees, functions, operations
 from hlox_dialect.errors import Error, Location
 
 _FRAME = re.compile(r'"([^"]*)"\("([^"]+)":(\d+):(\d+)')
 _NAME_STACK = re.compile(r'loc\((?:callsite\()*"([^"]*)"')
-_INSTALLED = (*{sysconfig.get_path(name) for name in ("stdlib", "purelib")}, "<frozen")
 _OURS = str(Path(__file__).parents[1]) + "/"
 
 
@@ -22,8 +21,7 @@ class _Frame(NamedTuple):
 
     @property
     def is_users(self) -> bool:
-        file = self.location.file
-        return "site-packages" not in file and not file.startswith((*_INSTALLED, _OURS))
+        return not (is_installed(self.location.file) or self.location.file.startswith(_OURS))
 
 
 def name_of(module: Any) -> str:
@@ -51,7 +49,7 @@ def _culprit(module: Any, cause: str, location: Location | None) -> Any:
     """The first op that the message names, else the first at its place."""
     words = set(re.findall(r"[\w.$]+", cause.replace("-", "_")))
     ops = [op for op in operations(module) if op.name not in ("func.func", "builtin.module")]
-    here = [op for op in ops if location in [frame.location for frame in _frames(op)[:1]]]
+    here = [op for op in ops if location in [frame.location for frame in _frames(op)]]
     named = (op for op in (*here, *ops) if _opcode(op).replace("-", "_") in words)
     return next(named, here[0] if here else None)
 

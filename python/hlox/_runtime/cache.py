@@ -22,8 +22,10 @@ from hlox_lowering.llvm_api import library_path
 _IMPORTED_AT = time.time()
 _ENTRY_NAME = re.compile(r"[0-9a-f]{64}\.hlox(\.\w+)?")
 _DIGEST_BYTES = 32
-#: Each store looks at them all.
+#: Eviction looks at them all, which can take longer than compiling a small program.
 _MAX_ENTRIES = 4096
+#: For a folder and its limit, the bytes and entries that may be stored before the next eviction.
+_ALLOWANCE: dict[tuple[Path, int], tuple[int, int]] = {}
 
 
 def key_of(*parts: object) -> str:
@@ -67,12 +69,17 @@ def store(key: str, value: object, size: int) -> None:
                 file.seek(_DIGEST_BYTES)
                 pickle.dump(value, file, protocol=5)
                 digest = _digest(key, file)
+                written = file.tell()
                 file.seek(0)
                 file.write(digest)
             os.replace(draft, folder / f"{key}.hlox")
         finally:
             Path(draft).unlink(missing_ok=True)
-        _evict(folder, limit)
+        room, stores = _ALLOWANCE.get((folder, limit), (0, 0))
+        if written > room or not stores:
+            _ALLOWANCE[folder, limit] = _evict(folder, limit), _MAX_ENTRIES // 64
+        else:
+            _ALLOWANCE[folder, limit] = room - written, stores - 1
 
 
 def _is_ours(status: os.stat_result, forbidden: int) -> bool:
@@ -88,8 +95,8 @@ def _digest(key: str, file: BinaryIO) -> bytes:
     return digest.digest()
 
 
-def _evict(folder: Path, limit: int) -> None:
-    """Removes the least recently used entries, drafts of killed writers included."""
+def _evict(folder: Path, limit: int) -> int:
+    """Removes the least recently used entries, drafts included, and gives the bytes left free."""
     entries = []
     for entry in os.scandir(folder):
         if _ENTRY_NAME.fullmatch(entry.name):
@@ -100,6 +107,7 @@ def _evict(folder: Path, limit: int) -> None:
         limit -= size
         if limit < 0 or newer >= _MAX_ENTRIES:
             Path(path).unlink(missing_ok=True)
+    return limit
 
 
 @cache

@@ -214,3 +214,15 @@ def test_a_private_name_that_has_moved_is_an_error(monkeypatch, replacement):
         monkeypatch.setattr("jax._src.compiler.compile_or_get_cached", replacement, raising=False)
     with pytest.raises(hlox.Unimplemented, match=r"compile_or_get_cached.* does not have; upgrade"):
         private.intercept_compilations(print)
+
+
+def test_a_donated_argument_is_updated_without_a_copy():
+    def function(token, cache, row):
+        return token, lax.dynamic_update_slice(cache, row, (2, 0))
+
+    arguments = lax.create_token(), jnp.zeros((1009, 5)), X
+    compiled = jax.jit(function, donate_argnums=1, keep_unused=True).lower(*arguments).compile()
+    assert "copy" not in xlas_ops(compiled)
+    (entry,) = handler.entries_in(compiled.as_text().encode())
+    assert sum(kernel.bytes for kernel in entry.program.code.kernels) < 10 * X.nbytes
+    assert_same(np.asarray(compiled(*arguments)[1]), np.pad(X, [(2, 1004), (0, 0)]))

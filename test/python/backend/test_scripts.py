@@ -87,3 +87,29 @@ def on_four_devices():
 )
 def test_several_devices(on_four_devices, case):
     assert f"passed {case}\n" in on_four_devices.stdout, on_four_devices.stderr
+
+
+def test_a_profile_fits_one_screen_and_names_the_users_lines(run):
+    source = """
+        import jax, jax.numpy as jnp, numpy as np
+
+        @jax.jit
+        def step(x):
+            y = x @ x
+            return jnp.sort(y)
+
+        for _ in range(7):
+            step(np.ones((200, 200), np.float32))
+        for size in range(3):
+            jnp.flip(np.ones(size + 2, np.float32))
+    """
+    lines = run(source, HLOX_PROFILE="1").stderr.splitlines()
+    assert re.fullmatch("hlox: 4 compilations took .*, and 10 calls took .*", lines[0])
+    assert len(lines) <= 24 and max(map(len, lines)) <= 100
+    for row in [
+        r"s +7 .*s +1  step script.py:9",
+        r"s +3 .*s +3  _?flip script.py:11",
+        r"% +7 .*  script.py:5 dot",
+        r"% +7 .*  script.py:6 .*sort",
+    ]:
+        assert any(re.search(row, line) for line in lines), (row, lines)

@@ -192,3 +192,12 @@ def test_derived_constants_come_back(compilations):
     for _ in range(2):
         assert_same(hlox.compile(layer())(*arguments), expected, atol=1e-4)
     assert len(compilations) == 1
+
+
+def test_most_stores_do_not_list_the_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HLOX_CACHE_DIR", str(tmp_path))
+    evictions, evict = [], cache._evict
+    monkeypatch.setattr(cache, "_evict", lambda *args: evictions.append(args) or evict(*args))
+    for number in range(100):
+        cache.store(cache.key_of(number), number, 8)
+    assert len(evictions) == 2 and cache.load(cache.key_of(99)) == 99

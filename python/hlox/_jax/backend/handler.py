@@ -16,6 +16,7 @@ from weakref import WeakValueDictionary
 import jax
 import numpy as np
 
+from hlox._aliasing import flat_aliases
 from hlox._computation import Computation
 from hlox._runtime.program import Program, build, program_key
 from hlox._runtime.runner import Runner
@@ -47,27 +48,35 @@ class _Table(ctypes.Structure):
 
 
 class Entry:
-    """A loaded program. A call names it by its key, which stays valid in JAX's persistent cache."""
+    """A program for XLA to call. Its key stays valid in JAX's persistent cache.
 
-    def __init__(
-        self, key: str, computation: Computation, options: Options, program: Program
-    ) -> None:
+    XLA can load calls of it at once, but must not run them before `load`.
+    """
+
+    def __init__(self, key: str, computation: Computation, options: Options) -> None:
         _release_dropped()(None)
-        self.key, self._computation, self._options, self.program = (
-            key,
-            computation,
-            options,
-            program,
-        )
-        self._runner = Runner(program, computation.parameter_shapes, computation.result_shape)
-        self._table = _Table(self._runner.entry._fields["main"], program.code.workspace_bytes)
-        self._table.flushes_denormals = program.code.flushes_denormals
-        #: For a profile: nanoseconds and calls of the program, then of each kernel.
-        self.totals = np.zeros((1 + len(program.code.kernels) * options.profile, 2), np.int64)
-        if options.profile:
-            self._table.totals = self.totals.ctypes.data
-            self._table.kernel_count = len(program.code.kernels)
+        self.key, self._computation, self._options = key, computation, options
+        self._table, self._lock = _Table(), threading.Lock()
         _ENTRIES[key.encode()] = self
+
+    def load(self, program: Program | None = None) -> None:
+        """Compiles the computation, unless it is given the program or already has one."""
+        computation, options, table = self._computation, self._options, self._table
+        with self._lock:
+            if table.main:
+                return
+            self.program = program or build(computation, options, use_cache=not options.profile)
+            code = self.program.code
+            self._runner = Runner(
+                self.program, computation.parameter_shapes, computation.result_shape
+            )
+            table.workspace_bytes = code.workspace_bytes
+            table.flushes_denormals = code.flushes_denormals
+            if options.profile:
+                #: Nanoseconds and calls of the program, then of each kernel.
+                self.totals = np.zeros((1 + len(code.kernels), 2), np.int64)
+                table.totals, table.kernel_count = self.totals.ctypes.data, len(code.kernels)
+            table.main = self._runner.entry._fields["main"]
 
     def __reduce__(self) -> tuple[Any, ...]:
         computation, options = self._computation, self._options
@@ -78,14 +87,14 @@ class Entry:
 
 
 def entry_for(computation: Computation, options: Options, *, is_shared: bool) -> Entry:
-    """Compiles the computation, unless it `is_shared` with an equal one that is still loaded."""
+    """A new entry, unless it `is_shared` with an equal one that is still alive."""
     serial = 0 if is_shared else next(_SERIALS)
-    key = f"hlox-{program_key(computation, options)}-{serial}-"
-    if entry := _ENTRIES.get(key.encode()):
-        return entry
-    program = build(computation, options, use_cache=not options.profile)
+    return _entry(f"hlox-{program_key(computation, options)}-{serial}-", computation, options)
+
+
+def _entry(key: str, computation: Computation, options: Options) -> Entry:
     with _LOCK:
-        return _ENTRIES.get(key.encode()) or Entry(key, computation, options, program)
+        return _ENTRIES.get(key.encode()) or Entry(key, computation, options)
 
 
 def entries_in(executable: bytes) -> list[Entry]:
@@ -98,13 +107,12 @@ def _restore(format: int, *state: Any) -> Entry:
     if format > _PICKLE_FORMAT:
         raise Unimplemented(f"a later hlox serialized this executable (format {format})")
     key, computation, threads, flush_denormals, built_as, code = state
-    options = Options(host_target(), threads, flush_denormals=flush_denormals)
-    if built_as == program_key(computation, options):
-        program = Program.restored(pickle.loads(code), computation)
-    else:
-        program = build(computation, options, use_cache=True)
-    with _LOCK:
-        return _ENTRIES.get(key.encode()) or Entry(key, computation, options, program)
+    options = Options(
+        host_target(), threads, flush_denormals=flush_denormals, aliases=flat_aliases(computation)
+    )
+    entry, fits = _entry(key, computation, options), built_as == program_key(computation, options)
+    entry.load(Program.restored(pickle.loads(code), computation) if fits else None)
+    return entry
 
 
 def _find_entry(key: bytes) -> tuple[Entry, int]:

@@ -2,10 +2,14 @@
 
 import time
 import warnings
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+import jax
+
+from hlox._aliasing import flat_aliases
 from hlox._importers.stablehlo.conversion import convert_module
 from hlox._jax import private, refusals
 from hlox._jax.backend import handler, profile, stubs
@@ -42,6 +46,8 @@ def install(settings: Settings) -> None:
     global _settings
     _intercept()
     _settings = settings
+    if settings.profile:  # The user's line may lie under many frames of a library's.
+        jax.config.update("jax_traceback_in_locations_limit", -1)
 
 
 def uninstall() -> None:
@@ -62,16 +68,24 @@ def _compile(request: private.Compilation) -> Any:
         return request.by_xla(request.module)
     start, origin = time.perf_counter(), refusals.calling_line()
     translation = _Translation(request, settings, origin)
-    try:
-        module = translation.run()
-    except Exception as error:
-        _refuse(error, request.module, None, settings)
-        module, translation.entries = request.module, []
-        is_refused = True
-    else:
-        if is_refused := translation.automatic is not None:
-            _refuse(Unimplemented(_AUTOMATIC), module, translation.automatic, settings)
-    executable = request.by_xla(module)
+    with ThreadPoolExecutor(1, "hlox") as helper:
+        early: Future[Any] | None = None
+        try:
+            module = translation.run()
+            # XLA takes a fifth as long over a lone call as hlox over the smallest program.
+            if translation.automatic is None and not jax.config.jax_compilation_cache_dir:
+                early = helper.submit(request.by_xla, module)
+            for entry in translation.entries:
+                entry.load()
+        except Exception as error:
+            helper.shutdown()  # MLIR's context is not for two threads at once.
+            _refuse(error, request.module, None, settings)
+            module, early, translation.entries = request.module, None, []
+            is_refused = True
+        else:
+            if is_refused := translation.automatic is not None:
+                _refuse(Unimplemented(_AUTOMATIC), module, translation.automatic, settings)
+        executable = early.result() if early else request.by_xla(module)
     if settings.profile:
         name, seconds = refusals.name_of(request.module), time.perf_counter() - start
         profile.record(name, origin, seconds, translation.entries, by_xla=is_refused)
@@ -119,12 +133,24 @@ class _Translation:
         request, settings = self._request, self._settings
         converted = convert_module(module.operation, return_tuple=True, own_math=True)
         computation = on_packed_arrays(converted.parse(self._origin))
+        type = functions(module)["main"].attributes["function_type"].value
+        arguments, results = _array_numbers(type.inputs), _array_numbers(type.results)
+        computation = computation._with_aliases(
+            tuple((results[r], arguments[a]) for r, a in aliases)
+        )
         options = Options(
             host_target(),
             max(1, settings.threads // max(1, request.local_device_count)),
             profile=settings.profile,
+            aliases=flat_aliases(computation),
             flush_denormals=settings.flush_denormals,
         )
         is_shared = not (request.callbacks or settings.profile)
         self.entries.append(handler.entry_for(computation, options, is_shared=is_shared))
         return self.entries[-1].key
+
+
+def _array_numbers(types: Any) -> dict[int, int]:
+    """From a place in a signature to its number among the arrays, which tokens are not."""
+    places = (place for place, type in enumerate(types) if stubs.is_array(type))
+    return {place: number for number, place in enumerate(places)}

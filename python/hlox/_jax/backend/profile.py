@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 
-from hlox._debugging.profiles import SCREEN_WIDTH, duration, kernel_table
+from hlox._debugging.profiles import SCREEN_WIDTH, duration, kernel_table, main_ops
 from hlox._jax.backend.handler import Entry
 from hlox._runtime.executable import KernelTime
-from hlox_dialect.errors import Location
+from hlox_dialect.errors import IndirectLocation, Location
 from hlox_lowering.report import KernelInfo
 
 _FUNCTION_ROWS, _KERNEL_ROWS = 8, 10
@@ -90,7 +90,14 @@ def _together(label: str, functions: list[_Function]) -> _Function:
 
 
 def _label(kernel: KernelInfo) -> str:
-    return " ".join([kernel.kind, *kernel.ops])
+    """The user's lines, then the kinds of op."""
+    lines = [at for at in kernel.locations if not isinstance(at, IndirectLocation)]
+    files: dict[str, dict[str, None]] = {}
+    for at in sorted(lines or kernel.locations):
+        files.setdefault(PurePath(at.file).name, {})[str(at.line)] = None
+    places = [f"{file}:{','.join(numbers)}" for file, numbers in files.items()]
+    ops = dict.fromkeys(label.partition(" ")[0] for label in main_ops(kernel))
+    return " ".join([*places, *ops])
 
 
 def _line(location: Location) -> str:

@@ -48,7 +48,7 @@ def is_array(type: Any) -> bool:
 
 
 def can_share(type: Any, other: Any) -> bool:
-    return type == other and is_array(type) and False
+    return type == other and is_array(type)
 
 
 def donations(main: Any) -> list[tuple[int, int]]:
