@@ -27,7 +27,13 @@ def loss(weights, x, y):
 
 
 def train(coordinator, rank):
-    jax.distributed.initialize(coordinator, PROCESSES, rank, coordinator_bind_address=coordinator)
+    jax.distributed.initialize(
+        coordinator,
+        PROCESSES,
+        rank,
+        coordinator_bind_address=coordinator,
+        cluster_detection_method="deactivate",
+    )
     mesh = jax.make_mesh((jax.device_count(),), ("data",))
 
     @jax.jit(donate_argnums=0)

@@ -221,8 +221,9 @@ def test_a_donated_argument_is_updated_without_a_copy():
         return token, lax.dynamic_update_slice(cache, row, (2, 0))
 
     arguments = lax.create_token(), jnp.zeros((1009, 5)), X
-    compiled = jax.jit(function, donate_argnums=1, keep_unused=True).lower(*arguments).compile()
+    update = jax.jit(function, donate_argnums=1, keep_unused=True)
+    compiled = update.lower(*arguments).compile()
     assert "copy" not in xlas_ops(compiled)
     (entry,) = handler.entries_in(compiled.as_text().encode())
     assert sum(kernel.bytes for kernel in entry.program.code.kernels) < 10 * X.nbytes
-    assert_same(np.asarray(compiled(*arguments)[1]), np.pad(X, [(2, 1004), (0, 0)]))
+    assert_same(np.asarray(update(*arguments)[1]), np.pad(X, [(2, 1004), (0, 0)]))

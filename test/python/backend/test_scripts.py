@@ -101,15 +101,48 @@ def test_a_profile_fits_one_screen_and_names_the_users_lines(run):
         for _ in range(7):
             step(np.ones((200, 200), np.float32))
         for size in range(3):
-            jnp.flip(np.ones(size + 2, np.float32))
+            jax.lax.rev(np.ones(size + 2, np.float32), [0])
     """
     lines = run(source, HLOX_PROFILE="1").stderr.splitlines()
     assert re.fullmatch("hlox: 4 compilations took .*, and 10 calls took .*", lines[0])
     assert len(lines) <= 24 and max(map(len, lines)) <= 100
     for row in [
         r"s +7 .*s +1  step script.py:9",
-        r"s +3 .*s +3  _?flip script.py:11",
+        r"s +3 .*s +3  rev script.py:11",
         r"% +7 .*  script.py:5 dot",
         r"% +7 .*  script.py:6 .*sort",
     ]:
         assert any(re.search(row, line) for line in lines), (row, lines)
+
+
+@pytest.mark.newest
+@pytest.mark.parametrize("library", ["diffrax", "numpyro", "flax"])
+def test_a_librarys_script_runs_unmodified(run, library):
+    """Each checks its own answers, and the profile shows that hlox computed them."""
+    done = run((INPUTS / f"libraries/{library}_script.py").read_text(), HLOX_PROFILE="1")
+    assert done.returncode == 0, done.stderr
+    assert re.search(r"hlox: \d+ compilations took .*, and [1-9]\d* calls took", done.stderr)
+
+
+@pytest.mark.newest
+def test_two_processes_train_as_they_do_under_xla():
+    """In namespaces of their own, where loopback is the only network and the host's only name."""
+
+    def losses(platform):
+        start = 'ip link set lo up && hostname localhost && exec "$@"'
+        isolated = ["unshare", "--map-root-user", "--net", "--uts", "sh", "-c", start, "sh"]
+        variables = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
+        done = subprocess.run(
+            [*isolated, sys.executable, Path(__file__).parents[3] / "examples/two_processes.py"],
+            env=variables | {"JAX_PLATFORMS": platform, "HLOX_STRICT": "1", "HLOX_PROFILE": "1"},
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        assert done.returncode == 0, done.stderr
+        assert done.stderr.count("201 calls took") == (2 if platform == "hlox" else 0)
+        return list(map(float, re.findall(r"loss (\S+)", done.stdout)))
+
+    ours = losses("hlox")
+    assert len(ours) == 5 and ours[-1] < ours[0] / 10
+    assert ours == pytest.approx(losses("cpu"), rel=1e-3)
