@@ -1,31 +1,36 @@
-"""Trains a classifier with dropout, batch norm and Adam."""
+"""Trains a classifier with dropout, layer norm and Adam, donating its state."""
 
+import jax
 import numpy as np
 import optax
-from flax import nnx
+from flax import linen
+from flax.training.train_state import TrainState
 
-rngs = nnx.Rngs(0)
-model = nnx.Sequential(
-    nnx.Linear(2, 32, rngs=rngs),
-    nnx.BatchNorm(32, momentum=0.9, rngs=rngs),
-    nnx.gelu,
-    nnx.Dropout(0.1, rngs=rngs),
-    nnx.Linear(32, 2, rngs=rngs),
-)
-optimizer = nnx.Optimizer(model, optax.adam(0.02), wrt=nnx.Param)
+
+class Classifier(linen.Module):
+    @linen.compact
+    def __call__(self, x, *, training):
+        x = linen.gelu(linen.LayerNorm()(linen.Dense(32)(x)))
+        return linen.Dense(2)(linen.Dropout(0.1, deterministic=not training)(x))
+
+
 points = np.random.default_rng(0).normal(size=(257, 2)).astype(np.float32)
 labels = (points.prod(1) > 0).astype(np.int32)
+model, key = Classifier(), jax.random.key(0)
+parameters = model.init(key, points, training=False)
+state = TrainState.create(apply_fn=model.apply, params=parameters, tx=optax.adam(0.02))
 
 
-@nnx.jit
-def step(model, optimizer):
-    def loss(model):
-        return optax.softmax_cross_entropy_with_integer_labels(model(points), labels).mean()
+@jax.jit(donate_argnums=0)
+def step(state):
+    def loss(parameters):
+        rngs = {"dropout": jax.random.fold_in(key, state.step)}
+        logits = state.apply_fn(parameters, points, training=True, rngs=rngs)
+        return optax.softmax_cross_entropy_with_integer_labels(logits, labels).mean()
 
-    optimizer.update(model, nnx.grad(loss)(model))
+    return state.apply_gradients(grads=jax.grad(loss)(state.params))
 
 
 for _ in range(200):
-    step(model, optimizer)
-model.eval()
-assert (model(points).argmax(1) == labels).mean() > 0.95
+    state = step(state)
+assert (model.apply(state.params, points, training=False).argmax(1) == labels).mean() > 0.95
