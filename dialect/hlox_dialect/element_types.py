@@ -35,6 +35,15 @@ class ElementType:
         return self.kind == "complex"
 
     @property
+    def is_unsigned_float(self) -> bool:
+        return self.name.endswith("fnu")
+
+    @property
+    def is_builtin(self) -> bool:
+        """Whether our MLIR has the type. If not, the `hlo` dialect defines it."""
+        return not self.mlir.startswith("!")
+
+    @property
     def itemsize(self) -> int:
         """Bytes per element. Types narrower than a byte take a whole one, in its low bits."""
         return self.dtype.itemsize
@@ -86,6 +95,8 @@ for _mlir in (
 ):  # fmt: skip
     _dtype = getattr(ml_dtypes, f"float{_mlir[1]}_{_mlir[2:].lower()}")
     _declare(_mlir.lower(), "float", int(_mlir[1]), _dtype, _mlir)
+if _dtype := getattr(ml_dtypes, "float8_e5m3fnu", None):  # Older releases lack it.
+    _declare("f8e5m3fnu", "float", 8, _dtype, "!hlo.f8e5m3fnu")
 
 
 def element_type(spec: ElementType | DTypeLike) -> ElementType:

@@ -33,7 +33,7 @@ _BASES: dict[object, str] = {
 def dialect_text(constrained: bool = True) -> str:
     """Without being `constrained`, operands and results may have any type."""
     operations = "".join(_operation(op, constrained) for op in OPS.values())
-    return f"irdl.dialect @hlo {{\n  irdl.type @token\n{operations}}}\n"
+    return f"irdl.dialect @hlo {{\n  irdl.type @token\n  irdl.type @f8e5m3fnu\n{operations}}}\n"
 
 
 @cache

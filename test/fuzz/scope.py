@@ -140,7 +140,7 @@ class Scope:
         return random_array(Shape.array(type, dims), self.random.getrandbits(32), **options)
 
     def fresh(self, type, dims):
-        if type is PRED or type.name == "f8e8m0fnu":
+        if type is PRED or type.is_unsigned_float:
             return self.given(self.array(type, dims))
         if self.chance(0.55):
             bound = self.one_of(1, 3, 3, 6)
@@ -252,7 +252,7 @@ class Scope:
     def whole(self, x, most):
         """`x`, changed if need be to hold whole numbers of magnitude at most `most`."""
         type = x.shape.element_type
-        require(most >= 1 and type.name != "f8e8m0fnu")
+        require(most >= 1 and not type.is_unsigned_float)
         if self.bound(x) <= most:
             return x
         most = int(min(most, 4))

@@ -91,6 +91,6 @@ class AttributeWriter:
             )
             lent_arrays(self.context)[str(resource)] = value
             return resource
-        if element.bits < 8:  # MLIR packs these in ways of its own.
+        if element.bits < 8 or not element.is_builtin:  # MLIR packs these in ways of its own.
             return ir.Attribute.parse(f"dense<{print_dense(value)}> : {type}", self.context)
         return ir.DenseElementsAttr.get(data, type=type, context=self.context)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from hlox_dialect import limits
 from hlox_dialect.aligned import frozen_copy
 from hlox_dialect.element_types import PRED, ElementType, element_type
+from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.shape import Shape
 
 #: Longer arrays are written as their bytes in hexadecimal, as MLIR does.
@@ -26,7 +27,7 @@ def print_dense(value: NDArray[Any]) -> str:
     if (rows[-1] == rows[0]).all() and (rows == rows[0]).all():
         return _elements(flat[:1], type)[0]
     # MLIR's versions disagree on how pred is packed in hexadecimal.
-    if value.size > _MAX_LISTED and type is not PRED:
+    if value.size > _MAX_LISTED and type is not PRED and type.is_builtin:
         rows = rows & np.uint8((1 << type.bits) - 1) if type.bits < 8 else rows
         return f'"0x{rows.data.hex().upper()}"'
     parts = _elements(flat, type)
@@ -40,6 +41,8 @@ def _elements(flat: NDArray[Any], type: ElementType) -> list[str]:
         return ["true" if x else "false" for x in flat.tolist()]
     if type.is_integer:
         return [str(int(x)) for x in flat]
+    if not type.is_builtin:  # MLIR holds the elements of other types as strings.
+        return [f'"{x}"' for x in flat.astype(np.float64).tolist()]
     if type.is_complex:
         parts = _elements(flat.view(type.real.dtype), type.real)
         return [f"({a},{b})" for a, b in zip(parts[::2], parts[1::2], strict=True)]
@@ -61,7 +64,9 @@ def read_dense(literal: str, shape: Shape) -> NDArray[Any]:
     """The array in a literal that MLIR has checked against `shape` and printed."""
     type = shape.element_type
     limits.check_allocation(shape.nbytes, f"a {shape} constant")
-    if literal.startswith('"'):
+    if not type.is_builtin:
+        flat = _read_strings(literal, type)
+    elif literal.startswith('"'):
         data = np.frombuffer(bytes.fromhex(literal[3:-1]), np.uint8)
         if type is PRED:
             data = np.unpackbits(data, count=shape.size, bitorder="little")
@@ -74,6 +79,15 @@ def read_dense(literal: str, shape: Shape) -> NDArray[Any]:
     return frozen_copy(
         np.broadcast_to(flat[0], shape.dims) if is_splat else flat.reshape(shape.dims)
     )
+
+
+def _read_strings(literal: str, type: ElementType) -> NDArray[Any]:
+    try:
+        return np.array([float(word) for word in literal.split('"')[1::2]]).astype(type.dtype)
+    except ValueError as error:
+        raise InvalidArgument(
+            f"{type} elements must be numbers: {error}"
+        ) from None
 
 
 def _read_elements(words: list[str], type: ElementType) -> NDArray[Any]:

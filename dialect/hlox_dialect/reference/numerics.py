@@ -100,7 +100,7 @@ def total_order_key(x: Array) -> Array:
     type = type_of(x)
     if not type.is_float:
         return native(x)
-    if type.name == "f8e8m0fnu":  # It has no sign bit.
+    if type.is_unsigned_float:
         return to_bits(x)
     if type.name.endswith("fnuz"):  # Its one NaN has the pattern of -0.
         return total_order_key(np.where(np.isnan(x), -np.float32("nan"), native(x)))

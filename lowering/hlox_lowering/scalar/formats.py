@@ -31,13 +31,13 @@ class Format:
 
 def _format(t: ElementType) -> Format:
     info = ml_dtypes.finfo(t.dtype)
-    suffix = t.mlir.partition("F")[2]
+    suffix = t.name[2:].partition("f")[2].upper()
     signed = suffix != "NU"
     return Format(
         bits=t.bits,
         exponent_bits=info.nexp,
         mantissa_bits=info.nmant,
-        bias=signed - info.minexp,
+        bias=(info.nmant > 0) - info.minexp,
         largest=float(info.max),
         signed=signed,
         has_infinity=not suffix,

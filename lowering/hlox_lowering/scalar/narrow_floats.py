@@ -5,9 +5,9 @@ LLVM has no f8 types, and calls helpers outside libm for f16 and bf16 on many ma
 
 import math
 
+from hlox_lowering.scalar.bits import as_bits, as_float, resize
 from hlox_lowering.scalar.expr import Expr, apply, bits_of, compare, constant, select
 from hlox_lowering.scalar.formats import FORMATS, Format
-from hlox_lowering.scalar.values import as_bits, as_float, resize
 
 _F32 = FORMATS["f32"]
 _TOP_HALF = 0xFFFF0000
@@ -20,8 +20,9 @@ def decode(bits: Expr, type: str) -> Expr:
     if type == "bf16":
         return as_float(code << 16)
     if not format.signed:
-        power = as_float(apply("arith.maxui", code << 23, 1 << 22))
-        return select(compare("eq", code, 0xFF), math.nan, power)
+        power = apply("arith.maxui", code << 23, 1 << 22)
+        finite = _widened(code, format) if format.mantissa_bits else power
+        return select(compare("eq", code, 0xFF), math.nan, as_float(finite))
     magnitude = code & (format.sign_bit - 1)
     result = _widened(magnitude, format)
     if format.has_infinity:
@@ -48,8 +49,12 @@ def encode(x: Expr, type: str) -> Expr:
     format = FORMATS[type]
     if type == "bf16" and x.type == "f32":
         code = _carry_into_top_half(x) >> 16
+    elif format.signed:
+        code = _encode_signed(x, format)
+    elif format.mantissa_bits:
+        code = select(compare("oge", x, 0), apply("arith.minui", _magnitude(x, format), 0xFF), 0xFF)
     else:
-        code = _encode_signed(x, format) if format.signed else _encode_power_of_two(x, format)
+        code = _encode_power_of_two(x, format)
     return resize(code, f"i{format.bits}", signed=False)
 
 
@@ -93,7 +98,8 @@ def _overflow_code(format: Format) -> int:
     return format.sign_bit - format.has_negative_zero
 
 
-def _encode_signed(x: Expr, format: Format) -> Expr:
+def _magnitude(x: Expr, format: Format) -> Expr:
+    """The code of the nearest magnitude, as if the exponent could grow without end."""
     source, a = FORMATS[x.type], apply("math.absf", x)
     dropped = source.mantissa_bits - format.mantissa_bits
     rebias = (format.bias - source.bias) << source.mantissa_bits
@@ -103,8 +109,12 @@ def _encode_signed(x: Expr, format: Format) -> Expr:
     smallest_normal = 2.0 ** (1 - format.bias)
     anchor = constant(smallest_normal * 2**dropped, x.type)
     denormal = as_bits(a + anchor) - as_bits(anchor)
-    code = select(compare("olt", a, smallest_normal), denormal, normal)
-    code = apply("arith.minui", code, _overflow_code(format))
+    return select(compare("olt", a, smallest_normal), denormal, normal)
+
+
+def _encode_signed(x: Expr, format: Format) -> Expr:
+    source = FORMATS[x.type]
+    code = apply("arith.minui", _magnitude(x, format), _overflow_code(format))
     is_nan = compare("uno", x, x)
     sign = as_bits(x) >> (source.bits - format.bits) & format.sign_bit
     if format.has_infinity:

@@ -9,6 +9,10 @@ from typing import Any
 import numpy as np
 
 from hlox_dialect.element_types import PRED, ElementType
+from hlox_lowering.scalar import narrow_floats
+from hlox_lowering.scalar.bits import as_bits as as_bits
+from hlox_lowering.scalar.bits import as_float as as_float
+from hlox_lowering.scalar.bits import resize as resize
 from hlox_lowering.scalar.expr import (
     Expr,
     apply,
@@ -18,7 +22,6 @@ from hlox_lowering.scalar.expr import (
     compare,
     constant,
     from_bits,
-    value_of,
 )
 
 
@@ -60,17 +63,6 @@ def index_value(value: Expr, t: ElementType) -> Expr:
     return resize(value, "i64", signed=t.kind == "signed")
 
 
-def resize(value: Expr, type: str, *, signed: bool) -> Expr:
-    """An integer extended or truncated to another width."""
-    if value.is_constant:
-        return constant(value_of(value) if signed else bits_of(value), type)
-    if bit_width(type) < bit_width(value.type):
-        if value.op in ("arith.extsi", "arith.extui") and value.args[0].type == type:
-            return value.args[0]
-        return cast("arith.trunci", value, type)
-    return cast("arith.extsi" if signed else "arith.extui", value, type)
-
-
 def low_bits(value: Expr, t: ElementType) -> Expr:
     """The value with zeros above the bits of its type."""
     return value & (2**t.bits - 1) if 1 < t.bits < 8 else value
@@ -90,23 +82,19 @@ def to_real(value: Expr, t: ElementType) -> Expr:
     if value.is_constant:
         number = np.array(bits_of(value), f"u{t.itemsize}").view(t.dtype)
         return from_bits(int(number.astype(np.float32).view(np.uint32)), "f32")
+    if not t.is_builtin:
+        return narrow_floats.decode(value, t.mlir)
     bits = resize(value, f"i{t.bits}", signed=False)
     return cast("arith.extf", cast("arith.bitcast", bits, t.mlir), "f32")
 
 
 def from_real(real: Expr, t: ElementType) -> Expr:
     """The value of a float type that is nearest to an f32 or f64."""
+    if not t.is_builtin:
+        return narrow_floats.encode(real, t.mlir)
     if t.bits > bit_width(real.type):
         return cast("arith.extf", real, t.mlir)
     rounded = cast("arith.truncf", real, t.mlir)
     if not is_narrow_float(t):
         return rounded
     return resize(cast("arith.bitcast", rounded, f"i{t.bits}"), storage_type(t), signed=False)
-
-
-def as_bits(value: Expr) -> Expr:
-    return cast("arith.bitcast", value, f"i{bit_width(value.type)}")
-
-
-def as_float(bits: Expr) -> Expr:
-    return cast("arith.bitcast", bits, f"f{bit_width(bits.type)}")

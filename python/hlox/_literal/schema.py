@@ -51,6 +51,7 @@ ENCODINGS = {
     "f8e8m0fnu": Encoding(33, 33),
     "f6e3m2fn": Encoding(35, 35),
     "f6e2m3fn": Encoding(36, 36),
+    "f8e5m3fnu": Encoding(37, 37),
 }
 
 PRIMITIVE_TYPES = {

@@ -70,7 +70,7 @@ def square(node: Node) -> Node | None:
 @simplifies(traits.INVOLUTION)
 def twice_inverted(node: Node) -> Node | None:
     (x,) = node.operands
-    is_unsigned_float = node.shape.element_type.name == "f8e8m0fnu"
+    is_unsigned_float = node.shape.element_type.is_unsigned_float
     return x.operands[0] if x.op == node.op and not is_unsigned_float else None
 
 

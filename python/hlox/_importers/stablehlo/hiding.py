@@ -24,11 +24,11 @@ ResourceReader = Callable[[Any, Shape], NDArray[Any]]
 _LARGE_CONSTANT = 256
 _OWN_MATH = {f"chlo.{name}" for name in OWN_MATH}
 _TAKES_SIZES = re.compile(r"\w++\.(?!dynamic_slice|dynamic_update)(.*dynamic_|rng$|set_dimension)")
-_TYPES = {type.mlir: type for type in ELEMENT_TYPES.values()}
+_TYPES = {type.mlir.removeprefix("!hlo.").lower(): type for type in ELEMENT_TYPES.values()}
 
 
 def element_type_of(tensor: Any) -> ElementType | None:
-    return _TYPES.get(str(tensor.element_type))
+    return _TYPES.get(str(tensor.element_type).lower())
 
 
 def hide_ops(
