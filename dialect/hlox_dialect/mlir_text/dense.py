@@ -85,9 +85,7 @@ def _read_strings(literal: str, type: ElementType) -> NDArray[Any]:
     try:
         return np.array([float(word) for word in literal.split('"')[1::2]]).astype(type.dtype)
     except ValueError as error:
-        raise InvalidArgument(
-            f"{type} elements must be numbers: {error}"
-        ) from None
+        raise InvalidArgument(f"{type} elements must be numbers: {error}") from None
 
 
 def _read_elements(words: list[str], type: ElementType) -> NDArray[Any]:

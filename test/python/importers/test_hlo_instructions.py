@@ -172,3 +172,10 @@ def test_jaxlibs_gamma_functions():
     call = 'r = f64[2] custom-call(a), custom_call_target="cpu_{}_ffi", backend_config={{}}'.format
     assert_same(run(call("lgamma"), x), np.log([np.pi**0.5, 2]), rtol=1e-15)
     assert_same(run(call("digamma"), x), [-np.log(4), 1.5] - np.float64(np.euler_gamma), rtol=1e-15)
+
+
+def test_the_unsigned_float_with_a_mantissa():
+    x = np.array([1.5, 3, 2**-17], ml_dtypes.float8_e5m3fnu)
+    total = run("k = f8e5m3fnu[3] constant({0.25, 1.15e+05, 7.63e-06}) r = add(a, k)", x)
+    assert total.tolist() == [1.75, 114688, 2**-16]
+    assert hlox.Literal(x).to_bytes().endswith(b"\xaa\x02\x03" + x.tobytes())  # Field 37.

@@ -79,6 +79,8 @@ def test_bytes_that_xla_wrote(shape, text, expected):
 # jaxlib aborts when it serializes a 6-bit float, so those two have only our own round trip.
 @pytest.mark.parametrize("type", [t for t in ELEMENT_TYPES.values() if t.bits != 6], ids=str)
 def test_every_type_prints_and_serializes_as_in_xla(type):
+    if type.name == "f8e5m3fnu" and not hasattr(xla_client.PrimitiveType, "F8E5M3FNU"):
+        pytest.skip("needs jaxlib 0.12")
     if type.bits <= 8:
         literal = Literal.borrow(np.arange(2**type.bits).astype("u1").view(type.dtype))
     else:
