@@ -78,6 +78,7 @@ class _Flattener:
                     arrays(s.inits),
                     arrays(s.arguments),
                     arrays(s.results),
+                    s.trips,
                 )
             case Switch():
                 branches = tuple(map(self.block, s.branches))

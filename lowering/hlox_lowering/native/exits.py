@@ -14,30 +14,13 @@ from hlox_lowering.native.sites import POLL, symbol_of
 
 #: The operations and bytes between polls: some milliseconds of work.
 _WORK_BETWEEN_POLLS = 1 << 24
-#: What a trip counts for apart from its kernels, and what a call does whose work is unknown.
-_TRIP_WORK, _CALL_WORK = 64, 1 << 18
-_LEAVE, _TRIP = "hlox.leave", "hlox.trip"
-
-# Counting down costs a loop one instruction, off its critical path, and a branch.
-_TRIP_TEXT = f"""
-llvm.func @{POLL}(!llvm.ptr) -> i32 attributes {{passthrough = ["cold"]}}
-llvm.func internal @{_TRIP}(%budget: !llvm.ptr, %work: i64, %context: !llvm.ptr) -> i32
-    attributes {{always_inline}} {{
-  %before = llvm.load %budget : !llvm.ptr -> i64
-  %left = llvm.sub %before, %work : i64
-  %none = llvm.mlir.constant(0 : i64) : i64
-  %is_spent = llvm.icmp "slt" %left, %none : i64
-  llvm.cond_br %is_spent weights([1, 1000000]), ^poll, ^go_on
-^go_on:
-  llvm.store %left, %budget : i64, !llvm.ptr
-  %ok = llvm.mlir.constant(0 : i32) : i32
-  llvm.return %ok : i32
-^poll:
-  %full = llvm.mlir.constant({_WORK_BETWEEN_POLLS} : i64) : i64
-  llvm.store %full, %budget : i64, !llvm.ptr
-  %status = llvm.call @{POLL}(%context) : (!llvm.ptr) -> i32
-  llvm.return %status : i32
-}}"""
+#: A loop that is known to end within this much, some tenths of a second, does not even count.
+_BRIEF_LOOP_WORK = 1 << 31
+#: What a call counts for whose work is unknown.
+_CALL_WORK = 1 << 18
+_LEAVE = "hlox.leave"
+#: Around a cold call, LLVM saves registers only when it is made.
+_COLD = 'attributes {passthrough = ["cold"]}'
 
 
 class Exits:
@@ -83,8 +66,8 @@ class Exits:
                 llvm.ReturnOp(arg=status, loc=location, ip=ir.InsertionPoint(block))
 
     def _mark(self, block: Any) -> int:
-        """Returns the work of running each op in the block once."""
-        work = 0
+        """Returns the work of running the block, but for what its loops count themselves."""
+        work = len(block.operations)
         for op in list(block):
             name = op.operation.name
             if name == "func.call":
@@ -96,21 +79,34 @@ class Exits:
                     op.erase()
             elif name in ("scf.while", "scf.index_switch"):
                 inner = sum(map(self._mark, _blocks(op)))
+                trips = op.attributes["hlox.trips"].value if "hlox.trips" in op.attributes else None
+                if trips is not None and trips * inner <= _BRIEF_LOOP_WORK:
+                    inner *= trips
+                elif name == "scf.while":
+                    self._count_trip(op.regions[1].blocks[0], inner)
                 work += inner
-                if name == "scf.while":
-                    self._count_trip(op.regions[1].blocks[0], _TRIP_WORK + inner)
         return work
 
     def _count_trip(self, body: Any, work: int) -> None:
+        """One subtraction and one branch, which no other work of the loop waits for."""
         if self._budget is None:  # All loops share it, so that short inner ones count too.
-            self._define(_TRIP, [self._pointer, self._i64, self._pointer], [self._i32], _TRIP_TEXT)
+            text = f"llvm.func @{POLL}(!llvm.ptr) -> i32 {_COLD}"
+            self._define(POLL, [self._pointer], [self._i32], text)
             with ir.InsertionPoint.at_block_begin(self._entry.entry_block):
                 self._budget = llvm.alloca(self._pointer, arith.constant(self._i32, 1), self._i64)
-                llvm.store(arith.constant(self._i64, _WORK_BETWEEN_POLLS), self._budget)
+                self._refill()
         with ir.InsertionPoint.at_block_terminator(body):
             amount = arith.constant(self._i64, min(work, _WORK_BETWEEN_POLLS + 1))
-            call = func.CallOp([self._i32], _TRIP, [self._budget, amount, self._context])
-            self._leave_unless_ok(call.result)
+            left = arith.subi(llvm.load(self._i64, self._budget), amount)
+            llvm.store(left, self._budget)
+            is_spent = arith.cmpi(arith.CmpIPredicate.slt, left, arith.constant(self._i64, 0))
+            with ir.InsertionPoint(scf.IfOp(is_spent).then_block):
+                self._leave_unless_ok(func.CallOp([self._i32], POLL, [self._context]).result)
+                self._refill()
+                scf.YieldOp([])
+
+    def _refill(self) -> None:
+        llvm.store(arith.constant(self._i64, _WORK_BETWEEN_POLLS), self._budget)
 
     def _leave_unless_ok(self, status: Any) -> None:
         self._define(_LEAVE, [self._i32], [], "")
@@ -159,7 +155,7 @@ def _site_call(name: str, number: int, count: int, threads: int) -> str:
     )
     return f"""
 llvm.mlir.global external @{symbol_of(number)}() : !llvm.ptr
-llvm.func internal @{name}({parameters}%context: !llvm.ptr) -> i32 {{
+llvm.func internal @{name}({parameters}%context: !llvm.ptr) -> i32 {_COLD} {{
 %count = llvm.mlir.constant({count} : i32) : i32
 %buffers = llvm.alloca %count x !llvm.ptr : (i32) -> !llvm.ptr
 {stores}

@@ -129,7 +129,7 @@ class _Printer(Writer):
         with self.region(head):
             self.statements(loop.test)
             self.terminator(f"scf.condition({self.value(loop.condition)})", names, types)
-        with self.region("do"):
+        with self.region("do", loop.attributes):
             self.line(f"^body({self.declare(loop.arguments)}):")
             self.block(loop.body)
 

@@ -182,6 +182,12 @@ class While:
     inits: tuple[Array, ...] = ()
     arguments: tuple[Array, ...] = ()
     results: tuple[Array, ...] = ()
+    #: How often the body runs, if that is known.
+    trips: int | None = None
+
+    @property
+    def attributes(self) -> str:
+        return "" if self.trips is None else f"attributes {{hlox.trips = {self.trips} : ui64}}"
 
 
 @dataclass(eq=False)

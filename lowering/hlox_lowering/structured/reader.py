@@ -266,8 +266,9 @@ class _Reader:
         test = self.block(before)
         condition: Any = test.yields[0]
         body, results = self.block(after), self.declare(op.results)
+        trips = op.attributes["hlox.trips"].value if "hlox.trips" in op.attributes else None
         self.statements.append(
-            While(Block(test.statements), condition, body, inits, arguments, results)
+            While(Block(test.statements), condition, body, inits, arguments, results, trips)
         )
 
     def _scf_index_switch(self, op: ir.Operation, selector: Expr) -> None:

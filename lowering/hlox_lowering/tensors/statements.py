@@ -8,6 +8,7 @@ from hlox_dialect.call_sites import site_of
 from hlox_dialect.errors import Unimplemented
 from hlox_dialect.graph import Node
 from hlox_lowering.graph.running import running_axis
+from hlox_lowering.graph.simplify.counters import find_counters, trip_count
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr, compare
 from hlox_lowering.scalar.values import storage_type
@@ -124,7 +125,8 @@ def _while(context: Context, node: Node) -> None:
     parts = (inits, state, context.results(node), body.yields)
     first, arguments, results, body.yields = (tuple(part[p] for p in carried) for part in parts)
     condition = compare("ne", test.yields[0].at(), 0)
-    context.emit(While(Block(test.statements), condition, body, first, arguments, results))
+    trips = trip_count(node, find_counters(node))
+    context.emit(While(Block(test.statements), condition, body, first, arguments, results, trips))
 
 
 def _conditional(context: Context, node: Node) -> None:

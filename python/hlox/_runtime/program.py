@@ -48,7 +48,7 @@ class Code:
     aliases: tuple[tuple[int, int], ...]
     flushes_denormals: bool
     sites: list[CallSite]
-    #: Whether it has calls out or loops, which need symbols of ours.
+    #: Whether it has calls out or polls, which need symbols of ours.
     can_exit: bool
 
 
@@ -113,7 +113,7 @@ def _compile(computation: Computation, options: Options) -> Program:
     for name, value in lowered.constants.items():
         pool.insert(name, value)
     work = sum(kernel.flops + kernel.bytes for kernel in lowered.kernels)
-    can_exit = bool(lowered.sites) or polls(lowered.llvm_ir)
+    has_loops = any(kernel.kind == "while" for kernel in lowered.kernels)
     code = Code(
         object_code,
         lowered.workspace_bytes,
@@ -122,10 +122,10 @@ def _compile(computation: Computation, options: Options) -> Program:
         lowered.buffers,
         uses_pool(lowered.llvm_ir),
         aliases=options.aliases,
-        is_brief=work < _BRIEF_WORK and not can_exit,
+        is_brief=work < _BRIEF_WORK and not (lowered.sites or has_loops),
         flushes_denormals=options.flush_denormals,
         sites=lowered.sites,
-        can_exit=can_exit,
+        can_exit=bool(lowered.sites) or polls(lowered.llvm_ir),
     )
     return Program(code, pool)
 

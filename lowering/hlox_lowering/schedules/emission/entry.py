@@ -118,7 +118,7 @@ class EntryWriter:
             with out.region("scf.while () : () -> ()"):
                 self.write(test)
                 out.line(f"scf.condition({self.scalar(loop.condition)})")
-            with out.region("do"):
+            with out.region("do", loop.attributes):
                 self.write(body)
                 out.line("scf.yield")
 

@@ -9,6 +9,7 @@ from hlox_lowering.scalar.access import Array
 from hlox_lowering.schedules.form.plans import BlockPlan, ControlPlan, Group, ProgramPlan
 from hlox_lowering.schedules.form.stage import LoopStage, Stage
 from hlox_lowering.schedules.form.statements import stage_of
+from hlox_lowering.schedules.planning.calls import with_calls_on_copies
 from hlox_lowering.schedules.planning.runs import plan_run
 from hlox_lowering.schedules.planning.temporaries import Hoisting, Temporaries
 from hlox_lowering.schedules.planning.vectors import plan_vectors, weight
@@ -71,6 +72,7 @@ class _Planner:
         return True
 
     def block(self, block: Block, hoisting: Hoisting | None) -> BlockPlan:
+        block = with_calls_on_copies(block, self.constants, hoisting) if hoisting else block
         plan = BlockPlan([s.result for s in block.statements if isinstance(s, Empty)])
         runs: list[list[Stage] | While | Switch | CallOut] = [[]]
         for statement in block.statements:
