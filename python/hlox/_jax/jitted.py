@@ -10,17 +10,23 @@ from typing import Any
 
 import jax
 import numpy as np
-from jax._src.api import jit as jax_jit
-from jax._src.config import debug_infs, debug_nans, disable_jit, trace_context
-from jax._src.core import trace_state_clean
-from jax._src.interpreters.mlir import LoweringParameters
-from jax._src.util import register_cache
 
 from hlox._computation import Computation
 from hlox._importers.stablehlo.conversion import convert_module
 from hlox._jax.leaves import DESCRIBERS, Array, from_data, is_plain, to_data
 from hlox._jax.non_finite import check_finite
+from hlox._jax.private import (
+    debug_infs,
+    debug_nans,
+    disable_jit,
+    lower,
+    register_cache,
+    trace_context,
+    trace_state_clean,
+)
+from hlox._jax.private import jit as jax_jit
 from hlox._jax.references import Program, uses_references, with_references
+from hlox._jax.refusals import explained
 from hlox._runtime.executable import compile
 from hlox_dialect.errors import InvalidArgument, Location, Unimplemented
 from hlox_dialect.float_mode import ieee_mode
@@ -32,8 +38,8 @@ _HINTS = (
 )  # fmt: skip
 _DONATION = ("donate_argnums", "donate_argnames")
 
-#: JAX's ordinary lowering, with closed-over constants kept inside.
-_SELF_CONTAINED = LoweringParameters(hoist_constants_as_args=False)
+#: Ends a refusal.
+_REMEDY = "With jax.jit and JAX_PLATFORMS=hlox, XLA compiles the functions that hlox cannot."
 
 _flatten = jax.tree_util.default_registry.flatten
 
@@ -100,7 +106,9 @@ class Jitted:
         traced = self._donating().trace(*args, **kwargs)
         if uses_references(traced.jaxpr, _flatten((args, kwargs))[0]):
             raise Unimplemented("a computation is pure: pass and return arrays, not a jax.Ref")
-        return self._import(traced, return_tuple=False)
+        module, callbacks = lower(traced)
+        with explained(module, _REMEDY):
+            return self._import(module, return_tuple=False)._with_callbacks(callbacks)
 
     def eval_shape(self, /, *args: Any, **kwargs: Any) -> Any:
         return self._jax.eval_shape(*args, **kwargs)
@@ -127,15 +135,11 @@ class Jitted:
                 positional[number] = None
         return (positional, keywords), tuple([(*pair, type(pair[1])) for pair in static])
 
-    def _import(self, traced: Any, *, return_tuple: bool) -> Computation:
-        lowered = traced.lower(lowering_platforms=("cpu",), _private_parameters=_SELF_CONTAINED)
-        module = lowered.compiler_ir("stablehlo")
+    def _import(self, module: Any, *, return_tuple: bool) -> Computation:
         code = getattr(inspect.unwrap(self._function), "__code__", None)
         origin = Location(code.co_filename, code.co_firstlineno) if code else Location("<jit>", 1)
         converted = convert_module(module.operation, return_tuple=return_tuple, own_math=True)
-        return converted.parse(origin)._with_callbacks(
-            lowered._lowering.compile_args["host_callbacks"]
-        )
+        return converted.parse(origin)
 
     @ieee_mode()
     def _compile(
@@ -159,8 +163,10 @@ class Jitted:
         return program
 
     def _on_leaves(self, traced: Any, examples: list[Any]) -> Program:
-        computation = self._import(traced, return_tuple=True)
-        run: Callable[..., Any] = compile(computation, **self._options)
+        module, callbacks = lower(traced)
+        with explained(module, _REMEDY):
+            computation = self._import(module, return_tuple=True)._with_callbacks(callbacks)
+            run: Callable[..., Any] = compile(computation, **self._options)
         tokens = len(computation.parameter_shapes) - len(examples)
         if tokens:
             run = _without_tokens(run, tokens)

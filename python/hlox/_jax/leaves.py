@@ -6,8 +6,8 @@ from typing import Any
 
 import jax
 import numpy as np
-from jax._src.core import AbstractToken, Token
-from jax._src.random.prng import PRNGKeyArray
+
+from hlox._jax.private import AbstractToken, PRNGKeyArray, Token
 
 
 class Array(np.ndarray):

@@ -4,8 +4,8 @@ from typing import Any
 
 import jax
 import numpy as np
-from jax._src.config import debug_infs, debug_nans
-from jax._src.core import eval_jaxpr
+
+from hlox._jax.private import debug_infs, debug_nans, eval_jaxpr
 
 
 def check_finite(results: list[Any], jaxpr: Any, leaves: list[Any], name: str) -> None:

@@ -11,6 +11,27 @@ import jax
 from hlox_dialect.errors import Unimplemented
 
 _TESTED = "0.10.2 to 0.12.2"
+#: The module of each name that can be imported from here. It is looked up when first asked for.
+_HOMES = {
+    "jit": "api",
+    "debug_infs": "config",
+    "debug_nans": "config",
+    "disable_jit": "config",
+    "trace_context": "config",
+    "AbstractToken": "core",
+    "Token": "core",
+    "eval_jaxpr": "core",
+    "trace_state_clean": "core",
+    "LoweringParameters": "interpreters.mlir",
+    "PRNGKeyArray": "random.prng",
+    "register_cache": "util",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(name)
+    return find(f"jax._src.{_HOMES[name]}", name)
 
 
 def find(module: str, name: str) -> Any:
@@ -25,6 +46,13 @@ def _moved(what: str) -> Unimplemented:
         f"hlox needs {what}, which JAX {jax.__version__} does not have; "
         f"upgrade hlox, or install a JAX from {_TESTED}"
     )
+
+
+def lower(traced: Any) -> tuple[Any, tuple[Any, ...]]:
+    """The module and callbacks of JAX's ordinary lowering, with closed-over constants inside."""
+    parameters = __getattr__("LoweringParameters")(hoist_constants_as_args=False)
+    lowered = traced.lower(lowering_platforms=("cpu",), _private_parameters=parameters)
+    return lowered.compiler_ir("stablehlo"), tuple(lowered._lowering.compile_args["host_callbacks"])
 
 
 class Compilation:

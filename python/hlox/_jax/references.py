@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 import jax
-from jax._src.api import jit
-from jax._src.core import eval_jaxpr
+
+from hlox._jax.private import eval_jaxpr, jit
 
 #: Takes the leaves of the arguments, and gives those of the result.
 Program = Callable[[list[Any]], list[Any]]

@@ -2,13 +2,15 @@
 
 import re
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from hlox._importers.stablehlo.converted import is_installed
 from hlox._jax import private
 from hlox._jax.modules import attribute, callees, functions, operations
-from hlox_dialect.errors import Error, Location
+from hlox_dialect.errors import Error, Location, Unimplemented
 
 _FRAME = re.compile(r'"([^"]*)"\("([^"]+)":(\d+):(\d+)')
 _NAME_STACK = re.compile(r'loc\((?:callsite\()*"([^"]*)"')
@@ -43,6 +45,14 @@ def explain(error: Exception, module: Any, remedy: str, culprit: Any = None) -> 
     culprit = culprit or _culprit(module, cause, getattr(error, "location", None))
     name, place = _users_call(module, culprit)
     return kind(f"hlox cannot compile `{name}`: {cause}. {remedy}", place)
+
+
+@contextmanager
+def explained(module: Any, remedy: str) -> Iterator[None]:
+    try:
+        yield
+    except Unimplemented as error:
+        raise explain(error, module, remedy) from None
 
 
 def _culprit(module: Any, cause: str, location: Location | None) -> Any:

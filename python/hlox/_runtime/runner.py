@@ -35,8 +35,9 @@ class Runner:
             symbols["hlox_parallel"] = shared.parallel_address()
         sites = BoundSites(code.sites, callbacks) if code.can_exit else None
         loaded = LoadedObject(code.object_code, symbols | (sites.symbols if sites else {}))
+        self.main = loaded.address("hlox_main")
         self.entry = Entry(
-            loaded.address("hlox_main"),
+            self.main,
             flat_shapes(parameters),
             flat_shapes([result]),
             code.workspace_bytes,

@@ -13,7 +13,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 from jax import lax
-from jax.experimental import serialize_executable
+from jax.experimental import io_callback, serialize_executable
 from jax.experimental.layout import Format, Layout
 
 import hlox
@@ -162,6 +162,35 @@ def test_a_key_that_this_process_lacks_is_an_error():
         call(X, key="hlox-0")
 
 
+def test_callbacks_keep_their_order_and_belong_to_their_own_function():
+    def logging_to(log):
+        def step(i, total):
+            jax.debug.callback(lambda i: log.append(int(i)), i, ordered=True)
+            return total + jax.pure_callback(lambda i: np.int32(i), i, i)
+
+        return jax.jit(lambda n: lax.fori_loop(0, n, step, 0))
+
+    logs = [], []
+    functions = list(map(logging_to, logs))
+    assert [function(n) for function, n in zip(functions, (3, 5), strict=True)] == [3, 10]
+    jax.effects_barrier()
+    assert logs == ([0, 1, 2], [0, 1, 2, 3, 4])
+
+
+def test_a_callbacks_exception_reaches_the_caller():
+    def check(i):
+        if i == 3:
+            raise ValueError("three is too many")
+        return i + 1
+
+    count = jax.jit(
+        lambda i: lax.while_loop(lambda i: i < 9, lambda i: io_callback(check, i, i), i)
+    )
+    with pytest.raises(jax.errors.JaxRuntimeError, match="ValueError: three is too many"):
+        count(0).block_until_ready()
+    assert count(4) == 9
+
+
 class TestRefusals:
     @pytest.fixture(autouse=True)
     def _without_iota(self, monkeypatch):
@@ -195,6 +224,10 @@ class TestRefusals:
         hlox.enable()
         with pytest.raises(hlox.Unimplemented, match=rf"programs.py:{self.LINE}:.*`tril`.*STRICT"):
             jax.jit(self.masked)(X)
+
+    def test_hlox_jit_names_them_too_and_the_remedy(self):
+        with pytest.raises(hlox.Unimplemented, match=rf":{self.LINE}:.*`tril`.*JAX_PLATFORMS=hlox"):
+            hlox.jit(self.masked)(X)
 
     def test_an_eager_call_is_named(self):
         with pytest.raises(hlox.Unimplemented, match=r"test_programs.py:\d+.*`tril`"):

@@ -69,6 +69,23 @@ def test_a_jax_that_has_changed_stops_the_script(run):
     assert done.returncode and "hlox needs jax._src.compiler.compile_or_get_cached" in done.stderr
 
 
+def test_ctrl_c_ends_an_endless_loop(run):
+    done = run("""
+        import os, signal, threading
+        import jax
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        spin = jax.jit(lambda x: jax.lax.while_loop(lambda x: x >= 0, lambda x: x / 2 + 1, x))
+        spin(-1.0)
+        threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+        try:
+            spin(1.0).block_until_ready()
+        except KeyboardInterrupt:
+            print("interrupted", spin(-2.0))
+    """)
+    assert done.stdout == "interrupted -2.0\n", done.stderr
+
+
 @pytest.fixture(scope="module")
 def on_four_devices():
     """One process runs them all, since JAX fixes its devices when it starts."""
@@ -95,7 +112,7 @@ def test_a_profile_fits_one_screen_and_names_the_users_lines(run):
 
         @jax.jit
         def step(x):
-            y = x @ x
+            y = jax.lax.fori_loop(0, 3, lambda _, y: y @ x / 200, x)
             return jnp.sort(y)
 
         for _ in range(7):
@@ -106,10 +123,15 @@ def test_a_profile_fits_one_screen_and_names_the_users_lines(run):
     lines = run(source, HLOX_PROFILE="1").stderr.splitlines()
     assert re.fullmatch("hlox: 4 compilations took .*, and 10 calls took .*", lines[0])
     assert len(lines) <= 24 and max(map(len, lines)) <= 100
+    seconds = [
+        float(x) * {"": 1, "m": 1e-3, "u": 1e-6}[unit]
+        for x, unit in re.findall(r"^ *([\d.]+) ([mu]?)s ", "\n".join(lines), re.MULTILINE)
+    ]
+    assert sum(seconds[2:]) < 1.02 * sum(seconds[:2]), "a loop's kernels are counted twice"
     for row in [
         r"s +7 .*s +1  step script.py:9",
         r"s +3 .*s +3  rev script.py:11",
-        r"% +7 .*  script.py:5 dot",
+        r"% +21 .*  script.py:5 dot",
         r"% +7 .*  script.py:6 .*sort",
     ]:
         assert any(re.search(row, line) for line in lines), (row, lines)

@@ -44,6 +44,8 @@ class EntryWriter:
         for array, value in plan.constants.items():
             if array in self.used:
                 out.arrays[array] = out.op(module_globals.reference(Constant(array, value)))
+        #: The counters of the kernels whose code is being written, outermost first.
+        self.timed: list[int] = []
         self.counters = Array("i64", (2 * _count_sites(plan.body) + 2,))
         if self.options.profile:
             self.allocate(self.counters, '{hlox.role = "counters"}')
@@ -131,14 +133,19 @@ class EntryWriter:
         def clock() -> Expr:
             return Named.make("named", "i64", (), out.op("func.call @hlox.clock() : () -> i64"))
 
-        start = clock() if self.options.profile else None
+        if not self.options.profile:
+            yield
+            return
+        start = clock()
+        self.timed.append(slot)
         yield
-        if start:
-            for place, gain in (
-                (self.counters.at(slot), clock() - start),
-                (self.counters.at(slot + 1), 1),
-            ):
-                out.store(place, out.fetch(place) + gain)
+        self.timed.pop()
+        spent = clock() - start
+        # A loop's time leaves out that of its kernels.
+        gains: list[tuple[int, Expr | int]] = [(slot, spent), (slot + 1, 1)]
+        gains += [(loop, 0 - spent) for loop in self.timed[-1:]]
+        for place, gain in gains:
+            out.store(self.counters.at(place), out.fetch(self.counters.at(place)) + gain)
 
 
 def _count_sites(plan: BlockPlan) -> int:

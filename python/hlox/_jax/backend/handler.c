@@ -6,19 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
+#include "calls.h"
 #include "float_mode.h"
 #include "xla/ffi/api/c_api.h"
 
-typedef struct {
-  const void *ffi_frame;
-  void *error;
-  int64_t reserved[2];
-} hlox_context;
-
 // Filled in by handler.py.
 typedef struct {
-  int32_t (*main)(void **buffers, void *workspace, hlox_context *context);
+  hlox_main_function *main;
   int64_t workspace_bytes;
   // For a profile: the time and calls of the program, then those of each kernel. Else null.
   _Atomic int64_t *totals;
@@ -30,6 +26,7 @@ typedef struct {
 typedef struct State {
   Entry *entry;
   PyObject *owner;
+  bool is_whole;  // Nothing else in the executable reads the results.
   struct State *next_dropped;
 } State;
 
@@ -67,16 +64,21 @@ static XLA_FFI_Error *failure(XLA_FFI_CallFrame *frame, XLA_FFI_Error_Code code,
 }
 
 // Takes over the reference to the exception. The GIL is held.
-static XLA_FFI_Error *python_failure(XLA_FFI_CallFrame *frame, PyObject *exception) {
+static XLA_FFI_Error *python_failure(XLA_FFI_CallFrame *frame, State *state, PyObject *exception) {
+  // XLA can only raise errors of its own, so Python is told to raise Ctrl-C's when JAX returns.
+  // That drops the results unread, and an error of XLA's would only hide it. If the program ran on
+  // another thread, the main one has had the signal too.
+  if (gettid() == getpid() && PyErr_GivenExceptionMatches(exception, PyExc_KeyboardInterrupt)) {
+    Py_DecRef(exception);
+    PyThreadState_SetAsyncExc(PyThread_get_thread_ident(), PyExc_KeyboardInterrupt);
+    return state->is_whole ? NULL : failure(frame, XLA_FFI_Error_Code_CANCELLED, "interrupted");
+  }
   PyObject *text = PyObject_CallFunctionObjArgs(&hlox_describe_error, exception, NULL);
   PyErr_Clear();
   XLA_FFI_Error *error = failure(
       frame, XLA_FFI_Error_Code_INTERNAL, text ? PyBytes_AsString(text) : "a callback failed");
-  // XLA can only raise an error of its own, so Ctrl-C is delivered again once it has returned.
-  bool interrupted = PyErr_GivenExceptionMatches(exception, PyExc_KeyboardInterrupt);
   Py_DecRef(text);
   Py_DecRef(exception);
-  if (interrupted) PyErr_SetInterrupt();
   return error;
 }
 
@@ -113,11 +115,12 @@ XLA_FFI_TypeId hlox_state_id;
 XLA_FFI_TypeInfo hlox_state_info = {XLA_FFI_TypeInfo_STRUCT_SIZE, NULL, drop};
 
 static XLA_FFI_Error *instantiate(XLA_FFI_CallFrame *frame) {
-  if (frame->attrs.size != 1 || frame->attrs.types[0] != XLA_FFI_AttrType_STRING)
+  if (frame->attrs.size < 1 || frame->attrs.types[0] != XLA_FFI_AttrType_STRING)
     return failure(frame, XLA_FFI_Error_Code_INVALID_ARGUMENT, "a call of hlox needs a key");
   XLA_FFI_ByteSpan *key = frame->attrs.attrs[0];
   State *state = calloc(1, sizeof(State));
   if (!state) return failure(frame, XLA_FFI_Error_Code_RESOURCE_EXHAUSTED, "out of memory");
+  state->is_whole = frame->attrs.size > 1;  // The attribute `whole` follows `key`.
 
   PyGILState_STATE gil = PyGILState_Ensure();
   PyObject *name = PyBytes_FromStringAndSize(key->ptr, key->len);
@@ -170,7 +173,8 @@ static XLA_FFI_Error *execute(XLA_FFI_CallFrame *frame) {
                                   XLA_FFI_ExecutionStage_INSTANTIATE, &hlox_state_id, NULL};
   XLA_FFI_Error *error = frame->api->XLA_FFI_State_Get(&found);
   if (error) return error;
-  Entry *entry = ((State *)found.state)->entry;
+  State *state = found.state;
+  Entry *entry = state->entry;
 
   void *buffers[frame->args.size + frame->rets.size + 1];
   collect(collect(buffers, frame->args.args, frame->args.size), frame->rets.rets, frame->rets.size);
@@ -184,11 +188,10 @@ static XLA_FFI_Error *execute(XLA_FFI_CallFrame *frame) {
   int32_t status = entry->totals ? run_profiled(entry, buffers, bytes, &context)
                                  : entry->main(buffers, bytes, &context);
   hlox_set_float_mode(xlas);
-  status = 0;  // No program can fail yet.
   return_workspace(workspace);
-  if (status != 1) return status ? context.error : NULL;
+  if (status != HLOX_PYTHON_ERROR) return status == HLOX_OK ? NULL : context.error;
   PyGILState_STATE gil = PyGILState_Ensure();
-  error = python_failure(frame, context.error);
+  error = python_failure(frame, state, context.error);
   PyGILState_Release(gil);
   return error;
 }

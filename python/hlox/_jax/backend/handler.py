@@ -67,16 +67,15 @@ class Entry:
                 return
             self.program = program or build(computation, options, use_cache=not options.profile)
             code = self.program.code
-            self._runner = Runner(
-                self.program, computation.parameter_shapes, computation.result_shape
-            )
+            signature = computation.parameter_shapes, computation.result_shape
+            self._runner = Runner(self.program, *signature, computation._callbacks)
             table.workspace_bytes = code.workspace_bytes
             table.flushes_denormals = code.flushes_denormals
             if options.profile:
                 #: Nanoseconds and calls of the program, then of each kernel.
                 self.totals = np.zeros((1 + len(code.kernels), 2), np.int64)
                 table.totals, table.kernel_count = self.totals.ctypes.data, len(code.kernels)
-            table.main = self._runner.entry._fields["main"]
+            table.main = self._runner.main
 
     def __reduce__(self) -> tuple[Any, ...]:
         computation, options = self._computation, self._options

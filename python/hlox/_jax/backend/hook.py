@@ -19,6 +19,7 @@ from hlox._jax.backend.stretches import Splitter
 from hlox._jax.modules import body, functions, operations
 from hlox_dialect.errors import Location, Unimplemented
 from hlox_dialect.isolation import isolated
+from hlox_dialect.targets import REGISTERED
 from hlox_lowering.options import Options
 from hlox_lowering.target import host_target
 
@@ -133,6 +134,7 @@ class _Translation:
         request, settings = self._request, self._settings
         converted = convert_module(module.operation, return_tuple=True, own_math=True)
         computation = on_packed_arrays(converted.parse(self._origin))
+        computation = computation._with_callbacks(request.callbacks)
         type = functions(module)["main"].attributes["function_type"].value
         arguments, results = _array_numbers(type.inputs), _array_numbers(type.results)
         computation = computation._with_aliases(
@@ -145,7 +147,7 @@ class _Translation:
             aliases=flat_aliases(computation),
             flush_denormals=settings.flush_denormals,
         )
-        is_shared = not (request.callbacks or settings.profile)
+        is_shared = not (request.callbacks or REGISTERED or settings.profile)
         self.entries.append(handler.entry_for(computation, options, is_shared=is_shared))
         return self.entries[-1].key
 

@@ -32,8 +32,8 @@ def call(operands: Sequence[Any], types: Sequence[Any], aliases: Aliases, has_ef
     return ir.Operation.create("stablehlo.custom_call", list(types), list(operands), attributes)
 
 
-def set_key(call: Any, key: str) -> None:
-    call.attributes["backend_config"] = ir.DictAttr.get({"key": ir.StringAttr.get(key)})
+def set_key(call: Any, key: str, **more: Any) -> None:
+    call.attributes["backend_config"] = ir.DictAttr.get({"key": ir.StringAttr.get(key), **more})
 
 
 def _row_major(type: Any) -> Any:
@@ -77,6 +77,6 @@ def whole_module(module: Any, key: str, aliases: Aliases) -> Any:
         block = function.regions[0].blocks.append(*type.inputs)
         with ir.InsertionPoint(block):
             whole = call(list(block.arguments), type.results, aliases, has_effects=True)
-            set_key(whole, key)
+            set_key(whole, key, whole=ir.BoolAttr.get(True))
             ir.Operation.create("func.return", operands=list(whole.results))
     return stub

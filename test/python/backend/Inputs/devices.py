@@ -140,6 +140,20 @@ def automatic_sharding_goes_to_xla_and_says_so():
 
 
 @case
+def callbacks_run_on_each_device_inside_and_once_outside():
+    inside, outside = [], []
+
+    @jax.shard_map(mesh=MESH, in_specs=P("i"), out_specs=P())
+    def total(x):
+        jax.debug.callback(lambda i: inside.append(int(i)), lax.axis_index("i"))
+        return lax.psum(x.sum(), "i")
+
+    jax.jit(lambda x: jax.debug.callback(outside.append, total(x) + 1))(X)
+    jax.effects_barrier()
+    assert sorted(inside) == [0, 1, 2, 3] and outside == [X.sum() + 1]
+
+
+@case
 def a_mesh_of_one_device():
     one = Mesh(np.array(jax.devices()[1:2]), ("i",))
     total = jax.shard_map(lambda x: lax.psum(x * 2, "i"), mesh=one, in_specs=P("i"), out_specs=P())

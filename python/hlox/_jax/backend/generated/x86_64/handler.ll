@@ -1,4 +1,4 @@
-; Made by `make native` from handler.c. Do not edit. d1b087c81543b23b
+; Made by `make native` from handler.c. Do not edit. 61a75d58f94bc8ed
 ; ModuleID = 'python/hlox/_jax/backend/handler.c'
 source_filename = "python/hlox/_jax/backend/handler.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
@@ -11,7 +11,7 @@ target triple = "x86_64-unknown-linux-gnu"
 %struct.XLA_FFI_State_Set_Args = type { i64, ptr, ptr, i32, ptr, ptr }
 %struct.timespec = type { i64, i64 }
 %struct.XLA_FFI_State_Get_Args = type { i64, ptr, ptr, i32, ptr, ptr }
-%struct.hlox_context = type { ptr, ptr, [2 x i64] }
+%struct.hlox_context = type { ptr, ptr, i64, i64 }
 
 @release_is_pending = internal global i8 0, align 1
 @dropped = internal global ptr null, align 8
@@ -23,6 +23,10 @@ target triple = "x86_64-unknown-linux-gnu"
 @hlox_find_entry = external global %struct._object, align 8
 @.str.2 = private unnamed_addr constant [143 x i8] c"this executable calls code of hlox's that this process does not have; store it with jax.experimental.serialize_executable, or compile it again\00", align 1
 @.str.3 = private unnamed_addr constant [30 x i8] c"out of memory for a workspace\00", align 1
+@PyExc_KeyboardInterrupt = external local_unnamed_addr global ptr, align 8
+@.str.4 = private unnamed_addr constant [12 x i8] c"interrupted\00", align 1
+@hlox_describe_error = external global %struct._object, align 8
+@.str.5 = private unnamed_addr constant [18 x i8] c"a callback failed\00", align 1
 
 ; Function Attrs: nounwind uwtable
 define noundef i32 @hlox_release_dropped(ptr readnone captures(none) %0) #0 {
@@ -52,7 +56,7 @@ land.rhs:                                         ; preds = %for.cond1.preheader
   br i1 %tobool3.not, label %for.cond.cleanup4, label %for.body5
 
 for.cond.cleanup4:                                ; preds = %cleanup, %land.rhs
-  %next_dropped = getelementptr inbounds nuw i8, ptr %state.036, i64 16
+  %next_dropped = getelementptr inbounds nuw i8, ptr %state.036, i64 24
   %5 = load ptr, ptr %next_dropped, align 8
   %owner = getelementptr inbounds nuw i8, ptr %state.036, i64 8
   %6 = load ptr, ptr %owner, align 8
@@ -108,7 +112,7 @@ declare void @Py_DecRef(ptr noundef) local_unnamed_addr #3
 define internal void @drop(ptr noundef %pointer) #0 {
 entry:
   %atomic-load = load atomic ptr, ptr @dropped seq_cst, align 8
-  %next_dropped = getelementptr inbounds nuw i8, ptr %pointer, i64 16
+  %next_dropped = getelementptr inbounds nuw i8, ptr %pointer, i64 24
   %0 = ptrtoint ptr %pointer to i64
   store ptr %atomic-load, ptr %next_dropped, align 8
   %.cast7 = ptrtoint ptr %atomic-load to i64
@@ -146,8 +150,8 @@ if.end:                                           ; preds = %if.then, %land.lhs.
 ; Function Attrs: nounwind uwtable
 define ptr @hlox_handler(ptr noundef %frame) local_unnamed_addr #0 {
 entry:
-  %args.i55.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
-  %args.i48.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
+  %args.i60.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
+  %args.i53.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
   %args.i.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
   %args.i = alloca %struct.XLA_FFI_State_Set_Args, align 8
   %extension_start = getelementptr inbounds nuw i8, ptr %frame, i64 8
@@ -188,8 +192,8 @@ if.end:                                           ; preds = %land.lhs.true, %ent
 cond.true:                                        ; preds = %if.end
   %size.i = getelementptr inbounds nuw i8, ptr %frame, i64 136
   %5 = load i64, ptr %size.i, align 8
-  %cmp.not.i = icmp eq i64 %5, 1
-  br i1 %cmp.not.i, label %lor.lhs.false.i, label %if.then.i
+  %cmp.i = icmp slt i64 %5, 1
+  br i1 %cmp.i, label %if.then.i, label %lor.lhs.false.i
 
 lor.lhs.false.i:                                  ; preds = %cond.true
   %types.i = getelementptr inbounds nuw i8, ptr %frame, i64 144
@@ -221,59 +225,63 @@ if.end.i:                                         ; preds = %lor.lhs.false.i
   %attrs4.i = getelementptr inbounds nuw i8, ptr %frame, i64 160
   %11 = load ptr, ptr %attrs4.i, align 8
   %12 = load ptr, ptr %11, align 8
-  %call6.i = tail call noalias dereferenceable_or_null(24) ptr @calloc(i64 noundef 1, i64 noundef 24) #12
+  %call6.i = tail call noalias dereferenceable_or_null(32) ptr @calloc(i64 noundef 1, i64 noundef 32) #12
   %tobool.not.i = icmp eq ptr %call6.i, null
   br i1 %tobool.not.i, label %if.then7.i, label %if.end9.i
 
 if.then7.i:                                       ; preds = %if.end.i
-  call void @llvm.lifetime.start.p0(ptr nonnull %args.i48.i) #10
-  store i64 28, ptr %args.i48.i, align 8
-  %extension_start.i49.i = getelementptr inbounds nuw i8, ptr %args.i48.i, i64 8
-  store ptr null, ptr %extension_start.i49.i, align 8
-  %message.i50.i = getelementptr inbounds nuw i8, ptr %args.i48.i, i64 16
-  store ptr @.str.1, ptr %message.i50.i, align 8
-  %errc.i51.i = getelementptr inbounds nuw i8, ptr %args.i48.i, i64 24
-  store i32 8, ptr %errc.i51.i, align 8
-  %13 = getelementptr inbounds nuw i8, ptr %args.i48.i, i64 28
+  call void @llvm.lifetime.start.p0(ptr nonnull %args.i53.i) #10
+  store i64 28, ptr %args.i53.i, align 8
+  %extension_start.i54.i = getelementptr inbounds nuw i8, ptr %args.i53.i, i64 8
+  store ptr null, ptr %extension_start.i54.i, align 8
+  %message.i55.i = getelementptr inbounds nuw i8, ptr %args.i53.i, i64 16
+  store ptr @.str.1, ptr %message.i55.i, align 8
+  %errc.i56.i = getelementptr inbounds nuw i8, ptr %args.i53.i, i64 24
+  store i32 8, ptr %errc.i56.i, align 8
+  %13 = getelementptr inbounds nuw i8, ptr %args.i53.i, i64 28
   store i32 0, ptr %13, align 4
-  %api.i52.i = getelementptr inbounds nuw i8, ptr %frame, i64 16
-  %14 = load ptr, ptr %api.i52.i, align 8
-  %XLA_FFI_Error_Create.i53.i = getelementptr inbounds nuw i8, ptr %14, i64 48
-  %15 = load ptr, ptr %XLA_FFI_Error_Create.i53.i, align 8
-  %call.i54.i = call ptr %15(ptr noundef nonnull %args.i48.i) #10
-  call void @llvm.lifetime.end.p0(ptr nonnull %args.i48.i) #10
+  %api.i57.i = getelementptr inbounds nuw i8, ptr %frame, i64 16
+  %14 = load ptr, ptr %api.i57.i, align 8
+  %XLA_FFI_Error_Create.i58.i = getelementptr inbounds nuw i8, ptr %14, i64 48
+  %15 = load ptr, ptr %XLA_FFI_Error_Create.i58.i, align 8
+  %call.i59.i = call ptr %15(ptr noundef nonnull %args.i53.i) #10
+  call void @llvm.lifetime.end.p0(ptr nonnull %args.i53.i) #10
   br label %return
 
 if.end9.i:                                        ; preds = %if.end.i
-  %call10.i = tail call i32 @PyGILState_Ensure() #10
+  %cmp12.i = icmp ne i64 %5, 1
+  %is_whole.i = getelementptr inbounds nuw i8, ptr %call6.i, i64 16
+  %storedv.i = zext i1 %cmp12.i to i8
+  store i8 %storedv.i, ptr %is_whole.i, align 8
+  %call13.i = tail call i32 @PyGILState_Ensure() #10
   %16 = load ptr, ptr %12, align 8
   %len.i = getelementptr inbounds nuw i8, ptr %12, i64 8
   %17 = load i64, ptr %len.i, align 8
-  %call11.i = tail call ptr @PyBytes_FromStringAndSize(ptr noundef %16, i64 noundef %17) #10
-  %tobool12.not.i = icmp eq ptr %call11.i, null
-  br i1 %tobool12.not.i, label %if.then21.critedge.i, label %cond.end.i
+  %call14.i = tail call ptr @PyBytes_FromStringAndSize(ptr noundef %16, i64 noundef %17) #10
+  %tobool15.not.i = icmp eq ptr %call14.i, null
+  br i1 %tobool15.not.i, label %if.then24.critedge.i, label %cond.end.i
 
 cond.end.i:                                       ; preds = %if.end9.i
-  %call13.i = tail call ptr (ptr, ...) @PyObject_CallFunctionObjArgs(ptr noundef nonnull @hlox_find_entry, ptr noundef nonnull %call11.i, ptr noundef null) #10
-  %tobool14.not.i = icmp eq ptr %call13.i, null
-  br i1 %tobool14.not.i, label %if.then21.critedge.i, label %if.then15.i
+  %call16.i = tail call ptr (ptr, ...) @PyObject_CallFunctionObjArgs(ptr noundef nonnull @hlox_find_entry, ptr noundef nonnull %call14.i, ptr noundef null) #10
+  %tobool17.not.i = icmp eq ptr %call16.i, null
+  br i1 %tobool17.not.i, label %if.then24.critedge.i, label %if.then18.i
 
-if.then15.i:                                      ; preds = %cond.end.i
-  %call16.i = tail call ptr @PyTuple_GetItem(ptr noundef nonnull %call13.i, i64 noundef 1) #10
-  %call17.i = tail call ptr @PyLong_AsVoidPtr(ptr noundef %call16.i) #10
-  store ptr %call17.i, ptr %call6.i, align 8
+if.then18.i:                                      ; preds = %cond.end.i
+  %call19.i = tail call ptr @PyTuple_GetItem(ptr noundef nonnull %call16.i, i64 noundef 1) #10
+  %call20.i = tail call ptr @PyLong_AsVoidPtr(ptr noundef %call19.i) #10
+  store ptr %call20.i, ptr %call6.i, align 8
   %owner.i = getelementptr inbounds nuw i8, ptr %call6.i, i64 8
-  store ptr %call13.i, ptr %owner.i, align 8
-  tail call void @Py_DecRef(ptr noundef nonnull %call11.i) #10
+  store ptr %call16.i, ptr %owner.i, align 8
+  tail call void @Py_DecRef(ptr noundef nonnull %call14.i) #10
   tail call void @PyErr_Clear() #10
-  tail call void @PyGILState_Release(i32 noundef %call10.i) #10
+  tail call void @PyGILState_Release(i32 noundef %call13.i) #10
   call void @llvm.lifetime.start.p0(ptr nonnull %args.i) #10
   store i64 48, ptr %args.i, align 8
   %extension_start.i = getelementptr inbounds nuw i8, ptr %args.i, i64 8
   store ptr null, ptr %extension_start.i, align 8
   %ctx.i = getelementptr inbounds nuw i8, ptr %args.i, i64 16
-  %ctx24.i = getelementptr inbounds nuw i8, ptr %frame, i64 24
-  %18 = load ptr, ptr %ctx24.i, align 8
+  %ctx27.i = getelementptr inbounds nuw i8, ptr %frame, i64 24
+  %18 = load ptr, ptr %ctx27.i, align 8
   store ptr %18, ptr %ctx.i, align 8
   %stage.i = getelementptr inbounds nuw i8, ptr %args.i, i64 24
   store i32 0, ptr %stage.i, align 8
@@ -281,51 +289,53 @@ if.then15.i:                                      ; preds = %cond.end.i
   store i32 0, ptr %19, align 4
   %type_id.i = getelementptr inbounds nuw i8, ptr %args.i, i64 32
   store ptr @hlox_state_id, ptr %type_id.i, align 8
-  %state25.i = getelementptr inbounds nuw i8, ptr %args.i, i64 40
-  store ptr %call6.i, ptr %state25.i, align 8
+  %state28.i = getelementptr inbounds nuw i8, ptr %args.i, i64 40
+  store ptr %call6.i, ptr %state28.i, align 8
   %api.i = getelementptr inbounds nuw i8, ptr %frame, i64 16
   %20 = load ptr, ptr %api.i, align 8
   %XLA_FFI_State_Set.i = getelementptr inbounds nuw i8, ptr %20, i64 104
   %21 = load ptr, ptr %XLA_FFI_State_Set.i, align 8
-  %call26.i = call ptr %21(ptr noundef nonnull %args.i) #10
+  %call29.i = call ptr %21(ptr noundef nonnull %args.i) #10
   call void @llvm.lifetime.end.p0(ptr nonnull %args.i) #10
   br label %return
 
-if.then21.critedge.i:                             ; preds = %cond.end.i, %if.end9.i
-  tail call void @Py_DecRef(ptr noundef %call11.i) #10
+if.then24.critedge.i:                             ; preds = %cond.end.i, %if.end9.i
+  tail call void @Py_DecRef(ptr noundef %call14.i) #10
   tail call void @PyErr_Clear() #10
-  tail call void @PyGILState_Release(i32 noundef %call10.i) #10
+  tail call void @PyGILState_Release(i32 noundef %call13.i) #10
   tail call void @free(ptr noundef nonnull %call6.i) #10
-  call void @llvm.lifetime.start.p0(ptr nonnull %args.i55.i) #10
-  store i64 28, ptr %args.i55.i, align 8
-  %extension_start.i56.i = getelementptr inbounds nuw i8, ptr %args.i55.i, i64 8
-  store ptr null, ptr %extension_start.i56.i, align 8
-  %message.i57.i = getelementptr inbounds nuw i8, ptr %args.i55.i, i64 16
-  store ptr @.str.2, ptr %message.i57.i, align 8
-  %errc.i58.i = getelementptr inbounds nuw i8, ptr %args.i55.i, i64 24
-  store i32 5, ptr %errc.i58.i, align 8
-  %22 = getelementptr inbounds nuw i8, ptr %args.i55.i, i64 28
+  call void @llvm.lifetime.start.p0(ptr nonnull %args.i60.i) #10
+  store i64 28, ptr %args.i60.i, align 8
+  %extension_start.i61.i = getelementptr inbounds nuw i8, ptr %args.i60.i, i64 8
+  store ptr null, ptr %extension_start.i61.i, align 8
+  %message.i62.i = getelementptr inbounds nuw i8, ptr %args.i60.i, i64 16
+  store ptr @.str.2, ptr %message.i62.i, align 8
+  %errc.i63.i = getelementptr inbounds nuw i8, ptr %args.i60.i, i64 24
+  store i32 5, ptr %errc.i63.i, align 8
+  %22 = getelementptr inbounds nuw i8, ptr %args.i60.i, i64 28
   store i32 0, ptr %22, align 4
-  %api.i59.i = getelementptr inbounds nuw i8, ptr %frame, i64 16
-  %23 = load ptr, ptr %api.i59.i, align 8
-  %XLA_FFI_Error_Create.i60.i = getelementptr inbounds nuw i8, ptr %23, i64 48
-  %24 = load ptr, ptr %XLA_FFI_Error_Create.i60.i, align 8
-  %call.i61.i = call ptr %24(ptr noundef nonnull %args.i55.i) #10
-  call void @llvm.lifetime.end.p0(ptr nonnull %args.i55.i) #10
+  %api.i64.i = getelementptr inbounds nuw i8, ptr %frame, i64 16
+  %23 = load ptr, ptr %api.i64.i, align 8
+  %XLA_FFI_Error_Create.i65.i = getelementptr inbounds nuw i8, ptr %23, i64 48
+  %24 = load ptr, ptr %XLA_FFI_Error_Create.i65.i, align 8
+  %call.i66.i = call ptr %24(ptr noundef nonnull %args.i60.i) #10
+  call void @llvm.lifetime.end.p0(ptr nonnull %args.i60.i) #10
   br label %return
 
 cond.false:                                       ; preds = %if.end
   %call6 = tail call fastcc ptr @execute(ptr noundef nonnull %frame)
   br label %return
 
-return:                                           ; preds = %if.then21.critedge.i, %if.then15.i, %if.then7.i, %if.then.i, %cond.false, %if.then
-  %retval.0 = phi ptr [ null, %if.then ], [ %call6, %cond.false ], [ %call.i.i, %if.then.i ], [ %call.i54.i, %if.then7.i ], [ %call26.i, %if.then15.i ], [ %call.i61.i, %if.then21.critedge.i ]
+return:                                           ; preds = %if.then24.critedge.i, %if.then18.i, %if.then7.i, %if.then.i, %cond.false, %if.then
+  %retval.0 = phi ptr [ null, %if.then ], [ %call6, %cond.false ], [ %call.i.i, %if.then.i ], [ %call.i59.i, %if.then7.i ], [ %call29.i, %if.then18.i ], [ %call.i66.i, %if.then24.critedge.i ]
   ret ptr %retval.0
 }
 
 ; Function Attrs: nounwind uwtable
 define internal fastcc ptr @execute(ptr noundef %frame) unnamed_addr #0 {
 entry:
+  %args.i20.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
+  %args.i.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
   %tmp.i3.i = alloca i32, align 4
   %tmp2.i.i = alloca i32, align 4
   %tmp.i.i = alloca i32, align 4
@@ -359,21 +369,21 @@ entry:
   %3 = load ptr, ptr %XLA_FFI_State_Get, align 8
   %call = call ptr %3(ptr noundef nonnull %found) #10
   %tobool.not = icmp eq ptr %call, null
-  br i1 %tobool.not, label %if.end, label %cleanup53
+  br i1 %tobool.not, label %if.end, label %cleanup55
 
 if.end:                                           ; preds = %entry
   %4 = load ptr, ptr %state, align 8
   %5 = load ptr, ptr %4, align 8
   %size = getelementptr inbounds nuw i8, ptr %frame, i64 56
   %6 = load i64, ptr %size, align 8
-  %size5 = getelementptr inbounds nuw i8, ptr %frame, i64 96
-  %7 = load i64, ptr %size5, align 8
+  %size6 = getelementptr inbounds nuw i8, ptr %frame, i64 96
+  %7 = load i64, ptr %size6, align 8
   %add = add i64 %6, 1
-  %add6 = add i64 %add, %7
+  %add7 = add i64 %add, %7
   %8 = call ptr @llvm.stacksave.p0()
-  %vla = alloca ptr, i64 %add6, align 16
-  %args8 = getelementptr inbounds nuw i8, ptr %frame, i64 72
-  %9 = load ptr, ptr %args8, align 8
+  %vla = alloca ptr, i64 %add7, align 16
+  %args9 = getelementptr inbounds nuw i8, ptr %frame, i64 72
+  %9 = load ptr, ptr %args9, align 8
   %10 = load i64, ptr %size, align 8
   %cmp6.i = icmp sgt i64 %10, 0
   br i1 %cmp6.i, label %for.body.i, label %collect.exit
@@ -403,61 +413,61 @@ if.end.i:                                         ; preds = %if.then.i, %for.bod
 
 collect.exit:                                     ; preds = %if.end.i, %if.end
   %buffers.addr.0.lcssa.i = phi ptr [ %vla, %if.end ], [ %buffers.addr.1.i, %if.end.i ]
-  %rets13 = getelementptr inbounds nuw i8, ptr %frame, i64 112
-  %14 = load ptr, ptr %rets13, align 8
-  %15 = load i64, ptr %size5, align 8
-  %cmp6.i76 = icmp sgt i64 %15, 0
-  br i1 %cmp6.i76, label %for.body.i78, label %collect.exit91
+  %rets14 = getelementptr inbounds nuw i8, ptr %frame, i64 112
+  %14 = load ptr, ptr %rets14, align 8
+  %15 = load i64, ptr %size6, align 8
+  %cmp6.i79 = icmp sgt i64 %15, 0
+  br i1 %cmp6.i79, label %for.body.i81, label %collect.exit94
 
-for.body.i78:                                     ; preds = %collect.exit, %if.end.i87
-  %buffers.addr.08.i79 = phi ptr [ %buffers.addr.1.i88, %if.end.i87 ], [ %buffers.addr.0.lcssa.i, %collect.exit ]
-  %i.07.i80 = phi i64 [ %inc.i89, %if.end.i87 ], [ 0, %collect.exit ]
-  %arrayidx.i81 = getelementptr inbounds nuw ptr, ptr %14, i64 %i.07.i80
-  %16 = load ptr, ptr %arrayidx.i81, align 8
-  %dtype.i82 = getelementptr inbounds nuw i8, ptr %16, i64 16
-  %17 = load i32, ptr %dtype.i82, align 8
-  %cmp1.not.i83 = icmp eq i32 %17, 17
-  br i1 %cmp1.not.i83, label %if.end.i87, label %if.then.i84
+for.body.i81:                                     ; preds = %collect.exit, %if.end.i90
+  %buffers.addr.08.i82 = phi ptr [ %buffers.addr.1.i91, %if.end.i90 ], [ %buffers.addr.0.lcssa.i, %collect.exit ]
+  %i.07.i83 = phi i64 [ %inc.i92, %if.end.i90 ], [ 0, %collect.exit ]
+  %arrayidx.i84 = getelementptr inbounds nuw ptr, ptr %14, i64 %i.07.i83
+  %16 = load ptr, ptr %arrayidx.i84, align 8
+  %dtype.i85 = getelementptr inbounds nuw i8, ptr %16, i64 16
+  %17 = load i32, ptr %dtype.i85, align 8
+  %cmp1.not.i86 = icmp eq i32 %17, 17
+  br i1 %cmp1.not.i86, label %if.end.i90, label %if.then.i87
 
-if.then.i84:                                      ; preds = %for.body.i78
-  %data.i85 = getelementptr inbounds nuw i8, ptr %16, i64 24
-  %18 = load ptr, ptr %data.i85, align 8
-  %incdec.ptr.i86 = getelementptr inbounds nuw i8, ptr %buffers.addr.08.i79, i64 8
-  store ptr %18, ptr %buffers.addr.08.i79, align 8
-  br label %if.end.i87
+if.then.i87:                                      ; preds = %for.body.i81
+  %data.i88 = getelementptr inbounds nuw i8, ptr %16, i64 24
+  %18 = load ptr, ptr %data.i88, align 8
+  %incdec.ptr.i89 = getelementptr inbounds nuw i8, ptr %buffers.addr.08.i82, i64 8
+  store ptr %18, ptr %buffers.addr.08.i82, align 8
+  br label %if.end.i90
 
-if.end.i87:                                       ; preds = %if.then.i84, %for.body.i78
-  %buffers.addr.1.i88 = phi ptr [ %incdec.ptr.i86, %if.then.i84 ], [ %buffers.addr.08.i79, %for.body.i78 ]
-  %inc.i89 = add nuw nsw i64 %i.07.i80, 1
-  %exitcond.not.i90 = icmp eq i64 %inc.i89, %15
-  br i1 %exitcond.not.i90, label %collect.exit91, label %for.body.i78, !llvm.loop !8
+if.end.i90:                                       ; preds = %if.then.i87, %for.body.i81
+  %buffers.addr.1.i91 = phi ptr [ %incdec.ptr.i89, %if.then.i87 ], [ %buffers.addr.08.i82, %for.body.i81 ]
+  %inc.i92 = add nuw nsw i64 %i.07.i83, 1
+  %exitcond.not.i93 = icmp eq i64 %inc.i92, %15
+  br i1 %exitcond.not.i93, label %collect.exit94, label %for.body.i81, !llvm.loop !8
 
-collect.exit91:                                   ; preds = %if.end.i87, %collect.exit
+collect.exit94:                                   ; preds = %if.end.i90, %collect.exit
   %workspace_bytes = getelementptr inbounds nuw i8, ptr %5, i64 8
   %19 = load i64, ptr %workspace_bytes, align 8
-  %tobool17.not = icmp eq i64 %19, 0
-  br i1 %tobool17.not, label %if.end23, label %for.body.i92
+  %tobool18.not = icmp eq i64 %19, 0
+  br i1 %tobool18.not, label %if.end24, label %for.body.i95
 
-for.cond.cleanup.i:                               ; preds = %for.body.i92
+for.cond.cleanup.i:                               ; preds = %for.body.i95
   %20 = inttoptr i64 %21 to ptr
-  br i1 %tobool.not.i, label %if.end.i94, label %land.lhs.true.i
+  br i1 %tobool.not.i, label %if.end.i97, label %land.lhs.true.i
 
-for.body.i92:                                     ; preds = %collect.exit91, %for.body.i92
-  %indvars.iv.i = phi i64 [ %indvars.iv.next.i, %for.body.i92 ], [ 0, %collect.exit91 ]
-  %arrayidx.i93 = getelementptr inbounds nuw ptr, ptr @spare, i64 %indvars.iv.i
-  %21 = atomicrmw xchg ptr %arrayidx.i93, i64 0 seq_cst, align 8
+for.body.i95:                                     ; preds = %collect.exit94, %for.body.i95
+  %indvars.iv.i = phi i64 [ %indvars.iv.next.i, %for.body.i95 ], [ 0, %collect.exit94 ]
+  %arrayidx.i96 = getelementptr inbounds nuw ptr, ptr @spare, i64 %indvars.iv.i
+  %21 = atomicrmw xchg ptr %arrayidx.i96, i64 0 seq_cst, align 8
   %indvars.iv.next.i = add nuw nsw i64 %indvars.iv.i, 1
   %cmp.i = icmp samesign ult i64 %indvars.iv.i, 63
   %tobool.not.i = icmp eq i64 %21, 0
   %22 = select i1 %cmp.i, i1 %tobool.not.i, i1 false
-  br i1 %22, label %for.body.i92, label %for.cond.cleanup.i, !llvm.loop !9
+  br i1 %22, label %for.body.i95, label %for.cond.cleanup.i, !llvm.loop !9
 
 land.lhs.true.i:                                  ; preds = %for.cond.cleanup.i
   %23 = load i64, ptr %20, align 64
   %cmp2.not.i = icmp slt i64 %23, %19
-  br i1 %cmp2.not.i, label %if.end.i94, label %if.end23
+  br i1 %cmp2.not.i, label %if.end.i97, label %if.end24
 
-if.end.i94:                                       ; preds = %land.lhs.true.i, %for.cond.cleanup.i
+if.end.i97:                                       ; preds = %land.lhs.true.i, %for.cond.cleanup.i
   call void @free(ptr noundef %20) #10
   %sub.i = add nsw i64 %19, 63
   %div.i = sdiv i64 %sub.i, 64
@@ -465,13 +475,13 @@ if.end.i94:                                       ; preds = %land.lhs.true.i, %f
   %add4.i = add i64 %mul.i, 64
   %call.i = call noalias align 64 ptr @aligned_alloc(i64 noundef 64, i64 noundef %add4.i) #13
   %tobool5.not.i = icmp eq ptr %call.i, null
-  br i1 %tobool5.not.i, label %if.then21, label %if.then6.i
+  br i1 %tobool5.not.i, label %if.then22, label %if.then6.i
 
-if.then6.i:                                       ; preds = %if.end.i94
+if.then6.i:                                       ; preds = %if.end.i97
   store i64 %mul.i, ptr %call.i, align 64
-  br label %if.end23
+  br label %if.end24
 
-if.then21:                                        ; preds = %if.end.i94
+if.then22:                                        ; preds = %if.end.i97
   call void @llvm.lifetime.start.p0(ptr nonnull %args.i) #10
   store i64 28, ptr %args.i, align 8
   %extension_start.i = getelementptr inbounds nuw i8, ptr %args.i, i64 8
@@ -485,15 +495,15 @@ if.then21:                                        ; preds = %if.end.i94
   %25 = load ptr, ptr %api, align 8
   %XLA_FFI_Error_Create.i = getelementptr inbounds nuw i8, ptr %25, i64 48
   %26 = load ptr, ptr %XLA_FFI_Error_Create.i, align 8
-  %call.i95 = call ptr %26(ptr noundef nonnull %args.i) #10
+  %call.i98 = call ptr %26(ptr noundef nonnull %args.i) #10
   call void @llvm.lifetime.end.p0(ptr nonnull %args.i) #10
-  br label %cleanup50
+  br label %cleanup51
 
-if.end23:                                         ; preds = %if.then6.i, %land.lhs.true.i, %collect.exit91
-  %workspace.0 = phi ptr [ null, %collect.exit91 ], [ %call.i, %if.then6.i ], [ %20, %land.lhs.true.i ]
-  %tobool24.not = icmp eq ptr %workspace.0, null
-  %bytes25 = getelementptr inbounds nuw i8, ptr %workspace.0, i64 64
-  %cond = select i1 %tobool24.not, ptr null, ptr %bytes25
+if.end24:                                         ; preds = %if.then6.i, %land.lhs.true.i, %collect.exit94
+  %workspace.0 = phi ptr [ null, %collect.exit94 ], [ %call.i, %if.then6.i ], [ %20, %land.lhs.true.i ]
+  %tobool25.not = icmp eq ptr %workspace.0, null
+  %bytes26 = getelementptr inbounds nuw i8, ptr %workspace.0, i64 64
+  %cond = select i1 %tobool25.not, ptr null, ptr %bytes26
   call void @llvm.lifetime.start.p0(ptr nonnull %context) #10
   %27 = getelementptr inbounds nuw i8, ptr %context, i64 8
   call void @llvm.memset.p0.i64(ptr noundef nonnull align 8 dereferenceable(24) %27, i8 0, i64 24, i1 false)
@@ -511,7 +521,7 @@ if.end23:                                         ; preds = %if.then6.i, %land.l
   %cmp.not.i.i = icmp eq i64 %conv.i, %conv.i.i.i
   br i1 %cmp.not.i.i, label %hlox_enter_float_mode.exit, label %if.then.i.i
 
-if.then.i.i:                                      ; preds = %if.end23
+if.then.i.i:                                      ; preds = %if.end24
   call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i3.i.i)
   call void @llvm.lifetime.start.p0(ptr nonnull %tmp2.i.i.i)
   call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i3.i.i)
@@ -525,13 +535,13 @@ if.then.i.i:                                      ; preds = %if.end23
   call void @llvm.lifetime.end.p0(ptr nonnull %tmp2.i.i.i)
   br label %hlox_enter_float_mode.exit
 
-hlox_enter_float_mode.exit:                       ; preds = %if.end23, %if.then.i.i
+hlox_enter_float_mode.exit:                       ; preds = %if.end24, %if.then.i.i
   %totals = getelementptr inbounds nuw i8, ptr %5, i64 16
   %30 = load ptr, ptr %totals, align 8
-  %tobool28.not = icmp eq ptr %30, null
-  br i1 %tobool28.not, label %cond.false31, label %cond.true29
+  %tobool29.not = icmp eq ptr %30, null
+  br i1 %tobool29.not, label %cond.false32, label %cond.true30
 
-cond.true29:                                      ; preds = %hlox_enter_float_mode.exit
+cond.true30:                                      ; preds = %hlox_enter_float_mode.exit
   %kernel_count.i = getelementptr inbounds nuw i8, ptr %5, i64 24
   %31 = load i64, ptr %kernel_count.i, align 8
   %mul2.i = shl i64 %31, 4
@@ -553,47 +563,48 @@ cond.true29:                                      ; preds = %hlox_enter_float_mo
   %reass.add.i = sub i64 %35, %32
   %reass.mul.i = mul i64 %reass.add.i, 1000000000
   %add.i24.i = sub i64 %36, %33
-  %sub.i96 = add i64 %add.i24.i, %reass.mul.i
+  %sub.i99 = add i64 %add.i24.i, %reass.mul.i
   %37 = load ptr, ptr %totals, align 8
-  %38 = atomicrmw add ptr %37, i64 %sub.i96 seq_cst, align 8
+  %38 = atomicrmw add ptr %37, i64 %sub.i99 seq_cst, align 8
   %39 = load ptr, ptr %totals, align 8
   %arrayidx6.i = getelementptr inbounds nuw i8, ptr %39, i64 8
   %40 = atomicrmw add ptr %arrayidx6.i, i64 1 seq_cst, align 8
   %cmp25.i = icmp sgt i64 %31, 0
-  br i1 %cmp25.i, label %for.body.preheader.i, label %cond.end33
+  br i1 %cmp25.i, label %for.body.preheader.i, label %cond.end34
 
-for.body.preheader.i:                             ; preds = %cond.true29
-  %mul.i98 = shl nuw i64 %31, 1
-  %smax.i = call i64 @llvm.smax.i64(i64 %mul.i98, i64 1)
-  br label %for.body.i99
+for.body.preheader.i:                             ; preds = %cond.true30
+  %mul.i101 = shl nuw i64 %31, 1
+  %smax.i = call i64 @llvm.smax.i64(i64 %mul.i101, i64 1)
+  br label %for.body.i102
 
-for.body.i99:                                     ; preds = %for.body.i99, %for.body.preheader.i
-  %i.026.i = phi i64 [ %inc.i100, %for.body.i99 ], [ 0, %for.body.preheader.i ]
-  %arrayidx7.i = getelementptr inbounds nuw i64, ptr %bytes25, i64 %i.026.i
+for.body.i102:                                    ; preds = %for.body.i102, %for.body.preheader.i
+  %i.026.i = phi i64 [ %inc.i103, %for.body.i102 ], [ 0, %for.body.preheader.i ]
+  %arrayidx7.i = getelementptr inbounds nuw i64, ptr %bytes26, i64 %i.026.i
   %41 = load i64, ptr %arrayidx7.i, align 8
   %42 = load ptr, ptr %totals, align 8
   %43 = getelementptr inbounds nuw i64, ptr %42, i64 %i.026.i
   %arrayidx9.i = getelementptr inbounds nuw i8, ptr %43, i64 16
   %44 = atomicrmw add ptr %arrayidx9.i, i64 %41 seq_cst, align 8
-  %inc.i100 = add nuw nsw i64 %i.026.i, 1
-  %exitcond.not.i101 = icmp eq i64 %inc.i100, %smax.i
-  br i1 %exitcond.not.i101, label %cond.end33, label %for.body.i99, !llvm.loop !12
+  %inc.i103 = add nuw nsw i64 %i.026.i, 1
+  %exitcond.not.i104 = icmp eq i64 %inc.i103, %smax.i
+  br i1 %exitcond.not.i104, label %cond.end34, label %for.body.i102, !llvm.loop !12
 
-cond.false31:                                     ; preds = %hlox_enter_float_mode.exit
+cond.false32:                                     ; preds = %hlox_enter_float_mode.exit
   %45 = load ptr, ptr %5, align 8
-  %call32 = call i32 %45(ptr noundef nonnull %vla, ptr noundef %cond, ptr noundef nonnull %context) #10
-  br label %cond.end33
+  %call33 = call i32 %45(ptr noundef nonnull %vla, ptr noundef %cond, ptr noundef nonnull %context) #10
+  br label %cond.end34
 
-cond.end33:                                       ; preds = %for.body.i99, %cond.true29, %cond.false31
+cond.end34:                                       ; preds = %for.body.i102, %cond.true30, %cond.false32
+  %cond35 = phi i32 [ %call33, %cond.false32 ], [ %call3.i, %cond.true30 ], [ %call3.i, %for.body.i102 ]
   call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i.i)
   call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i.i)
   %stmxcsr.i.i = load i32, ptr %tmp.i.i, align 4
   %and.i.i = and i32 %stmxcsr.i.i, -64
   call void @llvm.lifetime.end.p0(ptr nonnull %tmp.i.i)
   %cmp.not.i = icmp eq i32 %and.i.i.i, %and.i.i
-  br i1 %cmp.not.i, label %hlox_set_float_mode.exit, label %if.then.i102
+  br i1 %cmp.not.i, label %hlox_set_float_mode.exit, label %if.then.i105
 
-if.then.i102:                                     ; preds = %cond.end33
+if.then.i105:                                     ; preds = %cond.end34
   call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i3.i)
   call void @llvm.lifetime.start.p0(ptr nonnull %tmp2.i.i)
   call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i3.i)
@@ -606,41 +617,131 @@ if.then.i102:                                     ; preds = %cond.end33
   call void @llvm.lifetime.end.p0(ptr nonnull %tmp2.i.i)
   br label %hlox_set_float_mode.exit
 
-hlox_set_float_mode.exit:                         ; preds = %cond.end33, %if.then.i102
-  br i1 %tobool24.not, label %return_workspace.exit, label %for.body.preheader.i105
+hlox_set_float_mode.exit:                         ; preds = %cond.end34, %if.then.i105
+  br i1 %tobool25.not, label %return_workspace.exit, label %for.body.preheader.i108
 
-for.body.preheader.i105:                          ; preds = %hlox_set_float_mode.exit
+for.body.preheader.i108:                          ; preds = %hlox_set_float_mode.exit
   %46 = ptrtoint ptr %workspace.0 to i64
-  br label %for.body.i106
+  br label %for.body.i109
 
-for.cond.cleanup.loopexit.i:                      ; preds = %for.body.i106
+for.cond.cleanup.loopexit.i:                      ; preds = %for.body.i109
   %47 = inttoptr i64 %48 to ptr
   br label %return_workspace.exit
 
-for.body.i106:                                    ; preds = %for.body.i106, %for.body.preheader.i105
-  %indvars.iv.i107 = phi i64 [ 0, %for.body.preheader.i105 ], [ %indvars.iv.next.i109, %for.body.i106 ]
-  %workspace.addr.07.i = phi i64 [ %46, %for.body.preheader.i105 ], [ %48, %for.body.i106 ]
-  %arrayidx.i108 = getelementptr inbounds nuw ptr, ptr @spare, i64 %indvars.iv.i107
-  %48 = atomicrmw xchg ptr %arrayidx.i108, i64 %workspace.addr.07.i seq_cst, align 8
-  %indvars.iv.next.i109 = add nuw nsw i64 %indvars.iv.i107, 1
-  %cmp.i110 = icmp samesign ult i64 %indvars.iv.i107, 63
+for.body.i109:                                    ; preds = %for.body.i109, %for.body.preheader.i108
+  %indvars.iv.i110 = phi i64 [ 0, %for.body.preheader.i108 ], [ %indvars.iv.next.i112, %for.body.i109 ]
+  %workspace.addr.07.i = phi i64 [ %46, %for.body.preheader.i108 ], [ %48, %for.body.i109 ]
+  %arrayidx.i111 = getelementptr inbounds nuw ptr, ptr @spare, i64 %indvars.iv.i110
+  %48 = atomicrmw xchg ptr %arrayidx.i111, i64 %workspace.addr.07.i seq_cst, align 8
+  %indvars.iv.next.i112 = add nuw nsw i64 %indvars.iv.i110, 1
+  %cmp.i113 = icmp samesign ult i64 %indvars.iv.i110, 63
   %tobool.i = icmp ne i64 %48, 0
-  %49 = select i1 %cmp.i110, i1 %tobool.i, i1 false
-  br i1 %49, label %for.body.i106, label %for.cond.cleanup.loopexit.i, !llvm.loop !13
+  %49 = select i1 %cmp.i113, i1 %tobool.i, i1 false
+  br i1 %49, label %for.body.i109, label %for.cond.cleanup.loopexit.i, !llvm.loop !13
 
 return_workspace.exit:                            ; preds = %hlox_set_float_mode.exit, %for.cond.cleanup.loopexit.i
   %workspace.addr.0.lcssa.i = phi ptr [ null, %hlox_set_float_mode.exit ], [ %47, %for.cond.cleanup.loopexit.i ]
   call void @free(ptr noundef %workspace.addr.0.lcssa.i) #10
+  %cmp.not = icmp eq i32 %cond35, 1
+  %error46 = getelementptr inbounds nuw i8, ptr %context, i64 8
+  br i1 %cmp.not, label %if.end44, label %if.then37
+
+if.then37:                                        ; preds = %return_workspace.exit
+  %cmp38 = icmp eq i32 %cond35, 0
+  %50 = load ptr, ptr %error46, align 8
+  %cond43 = select i1 %cmp38, ptr null, ptr %50
+  br label %cleanup
+
+if.end44:                                         ; preds = %return_workspace.exit
+  %call45 = call i32 @PyGILState_Ensure() #10
+  %51 = load ptr, ptr %error46, align 8
+  %call.i115 = call i32 @gettid() #10
+  %call1.i = call i32 @getpid() #10
+  %cmp.i116 = icmp eq i32 %call.i115, %call1.i
+  br i1 %cmp.i116, label %land.lhs.true.i119, label %if.end.i117
+
+land.lhs.true.i119:                               ; preds = %if.end44
+  %52 = load ptr, ptr @PyExc_KeyboardInterrupt, align 8
+  %call2.i = call i32 @PyErr_GivenExceptionMatches(ptr noundef %51, ptr noundef %52) #10
+  %tobool.not.i120 = icmp eq i32 %call2.i, 0
+  br i1 %tobool.not.i120, label %if.end.i117, label %if.then.i121
+
+if.then.i121:                                     ; preds = %land.lhs.true.i119
+  call void @Py_DecRef(ptr noundef %51) #10
+  %call3.i122 = call i64 @PyThread_get_thread_ident() #10
+  %53 = load ptr, ptr @PyExc_KeyboardInterrupt, align 8
+  %call4.i = call i32 @PyThreadState_SetAsyncExc(i64 noundef %call3.i122, ptr noundef %53) #10
+  %is_whole.i = getelementptr inbounds nuw i8, ptr %4, i64 16
+  %54 = load i8, ptr %is_whole.i, align 8, !range !10, !noundef !11
+  %loadedv.i = trunc nuw i8 %54 to i1
+  br i1 %loadedv.i, label %python_failure.exit, label %cond.false.i
+
+cond.false.i:                                     ; preds = %if.then.i121
+  call void @llvm.lifetime.start.p0(ptr nonnull %args.i.i) #10
+  store i64 28, ptr %args.i.i, align 8
+  %extension_start.i.i = getelementptr inbounds nuw i8, ptr %args.i.i, i64 8
+  store ptr null, ptr %extension_start.i.i, align 8
+  %message.i.i = getelementptr inbounds nuw i8, ptr %args.i.i, i64 16
+  store ptr @.str.4, ptr %message.i.i, align 8
+  %errc.i.i = getelementptr inbounds nuw i8, ptr %args.i.i, i64 24
+  store i32 1, ptr %errc.i.i, align 8
+  %55 = getelementptr inbounds nuw i8, ptr %args.i.i, i64 28
+  store i32 0, ptr %55, align 4
+  %56 = load ptr, ptr %api, align 8
+  %XLA_FFI_Error_Create.i.i = getelementptr inbounds nuw i8, ptr %56, i64 48
+  %57 = load ptr, ptr %XLA_FFI_Error_Create.i.i, align 8
+  %call.i.i123 = call ptr %57(ptr noundef nonnull %args.i.i) #10
+  call void @llvm.lifetime.end.p0(ptr nonnull %args.i.i) #10
+  br label %python_failure.exit
+
+if.end.i117:                                      ; preds = %land.lhs.true.i119, %if.end44
+  %call6.i = call ptr (ptr, ...) @PyObject_CallFunctionObjArgs(ptr noundef nonnull @hlox_describe_error, ptr noundef %51, ptr noundef null) #10
+  call void @PyErr_Clear() #10
+  %tobool7.not.i = icmp eq ptr %call6.i, null
+  br i1 %tobool7.not.i, label %cond.end11.i, label %cond.true8.i
+
+cond.true8.i:                                     ; preds = %if.end.i117
+  %call9.i = call ptr @PyBytes_AsString(ptr noundef nonnull %call6.i) #10
+  br label %cond.end11.i
+
+cond.end11.i:                                     ; preds = %cond.true8.i, %if.end.i117
+  %cond12.i = phi ptr [ %call9.i, %cond.true8.i ], [ @.str.5, %if.end.i117 ]
+  call void @llvm.lifetime.start.p0(ptr nonnull %args.i20.i) #10
+  store i64 28, ptr %args.i20.i, align 8
+  %extension_start.i21.i = getelementptr inbounds nuw i8, ptr %args.i20.i, i64 8
+  store ptr null, ptr %extension_start.i21.i, align 8
+  %message.i22.i = getelementptr inbounds nuw i8, ptr %args.i20.i, i64 16
+  store ptr %cond12.i, ptr %message.i22.i, align 8
+  %errc.i23.i = getelementptr inbounds nuw i8, ptr %args.i20.i, i64 24
+  store i32 13, ptr %errc.i23.i, align 8
+  %58 = getelementptr inbounds nuw i8, ptr %args.i20.i, i64 28
+  store i32 0, ptr %58, align 4
+  %59 = load ptr, ptr %api, align 8
+  %XLA_FFI_Error_Create.i25.i = getelementptr inbounds nuw i8, ptr %59, i64 48
+  %60 = load ptr, ptr %XLA_FFI_Error_Create.i25.i, align 8
+  %call.i26.i = call ptr %60(ptr noundef nonnull %args.i20.i) #10
+  call void @llvm.lifetime.end.p0(ptr nonnull %args.i20.i) #10
+  call void @Py_DecRef(ptr noundef %call6.i) #10
+  call void @Py_DecRef(ptr noundef %51) #10
+  br label %python_failure.exit
+
+python_failure.exit:                              ; preds = %if.then.i121, %cond.false.i, %cond.end11.i
+  %retval.0.i118 = phi ptr [ %call.i26.i, %cond.end11.i ], [ %call.i.i123, %cond.false.i ], [ null, %if.then.i121 ]
+  call void @PyGILState_Release(i32 noundef %call45) #10
+  br label %cleanup
+
+cleanup:                                          ; preds = %python_failure.exit, %if.then37
+  %retval.0 = phi ptr [ %cond43, %if.then37 ], [ %retval.0.i118, %python_failure.exit ]
   call void @llvm.lifetime.end.p0(ptr nonnull %context) #10
-  br label %cleanup50
+  br label %cleanup51
 
-cleanup50:                                        ; preds = %return_workspace.exit, %if.then21
-  %retval.1 = phi ptr [ null, %return_workspace.exit ], [ %call.i95, %if.then21 ]
+cleanup51:                                        ; preds = %cleanup, %if.then22
+  %retval.1 = phi ptr [ %retval.0, %cleanup ], [ %call.i98, %if.then22 ]
   call void @llvm.stackrestore.p0(ptr %8)
-  br label %cleanup53
+  br label %cleanup55
 
-cleanup53:                                        ; preds = %entry, %cleanup50
-  %retval.2 = phi ptr [ %retval.1, %cleanup50 ], [ %call, %entry ]
+cleanup55:                                        ; preds = %entry, %cleanup51
+  %retval.2 = phi ptr [ %retval.1, %cleanup51 ], [ %call, %entry ]
   call void @llvm.lifetime.end.p0(ptr nonnull %found) #10
   ret ptr %retval.2
 }
@@ -686,6 +787,20 @@ declare void @llvm.x86.sse.stmxcsr(ptr) #9
 
 ; Function Attrs: nounwind
 declare void @llvm.x86.sse.ldmxcsr(ptr) #10
+
+; Function Attrs: nounwind
+declare i32 @gettid() local_unnamed_addr #8
+
+; Function Attrs: nounwind
+declare i32 @getpid() local_unnamed_addr #8
+
+declare i32 @PyErr_GivenExceptionMatches(ptr noundef, ptr noundef) local_unnamed_addr #3
+
+declare i32 @PyThreadState_SetAsyncExc(i64 noundef, ptr noundef) local_unnamed_addr #3
+
+declare i64 @PyThread_get_thread_ident() local_unnamed_addr #3
+
+declare ptr @PyBytes_AsString(ptr noundef) local_unnamed_addr #3
 
 ; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
 declare i64 @llvm.smax.i64(i64, i64) #11
