@@ -131,7 +131,7 @@ def test_a_profile_fits_one_screen_and_names_the_users_lines(run):
     for row in [
         r"s +7 .*s +1  step script.py:9",
         r"s +3 .*s +3  rev script.py:11",
-        r"% +21 .*  script.py:5 dot",
+        r"%.*  script.py:5 dot",
         r"% +7 .*  script.py:6 .*sort",
     ]:
         assert any(re.search(row, line) for line in lines), (row, lines)

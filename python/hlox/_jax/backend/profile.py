@@ -97,7 +97,7 @@ def _label(kernel: KernelInfo) -> str:
         files.setdefault(PurePath(at.file).name, {})[str(at.line)] = None
     places = [f"{file}:{','.join(numbers)}" for file, numbers in files.items()]
     ops = dict.fromkeys(label.partition(" ")[0] for label in main_ops(kernel))
-    return " ".join([*places, *ops])
+    return " ".join([*places, *["while"] * (kernel.kind == "while"), *ops])
 
 
 def _line(location: Location) -> str:
