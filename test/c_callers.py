@@ -1,5 +1,6 @@
 """Builds and runs C programs that call exported libraries."""
 
+import ctypes
 import subprocess
 
 import numpy as np
@@ -41,6 +42,15 @@ def run_c(folder, source, *link, compiler=C99, runner=()):
     (folder / "main.c").write_text(source)
     run(*compiler, "main.c", *link, "-lm", "-pthread", "-o", "main", folder=folder)
     return run(*runner, "./main", folder=folder)
+
+
+def load(path):
+    return ctypes.CDLL(str(path))
+
+
+def call(function, *arrays):
+    """Calls an entry of a loaded library, with no workspace."""
+    return function(*(ctypes.c_void_p(array.ctypes.data) for array in arrays), None)
 
 
 def symbols(path, *flags):

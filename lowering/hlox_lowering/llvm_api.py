@@ -35,6 +35,8 @@ _SIGNATURES = {
     "GetErrorMessage": "p:p",
     "GetHostCPUFeatures": "p:",
     "GetHostCPUName": "p:",
+    "GetNamedFunction": "p:ps",
+    "GetNamedGlobal": "p:ps",
     "GetTargetFromTriple": "i:spp",
     "LinkModules2": "i:pp",
     "ModuleCreateWithNameInContext": "p:sp",
@@ -48,12 +50,14 @@ _SIGNATURES = {
     "OrcLLJITMangleAndIntern": "p:ps",
     "ParseIRInContext": "i:pppp",
     "PrintModuleToString": "p:p",
+    "ReplaceAllUsesWith": "v:pp",
     "RunPasses": "p:pspp",
     "SetAlignment": "v:pi",
     "SetGlobalConstant": "v:pi",
     "SetInitializer": "v:pp",
     "SetModuleDataLayout": "v:pp",
     "SetTarget": "v:ps",
+    "SetValueName2": "v:psn",
     "TargetMachineEmitToMemoryBuffer": "i:ppipp",
     "TypeOf": "p:p",
     "VerifyModule": "i:pip",
@@ -82,7 +86,7 @@ def api() -> Any:
         function.restype = _TYPES[signature[0]]
         function.argtypes = [_TYPES[code] for code in signature[2:]]
     for back_end in ("X86", "AArch64"):
-        for part in ("TargetInfo", "Target", "TargetMC", "AsmPrinter"):
+        for part in ("TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"):
             getattr(library, f"LLVMInitialize{back_end}{part}")()
     return library
 

@@ -18,3 +18,7 @@ class Options:
     #: Pairs of a result and an argument of one type and size, counted in the native ABI. The result
     #: is left in the argument's buffer, which must overlap no other, and its own is never touched.
     aliases: tuple[tuple[int, int], ...] = ()
+    #: False leaves constants in the layout that they were given, for several programs to share.
+    rearranges_constants: bool = True
+    #: Whether an external constant's symbol holds its address, and not the constant itself.
+    finds_constants_at_run_time: bool = False

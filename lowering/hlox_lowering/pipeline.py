@@ -13,7 +13,7 @@ from hlox_dialect.call_sites import CallSite
 from hlox_dialect.graph import Function
 from hlox_lowering.buffers import arena, bufferize  # noqa: F401
 from hlox_lowering.graph.sequence import graph_passes
-from hlox_lowering.native import to_llvm  # noqa: F401
+from hlox_lowering.native import constant_addresses, to_llvm  # noqa: F401
 from hlox_lowering.native.translation import translate
 from hlox_lowering.options import Options
 from hlox_lowering.passes import PASSES, Unit
@@ -31,7 +31,10 @@ def stage_passes(stage: str, options: Options) -> list[str]:
         "hlo": graph_passes(options),
         "linalg": ["hlo-prepare-loops", "lower-to-linalg"],
         "memref": ["bufferize", "schedule", "plan-arena"],
-        "llvm": ["lower-to-llvm"],
+        "llvm": [
+            "lower-to-llvm",
+            *["load-constant-addresses"] * options.finds_constants_at_run_time,
+        ],
     }
     wanted = list(stages)[: list(stages).index(stage) + 1]
     return [name for earlier in wanted for name in stages[earlier]]

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 Aliases = tuple[tuple[int | None, int], ...]
 
 _OF_FUNCTION = ("_function", "_digest", "_draft", "_module")
-_OF_SIGNATURE = ("_parameter_shapes", "_result_shape", "_aliases")
+_OF_SIGNATURE = ("_parameter_shapes", "_result_shape", "_aliases", "_result_names")
 _finishing = threading.Lock()
 
 
@@ -36,7 +36,7 @@ class Computation:
 
     __slots__ = (
         "__weakref__", "_aliases", "_callbacks", "_digest", "_draft", "_function", "_module",
-        "_parameter_shapes", "_result_shape",
+        "_parameter_shapes", "_result_names", "_result_shape",
     )  # fmt: skip
 
     def __init__(
@@ -46,6 +46,7 @@ class Computation:
         result_shape: Shape | None = None,
         _aliases: Aliases = (),
         _callbacks: Callbacks = (),
+        _result_names: tuple[str, ...] = (),
     ) -> None:
         if parameter_shapes is None:
             parameter_shapes = (parameter.shape for parameter in function.parameters)
@@ -55,6 +56,8 @@ class Computation:
         self._aliases = _aliases
         #: The Python functions that a JAX program calls by their index. No fingerprint has them.
         self._callbacks = _callbacks
+        #: What JAX calls the result, or each element of it.
+        self._result_names = _result_names
         self._digest: bytes | None = None
         #: The module as the builder left it. Until users get hold of it, `_function` mirrors it.
         self._draft: Draft | None = None
@@ -110,11 +113,13 @@ class Computation:
 
     def _with_aliases(self, aliases: Aliases) -> "Computation":
         shapes = self._parameter_shapes, self._result_shape
-        return Computation(self._function, *shapes, aliases, self._callbacks)
+        return Computation(self._function, *shapes, aliases, self._callbacks, self._result_names)
 
     def _with_callbacks(self, callbacks: Callbacks) -> "Computation":
         shapes = self._parameter_shapes, self._result_shape
-        return Computation(self._function, *shapes, self._aliases, tuple(callbacks))
+        return Computation(
+            self._function, *shapes, self._aliases, tuple(callbacks), self._result_names
+        )
 
     def _fingerprint(self) -> bytes:
         """A hash of the graph, its constants and its layouts, but not of names or locations."""
@@ -133,6 +138,7 @@ class Computation:
             self._result_shape,
             self._aliases,
             self._callbacks,
+            self._result_names,
         )
 
     @isolated

@@ -4,7 +4,7 @@ import ctypes
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from ctypes import byref, c_void_p
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
@@ -53,16 +53,59 @@ def linked_object_code(modules: Sequence[str], target: Target) -> bytes:
         return module.emit(_OBJECT_FILE)
 
 
+class Part(NamedTuple):
+    llvm_ir: str
+    #: New names for its symbols. Several declarations may take the same one.
+    renames: Mapping[str, str] = {}
+
+
 def sealed_object_code(
-    modules: Sequence[str], constants: Mapping[str, NDArray[Any]], entry: str, target: Target
+    parts: Sequence[Part],
+    constants: Mapping[str, NDArray[Any]],
+    exported: Mapping[str, str],
+    target: Target,
 ) -> bytes:
-    """One object file of these modules and constants, whose only global symbol is `entry`."""
-    with _compiling(modules[0], target) as module:
-        for llvm_ir in modules[1:]:
-            module.link(module.parse(llvm_ir))
+    """One object file, whose only global symbols are those in `exported`, under their new names."""
+    with _compiling("", target) as module:
+        for part in parts:
+            module.link(_renamed(module.parse(part.llvm_ir), part.renames))
         module.link(module.define(constants))
-        module.run(f"internalize<preserve-gv={entry}>,{PASSES}")
+        kept = ";".join(f"preserve-gv={symbol}" for symbol in exported)
+        module.run(f"internalize<{kept}>,{PASSES}")
+        # By way of names that C cannot spell, since any other may be in use inside.
+        _renamed(module.handle, {old: f"{new}.exported" for old, new in exported.items()})
+        _renamed(module.handle, {new: f"{new}.inner" for new in exported.values()})
+        _renamed(module.handle, {f"{new}.exported": new for new in exported.values()})
         return module.emit(_OBJECT_FILE)
+
+
+def features_among(names: Sequence[str], target: Target) -> list[str]:
+    """Those that the target has. LLVM's C API does not say, but its inliner acts on them."""
+    own = target.features and f"{target.features},"
+    probes = (
+        f'define internal void @needs_{n}() "target-features"="{own}+{name}" '
+        f"{{ store volatile i8 0, ptr @sink\nret void }}\n"
+        f"define void @caller_{n}() {{ call void @needs_{n}()\nret void }}"
+        for n, name in enumerate(names)
+    )
+    with _compiling("\n".join(["@sink = global i8 0", *probes]), target) as module:
+        module.run("cgscc(inline),globaldce")
+        return [x for n, x in enumerate(names) if not _symbol(module.handle, f"needs_{n}")]
+
+
+def _symbol(module: Any, name: str) -> int | None:
+    llvm, text = api(), name.encode()
+    return llvm.LLVMGetNamedFunction(module, text) or llvm.LLVMGetNamedGlobal(module, text)
+
+
+def _renamed(module: Any, renames: Mapping[str, str]) -> Any:
+    for old, new in renames.items():
+        symbol, namesake = _symbol(module, old), _symbol(module, new)
+        if symbol and namesake and symbol != namesake:
+            api().LLVMReplaceAllUsesWith(symbol, namesake)
+        elif symbol:
+            api().LLVMSetValueName2(symbol, new.encode(), len(new))
+    return module
 
 
 class _Module:

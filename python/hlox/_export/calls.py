@@ -1,9 +1,7 @@
 """What an export needs for its calls out: their sites, and what to declare and link."""
 
-import re
-
 from hlox._computation import Computation
-from hlox._export.signature import check_name
+from hlox._export.names import check_name
 from hlox_dialect import traits
 from hlox_dialect.call_sites import CallSite, site_of
 from hlox_dialect.errors import InvalidArgument, Unimplemented
@@ -25,13 +23,14 @@ class ExportedCalls:
     def __init__(self) -> None:
         self._sites: list[CallSite] = []
 
-    def add(self, llvm_ir: str, calls: list[CallSite]) -> str:
-        """Takes a program's calls, and gives its IR with their symbols after those so far."""
-        for number in reversed(range(len(calls))):
-            old, new = (sites.symbol_of(n) for n in (number, number + len(self._sites)))
-            llvm_ir = re.sub(rf"@{old}\b", f"@{new}", llvm_ir)
+    def __len__(self) -> int:
+        return len(self._sites)
+
+    def add(self, calls: list[CallSite]) -> dict[str, str]:
+        """Takes a program's calls, and gives the library's symbol for each."""
+        first = len(self._sites)
         self._sites += calls
-        return llvm_ir
+        return {sites.symbol_of(n): _symbol_of(first + n) for n in range(len(calls))}
 
     @property
     def routines(self) -> list[str]:
@@ -103,8 +102,12 @@ def _check_call(node: Node, taken: list[str]) -> None:
         raise InvalidArgument(f"cannot export a custom call: {error}", node.location) from None
 
 
+def _symbol_of(number: int) -> str:
+    return f"hlox.site_{number}"
+
+
 def _site_ir(number: int, site: CallSite) -> str:
-    symbol, (data, *counts) = sites.symbol_of(number), sites.fields_of(site)
+    symbol, (data, *counts) = _symbol_of(number), sites.fields_of(site)
     target = {"registered": f"@{site.target}", "lapack": f"@{site.target}_"}.get(site.kind, "null")
     text = "".join(f"\\{byte:02X}" for byte in data)
     numbers = ", ".join(f"i64 {int(count)}" for count in (len(data), *counts))

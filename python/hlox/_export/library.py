@@ -1,38 +1,41 @@
-"""Builds the files of an exported library, and puts them in place once all are whole."""
+"""`export`: from computations to a C library."""
 
 import os
-import shlex
-import shutil
-import subprocess
-import tempfile
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from hlox._aliasing import flat_aliases
 from hlox._computation import Computation
 from hlox._export.calls import ExportedCalls, check_exportable
-from hlox._export.entry import entry_ir, padded_workspace
-from hlox._export.header import header_text
-from hlox._export.signature import check_name, parameters_of
+from hlox._export.cpu_features import without_vendor_extras
+from hlox._export.description import Entry, Library
+from hlox._export.entry import SERVICES, object_code
+from hlox._export.files import c_compiler, files_of, write_files
+from hlox._export.names import check_name, shadowing_warning
+from hlox._export.signature import parameters_of
+from hlox._export.weights import Weights, constant_bytes
 from hlox._mlir.modules import as_computation
-from hlox._runtime.environment import thread_count
+from hlox._runtime.environment import flushes_denormals, thread_count
 from hlox._runtime.stages import lowering
-from hlox_dialect.aligned import frozen
-from hlox_dialect.errors import Error, InvalidArgument, ResourceExhausted
+from hlox_dialect.errors import InvalidArgument, ResourceExhausted, Unimplemented
 from hlox_dialect.isolation import isolated
-from hlox_lowering.llvm_api import installation
-from hlox_lowering.native import llvm
-from hlox_lowering.native.generated_ir import ir_of
-from hlox_lowering.native.pool import POOL_SOURCE, uses_pool
 from hlox_lowering.options import Options
 from hlox_lowering.target import host_target, named_target
 
-#: Code reaches its constants by signed 32-bit offsets.
+if TYPE_CHECKING:
+    from mlir import ir
+
+#: Code reaches the constants inside its library by signed 32-bit offsets.
 _MAX_CONSTANT_BYTES = 2000 << 20
-_HOOKS = Path(__file__).with_name("hooks.c")
+#: Rearranged constants are padded to whole tiles. Growth past this means that some are held twice.
+_MOST_PADDING = 1.05
 
 
-@isolated
 def export(
-    computation: Computation,
+    computation: "Computation | ir.Module | Mapping[str, Computation | ir.Module]",
     directory: str | os.PathLike[str],
     *,
     name: str = "model",
@@ -40,93 +43,100 @@ def export(
     optimize: bool = True,
     target_cpu: str | None = None,
     target_triple: str | None = None,
+    in_place: bool = False,
+    flush_denormals: bool | None = None,
+    weights_file: bool = False,
 ) -> list[Path]:
     """Writes NAME.h, libNAME.a and libNAME.so, and returns their paths.
+
+    One computation becomes the function NAME, and each of a dict's becomes NAME_KEY. With
+    `weights_file`, large constants go in NAME.weights, whose path comes last. NAMEConfig.cmake and
+    NAME.pc are written beside them.
 
     The target is this machine unless a CPU or a triple names another. For another architecture
     there is no libNAME.so. The other options are those of `compile`.
     """
-    computation = as_computation(computation)
     check_name(name)
-    target, threads = named_target(target_cpu, target_triple), thread_count(threads)
-    options = Options(target, threads if optimize else 1, bool(optimize))
-    linker = _c_compiler() if target.triple == host_target().triple else None
-    folder = Path(directory)
-    header, static, shared = f"{name}.h", f"lib{name}.a", f"lib{name}.so"
-    for file in (header, static, shared):
-        if os.path.isdir(folder / file):
-            raise InvalidArgument(f"cannot write {folder / file}: it is a folder")
-    check_exportable(computation, [name])
-    calls = ExportedCalls()
-    header_source, object_code = _compile(computation, name, options, calls)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".hlox-", dir=folder) as temporary:
-            drafts, member = Path(temporary), f"{name}.o"
-            (drafts / header).write_text(header_source, "utf-8")
-            (drafts / member).write_bytes(object_code)
-            _run([str(installation() / "bin" / "llvm-ar"), "rcsD", static, member], drafts)
-            if linker:
-                flags = ["-shared", f"-Wl,-soname,{shared}", *calls.link_flags, "-lm", "-pthread"]
-                flags += [] if calls.functions else ["-Wl,-z,defs"]
-                _run([*linker, "-o", shared, member, *flags], drafts)
-            files = [header, static, shared] if linker else [header, static]
-            for file in reversed(files):
-                os.replace(drafts / file, folder / file)
-        if not linker:
-            (folder / shared).unlink(missing_ok=True)  # It would not match the new header.
-    except OSError as error:
-        raise InvalidArgument(f"cannot export to {folder}: {error.strerror}") from None
-    return [folder / file for file in files]
-
-
-def _compile(
-    computation: Computation, name: str, options: Options, calls: ExportedCalls
-) -> tuple[str, bytes]:
-    parameters = parameters_of(computation)
-    with lowering(computation, options) as lowered:
-        constants = {symbol: frozen(value) for symbol, value in lowered.constants.items()}
-        if name in constants:
-            raise InvalidArgument(f"the name {name!r} is taken by one of the program's constants")
-        if sum(value.nbytes for value in constants.values()) > _MAX_CONSTANT_BYTES:
-            raise ResourceExhausted(
-                f"a library holds up to {_MAX_CONSTANT_BYTES >> 20} MiB of constants; "
-                "pass the largest as parameters"
-            )
-        llvm_ir = calls.add(lowered.llvm_ir, lowered.sites)
-        threaded = uses_pool(llvm_ir) or bool(calls.routines)
-        modules = [llvm_ir, entry_ir(name, parameters, lowered.workspace_bytes)]
-        modules += calls.modules(options.target)
-        if threaded:
-            modules += [ir_of(source, options.target) for source in (_HOOKS, POOL_SOURCE)]
-        object_code = llvm.sealed_object_code(modules, constants, name, options.target)
-    workspace_bytes = padded_workspace(lowered.workspace_bytes)
-    return header_text(name, parameters, workspace_bytes, options, threaded, calls), object_code
-
-
-def _c_compiler() -> list[str]:
-    try:
-        chosen = shlex.split(os.environ.get("CC", ""))
-    except ValueError as error:
-        raise InvalidArgument(f"cannot read the C compiler's command in CC: {error}") from None
-    names = chosen[:1] or ["cc", "gcc", "clang"]
-    for name in names:
-        if path := shutil.which(name):
-            return [os.path.abspath(path), *chosen[1:]]
-    raise Error(
-        f"a C compiler is needed to link the shared library, and {' or '.join(names)} was not "
-        "found; install one, or name it in CC"
-    )
-
-
-def _run(command: list[str], folder: Path) -> None:
-    tool = "the archiver" if command[0].endswith("llvm-ar") else "the C compiler"
-    try:
-        done = subprocess.run(
-            command, cwd=folder, capture_output=True, text=True, errors="replace", input=""
+    programs = _programs(computation, name)
+    threads = thread_count(threads)
+    target = isolated(named_target)(target_cpu, target_triple)
+    if "linux" not in target.triple:
+        raise Unimplemented(
+            f"exported libraries need Linux, and {target.triple} is not; "
+            f"build one for it with target_triple='{target.architecture}-linux-gnu'"
         )
-    except OSError as error:
-        raise Error(f"cannot run {tool} {command[0]}: {error.strerror}") from None
-    if done.returncode:
-        cause = done.stderr.strip() or f"exit status {done.returncode}"
-        raise Error(f"{tool} {command[0]} failed: {cause}")
+    options = Options(
+        target,
+        threads if optimize else 1,
+        bool(optimize),
+        flush_denormals=flushes_denormals(flush_denormals),
+        finds_constants_at_run_time=bool(weights_file),
+    )
+    files = _export(name, programs, options, bool(in_place), Path(directory))
+    if warning := shadowing_warning(name):
+        warnings.warn(warning, stacklevel=2)
+    return files
+
+
+def _programs(given: object, name: str) -> dict[str, Computation]:
+    """By the name of the function that each becomes."""
+    if not isinstance(given, Mapping):
+        return {name: as_computation(given)}
+    if not given:
+        raise InvalidArgument("a library needs at least one entry, and the dict is empty")
+    # Each entry's name also begins those of its macros, its structs and its call by name.
+    taken = {*SERVICES, "error_message"}
+    for key in given:
+        if not isinstance(key, str) or not key:
+            raise InvalidArgument(f"an entry's name must be a non-empty string, got {key!r}")
+        check_name(f"{name}_{key}")
+        names = {key.lower() + end for end in ("", "_call", "_arguments", "_results")}
+        if clashes := names & taken:
+            raise InvalidArgument(
+                f"the entry {key!r} needs the name {name}_{min(clashes)}, which is taken"
+            )
+        taken |= names
+    return {f"{name}_{key}": as_computation(program) for key, program in given.items()}
+
+
+@isolated
+def _export(
+    name: str, programs: dict[str, Computation], options: Options, in_place: bool, folder: Path
+) -> list[Path]:
+    linker = c_compiler() if options.target.triple == host_target().triple else None
+    files_of(name, folder)
+    for program in programs.values():
+        check_exportable(program, [*programs, *(f"{name}_{service}" for service in SERVICES)])
+    options = replace(options, target=without_vendor_extras(options.target))
+    library = _lowered(name, programs, options, in_place)
+    # Each entry lays its constants out to suit itself, which is best as long as they all agree.
+    if (
+        len(programs) > 1
+        and library.weights.total_bytes > constant_bytes(programs.values()) * _MOST_PADDING
+    ):
+        del library
+        library = _lowered(name, programs, replace(options, rearranges_constants=False), in_place)
+    if not library.has_weights_file and library.weights.total_bytes > _MAX_CONSTANT_BYTES:
+        raise ResourceExhausted(
+            f"a library holds up to {_MAX_CONSTANT_BYTES >> 20} MiB of constants; "
+            "put them in a file with weights_file=True or --weights-file"
+        )
+    return write_files(library, object_code(library), folder, linker)
+
+
+def _lowered(
+    name: str, programs: dict[str, Computation], options: Options, in_place: bool
+) -> Library:
+    entries, calls, weights = [], ExportedCalls(), Weights()
+    macros = {f"{function}_workspace".upper() for function in programs}
+    for function, program in programs.items():
+        aliases = flat_aliases(program) if in_place else ()
+        parameters = parameters_of(program, function, macros)
+        with lowering(program, replace(options, aliases=aliases)) as lowered:
+            symbols = weights.add(lowered.constants) | calls.add(lowered.sites)
+        first_result = sum(not x.is_result for x in parameters)
+        slots = [(first_result + result, argument) for result, argument in aliases]
+        entries.append(
+            Entry(function, parameters, slots, lowered.llvm_ir, symbols, lowered.workspace_bytes)
+        )
+    return Library(name, entries, options, weights, calls)

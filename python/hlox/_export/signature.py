@@ -1,37 +1,19 @@
-"""The name and the parameters of an exported C function."""
+"""The parameters of an exported C function."""
 
-import ctypes
-import re
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hlox._computation import Computation
-from hlox_dialect.errors import InvalidArgument
-from hlox_dialect.shape import Shape
-
-_MAX_NAME_LENGTH = 200
-#: The keywords of C and C++, and what the header's own includes and GCC define.
-_RESERVED = re.compile(
-    r"alignas|alignof|and|and_eq|asm|auto|bitand|bitor|bool|break|case|catch|char|class|co_await"
-    r"|co_return|co_yield|compl|concept|const|const_cast|consteval|constexpr|constinit|continue"
-    r"|decltype|default|delete|do|double|dynamic_cast|else|enum|explicit|export|extern|false|float"
-    r"|for|friend|goto|if|inline|int|long|mutable|namespace|new|noexcept|not|not_eq|nullptr"
-    r"|operator|or|or_eq|private|protected|public|register|reinterpret_cast|requires|restrict"
-    r"|return|short|signed|sizeof|static|static_assert|static_cast|struct|switch|template|this"
-    r"|thread_local|throw|true|try|typedef|typeid|typename|typeof|typeof_unqual|union|unsigned"
-    r"|using|virtual|void|volatile|while|xor|xor_eq"
-    r"|main|std|linux|unix|NULL|atexit|pthread_atfork"
-    r"|(u?int\w*|size|w?char\d*)_t|(U?INT|SIZE|PTRDIFF|WCHAR|WINT|SIG_ATOMIC)\w*_(MIN|MAX|WIDTH|C)"
-    r"|hlox_(main|parallel|poll|(pool|call|site)_\w+)"
-)
-
-#: What the function returns.
-SUCCESS, BAD_SIZE, NO_MEMORY, CALL_FAILED = 0, 1, 2, 3
+from hlox._export.names import Path, flat_name, path_of
+from hlox_dialect.shape import Dims, Shape
 
 
 class Parameter(NamedTuple):
     """One buffer of the native ABI: an array, or the run-time size of one of its axes."""
 
+    #: Its place in the struct of arguments or of results.
+    path: Path
     name: str
     is_result: bool
     array: Shape
@@ -43,50 +25,93 @@ class Parameter(NamedTuple):
     def by_value(self) -> bool:
         return self.size_of_axis is not None and not self.is_result
 
+    @property
+    def bytes(self) -> int:
+        return self.array.nbytes if self.size_of_axis is None else 4
 
-def parameters_of(computation: Computation) -> list[Parameter]:
-    """In the order of the native ABI. The workspace comes after them."""
-    arguments = [
-        found
-        for number, shape in enumerate(computation.parameter_shapes)
-        for found in _arrays(shape, f"parameter {number}", ())
-    ]
-    results = list(_arrays(computation.result_shape, "the result", ()))
+
+def parameters_of(computation: Computation, function: str, taken: set[str]) -> list[Parameter]:
+    """In the order of the native ABI. The workspace comes after them.
+
+    `taken` collects the prefixes of the header's macros, so that no two arrays share one.
+    """
     parameters = []
-    for is_result, arrays in ((False, arguments), (True, results)):
-        for number, (array, origin) in enumerate(arrays):
-            name = f"{'result' if is_result else 'arg'}{number}"
-            parameters.append(Parameter(name, is_result, array, origin))
-            for axis in array.dynamic_axes:
-                parameters.append(Parameter(f"{name}_size{axis}", is_result, array, origin, axis))
+    for is_result, arrays in ((False, _arguments(computation)), (True, _results(computation))):
+        namer = _Namer(function, taken, "result" if is_result else "arg")
+        for number, (wanted, array, origin) in enumerate(arrays):
+            (path, name), *sizes = namer.choose(wanted, number, array.dynamic_axes)
+            parameters.append(Parameter(path, name, is_result, array, origin))
+            for axis, (path, name) in zip(array.dynamic_axes, sizes, strict=True):
+                parameters.append(Parameter(path, name, is_result, array, origin, axis))
     return parameters
 
 
-def check_name(name: str) -> None:
-    """The name becomes a symbol, a macro's prefix and part of file names."""
-    if not (isinstance(name, str) and re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII)):
-        raise InvalidArgument(
-            f"the name {name!r} is not a C identifier: use a letter, then letters, digits and _"
+class _Namer:
+    """Gives each array the user's name if that is free, and else a numbered one."""
+
+    def __init__(self, function: str, taken: set[str], kind: str) -> None:
+        self._function, self._taken, self._kind = function, taken, kind
+        self._leaves: set[Path] = set()
+        self._branches: set[Path] = set()
+
+    def choose(self, wanted: Path, number: int, axes: Sequence[int]) -> list[tuple[Path, str]]:
+        """The path and the name of the array, and then of each of its sizes."""
+        own = [(wanted, flat_name(wanted)), (wanted, flat_name((self._kind, *wanted)))]
+        numbered = (f"{self._kind}{number}{'x' * count}" for count in itertools.count())
+        for path, name in itertools.chain(own if wanted else [], (((x,), x) for x in numbered)):
+            last = flat_name(path[-1:])
+            group = [(path, name)]
+            group += [((*path[:-1], f"{last}_size{axis}"), f"{name}_size{axis}") for axis in axes]
+            if all(self._is_free(*member) for member in group):
+                break
+        for path, name in group:
+            self._taken.add(f"{self._function}_{name}".upper())
+            self._leaves.add(_members(path))
+            self._branches.update(_prefixes(_members(path)))
+        return group
+
+    def _is_free(self, path: Path, name: str) -> bool:
+        return (
+            f"{self._function}_{name}".upper() not in self._taken
+            and _members(path) not in self._branches
+            and self._leaves.isdisjoint(_prefixes(_members(path)))
         )
-    if len(name) > _MAX_NAME_LENGTH:
-        raise InvalidArgument(f"a name is limited to {_MAX_NAME_LENGTH} characters")
-    if _RESERVED.fullmatch(name):
-        raise InvalidArgument(f"the name {name!r} is reserved in C, C++ or the library")
-    if _is_in_c_library(name):
-        raise InvalidArgument(f"the name {name!r} would replace the C library's own {name}")
 
 
-def _is_in_c_library(name: str) -> bool:
-    try:
-        ctypes.CDLL("libm.so.6")[name]  # The search goes on into libc.
-    except (AttributeError, OSError):
-        return False
-    return True
+def _members(path: Path) -> Path:
+    return tuple(flat_name((step,)) for step in path)
 
 
-def _arrays(shape: Shape, whole: str, index: tuple[int, ...]) -> Iterator[tuple[Shape, str]]:
+def _prefixes(path: Path) -> list[Path]:
+    return [path[: length + 1] for length in range(len(path))]
+
+
+def _arguments(computation: Computation) -> Iterator[tuple[Path, Shape, str]]:
+    nodes = computation._function.parameters
+    for number, (node, shape) in enumerate(zip(nodes, computation.parameter_shapes, strict=True)):
+        path = path_of(node.name)
+        for index, array in _arrays(shape):
+            yield path and (*path, *index), array, _origin(f"parameter {number}", index)
+
+
+def _results(computation: Computation) -> Iterator[tuple[Path, Shape, str]]:
+    names = computation._result_names
+    for index, array in _arrays(computation.result_shape):
+        position = index[0] if index else 0
+        # JAX calls the whole `result`, and that alone is no name.
+        path = path_of(names[position])[1:] if position < len(names) and len(index) < 2 else ()
+        if path and isinstance(path[0], int):
+            path = (f"result{path[0]}", *path[1:])
+        yield path, array, _origin("the result", index)
+
+
+def _origin(whole: str, index: Dims) -> str:
+    return f"{whole}, element {{{','.join(map(str, index))}}}" if index else whole
+
+
+def _arrays(shape: Shape, index: Dims = ()) -> Iterator[tuple[Dims, Shape]]:
     if shape.is_tuple:
         for position, element in enumerate(shape.elements):
-            yield from _arrays(element, whole, (*index, position))
+            yield from _arrays(element, (*index, position))
     elif shape.is_array:
-        yield shape, f"{whole}, element {{{','.join(map(str, index))}}}" if index else whole
+        yield index, shape

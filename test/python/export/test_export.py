@@ -34,7 +34,7 @@ def exported(tmp_path_factory):
     folder = tmp_path_factory.mktemp("exported")
     files = hlox.export(model(), folder, name="model", threads=2)
     assert [file.name for file in files] == ["model.h", "libmodel.a", "libmodel.so"]
-    assert sorted(folder.iterdir()) == sorted(files)
+    assert set(folder.iterdir()) == {*files, folder / "model.pc", folder / "modelConfig.cmake"}
     return folder
 
 
@@ -50,14 +50,19 @@ def test_a_c_caller_gets_the_references_result(folder, link):
 
 def test_the_header_states_the_contract(exported):
     header = (exported / "model.h").read_text()
-    assert "int model(const float *arg0, float *result0, void *workspace);" in header
-    assert "arg0: f32[256,131], 134144 bytes, alignment 4 (parameter 0)" in header
+    assert "int model(const float *x, float *result0, void *workspace);" in header
+    assert "x: f32[256,131], 134144 bytes, alignment 4 (parameter 0)" in header
     assert f"Target CPU: {host_target().cpu}" in header and "Threads: up to 2" in header
     assert "#define model_WORKSPACE_BYTES" in header
 
 
-def test_one_symbol_goes_out_and_only_the_c_library_comes_in(exported):
-    assert symbols(exported / "libmodel.a", "--extern-only", "--defined-only") == {"model"}
+def test_only_its_functions_go_out_and_only_the_c_library_comes_in(exported):
+    assert symbols(exported / "libmodel.a", "--extern-only", "--defined-only") == {
+        "model",
+        "model_set_threads",
+        "model_threads",
+        "model_last_failure",
+    }
     dynamic = run(installation() / "bin" / "llvm-readelf", "-d", exported / "libmodel.so")
     needed = set(re.findall(r"NEEDED.*\[(\w+)", dynamic))
     assert needed and needed <= {"libc", "libm", "libpthread", "ld"}
@@ -125,7 +130,8 @@ def test_calls_run_at_once_and_after_a_fork(folder):
     run_c(folder, source, "libmodel.a")
 
 
-def test_unloading_ends_the_threads(folder):
+def test_unloading_ends_the_threads(folder, monkeypatch):
+    monkeypatch.setenv("HLOX_NUM_THREADS", "2")
     source = f"""
         #define _GNU_SOURCE
         #include <dlfcn.h>
@@ -133,14 +139,12 @@ def test_unloading_ends_the_threads(folder):
         {COUNT_THREADS}
         static float x[256 * 131], y[256 * 131];
         int main(void) {{
-          cpu_set_t cpus;
-          sched_getaffinity(0, sizeof cpus, &cpus);
           for (int turn = 0; turn < 20; turn++) {{
             void *library = dlopen("./libmodel.so", RTLD_NOW);
             int (*model)(const float *, float *, void *);
             *(void **)&model = dlsym(library, "model");
             if (threads() != 1 || model(x, y, 0)) return 10;
-            if (threads() != (CPU_COUNT(&cpus) > 1 ? 2 : 1)) return 11;
+            if (threads() != 2) return 11;
             dlclose(library);
             while (threads() != 1) sched_yield();
           }}
@@ -210,7 +214,7 @@ def test_tuples_are_flattened_and_dynamic_sizes_are_explicit(tmp_path):
     assert run_c(tmp_path, source, "libRows.a") == "100001 2 4 6 -1.5"
 
 
-def test_names_in_the_program_do_not_reach_the_header(tmp_path):
+def test_text_that_is_no_name_does_not_reach_the_header(tmp_path):
     builder = hlox.Builder("*/ #error evil")
     hlox.export(builder.build(-builder.parameter(0, "f32[]", "evil); */")), tmp_path)
     assert "evil" not in (tmp_path / "model.h").read_text()
@@ -257,7 +261,12 @@ def test_a_destination_that_is_in_the_way_is_named(tmp_path):
 def test_a_cross_build_needs_no_c_compiler_and_leaves_no_stale_library(folder, monkeypatch):
     monkeypatch.setenv("PATH", "")
     hlox.export(model(), folder, target_triple=f"{FOREIGN}-linux-gnu", threads=2)
-    assert sorted(path.name for path in folder.iterdir()) == ["libmodel.a", "model.h"]
+    assert sorted(path.name for path in folder.iterdir()) == [
+        "libmodel.a",
+        "model.h",
+        "model.pc",
+        "modelConfig.cmake",
+    ]
     assert f"Target triple: {FOREIGN}-unknown-linux-gnu" in (folder / "model.h").read_text()
     details = run(installation() / "bin" / "llvm-readobj", folder / "libmodel.a")
     assert f"Arch: {FOREIGN}" in details

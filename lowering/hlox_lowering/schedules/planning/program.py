@@ -113,7 +113,8 @@ class _Planner:
     def run(
         self, plan: BlockPlan, stages: list[Stage], local: set[Array], hoisting: Hoisting | None
     ) -> None:
-        temporaries = Temporaries(self.constants, hoisting, self.panels)
+        constants = self.constants if self.options.rearranges_constants else {}
+        temporaries = Temporaries(constants, hoisting, self.panels)
         for step in plan_run(stages, local, temporaries, self.fits_inline, self.options):
             plan.steps.append(step)
             if isinstance(step, Group):

@@ -96,7 +96,18 @@ def convert_module(
     if is_polymorphic:
         data = _jax.mlir.refine_polymorphic_shapes(data, validate_static_shapes=False)
     computation = _jax.mlir.mlir_module_to_xla_computation(data, False, return_tuple)
-    return Converted(_text(computation), constants)
+    return Converted(_text(computation), constants, _result_names(original))
+
+
+def _result_names(module: Any) -> tuple[str, ...]:
+    for op in module.regions[0].blocks[0]:
+        attributes = op.attributes
+        if "res_attrs" in attributes and attributes["sym_name"].value == "main":
+            key = "jax.result_info"
+            return tuple(
+                str(x[key]).strip('"') if key in x else "" for x in attributes["res_attrs"]
+            )
+    return ()
 
 
 def _resource_reader(

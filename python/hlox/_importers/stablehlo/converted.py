@@ -27,11 +27,14 @@ class Converted(NamedTuple):
     text: str
     #: The values of the `hlox.constant` custom calls.
     constants: list[NDArray[Any]]
+    result_names: tuple[str, ...] = ()
 
     @ieee_mode()
     def parse(self, origin: Location) -> Computation:
         """`origin` stands in where an instruction has no location of its own."""
-        return parse_module(_OriginScanner(self.text, origin), constants=self.constants)
+        computation = parse_module(_OriginScanner(self.text, origin), constants=self.constants)
+        computation._result_names = self.result_names
+        return computation
 
 
 class _OriginScanner(Scanner):

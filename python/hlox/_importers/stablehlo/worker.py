@@ -80,7 +80,7 @@ def load_through_jaxlib(
         raise InvalidArgument(f"jaxlib crashed while reading this file as {kind}", origin)
     if isinstance(answer, Error):
         raise answer
-    return Converted(answer.text, list(map(frozen, answer.constants))).parse(origin)
+    return answer._replace(constants=list(map(frozen, answer.constants))).parse(origin)
 
 
 def _answer(
