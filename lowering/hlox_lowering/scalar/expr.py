@@ -150,6 +150,11 @@ class Compare(Expr):
     __slots__ = ("predicate",)
     predicate: str
 
+    def with_args(self, args: Sequence[Expr]) -> Expr:
+        if self.op == "arith.cmpi" and self.predicate == "ult" and all(x.is_constant for x in args):
+            return from_bits(bits_of(args[0]) < bits_of(args[1]), "i1")  # A test of an index.
+        return super().with_args(args)
+
 
 class Call(Expr):
     """A call of the C library (the op "libm") or of LLVM ("llvm.call_intrinsic")."""

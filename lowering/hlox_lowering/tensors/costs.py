@@ -19,6 +19,10 @@ _LARGEST_COPY = 128
 _TINY = 64
 
 
+def _reverses_rows(node: Node) -> bool:
+    return node.shape.rank - 1 in node.attrs["dimensions"]
+
+
 class Costs:
     """The cost of each node's element, counting what would be fused into it."""
 
@@ -52,6 +56,8 @@ class Costs:
             return not any(node.attrs["interior"]) and self._selects_well(node)
         if node.op == "concatenate":
             is_cheap = all(self._cost.get(x, 0) <= 1 for x in node.operands)
+            # Under a mask, elements that lie backwards are loaded one by one.
+            is_cheap &= not any(x.op == "reverse" and _reverses_rows(x) for x in node.operands)
             return is_cheap and len(node.operands) <= 3 and self._selects_well(node)
         return elements.has_rule(node)
 

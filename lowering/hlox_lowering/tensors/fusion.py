@@ -23,6 +23,7 @@ from hlox_lowering.scalar.expr import Expr, post_order
 from hlox_lowering.scalar.values import from_storage
 from hlox_lowering.structured.program import Array, Block, Nest, Program, Routine, Statement, Switch
 from hlox_lowering.tensors import elements, reductions
+from hlox_lowering.tensors.assembly import assemble, is_better_in_pieces
 from hlox_lowering.tensors.context import Context, array_of, stored
 from hlox_lowering.tensors.costs import Costs
 from hlox_lowering.tensors.order import put_in_order, with_results_early
@@ -104,7 +105,9 @@ class _Fusion:
             context.results(node)
         if node not in context.arrays or node.op == "parameter":
             return
-        if node in self.costs.fusible:
+        if is_better_in_pieces(node):
+            assemble(context, node)
+        elif node in self.costs.fusible:
             type = node.shape.element_type
             context.generate(
                 node.shape.dims,

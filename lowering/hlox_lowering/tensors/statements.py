@@ -23,7 +23,8 @@ from hlox_lowering.structured.program import (
     While,
 )
 from hlox_lowering.tensors import elements, reductions, routines
-from hlox_lowering.tensors.context import Context, array_of, stored
+from hlox_lowering.tensors.assembly import assemble
+from hlox_lowering.tensors.context import Context, stored
 from hlox_lowering.tensors.elements import At, read
 from hlox_lowering.tensors.prepare import is_invariant
 
@@ -56,18 +57,6 @@ def _dynamic_update_slice(context: Context, node: Node) -> None:
     offsets = tuple(elements.clamped_starts(x, starts, update.shape.dims))
     into = Insertion(context.array(x), offsets, (1,) * x.shape.rank)
     context.insert(context.array(node), into, update.shape.dims, _copier(update))
-
-
-def _concatenate(context: Context, node: Node) -> None:
-    axis, offsets = node.attrs["dimension"], [0] * node.shape.rank
-    target = array_of(node.shape)
-    context.emit(Empty(target))
-    pieces = [x for x in node.operands if x.shape.size]
-    for number, x in enumerate(pieces, 1):
-        into = Insertion(target, tuple(map(index.as_index, offsets)), (1,) * len(offsets))
-        target = context.array(node) if number == len(pieces) else replace(target)
-        context.insert(target, into, x.shape.dims, _copier(x))
-        offsets[axis] += x.shape.dims[axis]
 
 
 def _pad(context: Context, node: Node) -> None:
@@ -160,7 +149,7 @@ def _call_out(context: Context, node: Node) -> None:
 _RULES: dict[str, Callable[[Context, Node], None]] = {
     "constant": _constant,
     "dynamic_update_slice": _dynamic_update_slice,
-    "concatenate": _concatenate,
+    "concatenate": assemble,
     "pad": _pad,
     "while": _while,
     "conditional": _conditional,

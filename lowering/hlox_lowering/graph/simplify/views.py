@@ -15,6 +15,8 @@ from hlox_lowering.graph.simplify.rules import simplifies
 
 #: Keeps the time linear when a very long concatenation is taken apart again.
 MAX_SEARCHED_PARTS = 256
+MIN_EDGE_RATIO = 16
+MAX_EDGE_PARTS = 3
 
 
 def _long_axes(dims: Sequence[int]) -> list[int]:
@@ -135,6 +137,19 @@ def merge_slice(node: Node) -> Node | None:
                 return _slice(part, ranges)
             offset += part.shape.dims[axis]
     return None
+
+
+@simplifies("slice")
+def edge_of_concatenation(node: Node) -> Node | None:
+    """An edge, as a reflection takes, need not wait for the whole to be joined."""
+    (x,), ranges = node.operands, _ranges(node)
+    if x.op != "concatenate" or len(x.operands) > MAX_EDGE_PARTS:
+        return None
+    axis = x.attrs["dimension"]
+    if len(ranges[axis]) < x.shape.dims[axis] or node.shape.size * MIN_EDGE_RATIO > x.shape.size:
+        return None
+    spans = ([*ranges[:axis], range(y.shape.dims[axis]), *ranges[axis + 1 :]] for y in x.operands)
+    return remake(x, map(_slice, x.operands, spans))
 
 
 @simplifies("concatenate")

@@ -9,7 +9,9 @@ from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr, select
 from hlox_lowering.scalar.legalize import legalize
 from hlox_lowering.schedules.emission.summation import summed_loops
+from hlox_lowering.schedules.emission.transposes import write_transposing
 from hlox_lowering.schedules.emission.vector_writer import Bindings, State, VectorWriter
+from hlox_lowering.schedules.form.interleaving import interleaved, woven
 from hlox_lowering.schedules.form.lanes import (
     at_lane,
     is_below,
@@ -17,11 +19,10 @@ from hlox_lowering.schedules.form.lanes import (
     lanes,
     shuffle,
     splat,
-    transposed,
     width_of,
 )
 from hlox_lowering.schedules.form.normalize import normalized, overlapping
-from hlox_lowering.schedules.form.plans import LoopPlan, VectorPlan
+from hlox_lowering.schedules.form.plans import LoopPlan
 from hlox_lowering.schedules.form.stage import AnyStage, Part, Stage
 from hlox_lowering.schedules.planning.loops import plain_loops, plan_loops
 from hlox_lowering.target import Target
@@ -44,7 +45,7 @@ def write_loops(out: VectorWriter, stage: Stage) -> None:
         plan = plan_loops(stage, out.target, in_registers=out.unrolls)
     with out.scope():
         if plan.vectors.across:
-            _write_transposing(out, stage, plan.vectors)
+            write_transposing(out, stage, plan.vectors, _store_parts)
         elif stage.is_map:
             _write_map(out, stage, plan)
         else:
@@ -59,7 +60,10 @@ def _store_parts(out: VectorWriter, parts: Sequence[Part], points: Sequence[Bind
     found: list[Any] = [x for point in points for x in index.substitute(roots, point)]
     for value in found[1::2]:
         out.value(value)
-    for place, value in zip(found[::2], found[1::2], strict=True):
+    stores = dict(zip(found[::2], found[1::2], strict=True))
+    for places in () if out.unrolls else interleaved(list(stores)):
+        stores.update(woven(places, [stores.pop(place) for place in places]))
+    for place, value in stores.items():
         out.store(place, value)
 
 
@@ -90,44 +94,6 @@ def _write_map(out: VectorWriter, stage: Stage, plan: LoopPlan) -> None:
             out.sweep(size, width, plan.unroll, body)
 
     out.nest([loop for loop in stage.parallel if loop is not var], row, {})
-
-
-def _write_transposing(out: VectorWriter, stage: Stage, plan: VectorPlan) -> None:
-    var, across, size = plan.var, plan.across, plan.width
-    assert var and across
-    lane, row = lanes(size), index.variable("tile_row", size)
-    tiles = {load: out.stack_array(load.type, size * size) for load in plan.transposed}
-    from_tiles = {load: tile.at(index.scale(row, size, lane)) for load, tile in tiles.items()}
-    parts = legalized(
-        stage.transformed(lambda roots: index.substitute(roots, from_tiles)), out.target
-    ).parts
-    counters = [
-        index.variable(f"{index.name_of(v)}_tile", -(-index.extent(v) // size))
-        for v in (across, var)
-    ]
-
-    def tile(at: Bindings, _: State) -> None:
-        top, left = (
-            overlapping(at.get(c, c), size, index.extent(v))
-            for c, v in zip(counters, (across, var), strict=True)
-        )
-        for load, array in tiles.items():
-            points = (
-                {**at, var: index.add(left, n), across: index.add(top, lane)} for n in range(size)
-            )
-            columns = legalize([load], out.target)
-            vectors = transposed([index.substitute(columns, point)[0] for point in points])
-            for number, vector in enumerate(vectors):
-                out.store(array.at(index.add(number * size, lane)), vector)
-
-        def finish(number: Expr, _: State) -> None:
-            point = {**at, row: number, across: index.add(top, number), var: index.add(left, lane)}
-            _store_parts(out, parts, [point])
-
-        out.repeat(size, finish)
-
-    others = [loop for loop in stage.parallel if loop not in (var, across)]
-    out.nest(others + [counter for counter in counters if counter.op == "var"], tile, {})
 
 
 class _Reduction:

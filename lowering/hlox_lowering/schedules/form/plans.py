@@ -23,6 +23,8 @@ class VectorPlan:
     #: The loop along which the loads in `transposed` are contiguous.
     across: Expr | None = None
     transposed: tuple[Load, ...] = ()
+    #: The steps of `across` and of `var` that are transposed together.
+    block: tuple[int, int] = (1, 1)
 
 
 @dataclass(frozen=True)

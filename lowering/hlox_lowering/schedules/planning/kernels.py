@@ -111,7 +111,11 @@ def _tile_rows(
         plan = plan_vectors(stage, options.target)
         if row in (plan.var, plan.across) and _NEGLIGIBLE_RATIO * own >= sum(cycles):
             is_wide = stage.inner and count >= EVEN_PIECES * threads * plan.width
-            unit = max(unit, plan.width * (_VECTORS_SIDE_BY_SIDE if is_wide else 1))
+            unit = max(
+                unit,
+                plan.block[row is plan.var],
+                plan.width * (_VECTORS_SIDE_BY_SIDE if is_wide else 1),
+            )
     wanted = count // tasks_for(threads, options.target)
     if len(stages) > 1:
         moving = {x.array for stage in stages for x in stage.loads + stage.places if row in x.vars}

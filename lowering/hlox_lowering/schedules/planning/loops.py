@@ -4,6 +4,9 @@ from dataclasses import replace
 
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
+from hlox_lowering.schedules.form.interleaving import MOST_INTERLEAVED
+from hlox_lowering.schedules.form.lanes import without_guards
+from hlox_lowering.schedules.form.normalize import normalized
 from hlox_lowering.schedules.form.plans import Blocks, LoopPlan, VectorPlan
 from hlox_lowering.schedules.form.stage import Order, Stage
 from hlox_lowering.schedules.planning.summation import SUM_BLOCK, blocks_of_sum, may_go_in_blocks
@@ -23,6 +26,8 @@ _LARGEST_UNROLLED = 48
 _LARGEST_WIDENED = 600
 
 _MOST_UNROLLED = 4
+#: A smaller stage is not worth the copies of its body that interleaved stores take.
+_FEWEST_INTERLEAVED = 256
 #: The registers that one interleaved copy of a long body takes.
 _REGISTERS_PER_COPY = 8
 #: Widening may leave at most one lane in so many idle.
@@ -51,6 +56,21 @@ def plan_loops(stage: Stage, target: Target, *, in_registers: bool = False) -> L
 def independent_copies(stage: Stage, target: Target) -> int:
     """How many chains of a reduction are worth keeping going at once."""
     return max(1, min(cost_model(target).accumulators, _LARGEST_UNROLLED // weight(stage, target)))
+
+
+def with_short_loop_unrolled(stage: Stage, target: Target) -> Stage:
+    """A map with a part for each step of a short last axis, if the next makes better vectors."""
+    short = stage.parallel[-1] if stage.is_map and len(stage.parallel) > 1 else None
+    if not short or index.extent(short) > MOST_INTERLEAVED or stage.points < _FEWEST_INTERLEAVED:
+        return stage
+    if weight(stage, target) * index.extent(short) > _LARGEST_WIDENED:
+        return stage
+    steps = (index.as_index(step) for step in range(index.extent(short)))
+    copies = [stage.with_loops({short: step}, stage.parallel[:-1]) for step in steps]
+    unrolled = replace(copies[0], parts=tuple(part for copy in copies for part in copy.parts))
+    if any(without_guards(load.position, short)[1] for load in stage.loads):
+        return normalized(unrolled)  # Each step knows which piece it takes, and needs no mask.
+    return min(stage, normalized(unrolled), key=lambda x: plan_vectors(x, target).cycles)
 
 
 def _widened(vectors: VectorPlan, heaviness: int, target: Target) -> VectorPlan:

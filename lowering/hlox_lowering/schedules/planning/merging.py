@@ -7,6 +7,7 @@ from dataclasses import replace
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr
+from hlox_lowering.schedules.form.interleaving import MOST_INTERLEAVED
 from hlox_lowering.schedules.form.stage import (
     LoopStage,
     Part,
@@ -61,6 +62,24 @@ def _on_loops_of(first: Stage, second: Stage) -> Stage | None:
     return first if is_alike and shares_input else None
 
 
+def _take_turns(first: Stage, second: Stage) -> bool:
+    """Whether two maps write what they share in alternation, as the parts of a stack do."""
+    if not (
+        first.is_map and second.is_map and first.parallel and first.parallel == second.parallel
+    ):
+        return False
+    shared = first.writes & second.writes
+    for array in shared:
+        positions = [x.position for x in first.places + second.places if x.array is array]
+        step, terms = index.stride(positions[0], first.parallel[-1]), index.terms(positions[0])[0]
+        if not step or not 1 < step <= MOST_INTERLEAVED or any(f % step for f in terms.values()):
+            return False
+        turns = {index.terms(x)[1] % step for x in positions if index.terms(x)[0] == terms}
+        if len(turns) < len(positions):
+            return False
+    return shared.isdisjoint(first.reads | second.reads)
+
+
 def _divisions(stage: Stage) -> int:
     return sum(expr.op in ("div", "mod") for expr in stage.computed)
 
@@ -72,9 +91,12 @@ def _merge(first: Stage, second: Stage) -> Stage | None:
         or first.points != second.points
     ):
         return None
-    if len(first.computed) + len(second.computed) > _LARGEST_MERGE or first.writes & second.writes:
+    if len(first.computed) + len(second.computed) > _LARGEST_MERGE:
         return None
-    moved = _on_loops_of(first, second)
+    if first.writes.isdisjoint(second.writes):
+        moved = _on_loops_of(first, second)
+    else:
+        moved = first if _take_turns(first, second) else None
     if moved is None:
         return None
     maps = [part for part in moved.parts if not part.reducer]

@@ -11,7 +11,7 @@ from hlox_lowering.schedules.form.normalize import normalized
 from hlox_lowering.schedules.form.plans import Group
 from hlox_lowering.schedules.form.stage import ContractionStage, LoopStage, Stage
 from hlox_lowering.schedules.planning.grouping import group_stages
-from hlox_lowering.schedules.planning.loops import order_of_loops
+from hlox_lowering.schedules.planning.loops import order_of_loops, with_short_loop_unrolled
 from hlox_lowering.schedules.planning.merging import merge_stages, without_dead_stores
 from hlox_lowering.schedules.planning.products import as_contractions, with_operands_ready
 from hlox_lowering.schedules.planning.splitting import in_levels, in_runs, with_better_layouts
@@ -56,6 +56,7 @@ def plan_run(
         elif isinstance(stage, ContractionStage):
             new = [_ordered(with_operands_ready(stage, temporaries, target), target)]
         else:
+            stage = with_short_loop_unrolled(stage, target)
             levels = in_levels(with_better_layouts(stage, temporaries, target), temporaries, target)
             new = [_ordered(level, target) for level in levels]
         planned += [*temporaries.pending, *new]

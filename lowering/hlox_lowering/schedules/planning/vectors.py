@@ -6,6 +6,7 @@ from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr, bit_width, post_order
+from hlox_lowering.schedules.form.interleaving import interleaved
 from hlox_lowering.schedules.form.lanes import power_of_two_above, without_guards
 from hlox_lowering.schedules.form.plans import VectorPlan
 from hlox_lowering.schedules.form.stage import LoopStage, ScanStage, Stage
@@ -16,6 +17,8 @@ _REUSE_FOR_RELAYOUT = 8
 #: The sides of a square that is worth transposing in registers.
 _SMALLEST_TRANSPOSITION = 4
 _LARGEST_TRANSPOSITION = 16
+#: Rows a multiple of this apart fall into only a few sets of the L1 cache.
+_COMPETING_BYTES = 512
 #: Up to this length, a loop that is written out in full is better left as scalars.
 _LONGEST_SCALAR_LOOP = 3
 _CHEAP_MATH = ("math.fma", "math.absf", "math.absi", "math.copysign", "math.floor", "math.ceil")
@@ -73,7 +76,11 @@ def plan_vectors(
         if index.extent(var) > (_LONGEST_SCALAR_LOOP if in_registers else 1):
             width = min(widest, power_of_two_above(index.extent(var)))
             plan = _plan(stage, var, width, target, may_relayout, in_registers)
-            best = plan if plan.cycles < best.cycles else best
+            # Scalar code would wait for another cache line at each step across a large array.
+            spares_misses = not best.var and any(
+                x.array.nbytes > target.l1_bytes for x in plan.transposed
+            )
+            best = plan if plan.cycles < best.cycles or spares_misses else best
     return best
 
 
@@ -82,11 +89,15 @@ def _plan(
 ) -> VectorPlan:
     costs = cost_model(target)
     has_masks = costs.has_free_masks and not in_registers
+    sets = [] if in_registers or not stage.is_map else interleaved(stage.places, var)
+    woven = {place: len(places) for places in sets for place in places}
 
     def penalty(access: Load) -> float:
         step = step_along(access, var)
         if step in (0, 1):
             return 0
+        if access in woven:
+            return math.log2(woven[access])
         longest = costs.longest_shuffled_stride if has_masks or access not in stage.places else 1
         if step is not None and -1 <= step <= longest:
             return abs(step) * (costs.strided_store_factor if access in stage.places else 1)
@@ -118,9 +129,22 @@ def _plan(
             per_result += stores / width
     vectors = stage.points // index.extent(var) * -(-index.extent(var) // width)
     cycles = vectors * per_vector + index.volume(stage.parallel) * per_result
-    return VectorPlan(
-        var, transposition_size(width) if across else width, cycles, across, transposed
-    )
+    if not across:
+        return VectorPlan(var, width, cycles)
+    size = transposition_size(width)
+
+    # Rows a power of two apart compete for the cache, so a line would not stay for a second visit.
+    walks = (transposed[0], var), (stage.places[0], across)
+    distances = [(step_along(x, loop) or 1) * x.array.itemsize for x, loop in walks]
+    competes = any(distance % _COMPETING_BYTES == 0 for distance in distances)
+
+    def side(loop: Expr, access: Load) -> int:
+        line = max(size, costs.line_bytes // access.array.itemsize)
+        fits = index.extent(loop) % line == 0 or index.extent(loop) > 4 * line
+        return line if competes and fits else size
+
+    block = side(across, transposed[0]), side(var, stage.places[0])
+    return VectorPlan(var, size, cycles, across, transposed, block)
 
 
 def _transposition(
