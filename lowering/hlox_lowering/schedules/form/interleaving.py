@@ -14,15 +14,15 @@ MOST_INTERLEAVED = 8
 
 def interleaved(places: Sequence[Load], var: Expr | None = None) -> list[list[Load]]:
     """Each set of k places, in order, that are adjacent and move by k with `var` or their lanes."""
-    neighbours: defaultdict[object, dict[int, Load]] = defaultdict(dict)
+    neighbours: defaultdict[tuple[object, Expr, int], dict[int, Load]] = defaultdict(dict)
     for place in places:
         along = var or lane_of(place)
-        step = index.stride(place.position, along) if along else None
-        if step and 1 < step <= MOST_INTERLEAVED:
+        step = (along and index.stride(place.position, along)) or 0
+        if 1 < step <= MOST_INTERLEAVED:
             terms, offset = index.terms(place.position)
             neighbours[place.array, index.linear(terms.items()), step][offset] = place
     found = []
-    for (*_, step), by_offset in neighbours.items():  # type: ignore[misc]
+    for (_, _, step), by_offset in neighbours.items():
         for first in sorted(by_offset):
             if all(first + n in by_offset for n in range(step)):
                 found.append([by_offset.pop(first + n) for n in range(step)])
