@@ -62,6 +62,12 @@ def digamma_tail(x: Real) -> tuple[Real, Real, Real]:
     return x * x, (-mp.log(x) - x / 2 - value) / x**2, x**2 / value
 
 
+def erf_inv_ratio(w: Real, argument: Real) -> tuple[Real, Real, Real]:
+    x = mp.sqrt(-mp.expm1(-w))
+    ideal = mp.erfinv(x) / x
+    return argument, ideal, 1 / ideal
+
+
 mp.mp.dps = 100
 DIGAMMA_ROOT = mp.findroot(mp.digamma, 1.46)
 FITS = [
@@ -150,6 +156,18 @@ FITS = [
         digamma_tail,
         {"f32": (2, 0, 0.1667), "f64": (7, 0, 0.1667)},
         is_wide=True,
+    ),
+    Fit(
+        "ERF_INV",
+        "erf_inv(y) = y P(x - 3.125), where x = -log(1 - y^2)",
+        lambda x: erf_inv_ratio(x, x - 3.125),
+        {"f32": (11, 0, 6.25), "f64": (24, 0, 6.25)},
+    ),
+    Fit(
+        "ERF_INV_TAIL",
+        "erf_inv(y) = y P(x - 3.5), where x^2 = -log(1 - y^2)",
+        lambda x: erf_inv_ratio(x * x, x - 3.5),
+        {"f32": (9, 2.5, 4), "f64": (28, 2.5, 6.01)},
     ),
 ]
 

@@ -40,6 +40,7 @@ EXACT: dict[str, Callable[..., Array]] = {
     "logistic": lambda x: 1 / (1 + np.exp(-x)),
     "tanh": np.tanh,
     "erf": erf,
+    "erf_inv": special.erf_inv,
     "lgamma": special.lgamma,
     "digamma": special.digamma,
     "sin": np.sin,

@@ -120,7 +120,7 @@ def transcendental(scope):
     require(type.bits >= 16)
     name = scope.one_of(*TRANSCENDENTAL, *(INEXACT_ON_COMPLEX if type.is_complex else []))
     if type.is_complex:  # Ordinary values, which lie on no branch cut.
-        require(name not in ("erf", "lgamma", "digamma"))
+        require(name not in ("erf", "erf_inv", "lgamma", "digamma"))
         operands = [scope.given(scope.array(type, x.shape.dims[:1])) for _ in OPS[name].operands]
     else:
         operands = [x, partner(scope, x)][: len(OPS[name].operands)]

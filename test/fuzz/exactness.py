@@ -17,7 +17,7 @@ from support import assert_same
 TRANSCENDENTAL = [
     "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "cosh", "cosine", "erf",
     "exponential", "exponential_minus_one", "log", "log_plus_one", "logistic", "power", "rsqrt",
-    "sine", "sinh", "tan", "tanh", "exp2", "log2", "lgamma", "digamma",
+    "sine", "sinh", "tan", "tanh", "exp2", "log2", "lgamma", "digamma", "erf_inv",
 ]  # fmt: skip
 INEXACT_ON_COMPLEX = ["abs", "divide", "multiply", "sign", "sqrt"]
 _FACTORING = {"cholesky", "fft", "householder_product", "lu", "qr", "rng", "triangular_solve"}

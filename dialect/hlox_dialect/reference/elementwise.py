@@ -145,6 +145,7 @@ _TRANSCENDENTAL: dict[str, Function] = {
     "cosine": np.cos,
     "digamma": special.digamma,
     "erf": _erf,
+    "erf_inv": special.erf_inv,
     "exp2": np.exp2,
     "exponential": np.exp,
     "exponential_minus_one": np.expm1,

@@ -1,7 +1,7 @@
-"""lgamma, digamma and fma, which NumPy lacks.
+"""The special functions that NumPy lacks, in long double, and fma.
 
-The first two are computed in long double as the difference from their value at a zero, so that
-they keep their digits beside it.
+lgamma and digamma are computed as the difference from their value at a zero, so that they keep
+their digits beside it.
 """
 
 from fractions import Fraction
@@ -55,6 +55,37 @@ def digamma(argument: Array) -> Array:
     fraction = x - np.rint(x)
     reflected = np.where(fraction == 0, np.nan, value - _PI / np.tan(_PI * fraction))
     return np.where(x == np.inf, x, np.where(x < 0, reflected, value))
+
+
+def _scaled_erf(x: Array) -> Array:
+    """exp(x²) erf(x) for x in [0, 2], by the series whose terms are all positive."""
+    series, ratio = np.ones_like(x), 2 * x * x
+    for n in range(40, 0, -1):
+        series = 1 + series * ratio / (2 * n + 1)
+    return 2 * x * series / np.sqrt(_PI)
+
+
+def scaled_erfc(x: Array) -> Array:
+    """exp(x²) erfc(x) for x >= 0. From 2 on it is Laplace's continued fraction."""
+    near = np.minimum(x, 2)
+    fraction = far = np.maximum(x, 2)
+    for n in range(80, 0, -1):
+        fraction = far + n / 2 / fraction
+    return np.where(x < 2, np.exp(near * near) - _scaled_erf(near), 1 / (fraction * np.sqrt(_PI)))
+
+
+def erf_inv(argument: Array) -> Array:
+    """By Newton's method: on erf near 0, and on the logarithm of erfc elsewhere."""
+    a = np.abs(argument).astype(np.longdouble).reshape(-1)
+    result, step = np.where(a == 1, np.inf, a + np.nan), np.sqrt(_PI) / 2
+    is_near, is_far = a < 0.5, (a >= 0.5) & (a < 1)
+    near, far = a[is_near] * step, np.sqrt(-0.85 * np.log1p(-(a[is_far] ** 2)))
+    for _ in range(5):
+        near = near - (_scaled_erf(near) - a[is_near] * np.exp(near * near)) * step
+        scaled = scaled_erfc(far)
+        far = far + (np.log(scaled / (1 - a[is_far])) - far * far) * scaled * step
+    result[is_near], result[is_far] = near, far
+    return np.copysign(result.reshape(argument.shape), argument)
 
 
 def fma(a: Array, b: Array, c: Array) -> Array:

@@ -12,7 +12,7 @@ from hlox_lowering.scalar import integers
 from hlox_lowering.scalar.conversions import bitcast, convert, reduce_precision
 from hlox_lowering.scalar.expr import Expr, apply, bit_width, compare, select
 from hlox_lowering.scalar.formats import FORMATS
-from hlox_lowering.scalar.functions import exact, gamma
+from hlox_lowering.scalar.functions import exact, gamma, inverse_erf
 from hlox_lowering.scalar.values import (
     as_bits,
     constant_value,
@@ -74,6 +74,7 @@ _FLOAT: dict[str, Rule] = {
             "sinh", "cosh", "asin", "acos", "atan", "atan2", "asinh", "acosh", "atanh", "fma",
         )
     },
+    "erf_inv": inverse_erf.erf_inv,
     "lgamma": gamma.lgamma,
     "digamma": gamma.digamma,
     "logistic": _logistic,

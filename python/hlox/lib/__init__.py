@@ -5,22 +5,41 @@ from hlox.lib import (
     arithmetic,
     comparators,
     constants,
+    incomplete,
     loops,
     math,
     matrix,
     pooling,
+    prng,
     slicing,
     sorting,
+    special,
 )
 from hlox.lib.arithmetic import *
 from hlox.lib.comparators import *
 from hlox.lib.constants import *
+from hlox.lib.incomplete import *
 from hlox.lib.loops import *
 from hlox.lib.math import *
 from hlox.lib.matrix import *
 from hlox.lib.pooling import *
+from hlox.lib.prng import *
 from hlox.lib.slicing import *
 from hlox.lib.sorting import *
+from hlox.lib.special import *
 
-_MODULES = (arithmetic, comparators, constants, loops, math, matrix, pooling, slicing, sorting)
+_MODULES = (
+    arithmetic,
+    comparators,
+    constants,
+    incomplete,
+    loops,
+    math,
+    matrix,
+    pooling,
+    prng,
+    slicing,
+    sorting,
+    special,
+)
 globals()["__all__"] = sorted(name for module in _MODULES for name in module.__all__)

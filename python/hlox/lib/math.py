@@ -1,17 +1,27 @@
 """Elementwise functions that are not ops themselves."""
 
+from collections.abc import Sequence
+
 from hlox import ops
-from hlox._builder.builder import Op, operation
+from hlox._builder.broadcasting import binary_operands
+from hlox._builder.builder import Op, Operand, operation
+from hlox.lib.constants import zeros_like
+from hlox_dialect.element_types import integer_type
+from hlox_dialect.errors import Unimplemented
 from hlox_dialect.ops.checks import check_kind
 
 __all__ = [
+    "evaluate_chebyshev_polynomial",
+    "evaluate_polynomial",
     "is_inf",
     "is_nan",
     "is_neg_inf",
     "is_neg_zero",
     "is_pos_inf",
     "maybe_conjugate",
+    "next_after",
     "reciprocal",
+    "round_to_even",
     "square",
 ]
 
@@ -63,3 +73,46 @@ def reciprocal(x: Op) -> Op:
 def maybe_conjugate(x: Op, conjugate: bool) -> Op:
     """The complex conjugate if `conjugate`, else x."""
     return ops.conj(x) if conjugate else x
+
+
+@operation
+def round_to_even(x: Op) -> Op:
+    """The nearest integer, with ties to the even one."""
+    return ops.round_nearest_even(x)
+
+
+@operation
+def next_after(x: Operand, toward: Operand) -> Op:
+    """The float beside x, on the side of `toward`; `toward` itself if the two are equal."""
+    start, goal = binary_operands("next_after", x, toward, ())
+    check_kind(start.shape, ("float",), "operands")
+    type = start.shape.element_type
+    if type.bits == 6 or type.is_unsigned_float:
+        raise Unimplemented(f"next_after does not take {type}")
+    word, sign_bit = integer_type(type.bits, signed=False), 1 << (type.bits - 1)
+    bits, goal_bits = (ops.bitcast_convert_type(end, word) for end in (start, goal))
+    stepped = ops.select((goal > start) == (start > 0), bits + 1, bits - 1)
+    if type.name.endswith("fnuz"):  # Its NaN has the bits of -0.
+        stepped = ops.select(stepped == sign_bit, 0, stepped)
+    moved = ops.bitcast_convert_type(
+        ops.select(start == 0, goal_bits & sign_bit | 1, stepped), type
+    )
+    return ops.select(is_nan(start), start, ops.select(is_nan(goal) | (start == goal), goal, moved))
+
+
+@operation
+def evaluate_polynomial(x: Op, coefficients: Sequence[float]) -> Op:
+    """A polynomial in x, with its highest power first."""
+    result = zeros_like(x)
+    for number, coefficient in enumerate(coefficients):
+        result = (result * x if number else result) + coefficient
+    return result
+
+
+@operation
+def evaluate_chebyshev_polynomial(x: Op, coefficients: Sequence[float]) -> Op:
+    """A Chebyshev series at x / 2, with its highest term first and its last halved, as in XLA."""
+    newest = newer = oldest = zeros_like(x)
+    for coefficient in coefficients:
+        newest, newer, oldest = x * newest + (coefficient - newer), newest, newer
+    return (newest - oldest) * 0.5

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(
 CPUS = [None, "x86-64-v2"] if platform.machine() == "x86_64" else [None]
 DTYPES = {"f32": np.float32, "f64": np.float64}
 BOUNDS = {"tanh": 2.8, "logistic": 2.6, "asin": 2.5, "expm1": 2.4, "erf": 2.3}
-BOUNDS |= {"asinh": 2.5, "acosh": 2.8, "atanh": 2.5, "lgamma": 9, "digamma": 8}
+BOUNDS |= {"asinh": 2.5, "acosh": 2.8, "atanh": 2.5, "erf_inv": 3.5, "lgamma": 9, "digamma": 8}
 
 
 @pytest.mark.parametrize("cpu", CPUS)

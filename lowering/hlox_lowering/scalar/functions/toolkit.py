@@ -79,6 +79,25 @@ class Toolkit:
         return product, a1 * b1 - product + a1 * b2 + a2 * b1 + a2 * b2
 
 
+def polynomial(x: Expr, coefficients: Sequence[float]) -> Expr:
+    """For functions that linalg holds written out, so without the FMA that a target may lack.
+
+    The odd and the even terms make two chains, which halves both the latency and the error.
+    """
+    square = x * x
+
+    def chain(terms: Sequence[float]) -> Expr:
+        result = constant(terms[-1], x.type)
+        for coefficient in reversed(terms[:-1]):
+            result = result * square + coefficient
+        return result
+
+    higher = chain(coefficients[1::2]) * x
+    return (
+        higher + chain(coefficients[2::2]) * square if coefficients[2:] else higher
+    ) + coefficients[0]
+
+
 def exact_sum(large: Operand, small: Expr) -> tuple[Expr, Expr]:
     """The sum, and its rounding error. `large` is zero or has the greater exponent."""
     total = large + small

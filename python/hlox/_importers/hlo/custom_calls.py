@@ -100,7 +100,7 @@ def _constant(instruction: Instruction) -> Node:
 
 _INVERSES = ("asin", "acos", "atan", "asinh", "acosh", "atanh")
 #: The ops that cross XLA's formats as custom calls named `hlox.*`, since some releases lack them.
-OWN_MATH = ("sinh", "cosh", "lgamma", "digamma", *_INVERSES)
+OWN_MATH = ("sinh", "cosh", "erf_inv", "lgamma", "digamma", *_INVERSES)
 
 
 @implements("hlox.lu", *(f"hlox.{op}" for op in OWN_MATH))

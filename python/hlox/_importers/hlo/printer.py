@@ -48,7 +48,7 @@ _KEYWORDS = {
     ],
 }
 _CUSTOM_CALLS = {
-    **{op: f"hlox.{op}" for op in ("lu", "lgamma", "digamma")},
+    **{op: f"hlox.{op}" for op in ("lu", "erf_inv", "lgamma", "digamma")},
     "qr": "Qr",
     **{name: f"hlox.{name}" for name in OWN_OPS},
     "householder_product": "ProductOfElementaryHouseholderReflectors",
