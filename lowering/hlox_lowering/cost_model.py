@@ -52,6 +52,8 @@ class CostModel:
     lane_shuffle: float = 1.5
     #: Finding one update of a scatter, and combining it with memory.
     scattered_update: int = 3
+    #: What quickselect spends on each element, over all its rounds.
+    selected_element: int = 4
     #: Elements that a sorting network passes through one of its layers in a cycle.
     exchanges_per_cycle: int = 8
 

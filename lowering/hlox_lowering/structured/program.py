@@ -141,6 +141,13 @@ class Sort(Routine):
 
 
 @dataclass(eq=False, kw_only=True)
+class Select(Routine):
+    """From signed keys, row numbers and ranks, the entries that `Sort` would give there."""
+
+    length: int
+
+
+@dataclass(eq=False, kw_only=True)
 class TopK(Routine):
     """The positions of each row's smallest keys, in order."""
 

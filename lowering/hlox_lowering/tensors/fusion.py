@@ -27,6 +27,7 @@ from hlox_lowering.tensors.assembly import assemble, is_better_in_pieces
 from hlox_lowering.tensors.context import Context, array_of, stored
 from hlox_lowering.tensors.costs import Costs
 from hlox_lowering.tensors.order import put_in_order, with_results_early
+from hlox_lowering.tensors.selection import select_from_sorted, selections
 from hlox_lowering.tensors.statements import materialize
 
 #: The most ops in one nest. LLVM's time grows faster than the size of a loop body.
@@ -83,6 +84,8 @@ class _Fusion:
     def __init__(self, context: Context, function: Function) -> None:
         self.context = context
         self.costs = Costs(function.nodes, context.options)
+        self.selections = selections(function.nodes) if context.options.tuned else set()
+        self.costs.fusible -= self.selections
         self.reads: defaultdict[Node, dict[tuple[Expr, _Site], int]] = defaultdict(dict)
         self.definitions: dict[Expr, Expr] = {}
         self.resolved: dict[Expr, Expr] = {}
@@ -105,7 +108,9 @@ class _Fusion:
             context.results(node)
         if node not in context.arrays or node.op == "parameter":
             return
-        if is_better_in_pieces(node):
+        if node in self.selections:
+            select_from_sorted(context, node)
+        elif is_better_in_pieces(node):
             assemble(context, node)
         elif node in self.costs.fusible:
             type = node.shape.element_type

@@ -156,30 +156,45 @@ def _permuted(x: Node, order: Array, axis: int) -> Callable[[At], Expr]:
     return element
 
 
-def sort(context: Context, node: Node) -> None:
-    operands, axis, comparator = node.operands, node.attrs["dimension"], node.attrs["to_apply"]
-    dims = operands[0].shape.dims
-    sizes = (*dims[:axis], *dims[axis + 1 :], dims[axis])
+def _comparator(sort: Node) -> ScalarFunction:
+    comparator = sort.attrs["to_apply"]
     types = [parameter.shape.element_type for parameter in comparator.parameters]
     arguments = scalar_arguments([storage_type(type) for type in types])
     (less,) = lower_function(comparator, list(map(from_storage, arguments, types)))
+    return ScalarFunction(arguments, (less,))
 
-    def element(x: Node, at: At) -> Expr:
-        return _element(x, [*at[:axis], at[-1], *at[axis:-1]])
 
-    if key := _sort_key(less, arguments[::2], arguments[1::2]):
+def sort_key(sort: Node) -> ScalarFunction | None:
+    less = _comparator(sort)
+    return _sort_key(less.results[0], less.arguments[::2], less.arguments[1::2])
 
-        def keyed(at: At) -> Expr:
-            return later(
-                lambda *row: key(*row)[0], key.results[0].type, *(element(x, at) for x in operands)
-            )
 
-        order = _ranking(context, [context.generate(sizes, keyed)], None)
+def _in_rows(context: Context, sort: Node, element: Callable[[At], Expr]) -> Array:
+    """The elements with the sorted axis last."""
+    axis, dims = sort.attrs["dimension"], sort.operands[0].shape.dims
+    sizes = (*dims[:axis], *dims[axis + 1 :], dims[axis])
+    return context.generate(sizes, lambda at: element([*at[:axis], at[-1], *at[axis:-1]]))
+
+
+def keys_of(context: Context, sort: Node) -> Array:
+    key = sort_key(sort)
+    assert key
+
+    def keyed(at: At) -> Expr:
+        row = (_element(x, at) for x in sort.operands)
+        return later(lambda *values: key(*values)[0], key.results[0].type, *row)
+
+    return _in_rows(context, sort, keyed)
+
+
+def sort(context: Context, node: Node) -> None:
+    if sort_key(node):
+        order = _ranking(context, [keys_of(context, node)], None)
     else:
-        columns = [context.generate(sizes, partial(element, x)) for x in operands]
-        order = _ranking(context, columns, ScalarFunction(arguments, (less,)))
-    for x, result in zip(operands, context.results(node), strict=True):
-        context.generate(dims, _permuted(x, order, axis), result)
+        columns = [_in_rows(context, node, partial(_element, x)) for x in node.operands]
+        order = _ranking(context, columns, _comparator(node))
+    for x, result in zip(node.operands, context.results(node), strict=True):
+        context.generate(x.shape.dims, _permuted(x, order, node.attrs["dimension"]), result)
 
 
 def topk(context: Context, node: Node) -> None:

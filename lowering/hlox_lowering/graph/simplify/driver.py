@@ -11,6 +11,7 @@ from hlox_lowering.graph.simplify import (  # noqa: F401
     folding,
     indexing,
     loops,
+    orders,
     repeats,
     views,
 )

@@ -4,6 +4,7 @@ from hlox_lowering.schedules.emission.contraction import ContractionWriter
 from hlox_lowering.schedules.emission.loops import write_loops
 from hlox_lowering.schedules.emission.scan import write_scan
 from hlox_lowering.schedules.emission.scatter import write_scatter
+from hlox_lowering.schedules.emission.selection import write_select
 from hlox_lowering.schedules.emission.sorting import write_sort, write_topk
 from hlox_lowering.schedules.emission.vector_writer import Scratch, VectorWriter
 from hlox_lowering.schedules.form.normalize import normalized
@@ -11,6 +12,7 @@ from hlox_lowering.schedules.form.stage import (
     ContractionStage,
     ScanStage,
     ScatterStage,
+    SelectStage,
     SortStage,
     Stage,
     TopKStage,
@@ -23,6 +25,8 @@ def write_stage(out: VectorWriter, stage: Stage, scratch: Scratch) -> None:
         match stage:
             case SortStage():
                 write_sort(out, stage, scratch)
+            case SelectStage():
+                write_select(out, stage, scratch)
             case TopKStage():
                 write_topk(out, stage)
             case ContractionStage():

@@ -229,6 +229,13 @@ class TopKStage(RankingStage):
     pass
 
 
+@dataclass(frozen=True)
+class SelectStage(Stage):
+    """Stores the position of one of `length` signed keys. The values are a key, then the rank."""
+
+    length: int
+
+
 def total_of(part: Part) -> Expr:
     """What stands for a contraction's sum in its epilogue."""
     return Expr.make("total", part.values[0].type)

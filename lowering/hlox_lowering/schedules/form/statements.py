@@ -10,12 +10,13 @@ from hlox_lowering.schedules.form.stage import (
     Part,
     ScanStage,
     ScatterStage,
+    SelectStage,
     SortStage,
     Stage,
     TopKStage,
     real_loops,
 )
-from hlox_lowering.structured.program import Nest, Routine, Scan, Scatter, Sort, TopK
+from hlox_lowering.structured.program import Nest, Routine, Scan, Scatter, Select, Sort, TopK
 
 
 @singledispatch
@@ -74,3 +75,13 @@ def _ranking(ranking: Sort | TopK) -> Stage:
     if isinstance(ranking, Sort):
         return SortStage(*common, ranking.function, source=ranking.source)
     return TopKStage(*common, source=ranking.source)
+
+
+@stage_of.register
+def _select(select: Select) -> Stage:
+    (keys, rows, ranks), length = select.inputs, select.length
+    query, column = index.loop_variables((ranks.size, length))
+    row = index.clamp(rows.at(query), keys.size // length - 1)
+    values = keys.at(index.scale(row, length, column)), ranks.at(query)
+    part = Part(values, (select.results[0].at(query),))
+    return SelectStage(real_loops([query]), (column,), (part,), length, source=select.source)

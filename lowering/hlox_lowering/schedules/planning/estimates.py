@@ -3,7 +3,7 @@
 import math
 
 from hlox_lowering.cost_model import cost_model
-from hlox_lowering.schedules.form.stage import ContractionStage, SortStage, Stage
+from hlox_lowering.schedules.form.stage import ContractionStage, SelectStage, SortStage, Stage
 from hlox_lowering.schedules.planning.tiling import choose_tiling
 from hlox_lowering.schedules.planning.vectors import plan_vectors
 from hlox_lowering.target import Target
@@ -16,5 +16,7 @@ def cycles_of(stage: Stage, target: Target) -> float:
     costs, cycles = cost_model(target), plan_vectors(stage, target).cycles
     if isinstance(stage, SortStage):
         cycles += stage.points * stage.length.bit_length() ** 2 / costs.exchanges_per_cycle
+    if isinstance(stage, SelectStage):
+        cycles += stage.points * costs.selected_element
     touched = sum(min(array.size, stage.points) * array.itemsize for array in stage.arrays)
     return max(cycles, touched / costs.bytes_per_cycle)
