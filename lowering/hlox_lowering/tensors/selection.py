@@ -34,11 +34,13 @@ def selections(nodes: Sequence[Node]) -> set[Node]:
                 readers[sort].append(node if node.has(traits.EXTRACTS) and not position else None)
     found: set[Node] = set()
     for sort, all_readers in readers.items():
-        parts, x = [node for node in all_readers if node], sort.operands[0].shape
-        length = x.dims[sort.attrs["dimension"]]
+        parts, shape = [node for node in all_readers if node], sort.operands[0].shape
+        length = shape.dims[sort.attrs["dimension"]]
         cost = _LAYERS_PER_SELECTION * length * sum(node.shape.size for node in parts)
-        is_quicker = _SHORTEST_ROW <= length < 2**31 and cost <= x.size * length.bit_length() ** 2
-        if is_quicker and x.size and len(parts) == len(all_readers) and sort_key(sort):
+        is_quicker = (
+            _SHORTEST_ROW <= length < 2**31 and cost <= shape.size * length.bit_length() ** 2
+        )
+        if is_quicker and shape.size and len(parts) == len(all_readers) and sort_key(sort):
             found.update(node for node in parts if node.shape.size)
     return found
 

@@ -39,13 +39,11 @@ class _Selection:
         length = constant(self.stage.length, "i64")
         write_loops(out, map_stage([column], self.key(length * 0, column), part.values[0]))
         out.store(self.key(length, self.lane), self.greatest)
-        rank = resize(legalize(part.values[1:], out.target)[0], "i64", signed=True)
+        rank = resize(legalize([part.values[1]], out.target)[0], "i64", signed=True)
         rank = apply("arith.minui", rank, length - 1)
         start = [~self.greatest, self.greatest, rank, constant(0, "i64"), length, constant(0, "i1")]
-        answer, _, equals_before, *_ = out.repeat_while(
-            lambda state: compare("ne", *state[:2]), self.narrow, start
-        )
-        out.store(part.places[0], cast("arith.trunci", self.find(answer, equals_before), "i32"))
+        end = out.repeat_while(lambda state: compare("ne", *state[:2]), self.narrow, start)
+        out.store(part.places[0], cast("arith.trunci", self.find(end[0], end[2]), "i32"))
 
     def narrow(self, state: State) -> State:
         """The answer is in [low, high], at this rank among `count` keys from `first` on."""
