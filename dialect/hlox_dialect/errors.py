@@ -43,3 +43,15 @@ class Unimplemented(Error):
 
 class ResourceExhausted(Error):
     """The input is past a limit."""
+
+
+class Remark(UserWarning):
+    """The program will run right, but not in the way that one would hope."""
+
+    def __init__(self, message: str, location: Location) -> None:
+        super().__init__(message, location)
+        self.message = message
+        self.location = location
+
+    def __str__(self) -> str:
+        return f"{self.location}: {self.message}"

@@ -145,6 +145,7 @@ def _edited(unit: Unit, name: str, filename: str) -> "Iterator[ir.Module]":
     from hlox_dialect.mlir_text.reader import read_functions
 
     module = unit.lowered or module_of(unit.functions)
+    unit.is_pristine = False
     yield module
     try:
         verify_module(module, filename)

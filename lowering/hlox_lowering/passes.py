@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import NDArray
 
 from hlox_dialect.call_sites import CallSite
-from hlox_dialect.errors import InvalidArgument
+from hlox_dialect.errors import UNNAMED, InvalidArgument
 from hlox_dialect.graph import Function
 from hlox_dialect.limits import room_for_wrappers
 from hlox_lowering.legality import Dialects, Fault, check_graph
@@ -16,6 +16,9 @@ from hlox_lowering.report import BufferInfo, KernelInfo
 
 if TYPE_CHECKING:
     from mlir import ir
+
+#: The stage of a module that states none: linalg on tensors.
+FIRST_STAGE = "lower-to-linalg"
 
 
 @dataclass
@@ -36,6 +39,13 @@ class Unit:
     arena_bytes: int = 0
     #: The text that the running pass has made the module from.
     written: str = ""
+    #: The last pass of the pipeline that the module has been through.
+    stage: str = FIRST_STAGE
+    #: Whether the module is just as that pass left it. Only then may the next one trust its form.
+    is_pristine: bool = False
+    #: What `standalone.signature_of` gives for each function, from before any pass.
+    signatures: dict[str, str | None] = field(default_factory=dict)
+    filename: str = UNNAMED
 
     @property
     def graphs(self) -> list[Function]:

@@ -10,19 +10,25 @@ from typing import Any
 from numpy.typing import NDArray
 
 from hlox_dialect.call_sites import CallSite
+from hlox_dialect.errors import InvalidArgument, Location
 from hlox_dialect.graph import Function
 from hlox_lowering.buffers import arena, bufferize  # noqa: F401
 from hlox_lowering.graph.sequence import graph_passes
+from hlox_lowering.linalg_import import passes  # noqa: F401
 from hlox_lowering.native import constant_addresses, to_llvm  # noqa: F401
 from hlox_lowering.native.translation import translate
 from hlox_lowering.options import Options
-from hlox_lowering.passes import PASSES, Unit
+from hlox_lowering.passes import FIRST_STAGE, PASSES, Unit
 from hlox_lowering.report import BufferInfo, KernelInfo
 from hlox_lowering.scalar.pool import own_pool
 from hlox_lowering.schedules import schedule  # noqa: F401
+from hlox_lowering.structured.standalone import STAGE, signature_of, stage_of, standalone_text
 from hlox_lowering.tensors import fusion, prepare  # noqa: F401
 
 Observer = Callable[[str, Unit, float], None]
+
+#: What a lowered module's `stage` can be.
+_STAGES = [FIRST_STAGE, "bufferize", "schedule", "plan-arena", "lower-to-llvm"]
 
 
 def stage_passes(stage: str, options: Options) -> list[str]:
@@ -55,18 +61,33 @@ def _garbage_put_off() -> Iterator[None]:
 
 def run_passes(unit: Unit, names: Iterable[str], after: Observer | None = None) -> None:
     for name in names:
+        start = time.perf_counter()
+        if name == "bufferize" and not unit.is_pristine and _is_on_tensors(unit):
+            run_passes(unit, ["import-linalg", *stage_passes("linalg", unit.options)])
+        if name == "import-linalg" and not _is_on_tensors(unit):
+            raise InvalidArgument("this pass needs linalg on tensors")
+        for function in unit.functions:
+            if function.name not in unit.signatures:
+                unit.signatures[function.name] = signature_of(function)
         with _garbage_put_off(), own_pool():
-            start = time.perf_counter()
             PASSES[name].run(unit)
-            seconds = time.perf_counter() - start
+        unit.is_pristine = name in _STAGES
+        unit.stage = name if unit.is_pristine else unit.stage
+        seconds = time.perf_counter() - start
         if after:
             after(name, unit, seconds)
 
 
-def unit_text(unit: Unit) -> str:
+def _is_on_tensors(unit: Unit) -> bool:
+    return unit.lowered is not None and unit.stage == FIRST_STAGE
+
+
+def unit_text(unit: Unit, *, locations: bool = False) -> str:
     from hlox_dialect.mlir_text import print_functions
 
-    return print_functions(unit.functions) if unit.lowered is None else str(unit.lowered)
+    if unit.lowered is None:
+        return print_functions(unit.functions, locations=locations)
+    return standalone_text(unit, locations=locations)
 
 
 def parse_unit(text: str, filename: str, options: Options) -> Unit:
@@ -75,8 +96,10 @@ def parse_unit(text: str, filename: str, options: Options) -> Unit:
 
     module = parser.parse_module(text, filename)
     if reader.holds_only_hlo(module):
-        return Unit(options, reader.read_functions(module, filename))
-    return Unit(options, lowered=module)
+        return Unit(options, reader.read_functions(module, filename), filename=filename)
+    if (stage := stage_of(module)) not in _STAGES:
+        raise InvalidArgument(f"{STAGE} must be one of {_STAGES}", Location(filename, 1, 1))
+    return Unit(options, lowered=module, stage=stage, filename=filename)
 
 
 @dataclass(frozen=True)

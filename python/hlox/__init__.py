@@ -14,7 +14,7 @@ from hlox._runtime.callouts import register_custom_call
 from hlox._runtime.constant_pool import ConstantPool
 from hlox._runtime.executable import Executable, compile
 from hlox_dialect.element_types import ElementType
-from hlox_dialect.errors import Error, InvalidArgument, ResourceExhausted, Unimplemented
+from hlox_dialect.errors import Error, InvalidArgument, Remark, ResourceExhausted, Unimplemented
 from hlox_dialect.shape import Shape
 
 __all__ = [
@@ -28,6 +28,7 @@ __all__ = [
     "InvalidArgument",
     "Literal",
     "Op",
+    "Remark",
     "ResourceExhausted",
     "Shape",
     "Unimplemented",

@@ -5,10 +5,12 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import hlox
 from hlox._debugging.files import read_file, read_sizes
@@ -26,7 +28,7 @@ class Parser(argparse.ArgumentParser):
             metavar="FILE",
             nargs="?" if reads_stdin else None,
             default="-",
-            help="HLO text, hlox's MLIR or StableHLO; - is standard input",
+            help="HLO text, hlox's MLIR, linalg or StableHLO; - is standard input",
         )
         self.add_argument("--version", action="version", version=f"{prog} {version('hlox')}")
         self.add_argument(
@@ -83,6 +85,22 @@ def report(error: hlox.Error, prog: str) -> None:
     print(f"{error.location or prog}: error: {error.message}", file=sys.stderr)
 
 
+@contextmanager
+def _remarks_printed() -> Iterator[None]:
+    """Shows a remark as MLIR's tools do, and any other warning as Python does."""
+    with warnings.catch_warnings():
+        show_other = warnings.showwarning
+
+        def show(message: Warning | str, *rest: Any) -> None:
+            if isinstance(message, hlox.Remark):
+                print(f"{message.location}: remark: {message.message}", file=sys.stderr)
+            else:
+                show_other(message, *rest)
+
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield
+
+
 def run_tool(
     parser: argparse.ArgumentParser,
     action: Callable[[argparse.Namespace], int | None],
@@ -95,7 +113,8 @@ def run_tool(
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        status = action(parser.parse_args(argv))
+        with _remarks_printed():
+            status = action(parser.parse_args(argv))
         sys.stdout.flush()
         return status or 0
     except hlox.Error as error:

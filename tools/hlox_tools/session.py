@@ -16,14 +16,14 @@ from hlox._runtime.stages import Dump
 from hlox_dialect.dry_run import dry_run
 from hlox_dialect.errors import Error, InvalidArgument, Location
 from hlox_dialect.graph import Function
-from hlox_dialect.mlir_text import entry_function, print_functions
+from hlox_dialect.mlir_text import entry_function
 from hlox_lowering import pipeline
 from hlox_lowering.graph.core_form import is_core_form
 from hlox_lowering.native import llvm
 from hlox_lowering.native.translation import translate
 from hlox_lowering.options import Options
 from hlox_lowering.outside_passes import is_registered, run_pass
-from hlox_lowering.passes import PASSES, Unit
+from hlox_lowering.passes import FIRST_STAGE, PASSES, Unit
 from hlox_lowering.schedules.schedule import plan_text
 
 #: The forms that are MLIR after a stage of the pipeline.
@@ -40,14 +40,6 @@ FORMS = (
     "plan",
 )
 
-#: What lowered IR holds after a pass, tried in order.
-_SIGNS = {
-    "lower-to-llvm": r"llvm\.func @hlox_main",
-    "lower-to-linalg": r"func\.func @.*tensor<",
-    "bufferize": r"(?m)^ *linalg\.|hlox\.routine =",
-    "plan-arena": r"xi8> \{llvm\.noalias\}\)",
-    "schedule": "",
-}
 _ONLY_COMMENTS = re.compile(rb"(?:\s++|//[^\n]*+)*+")
 
 
@@ -72,7 +64,7 @@ class Session:
                 self._unit = pipeline.parse_unit(text, filename, options)
             else:
                 self._loaded = load(data, filename)
-                self._unit = Unit(options, [self._loaded._function])
+                self._unit = Unit(options, [self._loaded._function], filename=filename)
         #: Whether passes get only what the pipeline gives them, so that a failure is our fault.
         self._is_regular = self._unit.lowered is None
         self._dump = Dump(root, Path(filename).stem) if (root := dump_folder()) else None
@@ -96,15 +88,17 @@ class Session:
             self._run([prepare])
 
     def text(self, locations: bool) -> str:
-        if self._unit.lowered is None:
-            return print_functions(self._unit.functions, locations=locations)
-        return self._unit.lowered.operation.get_asm(enable_debug_info=locations)
+        return pipeline.unit_text(self._unit, locations=locations)
 
     def emit(self, form: str | None, locations: bool) -> str:
         """Runs the rest of the pipeline as far as `form` needs, and prints that."""
         unit = self._unit
         if form in ("hlo", "optimized-hlo", "hlo-text", "dot") and unit.lowered is not None:
-            raise InvalidArgument(f"--emit={form} needs hlo, but the program is already lowered")
+            if unit.stage != FIRST_STAGE:
+                raise InvalidArgument(
+                    f"--emit={form} needs hlo, but the program is already lowered"
+                )
+            self._run(["import-linalg"])
         if form in _STAGES:
             self._run(self._passes_to(_STAGES[form]))
         if form in (None, "hlo", *_STAGES):
@@ -167,8 +161,7 @@ class Session:
         passes = pipeline.stage_passes(stage, self._unit.options)
         if self._unit.lowered is None:
             return passes
-        text = str(self._unit.lowered)
-        done = next(name for name, sign in _SIGNS.items() if re.search(sign, text))
+        done = self._unit.stage
         if done not in passes:
             raise InvalidArgument(f"the program is already past the {stage} stage")
         return passes[passes.index(done) + 1 :]

@@ -66,6 +66,8 @@ def _nested(shape: Shape, leaves: Iterator[Value]) -> Value:
 def _run(site: CallSite, operands: Sequence[Bytes], aliases: Dims) -> list[Bytes]:
     if site.kind == "fail":
         raise Error(site.config)
+    if site.kind == "upstream":
+        raise Unimplemented("the reference interpreter cannot run what is left to MLIR's loops")
     if site.kind in ("ffi", "lapack") and site.target not in REGISTERED:
         raise Unimplemented(f"the reference interpreter cannot call {site.target}")
     target, operands = find_target(site, _callbacks.get()), [x.copy() for x in operands]

@@ -32,11 +32,15 @@ class Exits:
     def __init__(self, functions: Mapping[str, Any], work: Mapping[str, int], threads: int) -> None:
         """`work` has the operations and bytes of each kernel."""
         callees = {name: op for name, op in functions.items() if "hlox.site" in op.attributes}
-        self.sites = [_site_of(op) for op in callees.values()]
+        sites = {name: _site_of(op) for name, op in callees.items()}
+        #: The MLIR of the callees that become part of the program, and so need no site.
+        self.outlined = {name: x.config for name, x in sites.items() if x.kind == "upstream"}
+        external = [name for name in sites if name not in self.outlined]
+        self.sites = [sites[name] for name in external]
         #: LLVM functions, by the name of the declaration that each replaces.
-        self.definitions = {
-            name: _site_call(name, number, len(op.type.inputs), threads)
-            for number, (name, op) in enumerate(callees.items())
+        self.definitions = dict.fromkeys(self.outlined, "") | {
+            name: _site_call(name, number, len(callees[name].type.inputs), threads)
+            for number, name in enumerate(external)
         }
         self._work = work
         for callee in callees.values():

@@ -36,6 +36,7 @@ def lower_to_llvm(unit: Unit) -> None:
     from mlir import ir
     from mlir.passmanager import PassManager
 
+    from hlox_lowering.native import upstream
     from hlox_lowering.native.exits import Exits
 
     module = unit.module
@@ -78,9 +79,11 @@ def lower_to_llvm(unit: Unit) -> None:
         elif name in (*public, "program"):
             exits.finish(op)
     present = {op.attributes["sym_name"].value for op in module.body}
-    additions = ir.Module.parse("\n".join(texts), module.context)
-    for op in additions.body:
-        if op.attributes["sym_name"].value not in present:
+    additions = [ir.Module.parse("\n".join(texts), module.context)]
+    additions += (upstream.lowered(x, name, module.context) for name, x in exits.outlined.items())
+    for op in (op for addition in additions for op in addition.body):
+        if (name := op.attributes["sym_name"].value) not in present:
+            present.add(name)
             op.operation.clone(ir.InsertionPoint(module.body))
 
 

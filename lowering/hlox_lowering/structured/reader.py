@@ -8,11 +8,12 @@ import numpy as np
 from mlir import ir
 
 from hlox_dialect.errors import Unimplemented
-from hlox_dialect.shape import Dims
+from hlox_dialect.shape import Dims, Shape
 from hlox_lowering.passes import Unit
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Compare, Expr, constant, from_bits, value_of
 from hlox_lowering.scalar.pool import memoized
+from hlox_lowering.structured.buffer_form import check_buffer_form
 from hlox_lowering.structured.locations import read_sources
 from hlox_lowering.structured.program import (
     ROUTINES,
@@ -29,6 +30,7 @@ from hlox_lowering.structured.program import (
     While,
     scalar_arguments,
 )
+from hlox_lowering.structured.standalone import ModuleResources
 
 _PREDICATES = {
     "arith.cmpi": ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"),
@@ -41,11 +43,13 @@ _PREDICATES = {
 
 def load_programs(unit: Unit, *, on_buffers: bool) -> list[Program]:
     """The unit's public functions."""
+    if on_buffers and unit.stage == "bufferize" and not unit.is_pristine:
+        check_buffer_form(unit.module, unit.filename)
     reader = _Reader(unit, on_buffers)
     public = [op for op in reader.symbols.values() if "sym_visibility" not in op.attributes]
     try:
         return [reader.program(op) for op in public if op.name == "func.func"]
-    except (KeyError, IndexError, AttributeError, TypeError, ValueError) as error:
+    except (AssertionError, KeyError, IndexError, AttributeError, TypeError, ValueError) as error:
         earlier = "bufferize" if on_buffers else "lower-to-linalg"
         raise Unimplemented(f"this pass reads only the form that --{earlier} writes") from error
 
@@ -88,7 +92,7 @@ def _dims(attribute: Any) -> Dims:
 
 class _Reader:
     def __init__(self, unit: Unit, on_buffers: bool) -> None:
-        self.external = unit.constants
+        self.external, self.resources = unit.constants, ModuleResources(unit.module)
         self.on_buffers = on_buffers
         ops = (op.operation for op in unit.module.body)
         self.symbols = {op.attributes["sym_name"].value: op for op in ops}
@@ -179,11 +183,15 @@ class _Reader:
     def _memref_get_global(self, op: ir.Operation) -> Constant:
         symbol = op.attributes["name"].value
         attributes = self.symbols[symbol].attributes
-        if "initial_value" in attributes:
-            return Constant(self.array(op.result), np.array(attributes["initial_value"]))
-        if symbol not in self.external:
-            raise Unimplemented(f"the value of @{symbol} is not in this text; start from hlo")
-        return Constant(self.array(op.result), self.external[symbol])
+        array = self.array(op.result)
+        if symbol in self.external:
+            return Constant(array, self.external[symbol])
+        if "initial_value" not in attributes:
+            raise Unimplemented(f"@{symbol} is only declared; hlox needs its value")
+        if not isinstance(value := attributes["initial_value"], ir.DenseElementsAttr):
+            shape = Shape.array(array.type.replace("i", "s"), array.dims)
+            return Constant(array, self.resources.read(value, shape))
+        return Constant(array, np.array(value))
 
     def _bufferization_to_tensor(self, op: ir.Operation, array: Array) -> Array:
         return array
@@ -205,6 +213,7 @@ class _Reader:
         return self.loops[op.attributes["dim"].value]
 
     def _tensor_extract_slice(self, op: ir.Operation, array: Array, *offsets: Expr) -> _Output:
+        offsets = offsets or tuple(map(index.as_index, _dims(op.attributes["static_offsets"])))
         return _Output(array, Insertion(array, offsets, _dims(op.attributes["static_strides"])))
 
     _memref_reinterpret_cast = _tensor_extract_slice

@@ -6,6 +6,8 @@ from hlox_dialect import traits
 from hlox_dialect.graph import Node
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.options import Options
+from hlox_lowering.scalar import index
+from hlox_lowering.scalar.expr import post_order
 from hlox_lowering.tensors import elements
 from hlox_lowering.tensors.prepare import SHORT_REDUCTION, is_invariant
 from hlox_lowering.tensors.reductions import REDUCTIONS
@@ -31,6 +33,8 @@ class Costs:
         self.fusible: set[Node] = set()
         self._cost: dict[Node, int] = {}
         self._overwritten = set()
+        #: The gathers whose indices follow from the loops alone.
+        self._views: set[Node] = set()
         for node in nodes:
             if node.has(traits.UPDATES):
                 self._overwritten.add(node.operands[0])
@@ -69,6 +73,13 @@ class Costs:
         return node.shape.size > _TINY and is_mostly_kept and (keeps_rows or has_masks)
 
     def _total(self, node: Node) -> int:
+        loops = index.loop_variables(node.shape.dims) if node.op == "gather" else None
+        if loops is not None and (at := elements.computed_position(node, loops)):
+            loaded = {x.node for x in post_order([at]) if isinstance(x, elements.Read)}
+            if not loaded:
+                self._views.add(node)
+            costs = [self._cost.get(x, 0) for x in (node.operands[0], *loaded)]
+            return sum(costs) + bool(loaded)
         # A smaller operand is broadcast, and so is either cheap or materialized.
         inherited = sum(
             self._cost.get(x, 0)
@@ -90,7 +101,7 @@ class Costs:
         if node.has(traits.EXTRACTS) and node.operands[0] in self._overwritten:
             # Read later, it would keep the old array alive and so force a copy of all of it.
             return 2 * node.shape.size > node.operands[0].shape.size
-        if node.has(traits.FREE):
+        if node.has(traits.FREE) or node in self._views:
             return True
         if not users.isdisjoint(traits.CONTRACTION.ops) and evaluations > node.shape.size:
             return node.op == "convert" and "convolution" not in users

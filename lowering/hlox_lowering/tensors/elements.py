@@ -15,6 +15,7 @@ from hlox_lowering.scalar import index
 from hlox_lowering.scalar.elementwise import convert, lower_elementwise
 from hlox_lowering.scalar.expr import Expr, cast, compare, from_bits, select, value_of
 from hlox_lowering.scalar.values import constant_value, index_value, storage_type
+from hlox_lowering.tensors.positions import Positions
 
 At = Sequence[Expr]
 ElementRule = Callable[[Node, At], Expr]
@@ -203,9 +204,26 @@ def index_vector(indices: Node, vector_axis: int, batch: At, component: int) -> 
     return as_integer(indices, at)
 
 
+def computed_position(node: Node, at: At) -> Expr | None:
+    """Where a gather of single elements from a vector reads, if that is index arithmetic."""
+
+    def viewed(view: Node, at: At) -> tuple[Expr, ...] | None:
+        found = element(view, at)
+        return found.args if isinstance(found, Read) else None
+
+    x, indices = node.operands
+    is_plain = x.shape.rank == 1 and node.attrs["collapsed_slice_dims"] == (0,)
+    if not is_plain or node.attrs["index_vector_dim"] != indices.shape.rank or not x.shape.size:
+        return None
+    found = Positions(viewed, as_integer).of(indices, at)
+    return found and index.clamp(found, x.shape.size - 1)
+
+
 @_rule
 def _gather(node: Node, at: At) -> Expr:
     (x, indices), attrs = node.operands, node.attrs
+    if position := computed_position(node, at):
+        return read(x, [position])
     vector_axis = attrs["index_vector_dim"]
     batch = [position for axis, position in enumerate(at) if axis not in attrs["offset_dims"]]
     dropped = (*attrs["collapsed_slice_dims"], *attrs["operand_batching_dims"])

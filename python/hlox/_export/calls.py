@@ -94,7 +94,7 @@ def _check_call(node: Node, taken: list[str]) -> None:
             f"cannot export a call of {name!r}, which needs XLA's FFI", node.location
         )
     try:
-        if kind != "fail":
+        if kind not in ("fail", "upstream"):
             check_name(name)
         if name in taken:
             raise InvalidArgument(f"the name {name!r} is that of an exported function")

@@ -14,6 +14,7 @@ from hlox._importers.shapes import GivenShape, check_shapes, given_shapes
 from hlox._mlir.modules import computation_of
 from hlox_dialect.errors import InvalidArgument, Location, Unimplemented
 from hlox_dialect.isolation import isolated
+from hlox_dialect.resources import Resources
 
 if TYPE_CHECKING:
     from hlox._importers.stablehlo.worker import Conversion
@@ -52,7 +53,7 @@ def load(
     fill_elided: bool = False,
     shapes: Iterable[GivenShape | str] | None = None,
 ) -> Computation:
-    """Reads HLO text, hlox's MLIR, StableHLO text or bytecode, or a serialized HloModuleProto.
+    """Reads HLO text, hlox's MLIR, linalg on tensors, StableHLO, or a serialized HloModuleProto.
 
     `fill_elided` makes up values for the constants that a dump left out, which is enough to time
     the program but makes its results meaningless. `shapes` has a shape, or a tuple of sizes, for
@@ -119,7 +120,8 @@ def _read(
         return load_stablehlo(text, filename)
     from hlox_dialect.mlir_text.parser import parse_module
 
-    return computation_of(parse_module(text, filename), filename)
+    resources = Resources(text, fill_elided=fill_elided)
+    return computation_of(parse_module(resources.text, filename), filename, resources)
 
 
 def own_mlir_text(data: bytes, filename: str) -> str | None:

@@ -11,6 +11,8 @@ from hlox_dialect.mlir_text import entry_function
 if TYPE_CHECKING:
     from mlir import ir
 
+    from hlox_dialect.resources import Resources
+
 
 def as_computation(program: "Computation | ir.Module") -> Computation:
     """What `compile` and `export` start from: the program as it stands now."""
@@ -34,15 +36,19 @@ def as_computation(program: "Computation | ir.Module") -> Computation:
     )
 
 
-def computation_of(module: "ir.Module", filename: str) -> Computation:
-    """The entry of a module that MLIR has verified."""
+def computation_of(
+    module: "ir.Module", filename: str, resources: "Resources | None" = None
+) -> Computation:
+    """The entry of a module that MLIR has verified. `resources` were cut from its text."""
     from hlox_dialect.mlir_text import reader
 
     if not reader.holds_only_hlo(module):
-        raise InvalidArgument(
-            "expected the hlo dialect; only xla-opt reads lowered MLIR", Location(filename, 1, 1)
-        )
-    entry = entry_function(reader.read_functions(module, filename), filename)
+        from hlox_lowering.linalg_import.module import import_module
+
+        functions = import_module(module, filename, resources=resources)
+    else:
+        functions = reader.read_functions(module, filename)
+    entry = entry_function(functions, filename)
     computation = Computation(entry)
     try:
         stated = computation._with_aliases(reader.read_aliases(module, entry.name))

@@ -64,7 +64,8 @@ def check_targets(computation: Computation) -> None:
     for function in reachable(computation._function):
         for node in (node for node in function.nodes if node.op in traits.CALLS_OUT.ops):
             try:
-                BoundSites([site_of(node)], computation._callbacks)
+                if node.attrs["kind"] != "upstream":
+                    BoundSites([site_of(node)], computation._callbacks)
             except Error as error:
                 raise type(error)(error.message, node.location) from None
 

@@ -7,7 +7,7 @@ from typing import Any
 from hlox._importers.hlo.instruction import Instruction
 from hlox._importers.hlo.scanner import excerpt
 from hlox_dialect import ops
-from hlox_dialect.call_sites import print_signature, site_of
+from hlox_dialect.call_sites import UPSTREAM_TARGET, print_signature, site_of
 from hlox_dialect.errors import InvalidArgument, Unimplemented
 from hlox_dialect.graph import Node
 from hlox_dialect.shape import Dims, Shape
@@ -29,6 +29,8 @@ def read_call_out(instruction: Instruction, target: str) -> Node:
         kind, config = "callback", index[1]
     elif target == _FAIL:
         kind = "fail"
+    elif target == UPSTREAM_TARGET:
+        kind = "upstream"
     elif attributes.get("api_version") == _TYPED_FFI:
         kind = "ffi"
     operands, result = constrained_shapes(instruction)
