@@ -1,5 +1,6 @@
 """The `jax_plugins` entry point. Every JAX program imports this, so it imports nothing of ours."""
 
+import os
 from typing import NoReturn
 
 import jax
@@ -10,14 +11,16 @@ _NAME = "hlox"
 def initialize() -> None:
     """If JAX's platforms name hlox, switches the back end on and asks JAX for its CPU client."""
     platforms = (jax.config.jax_platforms or "").split(",")
-    if _NAME not in platforms:
+    # Scripts often ask for "cpu" themselves, as numpyro.set_platform does. hlox is that too.
+    if _NAME not in (*platforms, *os.environ.get("JAX_PLATFORMS", "").split(",")):
         return
     try:
-        import hlox
+        from hlox._jax.switch import enable_unless_chosen
 
-        hlox.enable()
+        enable_unless_chosen()
     except Exception as error:
         _fail_on_first_use(error)
+        jax.config.update("jax_platforms", _NAME)
     else:
         renamed = ("cpu" if platform == _NAME else platform for platform in platforms)
         jax.config.update("jax_platforms", ",".join(dict.fromkeys(renamed)))

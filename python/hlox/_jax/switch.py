@@ -6,6 +6,9 @@ from hlox._importers.stablehlo.worker import require_jax
 from hlox._runtime.environment import flushes_denormals, is_switched_on, thread_count
 from hlox_dialect.isolation import imports_uninterrupted
 
+#: Whether the program has called `enable` or `disable`.
+_is_chosen = False
+
 
 def enable(strict: bool = False, threads: int | None = None) -> None:
     """Makes hlox compile whatever JAX compiles for the CPU from now on, as JAX_PLATFORMS=hlox does.
@@ -13,6 +16,7 @@ def enable(strict: bool = False, threads: int | None = None) -> None:
     A module that hlox cannot compile goes to XLA with a warning. With `strict`, or HLOX_STRICT=1,
     that is an error. `threads` is as for `hlox.compile`.
     """
+    global _is_chosen
     require_jax("hlox.enable")
     with imports_uninterrupted():
         from hlox._jax.backend import hook
@@ -24,9 +28,18 @@ def enable(strict: bool = False, threads: int | None = None) -> None:
         profile=is_switched_on("HLOX_PROFILE"),
     )
     hook.install(settings)
+    _is_chosen = True
 
 
 def disable() -> None:
     """Gives compilation back to XLA. What hlox has compiled keeps running on hlox."""
+    global _is_chosen
+    _is_chosen = True
     if hook := sys.modules.get("hlox._jax.backend.hook"):
         hook.uninstall()
+
+
+def enable_unless_chosen() -> None:
+    """JAX reads JAX_PLATFORMS at its first use, which may come after the program's own choice."""
+    if not _is_chosen:
+        enable()

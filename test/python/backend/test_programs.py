@@ -62,7 +62,7 @@ def test_types_narrower_than_a_byte(type):
 
 
 def test_column_major_arguments_and_results():
-    columns = Format(Layout((1, 0)), jax.sharding.SingleDeviceSharding(jax.devices()[0]))
+    columns = Format(Layout((1, 0)), jnp.zeros(()).sharding)
     y = jax.jit(lambda x: x.cumsum(1), out_shardings=columns)(X)
     assert y.format.layout.major_to_minor == (1, 0)
     assert_same(np.array(y, order="C"), X.cumsum(1), rtol=1e-6)
@@ -232,6 +232,10 @@ class TestRefusals:
     def test_an_eager_call_is_named(self):
         with pytest.raises(hlox.Unimplemented, match=r"test_programs.py:\d+.*`tril`"):
             jnp.tril(X)
+
+    def test_xla_says_what_is_wrong_with_its_own_options(self):
+        with pytest.raises(jax.errors.JaxRuntimeError, match="No such compile option"):
+            jax.jit(lambda x: -x).lower(X).compile({"no_such_option": 1})
 
     def test_a_crash_of_the_compiler_goes_to_xla_too(self, monkeypatch):
         monkeypatch.setattr(handler, "build", lambda *_, **__: [][0])

@@ -60,6 +60,21 @@ def test_one_persistent_cache_and_a_stored_executable_serve_later_processes(run,
         assert done.stdout == f"[26. 50.] {facts}\n[2. 4.]\n", done.stderr
 
 
+@pytest.mark.parametrize(
+    ("choice", "is_on"),
+    [("jax.config.update('jax_platforms', 'cpu')", True), ("hlox.disable()", False)],
+)
+def test_what_a_script_chooses_before_jax_starts(run, choice, is_on):
+    """It compiles as Python exits, when no new thread can start."""
+    done = run(f"""
+        import atexit, jax, hlox
+        {choice}
+        jax.devices()
+        atexit.register(lambda: print("hlox" in jax.jit(abs).lower(1.0).compile().as_text()))
+    """)
+    assert done.stdout == f"{is_on}\n", done.stderr
+
+
 def test_a_jax_that_has_changed_stops_the_script(run):
     done = run("""
         import jax._src.compiler

@@ -3,6 +3,7 @@
 import time
 import warnings
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -69,24 +70,17 @@ def _compile(request: private.Compilation) -> Any:
         return request.by_xla(request.module)
     start, origin = time.perf_counter(), refusals.calling_line()
     translation = _Translation(request, settings, origin)
-    with ThreadPoolExecutor(1, "hlox") as helper:
-        early: Future[Any] | None = None
-        try:
-            module = translation.run()
-            # XLA takes a fifth as long over a lone call as hlox over the smallest program.
-            if translation.automatic is None and not jax.config.jax_compilation_cache_dir:
-                early = helper.submit(request.by_xla, module)
-            for entry in translation.entries:
-                entry.load()
-        except Exception as error:
-            helper.shutdown()  # MLIR's context is not for two threads at once.
-            _refuse(error, request.module, None, settings)
-            module, early, translation.entries = request.module, None, []
-            is_refused = True
-        else:
-            if is_refused := translation.automatic is not None:
-                _refuse(Unimplemented(_AUTOMATIC), module, translation.automatic, settings)
-        executable = early.result() if early else request.by_xla(module)
+    try:
+        executable = translation.executable()
+    except Exception as error:
+        # If XLA objects, the fault may be the program's, and its own error says so best.
+        if not settings.strict or isinstance(error, jax.errors.JaxRuntimeError):
+            executable = request.by_xla(request.module)
+        _refuse(error, request.module, None, settings)
+        translation.entries, is_refused = [], True
+    else:
+        if is_refused := translation.automatic is not None:
+            _refuse(Unimplemented(_AUTOMATIC), translation.module, translation.automatic, settings)
     if settings.profile:
         name, seconds = refusals.name_of(request.module), time.perf_counter() - start
         profile.record(name, origin, seconds, translation.entries, by_xla=is_refused)
@@ -106,7 +100,7 @@ def _refuse(error: Exception, module: Any, culprit: Any, settings: Settings) -> 
 
 
 class _Translation:
-    """Makes the module that XLA gets, with calls of hlox in place of the computation."""
+    """Makes the `module` that XLA gets, with calls of hlox in place of the computation."""
 
     def __init__(self, request: private.Compilation, settings: Settings, origin: Location) -> None:
         self._request, self._settings, self._origin = request, settings, origin
@@ -115,8 +109,21 @@ class _Translation:
         #: The first op that is left for XLA to split and compute, if any.
         self.automatic: Any = None
 
+    def executable(self) -> Any:
+        """XLA compiles the calls while hlox compiles what they call."""
+        request, self.module = self._request, self._with_calls()
+        with ThreadPoolExecutor(1, "hlox") as helper:
+            early: Future[Any] | None = None
+            # JAX's cache has settings for each thread, and no thread starts once Python is exiting.
+            if self.entries and not jax.config.jax_compilation_cache_dir:
+                with suppress(RuntimeError):
+                    early = helper.submit(request.by_xla, self.module)
+            for entry in self.entries:
+                entry.load()
+        return early.result() if early else request.by_xla(self.module)
+
     @isolated
-    def run(self) -> Any:
+    def _with_calls(self) -> Any:
         module, device_count = self._request.module, len(self._request.devices)
         main = functions(module)["main"]
         if len(body(main).operations) == 1:

@@ -39,6 +39,7 @@ _MOVES_SHARDS = re.compile(
 #: Custom calls that the partitioner must see: to run them on one device, or to split them.
 _PLACED_CALL = re.compile(r"callback|Sharding|SPMD|annotate_device_placement")
 _AXIS = '{"'
+_AXIS_SIZE = re.compile(r'"([^"]*)"=(\d+)')
 
 
 def communicates(op: Any) -> bool:
@@ -58,11 +59,10 @@ class Placement:
         self._functions = functions(module)
         main = self._functions["main"]
         self._device_count = device_count
-        self._axis_sizes = {
-            name: int(size)
+        self._meshes = {
+            attribute(op, "sym_name"): dict(_AXIS_SIZE.findall(str(op.attributes["mesh"])))
             for op in body(module)
             if op.operation.name == "sdy.mesh"
-            for name, size in re.findall(r'"([^"]*)"=(\d+)', str(op.attributes["mesh"]))
         }
         #: The ops that stay, with the control flow around them.
         self.kept: set[Any] = set()
@@ -87,8 +87,7 @@ class Placement:
         for op in _ops(block):
             stays = communicates(op)
             if op.name == MANUAL:
-                axes = re.findall(r'"([^"]*)"', str(op.attributes["manual_axes"]))
-                count = math.prod(self._axis_sizes[axis] for axis in axes)
+                count = self._manual_devices(op)
                 self._keep_communication(body(op), manual_devices * count)
             elif op.name in CONTROL_FLOW:
                 stays = any([self._keep_communication(b, manual_devices) for b in blocks(op)])
@@ -100,6 +99,14 @@ class Placement:
                 self.kept.add(op)
             found |= stays
         return found
+
+    def _manual_devices(self, op: Any) -> int:
+        specs = f"{op.attributes['in_shardings']}{op.attributes['out_shardings']}"
+        mesh = re.search(r"<@(\w+)", specs)
+        if mesh is None:
+            return self._device_count
+        axes = re.findall(r'"([^"]*)"', str(op.attributes["manual_axes"]))
+        return math.prod(int(self._meshes[mesh[1]][axis]) for axis in axes)
 
     def _place_global_ops(self, main: Any) -> None:
         if "res_attrs" in main.attributes:
