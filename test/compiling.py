@@ -21,7 +21,7 @@ def whole_numbers(*shapes, limit=3):
 
 
 def traced(function, *arguments):
-    with jax.enable_x64(any(x.itemsize == 8 for x in arguments)):
+    with jax.enable_x64(any(x.itemsize >= 8 for x in arguments)):
         text = (
             jax.jit(function, keep_unused=True)
             .lower(*arguments)

@@ -56,6 +56,8 @@ class CostModel:
     selected_element: int = 4
     #: Elements that a sorting network passes through one of its layers in a cycle.
     exchanges_per_cycle: int = 8
+    #: A vector of elements in one pass of a Fourier transform, unless the radix is greater.
+    butterfly_pass: int = 5
 
     # Threads: tuned.
     #: Handing work to another thread pays from about here.

@@ -17,6 +17,9 @@ from hlox_dialect.ops.checks import (
 from hlox_dialect.shape import Dims, Shape
 from hlox_dialect.traits import BATCHED, CONTRACTION, CORE
 
+#: A `dft` works in the cache; `fft` takes any length.
+_LONGEST_DFT = 4096
+
 
 @op(CORE, CONTRACTION)
 def dot(
@@ -155,6 +158,20 @@ def householder_product(a: Shape, taus: Shape) -> Shape:
     if not a.dims[-2] >= a.dims[-1] >= taus.dims[-1]:
         raise InvalidArgument(f"needs rows >= columns >= reflectors, got {a} and {taus}")
     return a
+
+
+@op(CORE)
+def dft(real: Shape, imag: Shape, *, bins: int) -> Shape:
+    """The Fourier transform along axis 1 of 3, of and to two parts. Bins past the length repeat."""
+    if real != imag or real.rank != 3 or real.element_type not in (F32, F64) or real.dynamic_axes:
+        raise InvalidArgument(
+            f"takes two static f32 or f64 arrays of rank 3, got {real} and {imag}"
+        )
+    if not 0 < bins <= 2 * real.dims[1] or not 1 < real.dims[1] <= _LONGEST_DFT:
+        raise InvalidArgument(
+            f"needs 1 < length <= {_LONGEST_DFT} and 0 < bins <= 2 length, got {bins} of {real}"
+        )
+    return Shape.tuple_of([real.with_dims((real.dims[0], bins, real.dims[2]))] * 2)
 
 
 @op(BATCHED)

@@ -27,6 +27,14 @@ def fft(result: Shape, x: Array, *, fft_type: str, fft_length: Dims) -> Array:
 
 
 @rule
+def dft(result: Shape, real: Array, imag: Array, *, bins: int) -> tuple[Array, Array]:
+    z = np.empty(real.shape, np.complex128)
+    z.real, z.imag = real, imag
+    spectrum = np.fft.fft(z, axis=1).take(range(bins), axis=1, mode="wrap")
+    return spectrum.real.astype(real.dtype), spectrum.imag.astype(real.dtype)
+
+
+@rule
 def cholesky(result: Shape, a: Array, *, lower: bool, partial: bool = False) -> Array:
     """The other triangle is zero. A matrix that is not positive definite gives NaN."""
     source = double(a) if lower else double(a).mT.conj()

@@ -171,6 +171,15 @@ def _topk(
     return [Tensor(results(node)[1])]
 
 
+def _dft(
+    inputs: Tensors, targets: Tensors, shapes: Sequence[Shape], function: None, sizes: Dims
+) -> Tensors:
+    parts = (x.reshape(*sizes).node for x in inputs[:2])
+    return [
+        Tensor(x) for x in results(ops.dft(*parts, bins=shapes[0].size // sizes[0] // sizes[2]))
+    ]
+
+
 def _call_out(
     importer: Importer,
     inputs: Tensors,
@@ -190,6 +199,7 @@ def _call_out(
 
 _ROUTINES: dict[str, Callable[..., Tensors]] = {
     "callout": _call_out,
+    "dft": _dft,
     "scan": _scan,
     "scatter": _scatter,
     "sort": _sort,

@@ -134,6 +134,14 @@ class Scatter(Routine):
 
 
 @dataclass(eq=False, kw_only=True)
+class Dft(Routine):
+    """A Fourier transform. The inputs are the real and imaginary parts, and the roots of unity."""
+
+    #: The extents before, along and after the axis.
+    sizes: Dims
+
+
+@dataclass(eq=False, kw_only=True)
 class Sort(Routine):
     """The positions of each row's elements in stable order, by `function` or as i32 keys."""
 

@@ -22,7 +22,7 @@ from hlox_lowering.structured.program import (
     Switch,
     While,
 )
-from hlox_lowering.tensors import elements, reductions, routines
+from hlox_lowering.tensors import elements, fourier, reductions, routines
 from hlox_lowering.tensors.assembly import assemble
 from hlox_lowering.tensors.context import Context, stored
 from hlox_lowering.tensors.elements import At, read
@@ -156,6 +156,7 @@ _RULES: dict[str, Callable[[Context, Node], None]] = {
     "call_out": _call_out,
     "scatter": routines.scatter,
     "sort": routines.sort,
+    "dft": fourier.dft,
     "topk": routines.topk,
     **dict.fromkeys(reductions.REDUCTIONS, _reduction),
 }

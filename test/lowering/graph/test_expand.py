@@ -212,7 +212,7 @@ def test_irfft_ignores_the_imaginary_parts_of_the_first_and_last_bins(length, ju
 
 def test_long_fft_has_few_stages():
     fft = function_of(lambda z: ops.fft(z, fft_type="FFT", fft_length=(32768,)), "c64[32768]")
-    assert op_counts(core_form(fft))["dot"] == 3
+    assert op_counts(core_form(fft))["dft"] == 2
 
 
 @pytest.mark.parametrize("shape", ["f32[2,3,5,5]", "c128[2,37,37]", "f64[1,1]", "f32[0,0]"])

@@ -1,6 +1,7 @@
 """Writes a stage of any kind."""
 
 from hlox_lowering.schedules.emission.contraction import ContractionWriter
+from hlox_lowering.schedules.emission.fourier import write_dft
 from hlox_lowering.schedules.emission.loops import write_loops
 from hlox_lowering.schedules.emission.scan import write_scan
 from hlox_lowering.schedules.emission.scatter import write_scatter
@@ -10,6 +11,7 @@ from hlox_lowering.schedules.emission.vector_writer import Scratch, VectorWriter
 from hlox_lowering.schedules.form.normalize import normalized
 from hlox_lowering.schedules.form.stage import (
     ContractionStage,
+    DftStage,
     ScanStage,
     ScatterStage,
     SelectStage,
@@ -35,6 +37,8 @@ def write_stage(out: VectorWriter, stage: Stage, scratch: Scratch) -> None:
                 out.repeat(plan.units, lambda unit, _: writer.write_unit(out, scratch, unit))
             case ScatterStage():
                 write_scatter(out, stage)
+            case DftStage():
+                write_dft(out, stage, scratch)
             case ScanStage():
                 write_scan(out, stage)
             case _:

@@ -60,7 +60,14 @@ class MemoryWriter(Writer):
             return self._masked_load(array, index.scale(lane, -1, unguarded), mask, width)
         if step is not None and not guards and -1 <= step <= self.costs.longest_shuffled_stride:
             start, distances = _run(position, lane, step)
-            return self._load_run(array, start, distances + distances[-1:] * (width - active))
+            picks = distances + distances[-1:] * (width - active)
+            if (
+                step > 1
+                and not self.unrolls
+                and (whole := self._load_around(array, start, step, picks))
+            ):
+                return whole
+            return self._load_run(array, start, picks)
         type = type_of(load)
         if self.unrolls and step is not None:
             each = [self.value(at_lane(load, min(number, active - 1))) for number in range(width)]
@@ -124,6 +131,19 @@ class MemoryWriter(Writer):
             name = self.op(f"vector.load {address} : {memref_type(array)}, {type}")
         is_in_place = len(picks) == width and picks[:count] == list(range(count))
         return name if is_in_place else self.shuffled(name, name, picks, type)
+
+    def _load_around(self, array: Array, start: Expr, step: int, picks: list[int]) -> str | None:
+        """From whole vectors, if the array has them. The fields of a record then share theirs."""
+        back, width = index.terms(start)[1] % step, step * len(picks)
+        low, high = index.bounds(start)
+        if low < back or high - back + width > array.size:
+            return None
+        address, type = (
+            self._address(array, index.add(start, -back)),
+            f"vector<{width}x{array.type}>",
+        )
+        name = self.op(f"vector.load {address} : {memref_type(array)}, {type}")
+        return self.shuffled(name, name, [back + pick for pick in picks], type)
 
     def _store_run(self, array: Array, start: Expr, distances: list[int], value: Expr) -> None:
         """Puts the first lanes at these distances from `start`, and touches nothing else."""

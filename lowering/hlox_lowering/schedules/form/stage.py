@@ -206,6 +206,27 @@ class ScatterStage(Stage):
 
 
 @dataclass(frozen=True)
+class DftStage(Stage):
+    """A Fourier transform of the first part's two values, into its places if it has any.
+
+    Its third value is the first root of unity. Other parts store values made of the `spectrum`.
+    """
+
+    inputs: Expr
+    bins: Expr
+    #: The inner loop over the transforms that go side by side, once planning has chosen it.
+    lane: Expr | None = None
+
+    @property
+    def table(self) -> Array:
+        return index.loads(self.parts[0].values[2:])[0].array
+
+    @property
+    def spectrum(self) -> tuple[Expr, ...]:
+        return tuple(Expr.make(part, self.table.type) for part in ("real_bin", "imaginary_bin"))
+
+
+@dataclass(frozen=True)
 class RankingStage(Stage):
     """Stores the positions of the first `kept` of each row's `length` values, in order."""
 

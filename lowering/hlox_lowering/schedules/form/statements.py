@@ -6,6 +6,7 @@ from hlox_lowering.buffers.flatten import written_index
 from hlox_lowering.scalar import index
 from hlox_lowering.schedules.form.reducers import analyse_reducer
 from hlox_lowering.schedules.form.stage import (
+    DftStage,
     LoopStage,
     Part,
     ScanStage,
@@ -16,7 +17,7 @@ from hlox_lowering.schedules.form.stage import (
     TopKStage,
     real_loops,
 )
-from hlox_lowering.structured.program import Nest, Routine, Scan, Scatter, Select, Sort, TopK
+from hlox_lowering.structured.program import Dft, Nest, Routine, Scan, Scatter, Select, Sort, TopK
 
 
 @singledispatch
@@ -45,6 +46,17 @@ def _scan(scan: Scan) -> Stage:
     part = Part(values, places, reducer, tuple(init.at(0) for init in scan.inputs[count:]))
     parallel = real_loops((outer, inner))
     return ScanStage(parallel, (step,), (part,), scan.is_associative, source=scan.source)
+
+
+@stage_of.register
+def _dft(dft: Dft) -> Stage:
+    (*inputs, table), (before, _, after) = dft.inputs, dft.sizes
+    outer, step, inner = index.loop_variables(dft.sizes)
+    bins = index.variable("bin", dft.results[0].size // (before * after))
+    values = [x.at(index.flatten((outer, step, inner), dft.sizes)) for x in inputs]
+    at = index.flatten((outer, bins, inner), (before, index.extent(bins), after))
+    part = Part((*values, table.at(0)), tuple(x.at(at) for x in dft.results))
+    return DftStage(real_loops((outer, inner)), (step,), (part,), step, bins, source=dft.source)
 
 
 @stage_of.register

@@ -3,7 +3,14 @@
 import math
 
 from hlox_lowering.cost_model import cost_model
-from hlox_lowering.schedules.form.stage import ContractionStage, SelectStage, SortStage, Stage
+from hlox_lowering.schedules.form.stage import (
+    ContractionStage,
+    DftStage,
+    SelectStage,
+    SortStage,
+    Stage,
+)
+from hlox_lowering.schedules.planning.fourier import dft_cycles
 from hlox_lowering.schedules.planning.tiling import choose_tiling
 from hlox_lowering.schedules.planning.vectors import plan_vectors
 from hlox_lowering.target import Target
@@ -13,6 +20,8 @@ def cycles_of(stage: Stage, target: Target) -> float:
     if isinstance(stage, ContractionStage):
         tiling = choose_tiling(stage, target)
         return tiling.cycles if tiling else math.inf
+    if isinstance(stage, DftStage):
+        return dft_cycles(stage, target)
     costs, cycles = cost_model(target), plan_vectors(stage, target).cycles
     if isinstance(stage, SortStage):
         cycles += stage.points * stage.length.bit_length() ** 2 / costs.exchanges_per_cycle

@@ -17,10 +17,12 @@ from hlox_lowering.schedules.form.plans import (
 )
 from hlox_lowering.schedules.form.stage import (
     ContractionStage,
+    DftStage,
     LoopStage,
     ScanStage,
     Stage,
 )
+from hlox_lowering.schedules.planning.fourier import lane_count, radices
 from hlox_lowering.schedules.planning.kernels import plan_kernel
 from hlox_lowering.schedules.planning.loops import plain_loops, plan_loops
 from hlox_lowering.schedules.planning.scans import plan_scan
@@ -76,6 +78,11 @@ def _stage(stage: Stage, options: Options, *, in_registers: bool = False) -> str
         stage = normalized(stage)
         scan = plan_scan(stage, options)
         return _line(stage, f"{_lanes(scan.var, scan.width)} cascade={scan.levels}")
+    if isinstance(stage, DftStage):
+        passes = "x".join(map(str, radices(index.extent(stage.inputs), options.target)))
+        return _line(
+            stage, f"{_lanes(stage.lane, lane_count(stage, options.target))} radices={passes}"
+        )
     if not isinstance(stage, LoopStage):
         return _line(stage, "")
     stage = normalized(stage)

@@ -9,7 +9,8 @@ from hlox_lowering.options import Options
 from hlox_lowering.scalar.access import Array
 from hlox_lowering.schedules.form.normalize import normalized
 from hlox_lowering.schedules.form.plans import Group
-from hlox_lowering.schedules.form.stage import ContractionStage, LoopStage, Stage
+from hlox_lowering.schedules.form.stage import ContractionStage, DftStage, LoopStage, Stage
+from hlox_lowering.schedules.planning.fourier import fuse_dfts, with_lanes
 from hlox_lowering.schedules.planning.grouping import group_stages
 from hlox_lowering.schedules.planning.loops import order_of_loops, with_short_loop_unrolled
 from hlox_lowering.schedules.planning.merging import merge_stages, without_dead_stores
@@ -35,7 +36,7 @@ def plan_run(
         return array not in local
 
     stages = without_dead_stores(merge_stages(stages, is_product), is_shared)
-    stages = [normalized(stage) for stage in stages]
+    stages = [normalized(stage) for stage in fuse_dfts(stages, is_shared, options.target)]
     inline = {id(stage) for stage in stages if fits_inline(stage)}
 
     def is_free(stage: Stage) -> bool:
@@ -53,6 +54,8 @@ def plan_run(
     for stage in as_contractions(stages, is_free, is_shared):
         if not is_free(stage):
             new = [stage]
+        elif isinstance(stage, DftStage):
+            new = [with_lanes(stage, target)]
         elif isinstance(stage, ContractionStage):
             new = [_ordered(with_operands_ready(stage, temporaries, target), target)]
         else:
