@@ -125,3 +125,19 @@ func.func @half_spectrum(%arg0: tensor<5xcomplex<f32>>) -> tensor<f32> {
   %0 = "hlo.fft"(%arg0) {fft_length = array<i64: 6>, fft_type = "IRFFT"} : (tensor<5xcomplex<f32>>) -> tensor<f32>
   return %0 : tensor<f32>
 }
+
+// -----
+
+func.func @dft_parts(%arg0: tensor<2x5x3xf32>, %arg1: tensor<2x5x3xf64>) -> tensor<f32> {
+  // expected-error @+1 {{'hlo.dft' op takes two static f32 or f64 arrays of rank 3, got f32[2,5,3] and f64[2,5,3]}}
+  %0 = "hlo.dft"(%arg0, %arg1) {bins = 5 : i64} : (tensor<2x5x3xf32>, tensor<2x5x3xf64>) -> tensor<f32>
+  return %0 : tensor<f32>
+}
+
+// -----
+
+func.func @dft_bins(%arg0: tensor<2x5x3xf32>) -> tensor<f32> {
+  // expected-error @+1 {{0 < bins <= 2 length, got 11 of f32[2,5,3]}}
+  %0 = "hlo.dft"(%arg0, %arg0) {bins = 11 : i64} : (tensor<2x5x3xf32>, tensor<2x5x3xf32>) -> tensor<f32>
+  return %0 : tensor<f32>
+}
