@@ -35,11 +35,12 @@ class AttributeWriter:
         self.context = context
         self.unknown = ir.Location.unknown(context)
         self._symbol = symbol
-        #: By the shape itself, or by a tuple's identity, since hashing one visits all its parts.
-        self._types: dict[Shape | int, tuple[ir.Type, Shape]] = {}
+        self._places: dict[Location | None, ir.Location] = {None: self.unknown}
+        #: A tuple's key is its identity, since hashing one visits all its parts.
+        self._types: dict[object, tuple[ir.Type, Shape]] = {}
 
     def type(self, shape: Shape) -> ir.Type:
-        key = id(shape) if shape.is_tuple else shape
+        key = (shape.element_type, shape.dims, shape.dynamic_axes) if shape.is_array else id(shape)
         if (known := self._types.get(key)) is None:
             if shape.is_tuple:
                 made = ir.TupleType.get_tuple([self.type(x) for x in shape.elements], self.context)
@@ -49,9 +50,10 @@ class AttributeWriter:
         return known[0]
 
     def location(self, at: Location | None, name: str = "") -> ir.Location:
-        place = self.unknown
-        if at:
+        if (place := self._places.get(at)) is None:
+            assert at
             place = ir.Location.file(_text(at.file), at.line, at.column, self.context)
+            self._places[at] = place
         return ir.Location.name(_text(name), place, self.context) if name else place
 
     def attributes(self, op: OpDef, attrs: Mapping[str, Any]) -> dict[str, ir.Attribute]:

@@ -130,15 +130,17 @@ class _Body:
     def add(self, node: Node) -> None:
         """Adds the node, after any of its operands that are still missing."""
         values = self.values
-        for each in [node] if all(x in values for x in node.operands) else post_order([node]):
-            if each in values:
-                continue
-            if each.op == "parameter":
-                values[each] = self._argument(each)
-            else:
-                operands = [values[x] for x in each.operands]
-                made = op_class(each.op).of_node(each, operands, self._attributes, self._end)
-                values[each] = made.result
+        if node in values:
+            return
+        if not all(map(values.__contains__, node.operands)):
+            for each in post_order(node.operands):
+                self.add(each)
+        if node.op == "parameter":
+            values[node] = self._argument(node)
+        else:
+            operands = [values[x] for x in node.operands]
+            made = op_class(node.op).of_node(node, operands, self._attributes, self._end)
+            values[node] = made.result
 
     def finish(self, function: Function) -> None:
         make, root = self._attributes, function.root

@@ -17,6 +17,7 @@ from hlox_dialect.shape import Shape
 PACK = "builtin.unrealized_conversion_cast"
 #: An attribute of the entry: for each alias, a result or -1 for any, then an argument.
 ALIASES = "hlox.aliases"
+_ESCAPED = re.compile(rb'[^ !#-\[\]-~]')
 _BARE_NAME = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
 
 
@@ -58,9 +59,10 @@ def text_bytes(text: str) -> bytes:
     return re.sub("[\ud800-\udc7f\udd00-\udfff]", "?", text).encode(errors="surrogateescape")
 
 
-def _quoted(text: str) -> str:
-    data = text_bytes(text)
-    return '"' + re.sub(rb'[^ -~]|["\\]', lambda m: b"\\%02X" % m[0][0], data).decode() + '"'
+def quoted(text: str) -> str:
+    """An MLIR string literal."""
+    data = _ESCAPED.sub(lambda byte: b"\\%02X" % byte[0][0], text_bytes(text))
+    return f'"{data.decode()}"'
 
 
 def _types(nodes: Sequence[Node]) -> str:
@@ -112,7 +114,7 @@ class _Printer:
 
     def symbol(self, function: Function) -> str:
         name = self.symbols.name_of(function)
-        return f"@{name if _BARE_NAME.fullmatch(name) else _quoted(name)}"
+        return f"@{name if _BARE_NAME.fullmatch(name) else quoted(name)}"
 
     def function(self, function: Function, visibility: str, aliases: Sequence[int]) -> None:
         root = function.root
@@ -160,7 +162,7 @@ class _Printer:
             case int():
                 return f"{value} : i64"
             case str():
-                return _quoted(value)
+                return quoted(value)
             case ElementType():
                 return value.mlir
             case Shape():
@@ -181,5 +183,5 @@ class _Printer:
         if not self._locations:
             return ""
         at = node.location
-        place = f"{_quoted(at.file)}:{at.line}:{at.column}" if at else "unknown"
-        return f" loc({_quoted(node.name)}({place}))" if node.name else f" loc({place})"
+        place = f"{quoted(at.file)}:{at.line}:{at.column}" if at else "unknown"
+        return f" loc({quoted(node.name)}({place}))" if node.name else f" loc({place})"

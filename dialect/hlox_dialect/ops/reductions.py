@@ -37,7 +37,7 @@ def reduced_inputs(operands: tuple[Shape, ...], to_apply: Function) -> tuple[Sha
 
 @op(CORE, COMBINES)
 def reduce(first: Shape, *others: Shape, dimensions: Dims, to_apply: Function) -> Shape:
-    """Folds axes away, in any order. Operands: the inputs, then an initial value for each."""
+    """Reduces axes away, in any order. Operands: the inputs, then an initial value for each."""
     inputs = reduced_inputs((first, *others), to_apply)
     common = common_dims(*inputs)
     check_axes("dimensions", dimensions, common.rank, common)

@@ -163,7 +163,7 @@ class Tensor:
         return Tensor(ops.dynamic_update_slice(self.node, update.node, *starts))
 
     def reduce(self, op: OpDef, init: Operand, *axes: int) -> "Tensor":
-        """Folds the axes with a binary op, and keeps them at size 1."""
+        """Reduces the axes with a binary op, and keeps them at size 1."""
         start = _as_tensor(init, self.type).node
         reducer = define(op.name, [start.shape] * 2, op)
         total = Tensor(ops.reduce(self.node, start, dimensions=axes, to_apply=reducer))

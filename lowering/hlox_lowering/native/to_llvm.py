@@ -10,7 +10,7 @@ _CONVERSIONS = (
     "convert-vector-to-llvm",
     "finalize-memref-to-llvm",
     "convert-func-to-llvm{use-bare-ptr-memref-call-conv}",
-    "convert-to-llvm{filter-dialects=arith,cf,math,ub}",
+    "convert-to-llvm{filter-dialects=arith,cf,math,ub allow-pattern-rollback=false}",
     "reconcile-unrealized-casts",
 )
 _CLOCK = """

@@ -46,16 +46,19 @@ class Expr:
             expr = pool[key] = cls()
             expr.op, expr.type, expr.args, expr._fields = key
             expr.serial = len(pool)
-            for name, value in zip(cls._field_names, fields, strict=True):
-                setattr(expr, name, value)
+            if fields:
+                for name, value in zip(cls._field_names, fields, strict=True):
+                    setattr(expr, name, value)
             expr.vars = expr._find_vars()
         return expr
 
     def _find_vars(self) -> "frozenset[Variable]":
         found = _NO_VARS
         for arg in self.args:
-            if not arg.vars <= found:
-                found = found | arg.vars if found else arg.vars
+            if not found:
+                found = arg.vars
+            elif arg.vars is not found and not arg.vars <= found:
+                found = found | arg.vars
         return found
 
     def with_args(self, args: "Sequence[Expr]") -> "Expr":

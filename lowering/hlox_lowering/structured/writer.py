@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from hlox_dialect.mlir_text.printer import text_bytes
+from hlox_dialect.mlir_text.printer import quoted as quoted
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Call, Compare, Expr, Immediate, bits_of, value_of
@@ -16,17 +16,6 @@ def shaped(kind: str, dims: Iterable[int], type: str) -> str:
 
 def memref_type(array: Array) -> str:
     return shaped("memref", array.dims, array.type)
-
-
-def quoted(text: str) -> str:
-    """An MLIR string literal."""
-    plain = range(32, 127)
-    data = text_bytes(text)
-    return (
-        '"'
-        + "".join(chr(b) if b in plain and b not in b'"\\' else f"\\{b:02X}" for b in data)
-        + '"'
-    )
 
 
 def literal(constant: Expr) -> str:

@@ -45,7 +45,8 @@ def width_of(expr: Expr) -> int:
 
 
 def type_of(expr: Expr) -> str:
-    return f"vector<{width_of(expr)}x{expr.type}>" if lane_of(expr) else expr.type
+    lane = lane_of(expr)
+    return f"vector<{lane.width}x{expr.type}>" if lane else expr.type
 
 
 def power_of_two_above(size: int) -> int:
