@@ -17,7 +17,7 @@ from hlox_dialect.shape import Shape
 PACK = "builtin.unrealized_conversion_cast"
 #: An attribute of the entry: for each alias, a result or -1 for any, then an argument.
 ALIASES = "hlox.aliases"
-_ESCAPED = re.compile(rb'[^ !#-\[\]-~]')
+_ESCAPED = re.compile(rb"[^ !#-\[\]-~]")
 _BARE_NAME = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
 
 

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 
 from hlox._runtime.executable import KernelTime
+from hlox_dialect.traits import RESIZES
 from hlox_lowering.report import KernelInfo
 
 SCREEN_WIDTH = 100
@@ -18,7 +19,7 @@ def duration(seconds: float) -> str:
 def main_ops(kernel: KernelInfo) -> list[str]:
     """The labels of the kernel's source ops, without those that only change a shape."""
     labels = list(dict.fromkeys(source.label for source in kernel.sources))
-    return [x for x in labels if not x.startswith(("broadcast", "reshape"))] or labels
+    return [x for x in labels if not x.startswith(tuple(RESIZES.ops))] or labels
 
 
 def kernel_table(labelled: Iterable[tuple[str, KernelTime]], *, limit: int) -> Iterator[str]:

@@ -18,6 +18,7 @@ from hlox._export.names import check_name, shadowing_warning
 from hlox._export.signature import parameters_of
 from hlox._export.weights import Weights, constant_bytes
 from hlox._mlir.modules import as_computation
+from hlox._mlir.passes import Passes, after_passes
 from hlox._runtime.environment import flushes_denormals, thread_count
 from hlox._runtime.stages import lowering
 from hlox_dialect.errors import InvalidArgument, ResourceExhausted, Unimplemented
@@ -46,6 +47,7 @@ def export(
     in_place: bool = False,
     flush_denormals: bool | None = None,
     weights_file: bool = False,
+    passes: Passes | None = None,
 ) -> list[Path]:
     """Writes NAME.h, libNAME.a and libNAME.so, and returns their paths.
 
@@ -72,6 +74,8 @@ def export(
         flush_denormals=flushes_denormals(flush_denormals),
         finds_constants_at_run_time=bool(weights_file),
     )
+    if passes is not None:
+        programs = {key: after_passes(x, passes, options) for key, x in programs.items()}
     files = _export(name, programs, options, bool(in_place), Path(directory))
     if warning := shadowing_warning(name):
         warnings.warn(warning, stacklevel=2)

@@ -11,6 +11,7 @@ from hlox._aliasing import flat_aliases
 from hlox._computation import Computation
 from hlox._literal.literal import Literal
 from hlox._mlir.modules import as_computation
+from hlox._mlir.passes import Passes, after_passes
 from hlox._runtime.buffer import Buffer
 from hlox._runtime.environment import flushes_denormals, thread_count
 from hlox._runtime.program import Code, Program, build, program_key
@@ -43,6 +44,7 @@ def compile(
     cache: bool = True,
     flush_denormals: bool | None = None,
     in_place: bool = False,
+    passes: Passes | None = None,
 ) -> "Executable":
     """Compiles a computation or an MLIR module for this machine.
 
@@ -52,8 +54,12 @@ def compile(
     that `execute` gives. `cache=False` neither looks for the program on disk nor puts it there.
     `flush_denormals` treats denormals as zero, as XLA does; it defaults to HLOX_FLUSH_DENORMALS.
     `in_place=True` lets calls overwrite the arguments that the computation aliases to results.
+    `passes` lists passes to run on the "hlo" and the "linalg" module; see `register_pass`.
     """
+    request = _Request(threads, optimize, target_cpu, cache, flush_denormals, bool(in_place))
     computation = as_computation(computation)
+    if passes is not None:
+        computation = after_passes(computation, passes, request.options(computation))
     if result_shape is not None:
         result_shape = as_shape(result_shape)
         if result_shape.without_layout() != computation.result_shape.without_layout():
@@ -65,7 +71,6 @@ def compile(
     with located(computation._function.root.location):
         check_allocation(computation.result_shape.nbytes, f"the result {computation.result_shape}")
     executable = Executable.__new__(Executable)
-    request = _Request(threads, optimize, target_cpu, cache, flush_denormals, bool(in_place))
     executable._load(computation, request)
     return executable
 
