@@ -14,7 +14,7 @@ from hlox._debugging import files
 from hlox._debugging.bisection import MismatchSearch, first_nan
 from hlox._debugging.checking import Checker, has_nan
 from hlox._debugging.inputs import random_arguments
-from hlox._debugging.profiles import duration, kernel_table, main_ops
+from hlox._debugging.profiles import duration, kernel_table, main_ops, source_lines
 from hlox._debugging.timing import time_calls
 from hlox_dialect.reference import Value, evaluate
 from hlox_tools.common import Parser, load_computation, run_tool
@@ -127,7 +127,8 @@ def _print_profile(executable: hlox.Executable, arguments: list[Value], rows: in
     labels: dict[str, str] = {}
     labelled = []
     for row in executable._profile(*arguments):
-        label = f"{row.kernel.name}: {', '.join(main_ops(row.kernel))}"
+        place = f" at {lines}" if (lines := source_lines(row.kernel)) else ""
+        label = f"{row.kernel.name}{place}: {', '.join(main_ops(row.kernel))}"
         is_loop = row.kernel.kind == "while"
         labelled.append((label if is_loop else labels.setdefault(row.kernel.name, label), row))
     print(*kernel_table(labelled, limit=rows), sep="\n")

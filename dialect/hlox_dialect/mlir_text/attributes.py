@@ -22,7 +22,9 @@ _CONSTANT = re.compile(r"\{value = dense(_resource)?<([^>]*)> : (tensor<.*>)\} :
 
 
 class TypeReader:
-    def __init__(self) -> None:
+    def __init__(self, resources: Resources | None = None) -> None:
+        """`resources` are the blobs, if they were cut from the module's text."""
+        self._resources = resources
         self._shapes: dict[ir.Type, Shape] = {}
 
     def shape(self, type: ir.Type, depth: int = 0) -> Shape:
@@ -91,7 +93,8 @@ class TypeReader:
         spelling = f"dense_resource<{parts[2]}> : {parts[3]}"
         if (lent := lent_arrays(operation.context).get(spelling)) is not None:
             return lent
-        return Resources(copy.get_asm(assume_verified=True)).read(spelling, shape)
+        resources = self._resources or Resources(copy.get_asm(assume_verified=True))
+        return resources.read(spelling, shape)
 
     def elements(self, attr: ir.Attribute) -> NDArray[Any]:
         """The same, of an attribute by itself."""

@@ -14,6 +14,7 @@ from hlox_dialect.graph import Function, Node, located
 from hlox_dialect.mlir_text.attributes import TypeReader
 from hlox_dialect.mlir_text.parser import read_location, verify_module
 from hlox_dialect.mlir_text.printer import ALIASES, PACK, print_type
+from hlox_dialect.resources import Resources
 
 
 def read_module(module: ir.Module, filename: str = UNNAMED) -> list[Function]:
@@ -22,9 +23,11 @@ def read_module(module: ir.Module, filename: str = UNNAMED) -> list[Function]:
     return read_functions(module, filename)
 
 
-def read_functions(module: ir.Module, filename: str) -> list[Function]:
+def read_functions(
+    module: ir.Module, filename: str, resources: Resources | None = None
+) -> list[Function]:
     """Verifies every function, and returns the public ones."""
-    reader = _Reader(filename)
+    reader = _Reader(filename, resources)
     for view in module.body.operations:
         with reader.at(view.location):
             if view.operation.name != "func.func":
@@ -71,10 +74,10 @@ def _is_public(func: ir.Operation) -> bool:
 
 
 class _Reader:
-    def __init__(self, filename: str) -> None:
+    def __init__(self, filename: str, resources: Resources | None) -> None:
         self.definitions: dict[str, ir.Operation] = {}
         self._filename = filename
-        self._types = TypeReader()
+        self._types = TypeReader(resources)
         self._functions: dict[str, Function] = {}
         self._callers: list[str] = []
 

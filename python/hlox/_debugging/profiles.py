@@ -2,12 +2,14 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from hlox._runtime.executable import KernelTime
 from hlox_dialect.traits import RESIZES
 from hlox_lowering.report import KernelInfo
 
 SCREEN_WIDTH = 100
+_MOST_LINES = 4
 _HEADER = f"{'time':>10} {'share':>6} {'calls':>8} {'GFLOP/s':>8} {'GB/s':>7}  kernel"
 
 
@@ -20,6 +22,16 @@ def main_ops(kernel: KernelInfo) -> list[str]:
     """The labels of the kernel's source ops, without those that only change a shape."""
     labels = list(dict.fromkeys(source.label for source in kernel.sources))
     return [x for x in labels if not x.startswith(tuple(RESIZES.ops))] or labels
+
+
+def source_lines(kernel: KernelInfo) -> str:
+    """Such as "model.py:7,9 layers.py:31", with the first few lines that the kernel computes."""
+    places = list(dict.fromkeys((Path(at.file).name, at.line) for at in kernel.locations))
+    lines: dict[str, list[str]] = {}
+    for file, line in places[:_MOST_LINES]:
+        lines.setdefault(file, []).append(str(line))
+    text = " ".join(f"{file}:{','.join(numbers)}" for file, numbers in lines.items())
+    return f"{text},..." if len(places) > _MOST_LINES else text
 
 
 def kernel_table(labelled: Iterable[tuple[str, KernelTime]], *, limit: int) -> Iterator[str]:

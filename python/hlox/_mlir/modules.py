@@ -47,7 +47,7 @@ def computation_of(
 
         functions = import_module(module, filename, resources=resources)
     else:
-        functions = reader.read_functions(module, filename)
+        functions = reader.read_functions(module, filename, resources)
     entry = entry_function(functions, filename)
     computation = Computation(entry)
     try:

@@ -31,7 +31,7 @@ def test_the_profile_cites_the_line_of_a_file(tmp_path, capsys):
     path = tmp_path / "model.hlo"
     path.write_text("ENTRY e {\n x = f32[999] parameter(0)\n ROOT y = f32[999] sine(x)\n}")
     assert xla_run([str(path), "--profile"]) == 0
-    assert f"{path}:3" in capsys.readouterr().out
+    assert " at model.hlo:3: sine %y" in capsys.readouterr().out
 
 
 def test_errors_from_the_middle_of_a_compilation_cite_the_line():
@@ -39,7 +39,7 @@ def test_errors_from_the_middle_of_a_compilation_cite_the_line():
     x = b.parameter(0, "f32[1048576,1048576]")
     ordered, line = ops.sort(x), this_line()
     with pytest.raises(hlox.ResourceExhausted, match="temporaries") as caught:
-        hlox.compile(b.build(ordered[:2, :2]))
+        hlox.compile(b.build(ops.reduce(ordered * ordered, 0.0, ops.add, [1])))
     assert caught.value.location[:2] == line
 
     spectrum, line = ops.fft(b.parameter(0, f"c64[{1 << 40}]"), "FFT", [1 << 40]), this_line()
