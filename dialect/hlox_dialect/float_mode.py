@@ -10,6 +10,7 @@ _libm = ctypes.PyDLL(None if sys.platform == "darwin" else "libm.so.6")
 _DEFAULT = _libm._FE_DFL_ENV if sys.platform == "darwin" else ctypes.c_void_p(-1)
 #: Room for a fenv_t.
 _Environment = ctypes.c_uint64 * 8
+_SMALLEST_NORMAL = sys.float_info.min
 
 
 @contextmanager
@@ -22,3 +23,8 @@ def ieee_mode() -> Iterator[None]:
         yield
     finally:
         _libm.fesetenv(callers)
+
+
+def is_ieee_mode() -> bool:
+    """Far quicker than entering the mode, since Python's own arithmetic shows it."""
+    return _SMALLEST_NORMAL / 2 > 0 and 1 + _SMALLEST_NORMAL == 1 - _SMALLEST_NORMAL

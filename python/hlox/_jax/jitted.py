@@ -29,7 +29,7 @@ from hlox._jax.references import Program, uses_references, with_references
 from hlox._jax.refusals import explained
 from hlox._runtime.executable import compile
 from hlox_dialect.errors import InvalidArgument, Location, Unimplemented
-from hlox_dialect.float_mode import ieee_mode
+from hlox_dialect.float_mode import ieee_mode, is_ieee_mode
 
 #: Options of `jax.jit` that cannot change a result.
 _HINTS = (
@@ -155,7 +155,8 @@ class Jitted:
         name = getattr(self, "__name__", "a jitted function")
 
         def program(leaves: list[Any]) -> Any:
-            results = run(leaves)
+            # Python's floats and NumPy's f64 are rounded on their way in.
+            results = run(leaves) if is_ieee_mode() else ieee_mode()(run)(leaves)
             if debug_nans.value or debug_infs.value:
                 check_finite(results, jaxpr, leaves, name)
             return unflatten(results)

@@ -1,5 +1,6 @@
 """A program loaded into this process, and the ways to call it."""
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
@@ -9,7 +10,7 @@ from hlox._runtime.call import Entry
 from hlox._runtime.callouts import BoundSites
 from hlox._runtime.program import Program
 from hlox._runtime.values import flat_arguments, flat_shapes, result_literal
-from hlox_dialect.errors import Error, InvalidArgument
+from hlox_dialect.errors import Error, InvalidArgument, Unimplemented
 from hlox_dialect.isolation import isolated
 from hlox_dialect.limits import check_allocation
 from hlox_dialect.shape import Shape
@@ -32,6 +33,8 @@ class Runner:
         check_allocation(result.nbytes + code.workspace_bytes, "the result with its workspace")
         symbols = {name: data.ctypes.data for name, data in program.constant_bytes().items()}
         if code.uses_pool:
+            if sys.platform != "linux":
+                raise Unimplemented("hlox's thread pool needs Linux; compile with threads=1")
             symbols["hlox_parallel"] = shared.parallel_address()
         sites = BoundSites(code.sites, callbacks) if code.can_exit else None
         loaded = LoadedObject(code.object_code, symbols | (sites.symbols if sites else {}))

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from hlox._runtime import cache
-from hlox_dialect.errors import Unimplemented
 from hlox_dialect.isolation import isolated
 from hlox_lowering.native import llvm
 from hlox_lowering.native.generated_ir import ir_of
@@ -40,9 +39,9 @@ def parallel_address() -> int:
     """The address of `hlox_parallel`."""
     pool = _LOADED.get("pool")
     if pool is None:
-        if sys.platform != "linux":
-            raise Unimplemented("hlox's thread pool needs Linux; compile with threads=1")
         pool = load_once(POOL_SOURCE)
+        if sys.platform != "linux":  # It was compiled with Linux's headers, so it starts no thread.
+            ctypes.PYFUNCTYPE(None, ctypes.c_int64)(pool.address("hlox_pool_set_limit"))(1)
         os.register_at_fork(
             after_in_child=ctypes.PYFUNCTYPE(None)(pool.address("hlox_pool_forget"))
         )

@@ -53,6 +53,14 @@ def test_python_numbers_and_literals_are_converted_as_in_ieee_mode():
     assert wide.to_numpy() == float(TINY) and text == str(hlox.Literal(TINY))
 
 
+@pytest.mark.parametrize("mode", ["flush", "upward"])
+def test_a_jitted_function_takes_its_arguments_as_in_ieee_mode(mode):
+    function = hlox.jit(lambda x, y: (x + 1e-40, y))
+    with float_mode(mode):
+        result = function(1e-40, 0.12)
+    assert_same(result, (TINY + TINY, np.float32(0.12)))
+
+
 def test_pool_threads_follow_each_call_whichever_mode_they_began_in():
     script = """
         import hlox, numpy as np, running

@@ -210,3 +210,12 @@ def test_the_default_number_of_threads(monkeypatch):
         monkeypatch.setenv("HLOX_NUM_THREADS", wrong)
         with pytest.raises(hlox.InvalidArgument, match="HLOX_NUM_THREADS"):
             default_threads(None)
+
+
+def test_other_systems_have_one_thread_and_refuse_more(monkeypatch):
+    hlox.compile(layer(), threads=1)  # Loads what is particular to the real system.
+    monkeypatch.delenv("HLOX_NUM_THREADS", raising=False)
+    monkeypatch.setattr("sys.platform", "darwin")
+    assert default_threads(None) == 1
+    with pytest.raises(hlox.Unimplemented, match="thread pool needs Linux"):
+        hlox.compile(layer(512, 256), threads=2)

@@ -55,11 +55,12 @@ def test_a_later_format_is_refused(executable, monkeypatch):
         pickle.loads(data)
 
 
-def test_a_pickle_of_the_first_format_still_opens():
-    """The file was made from format1.hlo. It is never made again: users hold ones like it."""
-    path = Path(__file__).parent / "Inputs" / "format1.pickle"
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_pickle_of_each_format_still_opens(number):
+    """The files were made from format1.hlo. They are never made again: users hold such ones."""
+    path = Path(__file__).parent / "Inputs" / f"format{number}.pickle"
     executable = pickle.loads(path.read_bytes())
-    (x, rows), expected = example_of(hlox.load(path.with_suffix(".hlo")))
+    (x, rows), expected = example_of(hlox.load(path.with_name("format1.hlo")))
     assert x.dtype == np.float32 and rows.dtype == ml_dtypes.bfloat16
     assert_same(executable(x, rows), expected, atol=1e-5)
     assert executable.execute([x, rows])[1].shape.layout == (0, 1)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import ml_dtypes
 import numpy as np
+import pytest
 
 import hlox
 from running import example_of
@@ -19,8 +20,9 @@ def opened(name):
     return pickle.loads((SAMPLES / f"{name}.pickle").read_bytes())
 
 
-def test_an_executable_runs():
-    assert opened("executable")(X).tolist() == SCALED
+@pytest.mark.parametrize("name", ["executable", "executable_with_ml_dtypes_0_5"])
+def test_an_executable_runs(name):
+    assert opened(name)(X).tolist() == SCALED
 
 
 def test_a_computation_compiles():
