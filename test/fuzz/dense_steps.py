@@ -137,7 +137,7 @@ def factorization(scope):
     require(not scope.depth)
     type, size = scope.one_of(F32, F32, F64, C64, C128), scope.size(40)
     batch = [scope.size(3) for _ in range(scope.one_of(0, 0, 1, 2))]
-    name = scope.one_of("cholesky", "triangular_solve", "lu", "qr")
+    name = scope.one_of("cholesky", "triangular_solve", "lu", "qr", "tridiagonal_solve")
     rows, columns = (size, scope.size(40)) if name in ("lu", "qr") else (size, size)
     matrix = scope.array(type, (*batch, rows, columns)) / (8 * max(rows, columns, 1))
     if name == "cholesky":
@@ -148,6 +148,10 @@ def factorization(scope):
     a = scope.given(matrix)
     if name == "cholesky":
         results = [ops.cholesky(a, lower=scope.chance(0.5))]
+    elif name == "tridiagonal_solve":
+        bands = (np.diagonal(np.roll(matrix, shift, -1), 0, -2, -1) for shift in (1, 0, -1))
+        b = scope.whole(scope.like(type, [*batch, size, scope.size(9)]), 4)
+        results = [ops.tridiagonal_solve(*(scope.given(x.copy()) for x in bands), b)]
     elif name == "triangular_solve":
         flags = {flag: scope.chance(0.5) for flag in ("left_side", "lower", "unit_diagonal")}
         dims = [size, scope.size(40)][:: 1 if flags["left_side"] else -1]
@@ -158,6 +162,13 @@ def factorization(scope):
         results = unpack(getattr(ops, name)(a))
         if name == "qr" and rows >= columns:
             results.append(ops.householder_product(*results))
+        if name == "qr":
+            left_side, transpose = scope.chance(0.5), scope.one_of("NO_TRANSPOSE", "ADJOINT")
+            b = scope.whole(
+                scope.like(type, batch + [rows, scope.size(40)][:: 2 * left_side - 1]), 4
+            )
+            flags = {"left_side": left_side, "transpose_a": transpose}
+            results.append(ops.apply_reflectors(*results[:2], b, **flags))
     scope.final_values += results
     return []
 

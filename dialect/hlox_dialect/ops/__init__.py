@@ -9,6 +9,7 @@ from hlox_dialect.ops.decompositions import *
 from hlox_dialect.ops.elementwise import *
 from hlox_dialect.ops.indexing import *
 from hlox_dialect.ops.linear_algebra import *
+from hlox_dialect.ops.matrix_routines import *
 from hlox_dialect.ops.movement import *
 from hlox_dialect.ops.reductions import *
 from hlox_dialect.ops.sources import *

@@ -175,6 +175,38 @@ def dft(real: Shape, imag: Shape, *, bins: int) -> Shape:
 
 
 @op(BATCHED)
+def apply_reflectors(
+    a: Shape,
+    taus: Shape,
+    b: Shape,
+    *,
+    left_side: bool = True,
+    transpose_a: Literal["NO_TRANSPOSE", "ADJOINT"] = "NO_TRANSPOSE",
+) -> Shape:
+    """Q b on the left side, or else b Q, for the square Q of what `qr` gives: LAPACK's ormqr."""
+    check_matrix(a)
+    check_same_type(a, taus, b)
+    if taus.rank != a.rank - 1 or taus.dims[:-1] != a.dims[:-2] or taus.dims[-1] > min(a.dims[-2:]):
+        raise InvalidArgument(f"needs at most one tau for each step of {a}, got {taus}")
+    if b.rank != a.rank or b.dims[:-2] != a.dims[:-2] or b.dims[-1 - left_side] != a.dims[-2]:
+        side = "rows" if left_side else "columns"
+        raise InvalidArgument(f"b must have a's batch, and {side} for its rows, got {a} and {b}")
+    return b
+
+
+@op(BATCHED)
+def tridiagonal_solve(below: Shape, diagonal: Shape, above: Shape, b: Shape) -> Shape:
+    """Solves with row swaps; NaN if singular. Row i is below[i], diagonal[i] and above[i]."""
+    check_matrix(b)
+    check_same_type(below, diagonal, above, b)
+    if any(x.dims != b.dims[:-1] for x in (below, diagonal, above)):
+        raise InvalidArgument(
+            f"each diagonal needs an element for each row of {b}, got {below}, {diagonal}, {above}"
+        )
+    return b
+
+
+@op(BATCHED)
 def fft(x: Shape, *, fft_type: Literal["FFT", "IFFT", "RFFT", "IRFFT"], fft_length: Dims) -> Shape:
     """The Fourier transform over the last axes. A real signal has half a spectrum on the last."""
     count = len(fft_length)

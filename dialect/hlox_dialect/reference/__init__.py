@@ -11,6 +11,7 @@ from hlox_dialect.reference import (  # noqa: F401 (importing a family registers
     elementwise,
     indexing,
     linear_algebra,
+    matrix_routines,
     movement,
     random,
     reduction,

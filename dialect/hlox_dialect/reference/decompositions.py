@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from hlox_dialect.ops.decompositions import LEADING_WEIGHT_STEP, is_small
 from hlox_dialect.reference.interpreter import Value, rule
 from hlox_dialect.reference.numerics import Array, convert
 from hlox_dialect.scipy_lapack import scipy_linalg
@@ -33,10 +34,30 @@ def _lapack(name: str, a: Array) -> Callable[..., Any]:
     return scipy_linalg().get_lapack_funcs(name, [a])
 
 
+def _phases(vectors: Array) -> Array:
+    """The factors that make the leading element of each column positive."""
+    weights = np.abs(vectors.T) ** 2 * (1 - np.arange(len(vectors)) * LEADING_WEIGHT_STEP)
+    leaders = vectors[weights.argmax(1), np.arange(vectors.shape[1])]
+    return np.asarray(leaders.conj() / np.abs(leaders))
+
+
+def _small_svd(a: Array, *, is_full: bool) -> tuple[Array, Array, Array]:
+    if a.shape[0] < a.shape[1]:
+        v, s, uh = _small_svd(a.conj().T, is_full=is_full)
+        return uh.conj().T, s, v.conj().T
+    u, s, vh = np.linalg.svd(a, full_matrices=False)
+    phases = _phases(vh.conj().T)
+    u, vh = u * phases, vh * phases.conj()[:, None]
+    return np.hstack([u, np.linalg.qr(u, "complete").Q[:, len(s) :]]) if is_full else u, s, vh
+
+
 @rule
 def eigh(result: Shape, a: Array, *, lower: bool) -> Value:
     def decompose(a: Array) -> Sequence[Array]:
         triangle = np.tril(a) if lower else np.triu(a)
+        if is_small(a.shape):
+            values, vectors = np.linalg.eigh(np.asarray_chkfinite(triangle), "L" if lower else "U")
+            return vectors * _phases(vectors), values
         return scipy_linalg().eigh(triangle, lower=lower, driver="evd")[::-1]
 
     return _each(result, decompose, a)
@@ -46,7 +67,10 @@ def eigh(result: Shape, a: Array, *, lower: bool) -> Value:
 def svd(result: Shape, a: Array, *, vectors: str, algorithm: str) -> Value:
     def decompose(a: Array) -> Sequence[Array]:
         driver = "gesvd" if algorithm == "qr" else "gesdd"
-        u, s, vh = scipy_linalg().svd(a, vectors == "full", lapack_driver=driver)
+        if is_small(a.shape):
+            u, s, vh = _small_svd(np.asarray_chkfinite(a), is_full=vectors == "full")
+        else:
+            u, s, vh = scipy_linalg().svd(a, vectors == "full", lapack_driver=driver)
         return [s] if vectors == "none" else [s, u, vh]
 
     s, *bases = _each(result, decompose, a)

@@ -123,3 +123,41 @@ def householder_product(result: Shape, a: Array, taus: Array) -> Array:
         for j in reversed(range(taus.shape[-1])):
             _reflect(q[batch][j:], reflectors[batch][j + 1 :, j], taus[batch][j])
     return convert(q, result.element_type)
+
+
+@rule
+def apply_reflectors(
+    result: Shape, a: Array, taus: Array, b: Array, *, left_side: bool, transpose_a: str
+) -> Array:
+    reflectors, taus, steps = double(a), double(taus), range(taus.shape[-1])
+    x = np.array(double(b) if left_side else double(b).mT.conj())
+    is_adjoint = (transpose_a == "ADJOINT") == left_side
+    for batch in np.ndindex(a.shape[:-2]):
+        for j in steps if is_adjoint else reversed(steps):
+            tau = taus[batch][j]
+            _reflect(x[batch][j:], reflectors[batch][j + 1 :, j], tau.conj() if is_adjoint else tau)
+    return convert(x if left_side else x.mT.conj(), result.element_type)
+
+
+@rule
+def tridiagonal_solve(
+    result: Shape, below: Array, diagonal: Array, above: Array, b: Array
+) -> Array:
+    """As LAPACK's gtsv. Each row is kept from its diagonal on: three elements, and then b's."""
+    x, size = np.array(double(b)), b.shape[-2]
+    for batch in np.ndindex(b.shape[:-2]) if b.size else ():
+        bands = double(np.stack([below[batch], diagonal[batch], above[batch]], 1))
+        bands[-1, 2], bands[0] = 0, [*bands[0, 1:], 0]
+        rows = np.concatenate([bands, x[batch]], 1)
+        for i in range(size - 1):
+            sizes = np.abs(rows[i : i + 2, 0].real) + np.abs(rows[i : i + 2, 0].imag)
+            if sizes[1] > sizes[0]:
+                rows[[i, i + 1]] = rows[[i + 1, i]]
+            rows[i + 1] -= rows[i + 1, 0] / rows[i, 0] * rows[i]
+            rows[i + 1, :3] = [*rows[i + 1, 1:3], 0]
+        for i in reversed(range(size)):
+            known = x[batch][i + 1 : i + 3]
+            x[batch][i] = (rows[i, 3:] - rows[i, 1 : 1 + len(known)] @ known) / rows[i, 0]
+        if (rows[:, 0] == 0).any():
+            x[batch] = complex(np.nan, np.nan) if x.dtype.kind == "c" else np.nan
+    return convert(x, result.element_type)

@@ -1,5 +1,6 @@
 """Calls: of functions, which are inlined, and of the routines that hlox's own linalg declares."""
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -8,6 +9,7 @@ from typing import Any
 from mlir import ir
 
 from hlox_dialect import ops
+from hlox_dialect.declaration import OPS
 from hlox_dialect.element_types import S32, S64
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.graph import Function, Node
@@ -180,6 +182,25 @@ def _dft(
     ]
 
 
+def _matrix_routine(
+    inputs: Tensors,
+    targets: Tensors,
+    shapes: Sequence[Shape],
+    function: None,
+    op: str,
+    batch: int,
+    extents: Dims,
+    **flags: Any,
+) -> Tensors:
+    arrays, operands = iter(inputs), []
+    for number, operand in enumerate(OPS[op].operands):
+        rows, columns, parts = extents[3 * number : 3 * number + 3]
+        dims = (batch, rows, columns) if operand.name in ("a", "b") else (batch, rows)
+        operands += [x.reshape(*dims).node for x in itertools.islice(arrays, parts)]
+    node = ops.matrix_routine(*operands, name=op, is_complex=extents[2] == 2, **flags)
+    return [Tensor(x) for x in results(node)]
+
+
 def _call_out(
     importer: Importer,
     inputs: Tensors,
@@ -200,6 +221,7 @@ def _call_out(
 _ROUTINES: dict[str, Callable[..., Tensors]] = {
     "callout": _call_out,
     "dft": _dft,
+    "matrixroutine": _matrix_routine,
     "scan": _scan,
     "scatter": _scatter,
     "sort": _sort,

@@ -163,6 +163,21 @@ class TopK(Routine):
 
 
 @dataclass(eq=False, kw_only=True)
+class MatrixRoutine(Routine):
+    """A factorization or a solve on each matrix of a batch, as `hlo.matrix_routine` says."""
+
+    op: str
+    batch: int
+    #: For each operand and then each result, its rows, its columns and how many arrays hold it.
+    extents: Dims
+    lower: bool
+    left_side: bool
+    unit_diagonal: bool
+    transpose_a: str
+    vectors: str
+
+
+@dataclass(eq=False, kw_only=True)
 class CallOut(Routine):
     """A call of code that we do not generate. Each result has a target, which may be empty."""
 

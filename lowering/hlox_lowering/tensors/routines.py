@@ -10,6 +10,7 @@ from functools import partial
 
 from hlox_dialect.element_types import F32, F64, S32
 from hlox_dialect.graph import Node
+from hlox_dialect.ops.matrix_routines import whole_shapes
 from hlox_lowering.graph.running import looks_associative
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.elementwise import lower_function, total_order_key
@@ -17,6 +18,7 @@ from hlox_lowering.scalar.expr import Compare, Expr, bit_width, cast, compare, p
 from hlox_lowering.scalar.values import from_storage, resize, storage_type
 from hlox_lowering.structured.program import (
     Array,
+    MatrixRoutine,
     ScalarFunction,
     Scan,
     Scatter,
@@ -213,3 +215,23 @@ def topk(context: Context, node: Node) -> None:
         order = _ranking(context, [keys], None)
         context.generate(positions.dims, lambda at: order.at(*at), positions)
     context.generate(values.dims, _permuted(x, positions, len(dims) - 1), values)
+
+
+def matrix_routine(context: Context, node: Node) -> None:
+    operands, results = whole_shapes((x.shape for x in node.operands), node.attrs)
+    extents = (
+        number
+        for x in (*operands, *results)
+        for number in (*(*x.dims, 1)[1:3], 1 + x.element_type.is_complex)
+    )
+    flags = {key: x for key, x in node.attrs.items() if key not in ("name", "is_complex")}
+    context.emit(
+        MatrixRoutine(
+            tuple(map(context.array, node.operands)),
+            context.results(node),
+            op=node.attrs["name"],
+            batch=operands[0].dims[0],
+            extents=tuple(extents),
+            **flags,
+        )
+    )

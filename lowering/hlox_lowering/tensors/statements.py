@@ -158,5 +158,6 @@ _RULES: dict[str, Callable[[Context, Node], None]] = {
     "sort": routines.sort,
     "dft": fourier.dft,
     "topk": routines.topk,
+    "matrix_routine": routines.matrix_routine,
     **dict.fromkeys(reductions.REDUCTIONS, _reduction),
 }

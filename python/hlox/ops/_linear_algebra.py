@@ -119,5 +119,17 @@ def householder_product(a: Op, taus: Op) -> Op:
 
 
 @operation
+def apply_reflectors(
+    a: Op, taus: Op, b: Operand, left_side: bool = True, transpose_a: str = "NO_TRANSPOSE"
+) -> Op:
+    return emit(hlo.apply_reflectors, a, taus, b, left_side=left_side, transpose_a=transpose_a)
+
+
+@operation
+def tridiagonal_solve(below: Operand, diagonal: Operand, above: Operand, b: Operand) -> Op:
+    return emit(hlo.tridiagonal_solve, below, diagonal, above, b)
+
+
+@operation
 def fft(x: Op, fft_type: str, fft_length: Ints) -> Op:
     return emit(hlo.fft, x, fft_type=fft_type, fft_length=fft_length)

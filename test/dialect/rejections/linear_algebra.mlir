@@ -141,3 +141,27 @@ func.func @dft_bins(%arg0: tensor<2x5x3xf32>) -> tensor<f32> {
   %0 = "hlo.dft"(%arg0, %arg0) {bins = 11 : i64} : (tensor<2x5x3xf32>, tensor<2x5x3xf32>) -> tensor<f32>
   return %0 : tensor<f32>
 }
+
+// -----
+
+func.func @reflector_count(%arg0: tensor<5x3xf32>, %arg1: tensor<4xf32>, %arg2: tensor<5x2xf32>) -> tensor<f32> {
+  // expected-error @+1 {{'hlo.apply_reflectors' op needs at most one tau for each step of f32[5,3], got f32[4]}}
+  %0 = "hlo.apply_reflectors"(%arg0, %arg1, %arg2) {left_side = true, transpose_a = "ADJOINT"} : (tensor<5x3xf32>, tensor<4xf32>, tensor<5x2xf32>) -> tensor<f32>
+  return %0 : tensor<f32>
+}
+
+// -----
+
+func.func @reflected_rows(%arg0: tensor<5x3xf32>, %arg1: tensor<3xf32>, %arg2: tensor<3x2xf32>) -> tensor<f32> {
+  // expected-error @+1 {{'hlo.apply_reflectors' op b must have a's batch, and rows for its rows, got f32[5,3] and f32[3,2]}}
+  %0 = "hlo.apply_reflectors"(%arg0, %arg1, %arg2) {left_side = true, transpose_a = "ADJOINT"} : (tensor<5x3xf32>, tensor<3xf32>, tensor<3x2xf32>) -> tensor<f32>
+  return %0 : tensor<f32>
+}
+
+// -----
+
+func.func @diagonals(%arg0: tensor<4xf32>, %arg1: tensor<5xf32>, %arg2: tensor<5xf32>, %arg3: tensor<5x2xf32>) -> tensor<f32> {
+  // expected-error @+1 {{'hlo.tridiagonal_solve' op each diagonal needs an element for each row of f32[5,2], got f32[4], f32[5], f32[5]}}
+  %0 = "hlo.tridiagonal_solve"(%arg0, %arg1, %arg2, %arg3) : (tensor<4xf32>, tensor<5xf32>, tensor<5xf32>, tensor<5x2xf32>) -> tensor<f32>
+  return %0 : tensor<f32>
+}

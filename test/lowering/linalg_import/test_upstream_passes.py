@@ -83,6 +83,10 @@ PROGRAMS = {
         lambda x, n, p: (jnp.where(p, x * x, x), (n >> 1) // 3, (x > 0).any()),
         *("bf16[19]", "u8[19]", "pred[19]"),
     ),
+    "solve": (
+        lambda a, b: lax.linalg.triangular_solve(a, b, left_side=True, unit_diagonal=True),
+        *("c64[2,5,5]", "c64[2,5,1]"),
+    ),
     "complex": (lambda z: z * z.conj()[::-1], "c64[7]"),
 }
 

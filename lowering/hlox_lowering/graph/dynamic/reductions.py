@@ -175,6 +175,6 @@ def _topk(node: Node, x: Bounded) -> list[Bounded]:
 def _batched(node: Node, *xs: Bounded) -> list[Bounded]:
     inner = len(node.attrs["fft_length"]) if node.op == "fft" else 2
     sizes = smallest(x.sizes for x in xs)
-    if any(axis >= len(xs[0].dims) - inner for axis in sizes):
+    if any(axis >= max(len(x.dims) for x in xs) - inner for axis in sizes):
         raise refusal(node, "dynamic sizes except on batch axes")
     return remade(node, [x.data for x in xs], sizes)

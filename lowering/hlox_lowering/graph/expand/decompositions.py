@@ -9,7 +9,9 @@ from collections.abc import Sequence
 from hlox_dialect import ops
 from hlox_dialect.element_types import F32, S32
 from hlox_dialect.graph import Node
+from hlox_dialect.ops.decompositions import is_small
 from hlox_lowering.graph.expand.lapack import Out, Work, lapack
+from hlox_lowering.graph.expand.matrices import routine
 from hlox_lowering.graph.expand.rules import expands
 from hlox_lowering.graph.tensor import Tensor, elementwise, iota, where, zeros
 
@@ -60,6 +62,8 @@ def _letter(flag: bool, letters: str) -> str:
 
 @expands(ops.eigh)
 def eigh(node: Node, a: Tensor, *, lower: bool) -> list[Tensor]:
+    if is_small(a.dims):
+        return routine("eigh", a, lower=lower)
     a, n = _batch(a), a.dims[-1]
     arrays, converged = lapack(
         "heevd" if a.type.is_complex else "syevd",
@@ -78,6 +82,8 @@ def svd(node: Node, a: Tensor, *, vectors: str, algorithm: str) -> list[Tensor]:
     if not k:
         eyes = [(iota(x, len(x) - 2) == iota(x, len(x) - 1)).astype(a.type) for x in bases]
         return [zeros(node.shape.elements[0].dims, a.type.real), *eyes]
+    if is_small(a.dims):
+        return routine("svd", a, vectors=vectors)
     a, is_finite = _screened(_batch(a))
     job = {"none": "N", "thin": "S", "full": "A"}[vectors]
     u, vh = (Out(type, dims[-2:]) for dims in bases) if bases else (None, None)

@@ -19,6 +19,7 @@ from hlox_lowering.structured.program import (
     Array,
     CallOut,
     Constant,
+    MatrixRoutine,
     Program,
     While,
 )
@@ -74,6 +75,8 @@ class EntryWriter:
                 write_loops(out, step)
             elif isinstance(step, Group):
                 self.write_call(self.functions.call(step))
+            elif isinstance(step, MatrixRoutine):
+                self.write_call(self.functions.call_on_matrices(step))
             elif isinstance(step, CallOut):
                 self.write_call_out(step)
             elif isinstance(step.statement, While):

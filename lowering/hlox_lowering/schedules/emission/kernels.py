@@ -11,9 +11,11 @@ from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr, bit_width
 from hlox_lowering.schedules.emission.contraction import ContractionWriter
+from hlox_lowering.schedules.emission.matrices.kernel import MatrixKernel
 from hlox_lowering.schedules.emission.rows import RowsWriter
 from hlox_lowering.schedules.emission.stages import write_stage
 from hlox_lowering.schedules.emission.vector_writer import INTERNAL, Scratch, VectorWriter
+from hlox_lowering.schedules.form.matrices import MatrixProblem
 from hlox_lowering.schedules.form.plans import (
     ContractionPlan,
     Group,
@@ -23,8 +25,10 @@ from hlox_lowering.schedules.form.plans import (
 )
 from hlox_lowering.schedules.form.stage import ContractionStage, joined_sources
 from hlox_lowering.schedules.planning.kernels import plan_kernel
+from hlox_lowering.schedules.planning.matrices import plan_matrices
 from hlox_lowering.schedules.planning.threads import tasks_for
 from hlox_lowering.structured.locations import location_text
+from hlox_lowering.structured.program import MatrixRoutine
 from hlox_lowering.structured.writer import memref_type
 
 
@@ -43,7 +47,7 @@ class KernelFunctions:
         self.declarations: set[str] = set()
         #: The symbol of each distinct call out of compiled code.
         self.calls_out: dict[str, str] = {}
-        self._written: dict[Group, Call] = {}
+        self._written: dict[Group | MatrixProblem, Call] = {}
         self._stand_in = cache(lambda number, type, dims: Array(type, dims))
 
     def call(self, group: Group) -> Call:
@@ -70,6 +74,22 @@ class KernelFunctions:
             )
         written = self._written[general]
         info = replace(written.info, sources=sources)
+        return Call(arrays, tuple(map(replace, written.scratch)), info)
+
+    def call_on_matrices(self, routine: MatrixRoutine) -> Call:
+        problem, arrays = MatrixProblem.of(routine), routine.inputs + routine.results
+        if problem not in self._written:
+            plan, symbol = (
+                plan_matrices(problem, self.options),
+                f"{problem.op}_{len(self._written)}",
+            )
+            kernel = MatrixKernel(plan, [replace(x) for x in arrays], symbol, self.options)
+            self.declarations |= kernel.functions
+            touched = sum(array.nbytes for array in arrays)
+            info = KernelInfo(symbol, problem.op, plan.flops, touched, (), plan.threads > 1)
+            self._written[problem] = Call((), tuple(kernel.scratch), info)
+        written = self._written[problem]
+        info = replace(written.info, sources=routine.source)
         return Call(arrays, tuple(map(replace, written.scratch)), info)
 
     def _write(self, group: Group, arrays: tuple[Array, ...], sources: Sources) -> Call:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.schedules.form.stage import Stage
-from hlox_lowering.structured.program import CallOut, Switch, While
+from hlox_lowering.structured.program import CallOut, MatrixRoutine, Switch, While
 
 #: The name of the column loop of a factor that has been packed beforehand.
 PACKED_COLUMN = "packed_column"
@@ -165,7 +165,9 @@ class BlockPlan:
     """A block's temporaries and its steps: kernels, stages in line, calls and control flow."""
 
     temporaries: list[Array] = field(default_factory=list)
-    steps: "list[Group | Stage | ControlPlan | CallOut]" = field(default_factory=list)
+    steps: "list[Group | Stage | ControlPlan | CallOut | MatrixRoutine]" = field(
+        default_factory=list
+    )
 
 
 @dataclass

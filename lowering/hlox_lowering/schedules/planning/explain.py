@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr
+from hlox_lowering.schedules.form.matrices import BatchPlan, BlockedPlan, MatrixPlan, MatrixProblem
 from hlox_lowering.schedules.form.normalize import normalized
 from hlox_lowering.schedules.form.plans import (
     PACKED_COLUMN,
@@ -25,9 +26,10 @@ from hlox_lowering.schedules.form.stage import (
 from hlox_lowering.schedules.planning.fourier import lane_count, radices
 from hlox_lowering.schedules.planning.kernels import plan_kernel
 from hlox_lowering.schedules.planning.loops import plain_loops, plan_loops
+from hlox_lowering.schedules.planning.matrices import plan_matrices
 from hlox_lowering.schedules.planning.scans import plan_scan
 from hlox_lowering.schedules.planning.tiling import plan_contraction
-from hlox_lowering.structured.program import CallOut, While
+from hlox_lowering.structured.program import CallOut, MatrixRoutine, While
 
 
 def explain(plan: BlockPlan, options: Options) -> Iterator[str]:
@@ -37,6 +39,8 @@ def explain(plan: BlockPlan, options: Options) -> Iterator[str]:
             yield f"inline {_stage(step, options, in_registers=True)}"
         elif isinstance(step, Group):
             yield from _kernel(step, options)
+        elif isinstance(step, MatrixRoutine):
+            yield _matrices(plan_matrices(MatrixProblem.of(step), options))
         elif isinstance(step, CallOut):
             yield f"call {step.kind} {step.target!r}: {step.signature}"
         else:
@@ -113,6 +117,16 @@ def _lanes(var: Expr | None, width: int) -> str:
 
 def _blocks(blocks: Blocks | None) -> str:
     return f" summed={blocks.trips}" if blocks else ""
+
+
+def _matrices(plan: MatrixPlan) -> str:
+    head = f"kernel {plan.problem.op}: threads={plan.threads}"
+    if isinstance(plan, BatchPlan):
+        return f"{head} lanes={plan.lanes}{' unrolled' * plan.is_unrolled}"
+    assert isinstance(plan, BlockedPlan)
+    words = [f"tile={plan.tile_rows}x{plan.panel} block={plan.block}"]
+    words += [f"strips={plan.strips}"] * plan.problem.has_right_sides
+    return " ".join([head, *words, *["in-place"] * (not plan.packs), *["shared"] * plan.is_shared])
 
 
 def _loop(var: Expr) -> str:

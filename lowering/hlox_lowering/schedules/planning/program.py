@@ -18,6 +18,7 @@ from hlox_lowering.structured.program import (
     CallOut,
     Constant,
     Empty,
+    MatrixRoutine,
     Nest,
     Program,
     Routine,
@@ -35,6 +36,9 @@ _LARGEST_INLINE_STAGE = 600
 _MOST_INLINE_POINTS = 4800
 _INLINE_ALLOWANCE = 5000
 
+#: What ends a run of stages.
+Barrier = While | Switch | CallOut | MatrixRoutine
+
 
 def plan_program(program: Program, options: Options) -> ProgramPlan:
     planner = _Planner(program, options)
@@ -42,7 +46,7 @@ def plan_program(program: Program, options: Options) -> ProgramPlan:
     return ProgramPlan(body, planner.constants, planner.used, planner.passed)
 
 
-def _used(statement: While | Switch | CallOut) -> set[Array]:
+def _used(statement: Barrier) -> set[Array]:
     inside = (s for block in blocks_of(statement) for s in walk(block))
     return {*read(statement), *(array for s in (statement, *inside) for array in defined(s))}
 
@@ -74,9 +78,9 @@ class _Planner:
     def block(self, block: Block, hoisting: Hoisting | None) -> BlockPlan:
         block = with_calls_on_copies(block, self.constants, hoisting) if hoisting else block
         plan = BlockPlan([s.result for s in block.statements if isinstance(s, Empty)])
-        runs: list[list[Stage] | While | Switch | CallOut] = [[]]
+        runs: list[list[Stage] | Barrier] = [[]]
         for statement in block.statements:
-            if isinstance(statement, While | Switch | CallOut):
+            if isinstance(statement, Barrier):
                 runs += [statement, []]
             elif isinstance(statement, Nest | Routine) and isinstance(runs[-1], list):
                 runs[-1].append(stage_of(statement))
@@ -90,7 +94,7 @@ class _Planner:
             if isinstance(run, list):
                 local = {x for x in arrays & declared if users[x] == 1 and x not in self.used}
                 self.run(plan, run, local, hoisting)
-            elif isinstance(run, CallOut):
+            elif isinstance(run, CallOut | MatrixRoutine):
                 plan.steps.append(run)
                 self.passed |= arrays
                 self.used |= arrays

@@ -153,17 +153,22 @@ def _rows_and_columns(matrix: Node) -> tuple[Node, Node]:
     return iota(matrix.shape, matrix.shape.rank - 2), iota(matrix.shape, matrix.shape.rank - 1)
 
 
+def _diagonal(a: Node) -> Node:
+    *batch, rows, columns = a.shape.dims
+    end = max(min(rows, columns) * (columns + 1) - columns, 0)
+    flat, whole = ops.reshape(a, sizes=(*batch, rows * columns)), len(batch)
+    return ops.slice_(
+        flat, starts=[0] * (whole + 1), limits=[*batch, end], strides=[*[1] * whole, columns + 1]
+    )
+
+
 def _info(failed: Node) -> Node:
-    """LAPACK's status: the first place on the diagonal that failed, counted from 1, or else 0."""
-    rows, columns = _rows_and_columns(failed)
-    rank, none = failed.shape.rank, 2**31 - 1
-    on_diagonal = ops.and_(failed, compare(rows, "EQ", columns))
-    places = ops.select(on_diagonal, ops.add(rows, filled(1, rows.shape)), filled(none, rows.shape))
+    """LAPACK's status: the first step that failed, counted from 1, or else 0."""
+    axis, none = failed.shape.rank - 1, 2**31 - 1
+    steps = iota(failed.shape, axis)
+    places = ops.select(failed, ops.add(steps, filled(1, steps.shape)), filled(none, steps.shape))
     first = ops.reduce(
-        places,
-        scalar(none, S32),
-        dimensions=(rank - 2, rank - 1),
-        to_apply=reducer(ops.minimum, S32),
+        places, scalar(none, S32), dimensions=(axis,), to_apply=reducer(ops.minimum, S32)
     )
     return ops.remainder(first, filled(none, first.shape))
 
@@ -172,7 +177,8 @@ def _info(failed: Node) -> Node:
 def _getrf(instruction: Instruction) -> Node:
     both = ops.lu(*instruction.exactly(1))
     factors, pivots = (ops.get_tuple_element(both, index=index) for index in range(2))
-    info = _info(compare(factors, "EQ", filled(0, factors.shape)))
+    diagonal = _diagonal(factors)
+    info = _info(compare(diagonal, "EQ", filled(0, diagonal.shape)))
     return ops.tuple_(factors, ops.add(pivots, filled(1, pivots.shape)), info)
 
 
@@ -182,7 +188,8 @@ def _potrf(instruction: Instruction) -> Node:
     factor = ops.cholesky(a, lower=lower, partial=True)
     rows, columns = _rows_and_columns(a)
     in_place = ops.select(compare(rows, "GE" if lower else "LE", columns), factor, a)
-    return ops.tuple_(in_place, _info(compare(factor, "NE", factor)))
+    diagonal = _diagonal(factor)
+    return ops.tuple_(in_place, _info(compare(diagonal, "NE", diagonal)))
 
 
 @implements(*lapack_targets("trsm"))

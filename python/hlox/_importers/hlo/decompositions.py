@@ -20,11 +20,11 @@ from hlox_dialect.shape import Shape
 #: These have no opcode in XLA, so they are printed as `hlox.NAME`, with their attributes as JSON.
 OWN_OPS = (
     "eigh", "svd", "eig", "schur", "hessenberg", "tridiagonal", "pivoted_qr",
-    "call_out", "end_effects",
+    "apply_reflectors", "tridiagonal_solve", "matrix_routine", "call_out", "end_effects",
 )  # fmt: skip
 
 
-@implements(*(f"hlox.{name}" for name in OWN_OPS))
+@implements(*(f"hlox.{name}" for name in (*OWN_OPS, "cholesky")))
 def _own_op(instruction: Instruction) -> Node:
     text = unquoted(instruction.attributes.get("backend_config", "{}"))
     try:
@@ -135,3 +135,26 @@ def _sytrd(instruction: Instruction) -> Node:
 def _geqp3(instruction: Instruction) -> Node:
     packed, order, taus = _parts(ops.pivoted_qr(*instruction.exactly(2)))
     return ops.tuple_(packed, ops.add(order, filled(1, order.shape)), taus)
+
+
+@implements(*lapack_targets("ormqr", "unmqr"))
+def _ormqr(instruction: Instruction) -> Node:
+    config = instruction.attributes.get("backend_config", "")
+    flags = dict(re.findall(r"\b(left|transpose) = (true|false)", config))
+    if len(flags) != 2:
+        raise InvalidArgument(
+            f"the backend_config of {instruction.opcode} needs left and transpose"
+        )
+    return ops.apply_reflectors(
+        *instruction.exactly(3),
+        left_side=flags["left"] == "true",
+        transpose_a="ADJOINT" if flags["transpose"] == "true" else "NO_TRANSPOSE",
+    )
+
+
+@implements(*lapack_targets("gtsv"))
+def _gtsv(instruction: Instruction) -> Node:
+    x = ops.tridiagonal_solve(*instruction.exactly(4))
+    *batch, rows, columns = x.shape.dims
+    info = _info(ops.reshape(x, sizes=(*batch, rows * columns)))
+    return ops.tuple_(*(_unused(instruction, position) for position in range(3)), x, info)

@@ -103,7 +103,7 @@ class _Printer:
                 if node.op == "custom_call"
                 else (node.shape, _attributes(node))
             )
-            opcode = "custom-call" if node.op in _CUSTOM_CALLS else node.op.replace("_", "-")
+            opcode = "custom-call" if "custom_call_target" in attrs else node.op.replace("_", "-")
             listed = "".join(f", {key}={self.value(x)}" for key, x in attrs.items())
             root = "ROOT " if node is function.root else ""
             lines.append(f"  {root}{names[node]} = {shape} {opcode}({inside}){listed}\n")
@@ -166,7 +166,7 @@ def _attributes(node: Node) -> Attributes:
     attrs = {key: value for key, value in node.attrs.items() if key not in _IMPLIED}
     if node.op in _SPELLINGS:
         return _SPELLINGS[node.op](**attrs)
-    if node.op in OWN_OPS:
+    if node.op in OWN_OPS or attrs.get("partial"):  # XLA keeps no part of a factor that fails.
         attrs.pop("shapes", None)
         return {
             "custom_call_target": f'"hlox.{node.op}"',
@@ -178,7 +178,7 @@ def _attributes(node: Node) -> Attributes:
         keys = "true_computation", "false_computation"
         return dict(zip(keys, attrs["branch_computations"], strict=True))
     if node.op == "cholesky":
-        attrs.pop("partial", None)  # XLA's keeps no part of a factor that fails.
+        attrs.pop("partial", None)
     if node.op == "map":
         attrs["dimensions"] = tuple(range(node.shape.rank))
     if "dimension" in attrs:

@@ -1,0 +1,1 @@
+"""Kernels that factor matrices and solve with them."""

@@ -1,0 +1,225 @@
+"""Blocked Cholesky, LU and triangular solves."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from hlox_lowering.scalar.expr import compare, constant, select
+from hlox_lowering.scalar.index import Index, as_index
+from hlox_lowering.schedules.emission.matrices.blocked import Blocked
+from hlox_lowering.schedules.emission.matrices.numbers import (
+    Number,
+    choose,
+    divider,
+    larger,
+    pivot_root,
+)
+from hlox_lowering.schedules.emission.matrices.procedure import (
+    as_integer,
+    least,
+    quotient,
+)
+from hlox_lowering.schedules.emission.matrices.tiles import Finish
+from hlox_lowering.schedules.emission.matrices.views import (
+    View,
+    as_lower_from_left,
+    as_upper,
+    clear,
+    copy,
+)
+
+Phases = Sequence[tuple[int, Callable[[Index], None]]]
+
+
+def _unit_diagonal(row: Index) -> Finish:
+    return lambda x: x
+
+
+def _divided(a: View, row: Index) -> Finish:
+    return divider(a[row, row])
+
+
+class Cholesky(Blocked):
+    """Makes the upper factor, so that vectors run along its rows."""
+
+    def phases(self) -> Phases:
+        count = self.block_count
+        self.blocks = self.team.shared(count * (count + 1) // 2 * self.block, self.block)
+        return [(count, self.factor_block)]
+
+    def column(self, number: Index) -> View:
+        """A block of columns, down to the diagonal."""
+        return self.blocks.at(quotient(number * (number + 1), 2) * self.block)
+
+    def factor_block(self, number: Index) -> None:
+        out, tiles, block, width = self.out, self.tiles, self.block, self.plan.width
+        a, result = (as_upper(self.problem, x) for x in self.views)
+        own, (first, columns) = self.column(number), self.span(number, self.steps)
+        padded, bottom = self.padded(columns), first + columns
+        with out.when_less(columns, padded):
+            clear(own.at(0, padded - self.panel), bottom, self.panel, width)
+            clear(own.at(bottom), padded - columns, padded, width)
+        copy(own, a.at(0, first), bottom, columns, width, a)
+        for earlier in out.loop(0, number):
+            self.team.wait_for(earlier)
+            top, lower = earlier * block, self.column(earlier).adjoint()
+            for k in out.loop(0, top, block):
+                tiles.subtract_product(own.at(top), lower.at(0, k), own.at(k), block, padded, block)
+            corner = lower.at(0, top)
+            real = replace(corner, arrays=corner.arrays[:1])
+            tiles.substitute(own.at(top), corner, block, padded, partial(_divided, real))
+        for k in out.loop(0, first, block):
+            for c in out.loop(0, padded, self.panel):
+                factors = own.at(k).adjoint(), own.at(k, c)
+                tiles.subtract_product(
+                    own.at(first, c), *factors, c + self.panel, self.panel, block
+                )
+        self.factor_corner(own.at(first), columns, padded)
+        self.team.announce(number)
+        copy(result.at(0, first), own, bottom, columns, width, result)
+        self.clear_below(result, bottom, first, columns)
+
+    def factor_corner(self, corner: View, size: Index, padded: Index) -> None:
+        out, tiles, rows = self.out, self.tiles, self.plan.tile_rows
+        for i in out.loop(0, size, rows):
+            left = quotient(i, self.panel) * self.panel
+            factors = corner.at(0, i).adjoint(), corner.at(0, left)
+            tiles.subtract_product(corner.at(i, left), *factors, rows, padded - left, i)
+            tile = corner.at(i, i)
+            upper = {(r, c): tile[r, c] for c in range(rows) for r in range(c + 1)}
+            for r, c in list(upper):
+                for k in range(r):
+                    upper[r, c] = upper[r, c].minus_product(upper[k, r].conj(), upper[k, c])
+                upper[r, c] = (
+                    divider(upper[r, r])(upper[r, c]) if r < c else pivot_root(upper[r, c].re)
+                )
+            triangle = [[upper[k, r].conj() for k in range(r)] for r in range(rows)]
+            finishes = [divider(upper[r, r]) for r in range(rows)]
+            tiles.solve_tile(corner.at(i, left), triangle, finishes, padded - left)
+            for r in range(rows):
+                tile[r, r] = upper[r, r]
+        for i in out.loop(0, size):
+            left = quotient(i, self.panel) * self.panel
+            clear(corner.at(i), 1, left, self.plan.width)
+            pairs = zip(
+                tiles.columns_where("slt", i - left), tiles.row(corner.at(0, left), i), strict=True
+            )
+            tiles.set_row(corner.at(0, left), i, [choose(m, x.like(0), x) for m, x in pairs])
+
+    def clear_below(self, result: View, top: Index, first: Index, columns: Index) -> None:
+        """Zeroes the other triangle beside a block, along the result's memory."""
+        part, rows, width = result.at(top, first), self.steps - top, self.plan.width
+        if self.problem.lower:
+            part, rows, columns = part.transpose(), columns, rows
+        for i in self.out.loop(0, rows):
+            for j, count in self.out.pieces(columns, width, self.steps):
+                part.store(i, j, part.constant(0), width, count)
+
+
+class Lu(Blocked):
+    """A block keeps the order that its rows had when it was factored, until all are done."""
+
+    def phases(self) -> Phases:
+        self.a, self.result, self.pivots = self.views
+        self.column = self.reserve_blocks()
+        return [(self.block_count, self.factor_block), (self.block_count, self.store_block)]
+
+    def swap(self, block: View, i: Index, j: Index, columns: Index) -> None:
+        for c in self.out.loop(0, columns, self.panel):
+            panel = block.at(0, c)
+            x, y = self.tiles.row(panel, i), self.tiles.row(panel, j)
+            self.tiles.set_row(panel, i, y)
+            self.tiles.set_row(panel, j, x)
+
+    def swap_as_pivoted(self, block: View, first: Index, stop: Index, columns: Index) -> None:
+        for i in self.out.loop(first, least(stop, self.steps)):
+            self.swap(block, i, self.out.position(self.pivots[i, 0].re), columns)
+
+    def eliminate(self, x: View, lower: View, top: Index, depth: Index, columns: Index) -> None:
+        rows = self.height - top
+        self.tiles.eliminate(
+            x.at(top), lower.at(top), rows, least(depth, rows), columns, _unit_diagonal
+        )
+
+    def factor_block(self, number: Index) -> None:
+        out, own, (first, columns) = (
+            self.out,
+            self.column(number),
+            self.span(number, self.a.columns),
+        )
+        padded = self.padded(columns)
+        self.load(own, self.a, first, columns)
+        for earlier in out.loop(0, least(number, -(-self.steps // self.block))):
+            self.team.wait_for(earlier)
+            top = earlier * self.block
+            self.swap_as_pivoted(own, top, top + self.block, padded)
+            self.eliminate(own, self.column(earlier), top, self.block, padded)
+        with out.when_less(first, self.steps):
+            for c in out.loop(0, padded, self.panel):
+                self.eliminate(own.at(0, c), own, first, c, self.panel)
+                with out.when_less(first + c, self.steps):
+                    self.factor_panel(own, c, first + c, padded)
+        self.team.announce(number)
+
+    def factor_panel(self, block: View, left: Index, top: Index, columns: Index) -> None:
+        """One pass down the rows for each column, which also finds the next pivot."""
+        out, tiles, panel = self.out, self.tiles, block.at(0, left)
+        best, chosen = out.cell(constant(-1, tiles.integer)), out.cell(as_index(top))
+
+        def consider(i: Index, x: Number) -> None:
+            so_far = best.value
+            chosen.value = select(compare("sgt", x.size(), so_far), as_index(i), chosen.value)
+            best.value = larger(x.size(), so_far)
+
+        for i in out.loop(top, self.a.rows):
+            consider(i, panel[i, 0])
+        for j in out.loop(0, least(self.panel, self.steps - top)):
+            row, other = top + j, chosen.value
+            self.pivots[row, 0] = Number(as_integer(other, "i32"))
+            pivot, pivot_row = panel[other, j], tiles.row(panel, other)
+            self.swap(block, row, other, columns)
+            divide = divider(choose(pivot.is_zero(), pivot.like(1), pivot))
+            right = list(tiles.columns_where("sgt", j))
+            best.value = constant(-1, tiles.integer)
+            for i in out.loop(row + 1, self.a.rows):
+                factor = divide(panel[i, j])
+                tiles.subtract_from_row(panel, i, factor, pivot_row, right)
+                consider(i, panel[i, least(j + 1, self.panel - 1)])
+                panel[i, j] = factor
+
+    def store_block(self, number: Index) -> None:
+        for other in self.out.loop(0, self.block_count):
+            self.team.wait_for(other)
+        own, (first, columns) = self.column(number), self.span(number, self.a.columns)
+        self.swap_as_pivoted(own, first + self.block, self.steps, self.padded(columns))
+        self.store(self.result, own, first, columns)
+
+
+class TriangularSolve(Blocked):
+    def phases(self) -> Phases:
+        self.a, self.b, self.x = as_lower_from_left(self.problem, *self.views)
+        if not self.plan.packs:
+            self.height = self.steps
+            self.column = lambda number: self.a.at(0, number * self.block)
+            return [(self.plan.strips, self.solve_strip)]
+        self.column = self.reserve_blocks()
+        return [(self.block_count, self.pack_block), (self.plan.strips, self.solve_strip)]
+
+    def pack_block(self, number: Index) -> None:
+        first, columns = self.span(number, self.steps)
+        self.load(self.column(number), self.a, first, columns, top=first)
+        self.team.announce(number)
+
+    def solve_strip(self, number: Index) -> None:
+        x, (first, columns) = self.team.private(self.height, self.strip_width), self.strip(number)
+        self.load(x, self.b, first, columns)
+        for block in self.out.loop(0, -(-self.steps // self.block)):
+            if self.plan.packs:
+                self.team.wait_for(block)
+            top, depth = self.span(block, self.height)
+            lower = self.column(block).at(top)
+            finish = _unit_diagonal if self.problem.unit_diagonal else partial(_divided, lower)
+            self.tiles.eliminate(
+                x.at(top), lower, self.height - top, depth, self.padded(columns), finish
+            )
+        self.store(self.x, x, first, columns)

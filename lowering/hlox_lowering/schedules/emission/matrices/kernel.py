@@ -1,0 +1,162 @@
+"""The function of a factorization or a solve: its scratch, and how threads share the work."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from hlox_dialect.aligned import ALIGNMENT
+from hlox_lowering.options import Options
+from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Array
+from hlox_lowering.scalar.expr import constant
+from hlox_lowering.scalar.index import Index
+from hlox_lowering.schedules.emission.matrices.across_batch import write_group
+from hlox_lowering.schedules.emission.matrices.blocked import Blocked, Team
+from hlox_lowering.schedules.emission.matrices.elimination import Cholesky, Lu, TriangularSolve
+from hlox_lowering.schedules.emission.matrices.householder import Qr, ReflectorProduct
+from hlox_lowering.schedules.emission.matrices.procedure import (
+    ProcedureWriter,
+    as_integer,
+    is_less,
+    least,
+    quotient,
+    rounded_up,
+)
+from hlox_lowering.schedules.emission.matrices.views import View
+from hlox_lowering.schedules.emission.vector_writer import INTERNAL
+from hlox_lowering.schedules.form.matrices import BatchPlan, BlockedPlan, MatrixPlan
+from hlox_lowering.schedules.planning.threads import tasks_for
+from hlox_lowering.structured.writer import memref_type
+
+_BLOCKED: dict[str, Callable[[BlockedPlan, Sequence[View], Team], Blocked]] = {
+    "cholesky": Cholesky,
+    "lu": Lu,
+    "triangular_solve": TriangularSolve,
+    "qr": Qr,
+    "apply_reflectors": ReflectorProduct,
+    "householder_product": ReflectorProduct,
+}
+#: A team's counters: the units taken, the matrix in hand, and then one for each block.
+_TAKEN, _MATRIX, _ANNOUNCED = range(3)
+#: Threads' scratch starts this far apart at least, since CPUs fetch cache lines in pairs.
+_APART = 2 * ALIGNMENT
+
+
+class MatrixKernel:
+    """Writes the functions. The first, `symbol`, takes the arrays and then `scratch`."""
+
+    def __init__(
+        self, plan: MatrixPlan, arrays: Sequence[Array], symbol: str, options: Options
+    ) -> None:
+        self.plan, self.problem, self.arrays, self.symbol = plan, plan.problem, arrays, symbol
+        self.out = out = ProcedureWriter(options, symbol)
+        out.arrays.update((array, f"%arg{number}") for number, array in enumerate(arrays))
+        self.scratch: list[Array] = []
+        self.task: Index = out.variable("%task", 1 << 31) if plan.threads > 1 else 0
+        self.worker: Index = out.variable("%worker", plan.threads) if plan.threads > 1 else 0
+        if isinstance(plan, BatchPlan):
+            self.write_across_batch(plan)
+        elif isinstance(plan, BlockedPlan) and plan.is_shared:
+            self.write_for_team(plan)
+        elif isinstance(plan, BlockedPlan):
+            self.write_matrix_by_matrix(plan)
+        self.functions = out.declarations
+
+    def views(self, matrix: Index) -> list[View]:
+        arrays = iter(self.arrays)
+        return [
+            View(
+                self.out, tuple(next(arrays) for _ in range(parts)), rows, columns, (columns, 1)
+            ).at(matrix * rows)
+            for rows, columns, parts in self.problem.extents
+        ]
+
+    def new_array(self, type: str, size: int) -> Array:
+        self.scratch.append(Array(type, (size,)))
+        self.out.arrays[self.scratch[-1]] = f"%scratch{len(self.scratch)}"
+        return self.scratch[-1]
+
+    def reserve(
+        self, types: Sequence[str], rows: int, columns: int, lanes: int = 1, *, each: bool = True
+    ) -> View:
+        """A row-major matrix: one for each thread, or one for all."""
+        size, offset = rows * columns * lanes, index.as_index(0)
+        if isinstance(self.plan, BatchPlan) and self.plan.is_unrolled:
+            arrays = [self.out.stack_array(type, size) for type in types]
+        else:
+            size = rounded_up(size, _APART // Array(types[0], ()).itemsize)
+            arrays = [self.new_array(x, size * (self.plan.threads if each else 1)) for x in types]
+            offset = index.scale(self.worker, size * each)
+        return View(self.out, tuple(arrays), rows, columns, (columns * lanes, lanes), offset, lanes)
+
+    def share_out(self, count: int, write: Callable[[Index], None]) -> None:
+        """Makes the kernel a loop over independent pieces of work."""
+        tasks = min(count, tasks_for(self.plan.threads, self.out.target))
+        start, stop = (quotient((self.task + n) * count, tasks) for n in (0, 1))
+        for number in self.out.loop(start, stop):
+            write(number)
+        self.finish(self.symbol, tasks)
+
+    def write_across_batch(self, plan: BatchPlan) -> None:
+        batch, lanes = self.problem.batch, plan.lanes
+
+        def group(number: Index) -> None:
+            # The last group is moved back to end with the batch, and repeats a few matrices.
+            write_group(plan, self.views(least(number * lanes, batch - lanes)), self.reserve)
+
+        self.share_out(-(-batch // lanes), group)
+
+    def write_matrix_by_matrix(self, plan: BlockedPlan) -> None:
+        own = partial(self.reserve, [self.problem.type] * self.problem.a.parts)
+        alone = Team(own, own, lambda _: None, lambda _: None)
+
+        def matrix(number: Index) -> None:
+            for count, write in _BLOCKED[self.problem.op](plan, self.views(number), alone).phases():
+                for unit in self.out.loop(0, count):
+                    write(unit)
+
+        self.share_out(self.problem.batch, matrix)
+
+    def write_for_team(self, plan: BlockedPlan) -> None:
+        """A task takes the next unit, whatever its own number. So a unit only ever waits for
+        one that a running thread has taken, however few threads the pool can spare."""
+        out, own = self.out, partial(self.reserve, [self.problem.type] * self.problem.a.parts)
+        blocks = -(-max(self.problem.a.columns, self.problem.steps) // plan.block)
+        counters = self.new_array("i64", _ANNOUNCED + blocks)
+
+        def announce(number: Index) -> None:
+            out.add_atomically(counters, number + _ANNOUNCED, 1)
+
+        team = Team(
+            partial(own, each=False),
+            own,
+            lambda n: out.wait_for(counters, n + _ANNOUNCED),
+            announce,
+        )
+        views = self.views(out.position(out.fetch(counters.at(_MATRIX))))
+        unit, units = out.position(out.add_atomically(counters, _TAKEN, 1)), 0
+        for count, write in _BLOCKED[self.problem.op](plan, views, team).phases():
+            with out.when(is_less(units - 1, unit) & is_less(unit, units + count)):
+                write(unit - units)
+            units += count
+        self.finish(f"{self.symbol}_team", units)
+
+        def each_matrix() -> None:
+            for matrix in out.loop(0, self.problem.batch):
+                for at in out.loop(0, counters.size):
+                    out.store(counters.at(at), constant(0, "i64"))
+                out.store(counters.at(_MATRIX), as_integer(matrix, "i64"))
+                out.call(f"{self.symbol}_team", [*self.arrays, *self.scratch])
+
+        out.define(self.symbol, out.parameters([*self.arrays, *self.scratch]), each_matrix)
+
+    def finish(self, name: str, tasks: int) -> None:
+        """Makes what is written a function, or the task of one that runs on the pool."""
+        out, arrays, threads = self.out, [*self.arrays, *self.scratch], self.plan.threads
+        parameters = out.parameters(arrays)
+        if threads > 1:
+            launch = f"hlox.task = @{name}_task, hlox.tasks = {tasks}, hlox.threads = {threads}"
+            types = ", ".join(map(memref_type, arrays))
+            out.declarations.add(f"func.func private @{name}({types}) attributes {{{launch}}}")
+            name, parameters = f"{name}_task", [*parameters, "%task: index", "%worker: index"]
+        head = f"func.func private @{name}({', '.join(parameters)}) {INTERNAL} {{"
+        out.declarations.add("\n".join([head, *out.prologue, *out.lines, "return", "}"]))

@@ -1,0 +1,124 @@
+"""The products and substitutions on register tiles in which blocked algorithms spend their time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from hlox_lowering.scalar.expr import Expr, bit_width, compare
+from hlox_lowering.scalar.index import Index
+from hlox_lowering.schedules.emission.matrices.numbers import Number, choose
+from hlox_lowering.schedules.emission.matrices.procedure import ProcedureWriter, as_integer
+from hlox_lowering.schedules.emission.matrices.views import View
+from hlox_lowering.schedules.form.lanes import as_integers, lanes
+from hlox_lowering.schedules.form.matrices import BlockedPlan
+
+#: What is done to a row of unknowns once the rows above are taken from it.
+Finish = Callable[[Number], Number]
+
+_MOST_UNROLLED_STEPS = 4
+
+
+class Tiles:
+    """Columns come in whole panels, and depths in whole tiles of rows."""
+
+    def __init__(self, out: ProcedureWriter, plan: BlockedPlan) -> None:
+        self.out, self.width, self.rows, self.panel = out, plan.width, plan.tile_rows, plan.panel
+        self.integer = f"i{bit_width(plan.problem.type)}"
+        #: Where the vectors of a panel start.
+        self.starts = range(0, plan.panel, plan.width)
+
+    def row(self, panel: View, i: Index) -> list[Number]:
+        return [panel.load(i, start, self.width) for start in self.starts]
+
+    def set_row(self, panel: View, i: Index, vectors: Sequence[Number]) -> None:
+        for start, vector in zip(self.starts, vectors, strict=True):
+            panel.store(i, start, vector, self.width)
+
+    def columns_where(self, predicate: str, column: Index) -> Iterator[Expr]:
+        """For each vector of a panel, how the numbers of its columns compare with one."""
+        for start in self.starts:
+            numbers = as_integers(lanes(self.width), self.integer) + start
+            yield compare(predicate, numbers, as_integer(column, self.integer))
+
+    def subtract_from_row(
+        self, panel: View, i: Index, factor: Number, other: Sequence[Number], where: Sequence[Expr]
+    ) -> None:
+        triples = zip(where, self.row(panel, i), other, strict=True)
+        self.set_row(panel, i, [choose(m, x.minus_product(factor, y), x) for m, x, y in triples])
+
+    def subtract_product(
+        self, c: View, a: View, b: View, rows: Index, columns: Index, depth: Index
+    ) -> None:
+        """c -= a b. The elements of a are read one by one, so it may lie any way."""
+        out, views = self.out, (c, a, b)
+
+        def product(*numbers: Index) -> None:
+            c, a, b = (replace(x, offset=at) for x, at in zip(views, numbers, strict=False))
+            rows, columns, depth = numbers[len(views) :]
+            with out.when_less(0, depth):
+                for i, height in out.pieces(rows, self.rows, a.rows):
+                    for j in out.loop(0, columns, self.panel):
+                        self._subtract_tile(c.at(i, j), a.at(i), b.at(0, j), height, depth)
+
+        key = a.rows % self.rows, *((x.arrays, x.strides, x.is_conjugated) for x in views)
+        arrays = [array for view in views for array in view.arrays]
+        out.call_shared(key, product, arrays, [*(x.offset for x in views), rows, columns, depth])
+
+    def _subtract_tile(self, c: View, a: View, b: View, height: int, depth: Index) -> None:
+        out, unroll = self.out, min(self.rows, _MOST_UNROLLED_STEPS)
+        cells = [[out.cell(c.constant(0), self.width) for _ in self.starts] for _ in range(height)]
+        for k in out.loop(0, depth, unroll):
+            sums = [[cell.get() for cell in row] for row in cells]
+            scalars, vectors = a.at(0, k), b.at(k)
+            for step in range(unroll):
+                row = self.row(vectors, step)
+                for i in range(height):
+                    x = scalars[i, step]
+                    pairs = zip(sums[i], row, strict=True)
+                    sums[i] = [total.plus_product(x, y).map(out.pin) for total, y in pairs]
+            for own, totals in zip(cells, sums, strict=True):
+                for cell, total in zip(own, totals, strict=True):
+                    cell.set(total)
+        for i, own in enumerate(cells):
+            self.set_row(
+                c, i, [x - cell.get() for x, cell in zip(self.row(c, i), own, strict=True)]
+            )
+
+    def substitute(
+        self, x: View, a: View, size: Index, columns: Index, finish: Callable[[Index], Finish]
+    ) -> None:
+        """Overwrites the first rows of x with their solution by the lower triangle of a."""
+        for i, height in self.out.pieces(size, self.rows, a.rows):
+            self.subtract_product(x.at(i), a.at(i), x, height, columns, i)
+            corner = a.at(i, i)
+            factors = [[corner[row, k] for k in range(row)] for row in range(height)]
+            self.solve_tile(x.at(i), factors, [finish(i + row) for row in range(height)], columns)
+
+    def solve_tile(
+        self,
+        x: View,
+        factors: Sequence[Sequence[Number]],
+        finishes: Sequence[Finish],
+        columns: Index,
+    ) -> None:
+        """Substitution within one tile of rows, whose triangle is given row by row."""
+        for j in self.out.loop(0, columns, self.width):
+            solved: list[Number] = []
+            for i, (row, finish) in enumerate(zip(factors, finishes, strict=True)):
+                rest = x.load(i, j, self.width)
+                for factor, known in zip(row, solved, strict=True):
+                    rest = rest.minus_product(factor, known)
+                solved.append(finish(rest))
+                x.store(i, j, solved[-1], self.width)
+
+    def eliminate(
+        self,
+        x: View,
+        a: View,
+        rows: Index,
+        depth: Index,
+        columns: Index,
+        finish: Callable[[Index], Finish],
+    ) -> None:
+        """Solves for the first `depth` of so many rows of x, and takes them from the others."""
+        self.substitute(x, a, depth, columns, finish)
+        self.subtract_product(x.at(depth), a.at(depth), x, rows - depth, columns, depth)

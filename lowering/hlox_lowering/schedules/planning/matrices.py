@@ -1,0 +1,142 @@
+"""Chooses between vectors across the batch and blocks, and sizes the tiles of a factorization."""
+
+import math
+
+from hlox_lowering.cost_model import cost_model
+from hlox_lowering.options import Options
+from hlox_lowering.scalar.expr import bit_width
+from hlox_lowering.schedules.form.matrices import BatchPlan, BlockedPlan, MatrixPlan, MatrixProblem
+from hlox_lowering.schedules.planning.threads import shares_evenly, threads_for
+from hlox_lowering.target import Target
+
+#: These have no blocked form.
+_UNBLOCKED = ("eigh", "svd", "tridiagonal_solve")
+#: Sweeps of Jacobi rotations that a small matrix usually takes.
+_USUAL_SWEEPS = 6
+#: Vectors across the batch beat blocks up to this many steps, if the matrices fill the lanes.
+_MOST_STEPS_ACROSS_BATCH = 20
+_MOST_ELEMENTS_ACROSS_BATCH = 1024
+#: With a single lane, plain loops beat blocks up to this many multiplications.
+_MOST_SCALAR_PRODUCTS = 300
+#: Loops are written out in full up to this many multiplications.
+_MOST_UNROLLED_PRODUCTS = 80
+#: What moving an element in or out costs, and the wait for a pivot, in cycles.
+_ELEMENT_CYCLES, _STEP_CYCLES = 1, 40
+#: Threads share one matrix only if it takes this many times what it costs to start them.
+_LAUNCHES_WORTH_SHARING = 6
+#: The depth of the blocks of a solve that walks down the columns of a, in place.
+_STREAMED_COLUMNS = 8
+#: A tile whose sums just cover the latency of the arithmetic loses about this much.
+_LATENCY_MARGIN = 1.1
+
+
+def plan_matrices(problem: MatrixProblem, options: Options) -> MatrixPlan:
+    target, batch = options.target, problem.batch
+    width = target.vector_bytes * 8 // bit_width(problem.type)
+    products = _products(problem) * problem.a.parts**2
+    elements = [x.rows * x.columns * x.parts for x in problem.extents]
+    overhead = _ELEMENT_CYCLES * sum(elements) + _STEP_CYCLES * problem.steps
+    flops = 2 * products * batch
+    lanes = min(width, 1 << batch.bit_length() - 1) if options.tuned else 1
+    is_small = (
+        problem.steps * width <= _MOST_STEPS_ACROSS_BATCH * lanes
+        and max(elements) <= _MOST_ELEMENTS_ACROSS_BATCH
+        and lanes > 1
+    )
+    if (
+        is_small
+        or products <= _MOST_SCALAR_PRODUCTS
+        or problem.op in _UNBLOCKED
+        or not options.tuned
+    ):
+        groups = -(-batch // lanes)
+        threads = min(groups, threads_for(groups * (products + overhead), options))
+        is_unrolled = options.tuned and max(products, *elements) <= _MOST_UNROLLED_PRODUCTS
+        return BatchPlan(problem, threads, flops, lanes, is_unrolled)
+
+    cycles = products / (width * cost_model(target).fmas_per_cycle) + overhead
+    rows, panel = _tile(problem, width, target)
+    panels = -(-problem.columns // panel)
+    packs = problem.op != "triangular_solve" or _is_worth_packing(problem, panels, target)
+    block = (
+        _block(problem, math.lcm(rows, panel), target) if packs else _depth_in_place(problem, rows)
+    )
+    team = threads_for(cycles / _LAUNCHES_WORTH_SHARING, options)
+    team = min(team, panels if problem.has_right_sides else -(-problem.columns // block))
+    is_shared = team > 1 and not shares_evenly(batch, options.threads)
+    threads = team if is_shared else min(batch, threads_for(batch * cycles, options))
+    strips = -(-panels // max(_square_in_l1(problem, target) // panel, 1))
+    strips = min(panels, strips + -strips % threads) if is_shared else strips
+    return BlockedPlan(problem, threads, flops, width, rows, panel, block, strips, packs, is_shared)
+
+
+def _products(problem: MatrixProblem) -> int:
+    """The multiplications that one matrix needs."""
+    m, n, k = problem.a.rows, problem.columns, problem.steps
+    shrinking = m * n * k - (m + n) * k * k // 2 + k**3 // 3
+    match problem.op:
+        case "cholesky":
+            return shrinking // 2
+        case "lu":
+            return shrinking
+        case "qr" | "householder_product":
+            return 2 * shrinking
+        case "triangular_solve":
+            return m * m * n // 2
+        case "apply_reflectors":
+            return (2 * m - k) * k * n
+        case "tridiagonal_solve":
+            return 4 * m * (n + 1)
+    return _USUAL_SWEEPS * 2 * k * k * (m + n)
+
+
+def _tile(problem: MatrixProblem, width: int, target: Target) -> tuple[int, int]:
+    """The rows and columns of the register tile that covers the matrix in the fewest cycles."""
+    costs, parts = cost_model(target), problem.a.parts
+
+    def cycles(tile: tuple[int, int]) -> float:
+        rows, vectors = tile
+        step = max(
+            parts * parts * rows * vectors / costs.fmas_per_cycle,
+            parts * (rows + vectors) / costs.loads_per_cycle,
+            parts * costs.fma_latency * _LATENCY_MARGIN,
+        )
+        loads = costs.exposed_load * parts * (rows + vectors) / costs.loads_per_cycle
+        return (step + loads) / rows * -(-problem.columns // (vectors * width))
+
+    tiles = [
+        (rows, vectors)
+        for rows in (8, 4, 2, 1)
+        for vectors in (1, 2, 3, 4)
+        if parts * (rows * vectors + vectors + 1) + (not target.has_fma) <= target.vector_registers
+        # A panel must end where a tile of rows does.
+        and (problem.op == "triangular_solve" or vectors * width % rows == 0)
+    ]
+    rows, vectors = min(tiles, key=cycles)
+    return rows, vectors * width
+
+
+def _square_in_l1(problem: MatrixProblem, target: Target) -> int:
+    """The side of the square block of vectors that stays in the L1 cache."""
+    itemsize = problem.a.parts * bit_width(problem.type) // 8
+    return math.isqrt(int(cost_model(target).l1_panel_share * target.l1_bytes) // itemsize)
+
+
+def _block(problem: MatrixProblem, unit: int, target: Target) -> int:
+    size = _square_in_l1(problem, target)
+    if problem.op in ("qr", "apply_reflectors", "householder_product"):
+        # The overlaps of a block's reflectors cost as much as a quarter as many more columns.
+        size = min(size, problem.columns // 8)
+    needed = problem.steps if problem.has_right_sides else problem.columns
+    return unit * min(max(size // unit, 1), -(-needed // unit))
+
+
+def _is_worth_packing(problem: MatrixProblem, panels: int, target: Target) -> bool:
+    size = problem.a.rows**2 * problem.a.parts * bit_width(problem.type) // 8
+    return panels > 2 and size > target.l1_bytes
+
+
+def _depth_in_place(problem: MatrixProblem, rows: int) -> int:
+    """Whichever way a lies, it is read in a few long runs."""
+    is_transposed = (problem.transpose_a == "NO_TRANSPOSE") != problem.left_side
+    return math.lcm(rows, _STREAMED_COLUMNS) if is_transposed else problem.steps
