@@ -1,8 +1,9 @@
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import lax
 
-from compiling import checked, kinds, whole_numbers
+from compiling import assembly, checked, kinds, whole_numbers
 from support import random_array
 
 
@@ -84,3 +85,16 @@ def test_a_gradient_keeps_its_activations_in_its_results():
 
     inputs = [random_array(s) / 30 for s in ("f32[128,256]", "f32[256,32]", "f32[128,128]")]
     assert checked(jax.grad(loss, (0, 1)), *inputs, tolerance=1e-4).arena_bytes < 2 * 128 * 256 * 4
+
+
+def test_a_choice_in_place_is_a_branch_or_a_whole_store():
+    def step(i, x):
+        x = x.at[i].set(x[i - 1] + 1)  # Dropped if the index is out of range.
+        return jnp.where(x > 2, 0, x)
+
+    def f(x, count):
+        return lax.fori_loop(0, count, step, x)
+
+    inputs = *whole_numbers("f32[101,64]"), np.int32(103)
+    checked(f, *inputs)
+    assert "vmaskmov" not in assembly(f, *inputs, cpu="x86-64-v3")

@@ -49,6 +49,8 @@ STEPS = {
     "read_first": lambda x, v, i, p: where((y := x.at[i].add(v))[3, 0] > 0, y, x),
     "by_column": lambda x, v, i, p: where(v > 0, x.at[three(i)].add(v), x),
     "by_row": lambda x, v, i, p: where((jnp.arange(ROWS) % 2 == p)[:, None], put(x, v, i), x),
+    "flat": lambda x, v, i, p: where(p, x.ravel().at[i].set(v[0]).reshape(x.shape), x),
+    "flat_sum": lambda x, v, i, p: x - 2 * zeros(x).ravel().at[i].set(v[0]).reshape(x.shape),
     "sum": lambda x, v, i, p: x + zeros(x).at[i].set(v),
     "sum_after_set": lambda x, v, i, p: put(zeros(x), v, i) + x.at[5].set(abs(v)),
     "difference": lambda x, v, i, p: x - 2 * zeros(x).at[i].add(v),
@@ -113,6 +115,8 @@ def test_the_zeros_that_are_skipped_still_change_signs_and_spread_nan(trips, sca
     "look_up",
     [
         lambda x, i: x[i] + x[i - 1],
+        lambda x, i: x.T[:, i],
+        lambda x, i: x.T[:, three(i)].sum(1),
         lambda x, i: jnp.take(x, three(i), axis=0, mode="clip").sum(0),
         lambda x, i: lax.dynamic_slice(x, (i, 0), (3, WIDTH)).sum(0) + x[0],
         lambda x, i: lax.cond(i > 3, lambda: x[i], lambda: jnp.ones(WIDTH)),

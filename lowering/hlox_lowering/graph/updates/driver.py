@@ -13,6 +13,7 @@ from hlox_lowering.graph.updates.guards import guarded_update
 from hlox_lowering.graph.updates.scratch import with_scratch_carried
 from hlox_lowering.graph.updates.signed_zeros import without_needless_zeros
 from hlox_lowering.graph.updates.sparse import SparseArrays
+from hlox_lowering.graph.updates.views import Reshapes, transposed
 from hlox_lowering.graph.updates.windows import is_large, is_update
 from hlox_lowering.options import Options
 from hlox_lowering.passes import graph_pass
@@ -48,16 +49,25 @@ def _localized(function: Function, in_loop: bool) -> Function:
     """Outside loops a sparse array is left alone: it costs one pass, and so does the result."""
     old_uses = Counter(x for node in function.nodes for x in node.operands)
     uses: Counter[Node] = Counter()
-    sparse, new = SparseArrays(), {parameter: parameter for parameter in function.parameters}
+    sparse, reshapes = SparseArrays(), Reshapes()
+
+    def improved(node: Node) -> Node:
+        if node.op in ("slice", "dynamic_slice"):
+            node = sparse.slice_of_sparse(node) or node
+        if not is_large(node):
+            return node
+        if node.op == "transpose" and sparse.windows(node.operands[0]):
+            node = transposed(node.operands[0], node.attrs["dimensions"]) or node
+        inner = reshapes.moved_after(node, sparse)
+        if inner and ((better := improved(inner)) is not inner or sparse.windows(inner)):
+            return reshapes.reshaped(better, node.shape.dims)
+        if node.op == "select":
+            node = guarded_update(node, uses) or node
+        return sparse.localized(node) if in_loop else node
+
+    new = {parameter: parameter for parameter in function.parameters}
     for old in function.nodes[len(new) :]:
         with located(old.location):
-            node = old.with_operands([new[x] for x in old.operands])
-            if node.op in ("slice", "dynamic_slice"):
-                node = sparse.slice_of_sparse(node) or node
-            if node.op == "select" and is_large(node):
-                node = guarded_update(node, uses) or node
-            if in_loop and is_large(node):
-                node = sparse.localized(node)
-        new[old] = node
-        uses[node] += old_uses[old]
+            new[old] = improved(old.with_operands([new[x] for x in old.operands]))
+        uses[new[old]] += old_uses[old]
     return Function(function.name, function.parameters, new[function.root])

@@ -51,11 +51,16 @@ def _is_zero(scalar: Node, depth: int) -> bool:
 
 def without_needless_zeros(entry: Function) -> Function:
     """Dead flags are left for `hlo-simplify` to remove."""
-    shapes = {node.shape for f in reachable(entry) for node in f.nodes if adds_zero(node)}
-    if not shapes:
+    kinds = {_kind(node.shape) for f in reachable(entry) for node in f.nodes if adds_zero(node)}
+    if not kinds:
         return entry
-    root = _Flags(shapes).apply(entry, {p: p for p in entry.parameters}, {})
+    root = _Flags(kinds).apply(entry, {p: p for p in entry.parameters}, {})
     return Function(entry.name, entry.parameters, root)
+
+
+def _kind(shape: Shape) -> object:
+    """What a reshape keeps."""
+    return (shape.element_type, shape.size) if shape.is_array else None
 
 
 def _lacks_negative_zero(x: Node) -> Tensor:
@@ -67,8 +72,8 @@ def _lacks_negative_zero(x: Node) -> Tensor:
 
 
 class _Flags:
-    def __init__(self, shapes: set[Shape]) -> None:
-        self._shapes = shapes
+    def __init__(self, kinds: set[object]) -> None:
+        self._kinds = kinds
         self._callee = cache(self._flagged_callee)
 
     def apply(self, function: Function, new: dict[Node, Node], flags: dict[Node, Tensor]) -> Node:
@@ -85,10 +90,12 @@ class _Flags:
     def _step(self, node: Node, flags: dict[Node, Tensor]) -> Node:
         if node.has(traits.CONTROL_FLOW):
             return self._control(node, flags)
-        if node.shape not in self._shapes:
+        if _kind(node.shape) not in self._kinds:
             return node
         if (scalar := uniform_value(node)) is not None:
             flags[node] = _lacks_negative_zero(scalar)
+        elif node.op == "reshape" and node.operands[0] in flags:
+            flags[node] = flags[node.operands[0]]
         elif adds_zero(node) and node.operands[0] in flags:
             x, zero = node.operands[0], node.operands[1].operands[0]
             changes_signs = _lacks_negative_zero(zero)
@@ -102,6 +109,9 @@ class _Flags:
 
     def _control(self, node: Node, flags: dict[Node, Tensor]) -> Node:
         if node.op == "while":
+            for x in node.operands[0].operands:  # To look is quicker than to add on the first trip.
+                if _kind(x.shape) in self._kinds and x not in flags:
+                    flags[x] = _lacks_negative_zero(x)
             made = remake(
                 node,
                 [self._packed(node.operands[0].operands, flags)],
@@ -125,16 +135,18 @@ class _Flags:
             root = self.apply(function, {old: self._unpacked(parameter, old.shape, flags)}, flags)
             return self._packed(root.operands, flags) if root.shape.is_tuple else root
 
-        extra = [Shape.array(PRED) for shape in old.shape.elements if shape in self._shapes]
+        extra = [Shape.array(PRED) for shape in old.shape.elements if _kind(shape) in self._kinds]
         return define(function.name, [Shape.tuple_of([*old.shape.elements, *extra])], build)
 
     def _packed(self, arrays: Sequence[Node], flags: dict[Node, Tensor]) -> Node:
-        extra = [flags.get(x, constant(False, PRED)) for x in arrays if x.shape in self._shapes]
+        extra = [
+            flags.get(x, constant(False, PRED)) for x in arrays if _kind(x.shape) in self._kinds
+        ]
         return ops.tuple_(*arrays, *(flag.node for flag in extra))
 
     def _unpacked(self, packed: Node, shape: Shape, flags: dict[Node, Tensor]) -> Node:
         parts, count = results(packed), len(shape.elements)
-        flagged = [x for x in parts[:count] if x.shape in self._shapes]
+        flagged = [x for x in parts[:count] if _kind(x.shape) in self._kinds]
         flags.update(zip(flagged, map(Tensor, parts[count:]), strict=True))
         return ops.tuple_(*parts[:count])
 

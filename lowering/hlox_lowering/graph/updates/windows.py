@@ -10,7 +10,7 @@ from hlox_dialect.shape import Dims, Shape
 from hlox_lowering.graph.functions import define
 
 #: A pass over a smaller array costs no more than the bookkeeping that would spare it.
-_SMALLEST_ARRAY = 256
+_SMALLEST_ARRAY = 64
 #: Windows are visited several times, so together they may cover only one in this many elements.
 _LEAST_SAVING = 4
 #: Bounds the work for each op, which keeps the pass linear.

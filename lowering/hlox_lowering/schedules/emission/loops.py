@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.expr import Expr, select
+from hlox_lowering.scalar.expr import Expr, constant, select
 from hlox_lowering.scalar.legalize import legalize
 from hlox_lowering.schedules.emission.summation import summed_loops
 from hlox_lowering.schedules.emission.transposes import write_transposing
 from hlox_lowering.schedules.emission.vector_writer import Bindings, State, VectorWriter
+from hlox_lowering.schedules.form.guards import as_whole_store, without_guard
 from hlox_lowering.schedules.form.interleaving import interleaved, woven
 from hlox_lowering.schedules.form.lanes import (
     at_lane,
@@ -38,12 +40,14 @@ def legalized(stage: AnyStage, target: Target) -> AnyStage:
 
 
 def write_loops(out: VectorWriter, stage: Stage) -> None:
+    guard = constant(1, "i1")
     if out.is_plain:
         plan = plain_loops(stage)
     else:
+        guard, stage = without_guard(stage)
         stage = normalized(stage)
         plan = plan_loops(stage, out.target, in_registers=out.unrolls)
-    with out.scope():
+    with out.scope(), out.when(legalize([guard], out.target)[0]):
         if plan.vectors.across:
             write_transposing(out, stage, plan.vectors, _store_parts)
         elif stage.is_map:
@@ -63,8 +67,11 @@ def _store_parts(out: VectorWriter, parts: Sequence[Part], points: Sequence[Bind
     stores = dict(zip(found[::2], found[1::2], strict=True))
     for places in () if out.unrolls else interleaved(list(stores)):
         stores.update(woven(places, [stores.pop(place) for place in places]))
+    costs = cost_model(out.target)
+    has_dear_masks = costs.has_masked_loads and not costs.has_free_masks
     for place, value in stores.items():
-        out.store(place, value)
+        is_dear = has_dear_masks and lane_of(place)
+        out.store(place, as_whole_store(place, value) if is_dear else value)
 
 
 def _prefetch(out: VectorWriter, stage: Stage, point: Bindings) -> None:
