@@ -164,6 +164,23 @@ def _sort(
     return [Tensor(results(node)[-1])]
 
 
+def _select(
+    inputs: Tensors, targets: Tensors, shapes: Sequence[Shape], function: None, length: int
+) -> Tensors:
+    keys, *place = inputs
+    (order,) = _sort([keys], (), [keys.node.shape], None, length)
+    node = ops.gather(
+        order.node,
+        stack([x.reshape(shapes[0].size).astype(S64) for x in place], 1).node,
+        offset_dims=(),
+        collapsed_slice_dims=(0, 1),
+        start_index_map=(0, 1),
+        index_vector_dim=1,
+        slice_sizes=(1, 1),
+    )
+    return [Tensor(node)]
+
+
 def _topk(
     inputs: Tensors, targets: Tensors, shapes: Sequence[Shape], function: None, length: int
 ) -> Tensors:
@@ -224,6 +241,7 @@ _ROUTINES: dict[str, Callable[..., Tensors]] = {
     "matrixroutine": _matrix_routine,
     "scan": _scan,
     "scatter": _scatter,
+    "select": _select,
     "sort": _sort,
     "topk": _topk,
 }

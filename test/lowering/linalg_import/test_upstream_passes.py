@@ -75,6 +75,7 @@ PROGRAMS = {
     ),
     "scatter": (lambda x, i, y: x.at[i].add(y), "f32[7,5]", "s32[11]", "f32[11,5]"),
     "sort and top-k": (lambda x: (x.argsort(0), *lax.top_k(x, 3)), "f32[5,67]"),
+    "selection": (lambda x: jnp.sort(x)[:, 100], "f32[3,131]"),
     "fft": (lambda x: abs(jnp.fft.fft(x)[:, 0]), "f32[5,12]"),
     "running sum": (lambda x: (x.cumsum(1), lax.cummax(x, 1, reverse=True)), "f32[3,41]"),
     "loop": (_recurrence, "f32[13,5]", "f32[5,5]"),
