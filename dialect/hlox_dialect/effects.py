@@ -7,7 +7,7 @@ those with effects to its root, and the first graph pass turns that order into d
 from collections.abc import Iterable
 
 from hlox_dialect import ops, traits
-from hlox_dialect.graph import Node, located, post_order
+from hlox_dialect.graph import Function, Node, located, post_order
 
 
 def keep_effects(root: Node, nodes: Iterable[Node]) -> Node:
@@ -24,3 +24,10 @@ def can_speculate(node: Node) -> bool:
     if node.has(traits.CALLS_OUT):
         return node.attrs["kind"] == "lapack"
     return all(can_speculate(x) for callee in node.callees() for x in callee.nodes)
+
+
+def with_calls_first(function: Function) -> list[Node]:
+    """Its nodes, in an order in which a print or a check waits only for what it needs."""
+    holders = traits.CALLS_OUT.ops | traits.CONTROL_FLOW.ops
+    calls = [node for node in function.nodes if node.op in holders and not can_speculate(node)]
+    return post_order([*function.parameters, *calls, function.root]) if calls else function.nodes

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from hlox_dialect import traits
+from hlox_dialect.effects import with_calls_first
 from hlox_dialect.graph import Function, Node, located
 from hlox_lowering.graph.core_form import core_fault
 from hlox_lowering.legality import Dialects, check_graph
@@ -90,7 +91,7 @@ class _Fusion:
         self.definitions: dict[Expr, Expr] = {}
         self.resolved: dict[Expr, Expr] = {}
         self.sites: list[_Site] = []
-        for node in reversed(function.nodes):
+        for node in reversed(with_calls_first(function)):
             with located(node.location):
                 self.visit(node)
 

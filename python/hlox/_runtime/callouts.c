@@ -12,6 +12,8 @@
 
 // Polling takes the GIL, which another thread may keep for 5 ms.
 enum { POLL_NANOSECONDS = 100'000'000 };
+// While JAX waits for a result, it looks for signals more often than this.
+enum { JAX_SIGNAL_NANOSECONDS = 300'000'000 };
 
 static PyObject *Error;
 
@@ -94,15 +96,19 @@ static void count_interrupt(int number) {
 }
 
 static void watch_interrupts(void) {
+  static atomic_flag is_busy;
+  if (atomic_flag_test_and_set(&is_busy)) return;
   struct sigaction now;
   sigaction(SIGINT, NULL, &now);
   bool is_plain = now.sa_handler != SIG_DFL && now.sa_handler != SIG_IGN;
   // Any other handler that came after ours may call ours, so ours must not call it.
   bool is_pythons = !pythons.sa_handler || pythons.sa_handler == now.sa_handler;
-  if (!is_plain || !is_pythons || now.sa_flags & SA_SIGINFO) return;
-  pythons = now;
-  now.sa_handler = count_interrupt;
-  sigaction(SIGINT, &now, NULL);
+  if (is_plain && is_pythons && !(now.sa_flags & SA_SIGINFO)) {
+    pythons = now;
+    now.sa_handler = count_interrupt;
+    sigaction(SIGINT, &now, NULL);
+  }
+  atomic_flag_clear(&is_busy);
 }
 
 // Whether Ctrl-C raises KeyboardInterrupt. A program's own handler may want the work to go on.
@@ -121,16 +127,17 @@ static bool interrupts_raise(void) {
 static int32_t poll_from_xla(hlox_context *context) {
   int64_t before = context->interrupts_before;
   context->interrupts_before = interrupts;
-  if (before == context->interrupts_before || !Py_IsInitialized()) return HLOX_OK;
+  watch_interrupts();
+  if (!before || before == context->interrupts_before || !Py_IsInitialized()) return HLOX_OK;
   PyGILState_STATE gil = PyGILState_Ensure();
   int32_t status = HLOX_OK;
-  if (!before) {
-    watch_interrupts();
-  } else if (interrupts_raise()) {
+  if (interrupts_raise()) {
     PyErr_SetNone(PyExc_KeyboardInterrupt);
     status = take_exception(context);
   }
   PyGILState_Release(gil);
+  // A thread that waits for the result then raises its own interrupt, and not this run's failure.
+  if (status) nanosleep(&(struct timespec){.tv_nsec = JAX_SIGNAL_NANOSECONDS}, NULL);
   return status;
 }
 
@@ -140,8 +147,8 @@ int32_t hlox_poll(hlox_context *context) {
   int64_t now = time.tv_sec * 1'000'000'000 + time.tv_nsec, due = context->next_poll;
   if (now < due) return HLOX_OK;
   context->next_poll = now + POLL_NANOSECONDS;
-  if (!due) return HLOX_OK;  // The first poll only starts the clock.
   if (gettid() != getpid()) return context->ffi_frame ? poll_from_xla(context) : HLOX_OK;
+  if (!due) return HLOX_OK;  // The first poll only starts the clock.
   PyGILState_STATE gil = PyGILState_Ensure();
   int32_t status = PyErr_CheckSignals() ? take_exception(context) : HLOX_OK;
   PyGILState_Release(gil);

@@ -5,6 +5,7 @@ from hlox.lib import (
     arithmetic,
     comparators,
     constants,
+    decompositions,
     incomplete,
     loops,
     math,
@@ -18,6 +19,7 @@ from hlox.lib import (
 from hlox.lib.arithmetic import *
 from hlox.lib.comparators import *
 from hlox.lib.constants import *
+from hlox.lib.decompositions import *
 from hlox.lib.incomplete import *
 from hlox.lib.loops import *
 from hlox.lib.math import *
@@ -32,6 +34,7 @@ _MODULES = (
     arithmetic,
     comparators,
     constants,
+    decompositions,
     incomplete,
     loops,
     math,

@@ -59,3 +59,31 @@ def test_a_handler_that_returns_lets_the_loop_go_on():
         run_python(BUILT.format("ops.while_(lambda x: x > 0, ops.sqrt, x)", "f32[]") + script)
         == "4"
     )
+
+
+def test_ctrl_c_under_the_back_end_in_line_and_on_a_thread_of_xlas():
+    """XLA runs a program on a thread of its own if an argument is still being computed."""
+    script = """
+    import os, signal, threading, jax, numpy as np, hlox
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    big = np.ones((500, 500), "f4")
+    pending = jax.jit(lambda x: (x @ x @ x).max()).lower(big).compile()
+    hlox.enable(strict=True)
+
+    def interrupt():
+        threading.Timer(0.4, os.kill, [os.getpid(), signal.SIGINT]).start()
+
+    @jax.jit
+    def run(x):
+        jax.lax.cond(x > 0, lambda: jax.debug.callback(interrupt), lambda: None)
+        return jax.lax.while_loop(lambda x: x > 0, jax.numpy.sqrt, x)
+
+    for start in (np.max, pending):
+        run(start(-big))
+        try:
+            run(start(big)).block_until_ready()
+        except KeyboardInterrupt:
+            print("interrupted")
+    print(run(np.float32(-1)), flush=True)
+    """
+    assert run_python(script).split() == ["interrupted", "interrupted", "-1.0"]

@@ -13,6 +13,8 @@ from hlox_dialect.graph import Node
 from hlox_dialect.shape import Dims, Shape
 
 _CALLBACKS = ("xla_ffi_python_cpu_callback", "xla_ffi_partitioned_python_cpu_callback")
+#: A frontend attribute: XLA prints instructions in an order of its own, and this keeps the first.
+ORDER = "hlox_order"
 _FAIL = "hlox.fail"
 _TYPED_FFI = "API_VERSION_TYPED_FFI"
 _ALIAS = re.compile(r"\{([\d,\s]*)\}\s*:\s*\((\d{1,9})\s*,\s*\{\s*\}\s*\)")
@@ -45,6 +47,11 @@ def read_call_out(instruction: Instruction, target: str) -> Node:
         aliases=_aliases(attributes.get("output_to_operand_aliasing", "{}"), result),
         signature="" if is_plain else print_signature(operands, result),
     )
+
+
+def stated_order(frontend_attributes: str, default: int) -> int:
+    stated = re.search(rf'\b{ORDER}="(\d{{1,9}})"', frontend_attributes)
+    return int(stated[1]) if stated else default
 
 
 def constrained_shapes(instruction: Instruction) -> tuple[tuple[Shape, ...], Shape]:

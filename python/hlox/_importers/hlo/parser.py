@@ -12,6 +12,7 @@ from hlox._aliasing import Alias, with_aliases
 from hlox._computation import Computation
 from hlox._importers.hlo import arithmetic, custom_calls, decompositions, optimized  # noqa: F401 (they register rules)
 from hlox._importers.hlo.aliases import ALIAS_KEYS, read_aliases
+from hlox._importers.hlo.calls_out import stated_order
 from hlox._importers.hlo.constants import read_constant
 from hlox._importers.hlo.instruction import Instruction, is_compatible
 from hlox._importers.hlo.rules import check_opcode, convert
@@ -91,6 +92,8 @@ class _Scope:
     def __init__(self) -> None:
         self.values: dict[str, _Value] = {}
         self.parameters: dict[int, _Value] = {}
+        #: The nodes with effects, each with its place in the program.
+        self.effects: dict[Node, int] = {}
 
 
 def parse_hlo(text: str, filename: str, *, fill_elided: bool = False) -> Computation:
@@ -210,7 +213,7 @@ class _Parser:
             if number not in scope.parameters:
                 raise InvalidArgument(f"computation '{name}' has no parameter {number}", start)
         parameters = [scope.parameters[number] for number in range(len(scope.parameters))]
-        result = keep_effects(root.node, (value.node for value in scope.values.values()))
+        result = keep_effects(root.node, sorted(scope.effects, key=scope.effects.__getitem__))
         function = Function(name, tuple(value.node for value in parameters), result)
         return Computation(function, [value.shape for value in parameters], root.shape)
 
@@ -238,7 +241,10 @@ class _Parser:
             next(self.serials),
             self.constants,
         )
+        annotations = instruction.attributes.get("frontend_attributes", "")
         node = convert(instruction)
+        if node.has_effects:
+            scope.effects.setdefault(node, stated_order(annotations, instruction.serial))
         return _Value(node, shape or node.shape)
 
     def parameter(self, scope: _Scope, shape: Shape) -> _Value:

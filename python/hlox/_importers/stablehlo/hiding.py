@@ -12,6 +12,7 @@ import numpy as np
 from jaxlib.mlir import ir
 from numpy.typing import NDArray
 
+from hlox._importers.hlo.calls_out import ORDER
 from hlox._importers.hlo.custom_calls import OWN_MATH
 from hlox_dialect.aligned import frozen_copy
 from hlox_dialect.element_types import ELEMENT_TYPES, PRED, ElementType
@@ -24,6 +25,10 @@ ResourceReader = Callable[[Any, Shape], NDArray[Any]]
 _LARGE_CONSTANT = 256
 _OWN_MATH = {f"chlo.{name}" for name in OWN_MATH}
 _TAKES_SIZES = re.compile(r"\w++\.(?!dynamic_slice|dynamic_update)(.*dynamic_|rng$|set_dimension)")
+_MAY_HAVE_EFFECTS = {
+    "func.call",
+    *(f"stablehlo.{name}" for name in ("custom_call", "while", "case", "if")),
+}
 _TYPES = {type.mlir.removeprefix("!hlo.").lower(): type for type in ELEMENT_TYPES.values()}
 
 
@@ -38,6 +43,7 @@ def hide_ops(
     constants: list[NDArray[Any]] = []
     value: NDArray[Any] | None
     needs_sizes = is_symbolic or any(_TAKES_SIZES.match(op.name) for op in operations)
+    _number_effects(operations)
     for op in operations:
         name = op.name
         if name in ("stablehlo.constant", "chlo.constant"):
@@ -63,6 +69,15 @@ def hide_ops(
             if types.count("i1") == 1:
                 _replace(op, "bitcast_bits")
     return constants
+
+
+def _number_effects(operations: list[Any]) -> None:
+    """So that prints without tokens, too, come in the order written."""
+    calls = [op for op in operations if op.name in _MAY_HAVE_EFFECTS]
+    if any("has_side_effect" in op.attributes for op in calls):
+        for number, op in enumerate(calls):
+            order = {ORDER: ir.StringAttr.get(str(number))}
+            op.attributes["mhlo.frontend_attributes"] = ir.DictAttr.get(order)
 
 
 def _custom_call(name: str, like: Any, operands: list[Any], before: Any, **attributes: Any) -> Any:

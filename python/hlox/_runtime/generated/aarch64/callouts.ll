@@ -1,9 +1,10 @@
-; Made by `make native` from callouts.c. Do not edit. b683168fa5942422
+; Made by `make native` from callouts.c. Do not edit. b087c70d4b3d26e1
 ; ModuleID = 'python/hlox/_runtime/callouts.c'
 source_filename = "python/hlox/_runtime/callouts.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"
 target triple = "aarch64-unknown-linux-gnu"
 
+%struct.atomic_flag = type { i8 }
 %struct.sigaction = type { %union.anon, %struct.__sigset_t, i32, ptr }
 %union.anon = type { ptr }
 %struct.__sigset_t = type { [16 x i64] }
@@ -15,6 +16,7 @@ target triple = "aarch64-unknown-linux-gnu"
 @.str.1 = private unnamed_addr constant [3 x i8] c"%s\00", align 1
 @interrupts = internal global i64 1, align 8
 @PyExc_KeyboardInterrupt = external local_unnamed_addr global ptr, align 8
+@watch_interrupts.is_busy = internal global %struct.atomic_flag zeroinitializer, align 4
 @pythons = internal unnamed_addr global %struct.sigaction zeroinitializer, align 8
 @.str.2 = private unnamed_addr constant [8 x i8] c"_signal\00", align 1
 @.str.3 = private unnamed_addr constant [10 x i8] c"getsignal\00", align 1
@@ -275,6 +277,7 @@ entry:
   %value.i.i = alloca ptr, align 8
   %traceback.i.i = alloca ptr, align 8
   %now.i.i = alloca %struct.sigaction, align 8
+  %.compoundliteral.i = alloca %struct.timespec, align 8
   %time = alloca %struct.timespec, align 8
   call void @llvm.lifetime.start.p0(ptr nonnull %time) #6
   %call = call i32 @clock_gettime(i32 noundef 6, ptr noundef nonnull %time) #6
@@ -291,129 +294,151 @@ entry:
 if.end:                                           ; preds = %entry
   %add1 = add nsw i64 %add, 100000000
   store i64 %add1, ptr %next_poll, align 8
-  %tobool.not = icmp eq i64 %2, 0
-  br i1 %tobool.not, label %cleanup, label %if.end4
+  %call3 = call i32 @gettid() #6
+  %call4 = call i32 @getpid() #6
+  %cmp5.not = icmp eq i32 %call3, %call4
+  br i1 %cmp5.not, label %if.end8, label %if.then6
 
-if.end4:                                          ; preds = %if.end
-  %call5 = call i32 @gettid() #6
-  %call6 = call i32 @getpid() #6
-  %cmp7.not = icmp eq i32 %call5, %call6
-  br i1 %cmp7.not, label %if.end11, label %if.then8
-
-if.then8:                                         ; preds = %if.end4
+if.then6:                                         ; preds = %if.end
   %3 = load ptr, ptr %context, align 8
-  %tobool9.not = icmp eq ptr %3, null
-  br i1 %tobool9.not, label %cleanup, label %cond.true
+  %tobool.not = icmp eq ptr %3, null
+  br i1 %tobool.not, label %cleanup, label %cond.true
 
-cond.true:                                        ; preds = %if.then8
+cond.true:                                        ; preds = %if.then6
+  call void @llvm.lifetime.start.p0(ptr nonnull %.compoundliteral.i)
   %interrupts_before.i = getelementptr inbounds nuw i8, ptr %context, i64 24
   %4 = load i64, ptr %interrupts_before.i, align 8
   %atomic-load.i = load atomic i64, ptr @interrupts seq_cst, align 8
   store i64 %atomic-load.i, ptr %interrupts_before.i, align 8
-  %cmp.i = icmp eq i64 %4, %atomic-load.i
-  br i1 %cmp.i, label %cleanup, label %lor.lhs.false.i
+  %5 = atomicrmw xchg ptr @watch_interrupts.is_busy, i8 1 seq_cst, align 1
+  %loadedv.i.i = trunc i8 %5 to i1
+  br i1 %loadedv.i.i, label %watch_interrupts.exit.i, label %if.end.i.i
 
-lor.lhs.false.i:                                  ; preds = %cond.true
-  %call.i = call i32 @Py_IsInitialized() #6
-  %tobool.not.i = icmp eq i32 %call.i, 0
-  br i1 %tobool.not.i, label %cleanup, label %if.end.i
-
-if.end.i:                                         ; preds = %lor.lhs.false.i
-  %call3.i = call i32 @PyGILState_Ensure() #6
-  %tobool4.not.i = icmp eq i64 %4, 0
-  br i1 %tobool4.not.i, label %if.then5.i, label %if.else.i
-
-if.then5.i:                                       ; preds = %if.end.i
+if.end.i.i:                                       ; preds = %cond.true
   call void @llvm.lifetime.start.p0(ptr nonnull %now.i.i) #6
   %call.i.i = call i32 @sigaction(i32 noundef 2, ptr noundef null, ptr noundef nonnull %now.i.i) #6
-  %5 = load ptr, ptr %now.i.i, align 8
-  %6 = load ptr, ptr @pythons, align 8
-  %tobool.not.i.i = icmp eq ptr %6, null
-  %cmp4.i.i = icmp eq ptr %6, %5
-  %7 = or i1 %tobool.not.i.i, %cmp4.i.i
-  %8 = freeze i1 %7
-  %9 = icmp uge ptr %5, inttoptr (i64 2 to ptr)
-  %or.cond.not.i.i = select i1 %8, i1 %9, i1 false
-  br i1 %or.cond.not.i.i, label %lor.lhs.false7.i.i, label %watch_interrupts.exit.i
+  %6 = load ptr, ptr %now.i.i, align 8
+  %7 = load ptr, ptr @pythons, align 8
+  %tobool.not.i.i = icmp eq ptr %7, null
+  %cmp4.i.i = icmp eq ptr %7, %6
+  %8 = or i1 %tobool.not.i.i, %cmp4.i.i
+  %9 = freeze i1 %8
+  %10 = icmp uge ptr %6, inttoptr (i64 2 to ptr)
+  %or.cond.not.i.i = select i1 %9, i1 %10, i1 false
+  br i1 %or.cond.not.i.i, label %land.lhs.true8.i.i, label %if.end13.i.i
 
-lor.lhs.false7.i.i:                               ; preds = %if.then5.i
+land.lhs.true8.i.i:                               ; preds = %if.end.i.i
   %sa_flags.i.i = getelementptr inbounds nuw i8, ptr %now.i.i, i64 136
-  %10 = load i32, ptr %sa_flags.i.i, align 8
-  %and.i.i = and i32 %10, 4
-  %tobool8.not.i.i = icmp eq i32 %and.i.i, 0
-  br i1 %tobool8.not.i.i, label %if.end.i.i, label %watch_interrupts.exit.i
+  %11 = load i32, ptr %sa_flags.i.i, align 8
+  %and.i.i = and i32 %11, 4
+  %tobool9.not.i.i = icmp eq i32 %and.i.i, 0
+  br i1 %tobool9.not.i.i, label %if.then10.i.i, label %if.end13.i.i
 
-if.end.i.i:                                       ; preds = %lor.lhs.false7.i.i
+if.then10.i.i:                                    ; preds = %land.lhs.true8.i.i
   call void @llvm.memcpy.p0.p0.i64(ptr noundef nonnull align 8 dereferenceable(152) @pythons, ptr noundef nonnull align 8 dereferenceable(152) %now.i.i, i64 152, i1 false)
   store ptr @count_interrupt, ptr %now.i.i, align 8
-  %call10.i.i = call i32 @sigaction(i32 noundef 2, ptr noundef nonnull %now.i.i, ptr noundef null) #6
+  %call12.i.i = call i32 @sigaction(i32 noundef 2, ptr noundef nonnull %now.i.i, ptr noundef null) #6
+  br label %if.end13.i.i
+
+if.end13.i.i:                                     ; preds = %if.then10.i.i, %land.lhs.true8.i.i, %if.end.i.i
+  store atomic i8 0, ptr @watch_interrupts.is_busy seq_cst, align 4
+  call void @llvm.lifetime.end.p0(ptr nonnull %now.i.i) #6
   br label %watch_interrupts.exit.i
 
-watch_interrupts.exit.i:                          ; preds = %if.end.i.i, %lor.lhs.false7.i.i, %if.then5.i
-  call void @llvm.lifetime.end.p0(ptr nonnull %now.i.i) #6
-  br label %cleanup.sink.split
+watch_interrupts.exit.i:                          ; preds = %if.end13.i.i, %cond.true
+  %tobool.not.i = icmp eq i64 %4, 0
+  br i1 %tobool.not.i, label %poll_from_xla.exit, label %lor.lhs.false.i
 
-if.else.i:                                        ; preds = %if.end.i
-  %call.i15.i = call ptr @PyImport_ImportModule(ptr noundef nonnull @.str.2) #6
-  %tobool.not.i16.i = icmp eq ptr %call.i15.i, null
-  br i1 %tobool.not.i16.i, label %interrupts_raise.exit.i, label %cond.end.i.i
+lor.lhs.false.i:                                  ; preds = %watch_interrupts.exit.i
+  %12 = load i64, ptr %interrupts_before.i, align 8
+  %cmp.i = icmp eq i64 %4, %12
+  br i1 %cmp.i, label %poll_from_xla.exit, label %lor.lhs.false3.i
 
-cond.end.i.i:                                     ; preds = %if.else.i
-  %call1.i.i = call ptr (ptr, ptr, ptr, ...) @PyObject_CallMethod(ptr noundef nonnull %call.i15.i, ptr noundef nonnull @.str.3, ptr noundef nonnull @.str.4, i32 noundef 2) #6
+lor.lhs.false3.i:                                 ; preds = %lor.lhs.false.i
+  %call.i = call i32 @Py_IsInitialized() #6
+  %tobool4.not.i = icmp eq i32 %call.i, 0
+  br i1 %tobool4.not.i, label %poll_from_xla.exit, label %if.end.i
+
+if.end.i:                                         ; preds = %lor.lhs.false3.i
+  %call5.i = call i32 @PyGILState_Ensure() #6
+  %call.i19.i = call ptr @PyImport_ImportModule(ptr noundef nonnull @.str.2) #6
+  %tobool.not.i20.i = icmp eq ptr %call.i19.i, null
+  br i1 %tobool.not.i20.i, label %interrupts_raise.exit.i, label %cond.end.i.i
+
+cond.end.i.i:                                     ; preds = %if.end.i
+  %call1.i.i = call ptr (ptr, ptr, ptr, ...) @PyObject_CallMethod(ptr noundef nonnull %call.i19.i, ptr noundef nonnull @.str.3, ptr noundef nonnull @.str.4, i32 noundef 2) #6
   %tobool2.not.i.i = icmp eq ptr %call1.i.i, null
   br i1 %tobool2.not.i.i, label %interrupts_raise.exit.i, label %cond.true3.i.i
 
 cond.true3.i.i:                                   ; preds = %cond.end.i.i
-  %call4.i.i = call ptr @PyObject_GetAttrString(ptr noundef nonnull %call.i15.i, ptr noundef nonnull @.str.5) #6
+  %call4.i.i = call ptr @PyObject_GetAttrString(ptr noundef nonnull %call.i19.i, ptr noundef nonnull @.str.5) #6
   br label %interrupts_raise.exit.i
 
-interrupts_raise.exit.i:                          ; preds = %cond.true3.i.i, %cond.end.i.i, %if.else.i
-  %cond18.i.i = phi ptr [ %call1.i.i, %cond.true3.i.i ], [ null, %cond.end.i.i ], [ null, %if.else.i ]
-  %cond7.i.i = phi ptr [ %call4.i.i, %cond.true3.i.i ], [ null, %cond.end.i.i ], [ null, %if.else.i ]
+interrupts_raise.exit.i:                          ; preds = %cond.true3.i.i, %cond.end.i.i, %if.end.i
+  %cond18.i.i = phi ptr [ %call1.i.i, %cond.true3.i.i ], [ null, %cond.end.i.i ], [ null, %if.end.i ]
+  %cond7.i.i = phi ptr [ %call4.i.i, %cond.true3.i.i ], [ null, %cond.end.i.i ], [ null, %if.end.i ]
   %tobool8.i.i = icmp ne ptr %cond7.i.i, null
   %cmp.i.i = icmp eq ptr %cond7.i.i, %cond18.i.i
-  %11 = and i1 %tobool8.i.i, %cmp.i.i
+  %13 = and i1 %tobool8.i.i, %cmp.i.i
   call void @Py_DecRef(ptr noundef %cond7.i.i) #6
   call void @Py_DecRef(ptr noundef %cond18.i.i) #6
-  call void @Py_DecRef(ptr noundef %call.i15.i) #6
+  call void @Py_DecRef(ptr noundef %call.i19.i) #6
   call void @PyErr_Clear() #6
-  br i1 %11, label %if.then7.i, label %cleanup.sink.split
+  br i1 %13, label %if.then7.i, label %if.end9.i
 
 if.then7.i:                                       ; preds = %interrupts_raise.exit.i
-  %12 = load ptr, ptr @PyExc_KeyboardInterrupt, align 8
-  call void @PyErr_SetNone(ptr noundef %12) #6
+  %14 = load ptr, ptr @PyExc_KeyboardInterrupt, align 8
+  call void @PyErr_SetNone(ptr noundef %14) #6
   call void @llvm.lifetime.start.p0(ptr nonnull %type.i.i) #6
   call void @llvm.lifetime.start.p0(ptr nonnull %value.i.i) #6
   call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i.i) #6
   call void @PyErr_Fetch(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #6
   call void @PyErr_NormalizeException(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #6
-  %13 = load ptr, ptr %traceback.i.i, align 8
-  %tobool.not.i17.i = icmp eq ptr %13, null
-  br i1 %tobool.not.i17.i, label %take_exception.exit.i, label %if.then.i.i
+  %15 = load ptr, ptr %traceback.i.i, align 8
+  %tobool.not.i21.i = icmp eq ptr %15, null
+  br i1 %tobool.not.i21.i, label %if.then11.i, label %if.then.i.i
 
 if.then.i.i:                                      ; preds = %if.then7.i
-  %14 = load ptr, ptr %value.i.i, align 8
-  %call.i18.i = call i32 @PyException_SetTraceback(ptr noundef %14, ptr noundef nonnull %13) #6
-  br label %take_exception.exit.i
+  %16 = load ptr, ptr %value.i.i, align 8
+  %call.i22.i = call i32 @PyException_SetTraceback(ptr noundef %16, ptr noundef nonnull %15) #6
+  br label %if.then11.i
 
-take_exception.exit.i:                            ; preds = %if.then.i.i, %if.then7.i
-  %15 = load ptr, ptr %type.i.i, align 8
-  call void @Py_DecRef(ptr noundef %15) #6
-  %16 = load ptr, ptr %traceback.i.i, align 8
-  call void @Py_DecRef(ptr noundef %16) #6
-  %17 = load ptr, ptr %value.i.i, align 8
+if.end9.i:                                        ; preds = %interrupts_raise.exit.i
+  call void @PyGILState_Release(i32 noundef %call5.i) #6
+  br label %poll_from_xla.exit
+
+if.then11.i:                                      ; preds = %if.then.i.i, %if.then7.i
+  %17 = load ptr, ptr %type.i.i, align 8
+  call void @Py_DecRef(ptr noundef %17) #6
+  %18 = load ptr, ptr %traceback.i.i, align 8
+  call void @Py_DecRef(ptr noundef %18) #6
+  %19 = load ptr, ptr %value.i.i, align 8
   %error.i.i = getelementptr inbounds nuw i8, ptr %context, i64 8
-  store ptr %17, ptr %error.i.i, align 8
+  store ptr %19, ptr %error.i.i, align 8
   call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i.i) #6
   call void @llvm.lifetime.end.p0(ptr nonnull %value.i.i) #6
   call void @llvm.lifetime.end.p0(ptr nonnull %type.i.i) #6
-  br label %cleanup.sink.split
+  call void @PyGILState_Release(i32 noundef %call5.i) #6
+  store i64 0, ptr %.compoundliteral.i, align 8
+  %tv_nsec.i = getelementptr inbounds nuw i8, ptr %.compoundliteral.i, i64 8
+  store i64 300000000, ptr %tv_nsec.i, align 8
+  %call12.i = call i32 @nanosleep(ptr noundef nonnull %.compoundliteral.i, ptr noundef null) #6
+  br label %poll_from_xla.exit
 
-if.end11:                                         ; preds = %if.end4
+poll_from_xla.exit:                               ; preds = %watch_interrupts.exit.i, %lor.lhs.false.i, %lor.lhs.false3.i, %if.end9.i, %if.then11.i
+  %retval.0.i = phi i32 [ 0, %watch_interrupts.exit.i ], [ 0, %lor.lhs.false3.i ], [ 0, %lor.lhs.false.i ], [ 1, %if.then11.i ], [ 0, %if.end9.i ]
+  call void @llvm.lifetime.end.p0(ptr nonnull %.compoundliteral.i)
+  br label %cleanup
+
+if.end8:                                          ; preds = %if.end
+  %tobool9.not = icmp eq i64 %2, 0
+  br i1 %tobool9.not, label %cleanup, label %if.end11
+
+if.end11:                                         ; preds = %if.end8
   %call12 = call i32 @PyGILState_Ensure() #6
   %call13 = call i32 @PyErr_CheckSignals() #6
   %tobool14.not = icmp eq i32 %call13, 0
-  br i1 %tobool14.not, label %cleanup.sink.split, label %cond.true15
+  br i1 %tobool14.not, label %cond.end18, label %cond.true15
 
 cond.true15:                                      ; preds = %if.end11
   call void @llvm.lifetime.start.p0(ptr nonnull %type.i) #6
@@ -421,36 +446,35 @@ cond.true15:                                      ; preds = %if.end11
   call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i) #6
   call void @PyErr_Fetch(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #6
   call void @PyErr_NormalizeException(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #6
-  %18 = load ptr, ptr %traceback.i, align 8
-  %tobool.not.i28 = icmp eq ptr %18, null
+  %20 = load ptr, ptr %traceback.i, align 8
+  %tobool.not.i28 = icmp eq ptr %20, null
   br i1 %tobool.not.i28, label %take_exception.exit, label %if.then.i
 
 if.then.i:                                        ; preds = %cond.true15
-  %19 = load ptr, ptr %value.i, align 8
-  %call.i29 = call i32 @PyException_SetTraceback(ptr noundef %19, ptr noundef nonnull %18) #6
+  %21 = load ptr, ptr %value.i, align 8
+  %call.i29 = call i32 @PyException_SetTraceback(ptr noundef %21, ptr noundef nonnull %20) #6
   br label %take_exception.exit
 
 take_exception.exit:                              ; preds = %cond.true15, %if.then.i
-  %20 = load ptr, ptr %type.i, align 8
-  call void @Py_DecRef(ptr noundef %20) #6
-  %21 = load ptr, ptr %traceback.i, align 8
-  call void @Py_DecRef(ptr noundef %21) #6
-  %22 = load ptr, ptr %value.i, align 8
+  %22 = load ptr, ptr %type.i, align 8
+  call void @Py_DecRef(ptr noundef %22) #6
+  %23 = load ptr, ptr %traceback.i, align 8
+  call void @Py_DecRef(ptr noundef %23) #6
+  %24 = load ptr, ptr %value.i, align 8
   %error.i = getelementptr inbounds nuw i8, ptr %context, i64 8
-  store ptr %22, ptr %error.i, align 8
+  store ptr %24, ptr %error.i, align 8
   call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i) #6
   call void @llvm.lifetime.end.p0(ptr nonnull %value.i) #6
   call void @llvm.lifetime.end.p0(ptr nonnull %type.i) #6
-  br label %cleanup.sink.split
+  br label %cond.end18
 
-cleanup.sink.split:                               ; preds = %take_exception.exit, %if.end11, %watch_interrupts.exit.i, %interrupts_raise.exit.i, %take_exception.exit.i
-  %call3.i.sink = phi i32 [ %call3.i, %watch_interrupts.exit.i ], [ %call3.i, %take_exception.exit.i ], [ %call3.i, %interrupts_raise.exit.i ], [ %call12, %if.end11 ], [ %call12, %take_exception.exit ]
-  %retval.0.ph = phi i32 [ 0, %watch_interrupts.exit.i ], [ 1, %take_exception.exit.i ], [ 0, %interrupts_raise.exit.i ], [ 0, %if.end11 ], [ 1, %take_exception.exit ]
-  call void @PyGILState_Release(i32 noundef %call3.i.sink) #6
+cond.end18:                                       ; preds = %if.end11, %take_exception.exit
+  %cond19 = phi i32 [ 1, %take_exception.exit ], [ 0, %if.end11 ]
+  call void @PyGILState_Release(i32 noundef %call12) #6
   br label %cleanup
 
-cleanup:                                          ; preds = %cleanup.sink.split, %lor.lhs.false.i, %cond.true, %if.then8, %if.end, %entry
-  %retval.0 = phi i32 [ 0, %entry ], [ 0, %if.end ], [ 0, %lor.lhs.false.i ], [ 0, %if.then8 ], [ 0, %cond.true ], [ %retval.0.ph, %cleanup.sink.split ]
+cleanup:                                          ; preds = %if.end8, %poll_from_xla.exit, %if.then6, %entry, %cond.end18
+  %retval.0 = phi i32 [ 0, %if.then6 ], [ 0, %entry ], [ %cond19, %cond.end18 ], [ %retval.0.i, %poll_from_xla.exit ], [ 0, %if.end8 ]
   call void @llvm.lifetime.end.p0(ptr nonnull %time) #6
   ret i32 %retval.0
 }
@@ -496,6 +520,8 @@ declare void @llvm.write_register.i64(metadata, i64) #7
 declare i32 @Py_IsInitialized() local_unnamed_addr #2
 
 declare void @PyErr_SetNone(ptr noundef) local_unnamed_addr #2
+
+declare i32 @nanosleep(ptr noundef, ptr noundef) local_unnamed_addr #2
 
 ; Function Attrs: nounwind
 declare i32 @sigaction(i32 noundef, ptr noundef, ptr noundef) local_unnamed_addr #4
