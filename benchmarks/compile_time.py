@@ -1,4 +1,4 @@
-"""Compares the time to build and compile programs with that at a git revision, in CPU seconds."""
+"""Compares the time to build and compile programs with that at a git revision, in seconds."""
 
 import argparse
 import json
@@ -15,9 +15,10 @@ MEASURE = """
 import json, time
 times = {}
 def timed(name, action):
-    start = time.process_time()
+    start, cpu = time.perf_counter(), time.process_time()
     result = action()
-    times[name] = min(time.process_time() - start, times.get(name, 1e9))
+    spent = time.perf_counter() - start, time.process_time() - cpu
+    times[name] = min(spent, times.get(name, spent))
     return result
 def first():
     import growth
@@ -36,9 +37,11 @@ print(json.dumps(times))
 """
 
 
-def measure(tree: Path) -> dict[str, float]:
+def measure(tree: Path, bytecode: Path) -> dict[str, list[float]]:
     folders = [*(tree / folder for folder in SOURCE_FOLDERS), ROOT / "benchmarks"]
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, folders))}
+    # As in an installed package, imports find bytecode, from the second round on.
+    environment |= {"PYTHONPYCACHEPREFIX": str(bytecode), "PYTHONDONTWRITEBYTECODE": ""}
     command = [sys.executable, "-c", MEASURE]
     done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True)
     return json.loads(done.stdout)
@@ -51,11 +54,15 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         trees = checked_out(options.before, Path(folder)), ROOT
-        rounds = [[measure(tree) for tree in trees] for _ in range(options.rounds)]
-    print(f"{'':40}{'before':>8}{'now':>8}")
+        rounds = [
+            [measure(tree, Path(folder, "bytecode")) for tree in trees]
+            for _ in range(options.rounds)
+        ]
+    print(f"{'':40}{'before':>8}{'now':>8}{'wall':>8}{'CPU':>8}")
     for name in rounds[0][0]:
         before, now = (min(times[side][name] for times in rounds) for side in (0, 1))
-        print(f"{name:40}{before:8.3f}{now:8.3f}{now / before:7.2f}x")
+        ratios = "".join(f"{new / old:7.2f}x" for new, old in zip(now, before, strict=True))
+        print(f"{name:40}{before[0]:8.3f}{now[0]:8.3f}{ratios}")
 
 
 if __name__ == "__main__":

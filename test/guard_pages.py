@@ -53,7 +53,7 @@ def call_guarded(executable, arguments, at_end):
     symbols = {name: data.ctypes.data for name, data in constants.items()}
     sites = BoundSites(code.sites, ())
     symbols |= sites.symbols
-    loaded = LoadedObject(code.object_code, {**symbols, "hlox_parallel": shared.parallel_address()})
+    loaded = LoadedObject(code.objects, {**symbols, "hlox_parallel": shared.parallel_address()})
     buffers = np.array([array.ctypes.data for array in inputs + outputs], np.uintp)
     main = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 3)(loaded.address("hlox_main"))
     assert main(buffers.ctypes.data, workspace.ctypes.data, (ctypes.c_int64 * 4)()) == 0

@@ -2,7 +2,7 @@
 
 import ctypes
 import weakref
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from ctypes import byref, c_uint8, c_uint64, c_void_p
 
 from hlox_lowering.llvm_api import api, check, memory_buffer
@@ -15,14 +15,16 @@ class _Symbol(ctypes.Structure):
 
 
 class LoadedObject:
-    """Machine code in memory, which is unmapped when this object is dropped.
+    """The code of one object file or several in memory, until this object is dropped.
 
     Undefined symbols are taken from `symbols`, then from the process (libc, libm, Python).
     """
 
-    def __init__(self, object_code: bytes, symbols: Mapping[str, int] | None = None) -> None:
+    def __init__(
+        self, objects: bytes | Sequence[bytes], symbols: Mapping[str, int] | None = None
+    ) -> None:
         llvm = api()
-        # ORC's C API cannot remove a library from a session, so each object has its own.
+        # ORC's C API cannot remove a library from a session, so each program has its own.
         self._session = c_void_p()
         check(llvm.LLVMOrcCreateLLJIT(byref(self._session), None), "start its linker")
         # At exit, other threads may still be running the code.
@@ -35,8 +37,9 @@ class LoadedObject:
                 row.address, row.flags = address, _EXPORTED
             definitions = llvm.LLVMOrcAbsoluteSymbols(table, len(table))
             check(llvm.LLVMOrcJITDylibDefine(library, definitions), "bind symbols")
-        error = llvm.LLVMOrcLLJITAddObjectFile(self._session, library, memory_buffer(object_code))
-        check(error, "load the code")
+        for code in [objects] if isinstance(objects, bytes) else objects:
+            error = llvm.LLVMOrcLLJITAddObjectFile(self._session, library, memory_buffer(code))
+            check(error, "load the code")
 
     def address(self, symbol: str) -> int:
         address = c_uint64()

@@ -18,7 +18,7 @@ from hlox_dialect.call_sites import CallSite
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.isolation import isolated
 from hlox_lowering import extensions
-from hlox_lowering.native import llvm
+from hlox_lowering.native.partition import object_files
 from hlox_lowering.native.pool import uses_pool
 from hlox_lowering.native.sites import polls
 from hlox_lowering.options import Options
@@ -37,7 +37,7 @@ Route = tuple[int, ...]
 class Code:
     """All that compiling gives, but for the values of large constants."""
 
-    object_code: bytes
+    objects: tuple[bytes, ...]
     workspace_bytes: int
     arena_bytes: int
     kernels: "list[KernelInfo]"
@@ -102,20 +102,20 @@ def build(computation: Computation, options: Options, use_cache: bool) -> Progra
     program = _compile(computation, options)
     code, sources = stored = program.stored(computation)
     data = sum(memoryview(x).nbytes for x in sources.values() if not isinstance(x, tuple))
-    cache.store(key, stored, len(code.object_code) + data)
+    cache.store(key, stored, sum(map(len, code.objects)) + data)
     return program
 
 
 def _compile(computation: Computation, options: Options) -> Program:
     with lowering(computation, options) as lowered:
-        object_code = llvm.object_code(lowered.llvm_ir, options.target)
+        objects = object_files(lowered.llvm_ir, options.target, options.threads)
     pool = ConstantPool()
     for name, value in lowered.constants.items():
         pool.insert(name, value)
     work = sum(kernel.flops + kernel.bytes for kernel in lowered.kernels)
     has_loops = any(kernel.kind == "while" for kernel in lowered.kernels)
     code = Code(
-        object_code,
+        objects,
         lowered.workspace_bytes,
         lowered.arena_bytes,
         lowered.kernels,

@@ -37,7 +37,7 @@ class Runner:
                 raise Unimplemented("hlox's thread pool needs Linux; compile with threads=1")
             symbols["hlox_parallel"] = shared.parallel_address()
         sites = BoundSites(code.sites, callbacks) if code.can_exit else None
-        loaded = LoadedObject(code.object_code, symbols | (sites.symbols if sites else {}))
+        loaded = LoadedObject(code.objects, symbols | (sites.symbols if sites else {}))
         self.main = loaded.address("hlox_main")
         self.entry = Entry(
             self.main,

@@ -89,7 +89,7 @@ def test_code_and_tables_do_not_grow_with_the_length():
     def size(length):
         z = np.broadcast_to(np.complex64(0), length)
         program = hlox.compile(traced(jnp.fft.fft, z), cache=False)._program
-        return len(program.code.object_code) + sum(
+        return sum(map(len, program.code.objects)) + sum(
             x.nbytes for x in program.constant_bytes().values()
         )
 

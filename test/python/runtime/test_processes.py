@@ -36,7 +36,7 @@ def test_another_cpu_compiles_again(executable, monkeypatch):
     data, baseline = pickle.dumps(executable), named_target(None, host_target().triple)
     monkeypatch.setattr(_executable, "runnable_target", lambda cpu: baseline)
     moved = pickle.loads(data)
-    assert moved._code.object_code != executable._code.object_code
+    assert moved._code.objects != executable._code.objects
     check(moved)
 
 
