@@ -50,7 +50,9 @@ def test_a_large_pad_copies_its_inside_once(shape, widths, mode):
     assert sum(kernel.bytes for kernel in code.kernels) < 3 * x.nbytes
 
 
-@pytest.mark.parametrize("shape", ["f32[128,71]", "f64[67,192]", "u8[263,512]", "f32[3,256,128]"])
+@pytest.mark.parametrize(
+    "shape", ["f32[128,71]", "f64[67,192]", "u8[263,512]", "f32[3,256,128]", "f32[1031,523]"]
+)
 def test_transposes_of_rows_that_compete_for_the_cache(cpu, shape):
     checked(lambda x: x.swapaxes(-1, -2) + 1, *whole_numbers(shape, limit=99), target_cpu=cpu)
 

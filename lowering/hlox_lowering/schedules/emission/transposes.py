@@ -65,11 +65,16 @@ def write_transposing(out: VectorWriter, stage: Stage, plan: VectorPlan, store: 
             out.repeat(length // size, piece)
 
         def prefetch(number: Expr, _: State) -> None:
-            """The line that the next sweep reads: no prefetcher follows so many rows."""
+            """A row of the next block: no hardware prefetcher follows so many."""
             for load in streamed:
-                step = max(height, cost_model(out.target).line_bytes // load.array.itemsize)
-                ahead = {**at, var: index.add(left, number), across: index.add(top, step)}
-                out.prefetch(load.array, index.substitute([load.position], ahead)[0])
+                line = cost_model(out.target).line_bytes // load.array.itemsize
+                for step in range(0, height + 1, line):
+                    ahead = {
+                        **at,
+                        var: index.add(left, length, number),
+                        across: index.add(top, step),
+                    }
+                    out.prefetch(load.array, index.substitute([load.position], ahead)[0])
 
         if streamed:
             out.repeat(length, prefetch)

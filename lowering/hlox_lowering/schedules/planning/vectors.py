@@ -19,6 +19,12 @@ _SMALLEST_TRANSPOSITION = 4
 _LARGEST_TRANSPOSITION = 16
 #: Rows a multiple of this apart fall into only a few sets of the L1 cache.
 _COMPETING_BYTES = 512
+#: The runs in which to read and write a transposed array that is not in the cache.
+_STREAMED_RUN_BYTES = 256
+#: These keep the blocks in the L1 cache, and the work that the last one repeats small.
+_LONGEST_SIDE = 64
+_MOST_LARGE_BLOCKS = 2
+_BLOCKS_PER_OVERLAP = 6
 #: Up to this length, a loop that is written out in full is better left as scalars.
 _LONGEST_SCALAR_LOOP = 3
 _CHEAP_MATH = ("math.fma", "math.absf", "math.absi", "math.copysign", "math.floor", "math.ceil")
@@ -135,18 +141,29 @@ def _plan(
         return VectorPlan(var, width, cycles)
     size = transposition_size(width)
 
-    # Rows a power of two apart compete for the cache, so a line would not stay for a second visit.
-    walks = (transposed[0], var), (stage.places[0], across)
+    block = _block(stage, var, across, transposed, size, target)
+    return VectorPlan(var, size, cycles, across, transposed, block)
+
+
+def _block(
+    stage: Stage, var: Expr, across: Expr, loads: tuple[Load, ...], size: int, target: Target
+) -> tuple[int, int]:
+    """How many steps of each loop to transpose together, in squares of this size."""
+    walks = (loads[0], var), (stage.places[0], across)
     distances = [(step_along(x, loop) or 1) * x.array.itemsize for x, loop in walks]
-    competes = any(distance % _COMPETING_BYTES == 0 for distance in distances)
+    run = 0
+    if loads[0].array.nbytes > target.l2_bytes and len(loads) <= _MOST_LARGE_BLOCKS:
+        run = _STREAMED_RUN_BYTES
+    elif any(distance % _COMPETING_BYTES == 0 for distance in distances):
+        run = cost_model(target).line_bytes  # It would not stay in the cache for a second visit.
 
     def side(loop: Expr, access: Load) -> int:
-        line = max(size, costs.line_bytes // access.array.itemsize)
-        fits = index.extent(loop) % line == 0 or index.extent(loop) > 4 * line
-        return line if competes and fits else size
+        steps, extent = min(run // access.array.itemsize, _LONGEST_SIDE), index.extent(loop)
+        while steps > size and extent % steps and extent < _BLOCKS_PER_OVERLAP * steps:
+            steps //= 2
+        return max(steps, size)
 
-    block = side(across, transposed[0]), side(var, stage.places[0])
-    return VectorPlan(var, size, cycles, across, transposed, block)
+    return side(across, loads[0]), side(var, stage.places[0])
 
 
 def _transposition(
