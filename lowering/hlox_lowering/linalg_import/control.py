@@ -4,14 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from mlir import ir
 
-from hlox_dialect import ops
+from hlox_dialect import ops, reference
 from hlox_dialect.effects import keep_effects
 from hlox_dialect.element_types import S32
 from hlox_dialect.errors import Location, Unimplemented
 from hlox_dialect.graph import Function, Node, current_location
 from hlox_lowering.graph.functions import define, results
+from hlox_lowering.graph.simplify.folding import is_exact
 from hlox_lowering.graph.tensor import Tensor, constant, where
 from hlox_lowering.linalg_import.importer import Importer
 from hlox_lowering.linalg_import.rules import Unschedulable, imports
@@ -20,6 +22,8 @@ from hlox_lowering.linalg_import.scope import Scope
 from hlox_lowering.linalg_import.values import integers
 
 Step = Callable[..., Sequence[Tensor]]
+#: The elements and the ops of an assertion that may be decided while importing.
+_LARGEST_CHECKED, _MOST_CHECKED_OPS = 1 << 16, 100
 
 
 def callee_body(importer: Importer, symbol: str) -> ir.Region:
@@ -34,10 +38,25 @@ def assertion_message(op: ir.Operation, place: Location | None) -> str:
     return f"{f'{place}: ' if place else ''}assertion failed: {text}"
 
 
+def _is_always_true(holds: Tensor) -> bool:
+    """Whether a few exact ops on small constants decide it, as for a batch norm's variances."""
+    seen, stack = set(), [holds.node]
+    while stack:
+        node = stack.pop()
+        is_known = node.op in ("constant", "broadcast") or is_exact(node)
+        if not is_known or node.shape.size > _LARGEST_CHECKED or len(seen) > _MOST_CHECKED_OPS:
+            return False
+        seen.add(node)
+        stack += set(node.operands) - seen
+    return bool(np.all(reference.evaluate(Function("check", (), holds.node), [])))
+
+
 @imports("cf.assert")
 def _assert(importer: Importer, op: ir.Operation, holds: Tensor) -> Sequence[Tensor]:
     if importer.space and importer.space.mask is not None:
         holds = holds | ~importer.space.mask
+    if _is_always_true(holds):
+        return ()
     if holds.rank:
         holds = holds.reduce(ops.and_, True, *range(holds.rank)).reshape()
     importer.scope.require(holds, assertion_message(op, current_location.get()))

@@ -154,3 +154,20 @@ def test_assertions_end_loops_that_would_not_end():
     for step, limit, message in ((0, 999, "stuck"), (10, 50, "too much")):
         with pytest.raises(hlox.Error, match=message):
             total(np.int32(step), np.int32(limit))
+
+
+@pytest.mark.parametrize(("divisors", "branches"), [("2.0, 3.0", 0), ("2.0, 0.0", 1)])
+def test_an_assertion_on_constants_is_left_only_if_it_fails(divisors, branches):
+    text = function(
+        "",
+        "tensor<2xf32>",
+        f"%x = arith.constant dense<[{divisors}]> : tensor<2xf32>",
+        "%r = linalg.map ins(%x : tensor<2xf32>) outs(%x : tensor<2xf32>) (%e: f32, %old: f32) {",
+        "  %zero = arith.constant 0.0 : f32",
+        "  %root = math.sqrt %e : f32",
+        "  %divides = arith.cmpf one, %root, %zero : f32",
+        '  cf.assert %divides, "zero"',
+        "  linalg.yield %root : f32",
+        "}",
+    )
+    assert ops_of(scheduled(text))["conditional"] == branches

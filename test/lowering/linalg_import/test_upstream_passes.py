@@ -19,8 +19,10 @@ from fuzz.exactness import check_result
 from fuzz.programs import Recipe, generate
 from hlox_dialect import reference
 from hlox_lowering import pipeline
+from hlox_lowering.linalg_import import routines
 from hlox_lowering.options import Options
 from hlox_lowering.passes import Unit
+from hlox_lowering.structured.program import ROUTINES
 from hlox_lowering.target import named_target
 from support import assert_same
 
@@ -109,6 +111,10 @@ def check_program(name, passes):
         assert not remarks
         actual = hlox.compile(computation, cache=False)(*arguments)
         assert_same(actual, expected, rtol=1e-5 if name == "softmax" else 0, what=text)
+
+
+def test_every_routine_can_be_raised():
+    assert routines._ROUTINES.keys() == ROUTINES.keys()
 
 
 @pytest.mark.parametrize("name", PROGRAMS)

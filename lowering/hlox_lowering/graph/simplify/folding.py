@@ -28,12 +28,12 @@ def fold(node: Node) -> Node | None:
     has_table = any(x.op == "constant" and x.shape.dims for x in node.operands)
     if shape.size > (MAX_FOLDED_ELEMENTS if has_table else MAX_JOINED_ELEMENTS):
         return None
-    if not _is_exact(node):
+    if not is_exact(node):
         return None
     return ops.constant(value=frozen_copy(np.asarray(reference.evaluate_node(node, values))))
 
 
-def _is_exact(node: Node) -> bool:
+def is_exact(node: Node) -> bool:
     if node.op == "broadcast":  # It is smaller, and tells more, as it is.
         return False
     if not node.has(traits.ELEMENTWISE):
