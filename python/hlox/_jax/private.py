@@ -48,6 +48,11 @@ def _moved(what: str) -> Unimplemented:
     )
 
 
+def add_alias_of_cpu(platform: str) -> None:
+    """As "gpu" is one of "cuda", so that the user's settings need not be changed."""
+    find("jax._src.xla_bridge", "_alias_to_platforms")[platform] = ["cpu"]
+
+
 def lower(traced: Any) -> tuple[Any, tuple[Any, ...]]:
     """The module and callbacks of JAX's ordinary lowering, with closed-over constants inside."""
     parameters = __getattr__("LoweringParameters")(hoist_constants_as_args=False)

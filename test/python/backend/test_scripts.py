@@ -69,7 +69,8 @@ def test_what_a_script_chooses_before_jax_starts(run, choice, is_on):
     done = run(f"""
         import atexit, jax, hlox
         {choice}
-        jax.devices()
+        before = jax.config.jax_platforms
+        assert jax.devices() == jax.devices("hlox") and jax.config.jax_platforms == before
         atexit.register(lambda: print("hlox" in jax.jit(abs).lower(1.0).compile().as_text()))
     """)
     assert done.stdout == f"{is_on}\n", done.stderr
