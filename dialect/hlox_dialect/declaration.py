@@ -46,6 +46,7 @@ class OpDef:
         self.operands = [p for p in parameters if p.kind is not p.KEYWORD_ONLY]
         self.attributes = {p.name: p for p in parameters if p.kind is p.KEYWORD_ONLY}
         self.variadic = any(p.kind is p.VAR_POSITIONAL for p in self.operands)
+        self.fixed_operands = len(self.operands) - self.variadic
         self._normalizers = {key: _normalizer(p.annotation) for key, p in self.attributes.items()}
         if any(p.annotation in (Function, Functions) for p in self.attributes.values()):
             traits = (*traits, CALLS)
@@ -59,7 +60,7 @@ class OpDef:
         shapes = [operand.shape for operand in operands]
         try:
             self._check_operands(shapes)
-            attrs = self._normalize(given)
+            attrs = self._normalize(given) if given or self.attributes else given
             node = Node(self.name, operands, attrs, self.rule(*shapes, **attrs), location)
             for callee in node.callees() if CALLS in self.traits else ():
                 limits.check_computation_nesting(callee.depth + 1)
@@ -68,7 +69,7 @@ class OpDef:
         return node
 
     def _check_operands(self, shapes: list[Shape]) -> None:
-        count, fixed = len(shapes), len(self.operands) - self.variadic
+        count, fixed = len(shapes), self.fixed_operands
         if count < fixed or (count > fixed and not self.variadic):
             at_least = "at least " if self.variadic else ""
             raise InvalidArgument(f"takes {at_least}{fixed} operands, got {count}")

@@ -62,6 +62,10 @@ class AttributeWriter:
     def attribute(self, value: Any) -> ir.Attribute:
         context = self.context
         match value:
+            case np.ndarray():
+                return self._elements(value)
+            case () | (int(), *_):
+                return ir.DenseI64ArrayAttr.get(list(value), context)
             case bool():
                 return ir.BoolAttr.get(value, context)
             case int():
@@ -74,18 +78,14 @@ class AttributeWriter:
                 return ir.TypeAttr.get(self.type(value), context)
             case Function():
                 return ir.FlatSymbolRefAttr.get(self._symbol(value), context)
-            case np.ndarray():
-                return self._elements(value)
             case [Function(), *_]:
                 return ir.ArrayAttr.get([self.attribute(callee) for callee in value], context)
-        if hasattr(value, "_asdict"):
-            fields = {key: self.attribute(field) for key, field in value._asdict().items()}
-            return ir.DictAttr.get(fields, context)
-        return ir.DenseI64ArrayAttr.get(list(value), context)
+        fields = {key: self.attribute(field) for key, field in value._asdict().items()}
+        return ir.DictAttr.get(fields, context)
 
     def _elements(self, value: NDArray[Any]) -> ir.Attribute:
         element = element_type(value.dtype)
-        type = self.type(Shape.array(element, value.shape))
+        type = self.type(Shape(element, value.shape))
         data = value.reshape(-1).view(np.uint8)
         if value.nbytes > LARGEST_DENSE_BYTES:
             resource = ir.DenseResourceElementsAttr.get_from_buffer(

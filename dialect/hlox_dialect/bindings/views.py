@@ -79,7 +79,7 @@ class HloOp(ir.OpView):
         ip: ir.InsertionPoint | None,
     ) -> None:
         op, values = self.DECLARATION, list(operands)
-        fixed = len(op.operands) - op.variadic
+        fixed = op.fixed_operands
         if len(values) > fixed + 1 and len({x.type for x in values[fixed:]}) > 1:
             mixed = ir.TupleType.get_tuple([x.type for x in values[fixed:]], writer.context)
             pack = ir.Operation.create(PACK, [mixed], values[fixed:], loc=loc, ip=ip)

@@ -142,7 +142,7 @@ class _Printer:
         op = OPS[node.op]
         values = [names[x] for x in node.operands]
         types = [print_type(x.shape) for x in node.operands]
-        fixed = len(op.operands) - op.variadic
+        fixed = op.fixed_operands
         if len(set(types[fixed:])) > 1:
             mixed = ", ".join(types[fixed:])
             self.lines.append(

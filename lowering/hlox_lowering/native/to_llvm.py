@@ -36,7 +36,6 @@ def lower_to_llvm(unit: Unit) -> None:
     from mlir import ir
     from mlir.passmanager import PassManager
 
-    from hlox_lowering.native import upstream
     from hlox_lowering.native.exits import Exits
 
     module = unit.module
@@ -80,7 +79,10 @@ def lower_to_llvm(unit: Unit) -> None:
             exits.finish(op)
     present = {op.attributes["sym_name"].value for op in module.body}
     additions = [ir.Module.parse("\n".join(texts), module.context)]
-    additions += (upstream.lowered(x, name, module.context) for name, x in exits.outlined.items())
+    for name, text in exits.outlined.items():
+        from hlox_lowering.native import upstream  # Slow to import, and rarely needed.
+
+        additions.append(upstream.lowered(text, name, module.context))
     for op in (op for addition in additions for op in addition.body):
         if (name := op.attributes["sym_name"].value) not in present:
             present.add(name)

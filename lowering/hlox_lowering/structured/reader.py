@@ -1,5 +1,7 @@
 """MLIR to programs: the inverse of the printer."""
 
+import functools
+import itertools
 import re
 from dataclasses import dataclass, replace
 from typing import Any
@@ -90,6 +92,30 @@ def _dims(attribute: Any) -> Dims:
     return tuple(ir.DenseI64ArrayAttr(attribute))
 
 
+def _regions(parent: ir.Operation) -> list[list[ir.Operation]]:
+    """The ops of each region, which is one block.
+
+    Iterating over a block would make a view of each op, and import its dialect's Python module.
+    """
+    found: list[ir.Operation] = []
+    enter, skip = ir.WalkResult.ADVANCE, ir.WalkResult.SKIP
+
+    def visit(op: ir.Operation) -> ir.WalkResult:
+        found.append(op)
+        return skip if len(found) > 1 else enter
+
+    parent.walk(visit, ir.WalkOrder.PRE_ORDER)
+    if len(parent.regions) == 1:
+        return [found[1:]]
+    ends = itertools.accumulate((len(x.blocks[0].operations) for x in parent.regions), initial=1)
+    return [found[start:end] for start, end in itertools.pairwise(ends)]
+
+
+@functools.cache
+def _handler(name: str) -> Any:
+    return getattr(_Reader, "_" + name.replace(".", "_"), None)
+
+
 class _Reader:
     def __init__(self, unit: Unit, on_buffers: bool) -> None:
         self.external, self.resources = unit.constants, ModuleResources(unit.module)
@@ -120,7 +146,7 @@ class _Reader:
         return Program(
             op.attributes["sym_name"].value,
             parameters,
-            self.block(block),
+            self.block(*_regions(op)),
             self.on_buffers,
             op.attributes["hlox.results"].value if self.on_buffers else 0,
         )
@@ -130,18 +156,18 @@ class _Reader:
             block = self.symbols[symbol.value].regions[0].blocks[0]
             arguments = scalar_arguments([str(argument.type) for argument in block.arguments])
             self.bind(block.arguments, arguments)
-            results: Any = self.block(block).yields
+            results: Any = self.block(*_regions(self.symbols[symbol.value])).yields
             self.functions[symbol.value] = ScalarFunction(arguments, results)
         return self.functions[symbol.value]
 
-    def block(self, block: ir.Block) -> Block:
+    def block(self, operations: list[ir.Operation]) -> Block:
         outer, self.statements = self.statements, []
-        *ops, terminator = (op.operation for op in block)
+        *ops, terminator = operations
         meaning = self.meaning
         for op in ops:
             name, args = op.name, [meaning[operand] for operand in op.operands]
-            handler = getattr(self, "_" + name.replace(".", "_"), None)
-            found = handler(op, *args) if handler else self.scalar(op, name, args)
+            handler = _handler(name)
+            found = handler(self, op, *args) if handler else self.scalar(op, name, args)
             if isinstance(found, Constant | Empty):
                 self.statements.append(found)
                 found = found.result
@@ -241,7 +267,7 @@ class _Reader:
         ]
         body = op.regions[0].blocks[0]
         self.bind(body.arguments, (*elements, *outs))
-        values: Any = self.block(body).yields
+        values: Any = self.block(*_regions(op)).yields
         combiner = None
         if isinstance(values[0], tuple):
             combiner, values = values[0]
@@ -272,16 +298,16 @@ class _Reader:
     def _scf_while(self, op: ir.Operation, *inits: Array) -> None:
         before, after = (region.blocks[0] for region in op.regions)
         arguments = self.bind(after.arguments, self.declare(before.arguments))
-        test = self.block(before)
+        test, body = map(self.block, _regions(op))
         condition: Any = test.yields[0]
-        body, results = self.block(after), self.declare(op.results)
+        results = self.declare(op.results)
         trips = op.attributes["hlox.trips"].value if "hlox.trips" in op.attributes else None
         self.statements.append(
             While(Block(test.statements), condition, body, inits, arguments, results, trips)
         )
 
     def _scf_index_switch(self, op: ir.Operation, selector: Expr) -> None:
-        default, *cases = (self.block(region.blocks[0]) for region in op.regions)
+        default, *cases = map(self.block, _regions(op))
         self.statements.append(Switch(selector, (*cases, default), self.declare(op.results)))
 
 
