@@ -6,10 +6,12 @@ lies in one of them.
 
 from collections import Counter
 
-from hlox_lowering.scalar.expr import Expr, bit_width, from_bits, post_order, rarely
+from hlox_lowering.scalar.expr import Compare, Expr, bit_width, from_bits, post_order, rarely
 
 #: An arm of this many instructions takes about as long as a mispredicted branch.
 _COSTLY_ARM = 24
+#: As many as a complex number has parts.
+_MOST_REPEATS = 2
 _FUNCTION_COST = 16
 _DIVISION_COST = 4
 _DIVISIONS = ("arith.divf", "arith.remf", "math.sqrt", "math.rsqrt")
@@ -21,8 +23,14 @@ _ONE_INSTRUCTION = (
 
 def with_branches(roots: list[Expr]) -> list[Expr]:
     order = post_order(roots)
-    if not any(expr.op == "arith.select" for expr in order):
+    selects = [expr for expr in order if expr.op == "arith.select" and expr.is_float]
+    if not selects:
         return roots
+    # NaN is so rare that its selects may each repeat, in their branches, the work that they share.
+    on_nan: dict[Expr, list[Expr]] = {}
+    for expr in selects:
+        if _tests_for_nan(expr.args[0]):
+            on_nan.setdefault(expr.args[0], []).append(expr.args[1])
     uses = Counter([*roots, *(arg for expr in order for arg in expr.args)])
     # Branches do not nest: what has one is computed before any later branch that needs it.
     branched = {expr for expr in order if expr.op == "rarely"}
@@ -31,20 +39,30 @@ def with_branches(roots: list[Expr]) -> list[Expr]:
         args = [new[arg] for arg in expr.args]
         if expr.op == "arith.select" and expr.is_float:
             for place in 1, 2:
-                cost, inputs = _private_part(expr, expr.args[place], uses, branched)
+                arms = on_nan.get(expr.args[0], []) if place == 1 else []
+                arms = arms if 0 < len(arms) <= _MOST_REPEATS else [expr.args[place]]
+                cost, inputs = _private_part(expr, arms, uses, branched)
                 if cost >= _COSTLY_ARM:
                     branched.add(expr)
                     is_taken, unused = args[0] if place == 1 else ~args[0], from_bits(0, expr.type)
-                    args[place] = rarely(is_taken, args[place], unused, *[new[x] for x in inputs])
+                    shared = [new[x] for x in inputs if x in new and x.vars <= expr.vars]
+                    args[place] = rarely(is_taken, args[place], unused, *shared)
         new[expr] = expr if tuple(args) == expr.args else expr.with_args(args)
     return [new[root] for root in roots]
 
 
+def _tests_for_nan(condition: Expr) -> bool:
+    tests = condition.args if condition.op in ("arith.andi", "arith.ori") else (condition,)
+    return all(
+        isinstance(t, Compare) and t.predicate == "une" and t.args[0] is t.args[1] for t in tests
+    )
+
+
 def _private_part(
-    user: Expr, arm: Expr, uses: Counter[Expr], branched: set[Expr]
+    user: Expr, arms: list[Expr], uses: Counter[Expr], branched: set[Expr]
 ) -> tuple[int, list[Expr]]:
-    """The cost of what is computed for this use of `arm` alone, and the values that it reads."""
-    cost, seen, waiting = 0, Counter[Expr](), [arm]
+    """The cost of what is computed for these uses of the arms alone, and what that reads."""
+    cost, seen, waiting = 0, Counter[Expr](), list(arms)
     inputs: dict[Expr, None] = {}
     while waiting:
         expr = waiting.pop()

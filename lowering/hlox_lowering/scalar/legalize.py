@@ -39,8 +39,10 @@ _FUNCTIONS: dict[str, Callable[..., Expr]] = {
     "math.powf": power.power,
     "math.cbrt": power.cbrt,
     "math.rsqrt": power.rsqrt,
-    "math.sin": trigonometric.sin,
-    "math.cos": trigonometric.cos,
+    "math.sin": partial(trigonometric.sinusoid, name="sin"),
+    "math.cos": partial(trigonometric.sinusoid, name="cos"),
+    "reduced.sin": partial(trigonometric.reduced_sinusoid, name="sin"),
+    "reduced.cos": partial(trigonometric.reduced_sinusoid, name="cos"),
     "math.tan": trigonometric.tan,
     "math.asin": trigonometric.asin,
     "math.acos": trigonometric.acos,
@@ -58,7 +60,8 @@ _ROUNDINGS = {
 
 
 def legalize(roots: list[Expr], target: Target) -> list[Expr]:
-    roots = rewrite(with_branches(roots), partial(_legalize, Toolkit(target)))
+    roots = trigonometric.with_shared_reductions(with_branches(roots))
+    roots = rewrite(roots, partial(_legalize, Toolkit(target)))
     # Last, since other functions are made of these.
     return roots if target.has_rounding else rewrite(roots, _without_rounding_instruction)
 

@@ -81,3 +81,11 @@ def test_exp2_and_log2_are_exact_on_powers_of_two(type):
     exponents, powers = n.astype(dtype), np.ldexp(1.0, n).astype(dtype)
     function = function_of(lambda n, x: [ops.exp2(n), ops.log2(x)], exponents, powers)
     np.testing.assert_array_equal(run_compiled(function, exponents, powers), (powers, exponents))
+
+
+@pytest.mark.parametrize("type", DTYPES)
+def test_a_sine_has_the_same_bits_beside_its_cosine(type):
+    x = np.hstack([np.linspace(-7, 7, 997), np.pi / 4, 0.785, -0.0, 3e7], dtype=DTYPES[type])
+    alone = [run_compiled(function_of(f, x), x) for f in (ops.sine, ops.cosine)]
+    together = run_compiled(function_of(lambda x: [ops.sine(x), ops.cosine(x)], x), x)
+    assert np.array(alone).tobytes() == np.array(together).tobytes()

@@ -8,7 +8,7 @@ from hlox_lowering.scalar.access import Array
 from hlox_lowering.scalar.branches import with_branches
 from hlox_lowering.scalar.conversions import convert
 from hlox_lowering.scalar.expr import apply, compare, constant, post_order, select
-from hlox_lowering.scalar.index import rewrite
+from hlox_lowering.scalar.index import rewrite, variable
 from hlox_lowering.scalar.legalize import legalize
 from hlox_lowering.scalar.values import from_real, to_real
 from hlox_lowering.target import Target
@@ -108,3 +108,13 @@ def test_only_a_costly_arm_that_nothing_else_needs_gets_a_branch():
     assert branches(select(is_negative, cheap, X)) == 0
     assert branches(select(is_negative, costly, X)) == branches(select(is_negative, X, costly)) == 1
     assert branches(select(is_negative, costly, X), cheap) == 0
+    for condition, count in (is_negative, 0), (compare("une", X, X), 2):
+        assert branches(select(condition, costly + 1, X), select(condition, costly + 2, X)) == count
+
+
+def test_the_sine_and_cosine_of_many_angles_share_their_work():
+    x = Array("f64", (999,)).at(variable("i", 999))
+    sine, cosine = apply("math.sin", x), apply("math.cos", x)
+    used = post_order(legalize([sine, cosine], WIDE))
+    assert sum(e.op == "rarely" for e in used) == 2  # Only those for the C library.
+    assert len(used) < len(post_order(legalize([sine], WIDE))) + 10

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from hlox_dialect.element_types import S64, ElementType
+from hlox_dialect.element_types import F32, S64, ElementType
 from hlox_lowering.graph.tensor import Operand, Tensor, function, maximum, sqrt, where
 
 is_finite = function("is_finite")
@@ -71,6 +71,14 @@ def extreme(a: Complex, b: Complex, direction: str) -> Complex:
 # The rest needs f64 parts.
 
 
+def is_widened(z: Complex) -> bool:
+    """Whether the parts were f32s, so that their products can neither overflow nor underflow."""
+    return all(
+        part.node.op == "convert" and part.node.operands[0].shape.element_type is F32
+        for part in (z.re, z.im)
+    )
+
+
 def is_infinite(z: Complex) -> Tensor:
     return (abs(z.re) == math.inf) | (abs(z.im) == math.inf)
 
@@ -95,6 +103,8 @@ def largest_part(z: Complex) -> Tensor:
 
 def rescaled(z: Complex) -> tuple[Complex, Tensor]:
     """z times a power of 64 after which its parts can be squared, and that power."""
+    if is_widened(z):
+        return z, z.re.splat(1)
     size = largest_part(z)
     scale = where(size > 2.0**500, 2.0**-600, where(size < 2.0**-450, 2.0**600, size.splat(1)))
     return z.map(lambda part: part * scale), scale
@@ -116,8 +126,13 @@ def sign(z: Complex) -> Complex:
     return choose(is_zero(z), z, scaled.map(lambda part: part / size))
 
 
-def divide(a: Complex, b: Complex) -> Complex:
-    """Smith's method, away from the ends of the range; infinities and zeros as C has them."""
+def _plain_quotient(a: Complex, b: Complex) -> Complex:
+    inverse = 1 / (b.re * b.re + b.im * b.im)
+    return (a * Complex(b.re, -b.im)).map(lambda part: part * inverse)
+
+
+def _smith_quotient(a: Complex, b: Complex) -> Complex:
+    """Smith's method, away from the ends of the range."""
 
     def inward(z: Complex) -> tuple[Complex, Tensor]:
         size = largest_part(z)
@@ -130,14 +145,19 @@ def divide(a: Complex, b: Complex) -> Complex:
     ratio = bottom.im / bottom.re
     denominator, scale = bottom.re + bottom.im * ratio, bottom_scale / top_scale
     quotient = Complex(top.re + top.im * ratio, top.im - top.re * ratio)
-    quotient = quotient.map(lambda part: part / denominator * scale)
+    return quotient.map(lambda part: part / denominator * scale)
+
+
+def divide(a: Complex, b: Complex) -> Complex:
+    """With infinities and zeros as C has them."""
+    quotient = (_plain_quotient if is_widened(a) and is_widened(b) else _smith_quotient)(a, b)
 
     def direction(z: Complex) -> Complex:
         unit = z.map(lambda x: copy_sign((abs(x) == math.inf).astype(x.type), x))
         return choose(is_infinite(z), unit, z)
 
     over, under = direction(a), direction(b)
-    limit = where(is_infinite(a), math.inf, where(is_infinite(b), 0, ratio.splat(math.nan)))
+    limit = where(is_infinite(a), math.inf, where(is_infinite(b), 0, a.re.splat(math.nan)))
     limit = where(is_infinite(a) & is_infinite(b), math.nan, limit)
     at_infinity = (over * Complex(under.re, -under.im)).map(lambda part: part * limit)
     special = choose(is_zero(b), a.map(lambda part: part * copy_sign(math.inf, b.re)), at_infinity)

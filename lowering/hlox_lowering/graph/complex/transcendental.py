@@ -15,6 +15,7 @@ from hlox_lowering.graph.complex.pairs import (
     is_finite,
     is_infinite,
     is_negative,
+    is_widened,
     is_zero,
     largest_part,
     magnitude,
@@ -86,8 +87,11 @@ def _grown(factor: Tensor, plain: Tensor, exponent: Tensor, multiple: float) -> 
 
 @_op
 def exponential(z: Complex) -> Complex:
-    size = _exp(z.re)
-    value = Complex(_cos(z.im), _sin(z.im)).map(lambda part: _grown(part, size, z.re, 1))
+    size, turn = _exp(z.re), Complex(_cos(z.im), _sin(z.im))
+    if is_widened(z):
+        value = turn.map(lambda part: where(part == 0, part, part * size))
+    else:
+        value = turn.map(lambda part: _grown(part, size, z.re, 1))
     no_angle = Complex(size, where(z.re < 0, size, math.nan))
     return choose((abs(z.re) == math.inf) & ~is_finite(z.im), no_angle, value)
 
@@ -196,8 +200,21 @@ def cosh(z: Complex) -> Complex:
     return Complex(where((abs(z.re) == math.inf) & ~is_finite(z.im), math.inf, re), im)
 
 
+def _tanh_of_c64(z: Complex) -> Complex:
+    """In f64 one formula serves, as far out as an f32 can tell."""
+    sine, cosine, excess = _sin(z.im), _cos(z.im), _expm1(2 * minimum(abs(z.re), 100))
+    weight = 4 * (excess + 1) * cosine
+    inverse = 1 / (excess * excess + weight * cosine)
+    re = where(z.re == 0, z.re, copy_sign(excess * (excess + 2) * inverse, z.re))
+    value = Complex(re, where(z.im == 0, z.im, weight * sine * inverse))
+    has_no_angle = (abs(z.re) == math.inf) & ~is_finite(z.im)
+    return choose(has_no_angle, Complex(copy_sign(1, z.re), z.re.splat(0)), value)
+
+
 @_op
 def tanh(z: Complex) -> Complex:
+    if is_widened(z):
+        return _tanh_of_c64(z)
     sine, cosine, size, stretch = _sin(z.im), _cos(z.im), abs(z.re), _sinh(z.re)
     denominator = stretch * stretch + cosine * cosine
     re = where(z.re == 0, z.re, stretch * _cosh(z.re) / denominator)

@@ -29,18 +29,20 @@ def _reduce(kit: Toolkit, x: Expr, offset: int) -> tuple[Expr, Expr]:
     return kit.mad(n, -low, kit.mad(n, -high, x)), exponent
 
 
-def _exp_in_range(kit: Toolkit, x: Expr, offset: int = 0) -> Expr:
+def _exp_in_range(kit: Toolkit, x: Expr, offset: int = 0, *, may_underflow: bool = False) -> Expr:
     """exp(x) * 2^offset."""
     r, exponent = _reduce(kit, x, offset)
     if x.type == "f32":
-        return kit.scale(kit.horner(r, (1, 1, *EXP["f32"])), exponent)
-    return kit.scale(kit.mad(r * r, kit.estrin(r, EXP["f64"]), r) + 1, exponent)
+        near_one = kit.horner(r, (1, 1, *EXP["f32"]))
+    else:
+        near_one = kit.mad(r * r, kit.estrin(r, EXP["f64"]), r) + 1
+    return kit.scale(near_one, exponent, is_exact=not may_underflow)
 
 
 def exp(kit: Toolkit, x: Expr) -> Expr:
     never_positive = x.op == "arith.negf" and x.args[0].op == "math.absf"
     capped = x if never_positive else at_most(x, HIGHEST[x.type])
-    return _exp_in_range(kit, at_least(capped, LOWEST[x.type]))
+    return _exp_in_range(kit, at_least(capped, LOWEST[x.type]), may_underflow=True)
 
 
 def exp2(kit: Toolkit, x: Expr) -> Expr:

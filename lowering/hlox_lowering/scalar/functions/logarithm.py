@@ -104,30 +104,53 @@ def log1p(kit: Toolkit, x: Expr) -> Expr:
     return rarely(_outside(u, 2.0**100), _log_of_any(kit, u), usual)
 
 
-# The inverse hyperbolic functions compute in f64, which makes those of an f32 nearly exact.
+# The inverse hyperbolic functions. For an f32, the textbook formulas are exact enough in f64.
 
 
-def _log1p_or_of_twice(kit: Toolkit, excess: Expr, a: Expr, type: str) -> Expr:
+def _short_log(kit: Toolkit, x: Expr) -> Expr:
+    """The logarithm of a positive normal f64, as an f32."""
+    return narrow(combine(kit, *split(x), LOG["f32"]), "f32")
+
+
+def _odd_from(x: Expr, magnitude: Expr) -> Expr:
+    """An odd function of an f32 that starts as x does."""
+    return select(compare("oge", absolute(x), 2.0**-13), copysign(magnitude, x), x)
+
+
+def _log1p_or_of_twice(kit: Toolkit, excess: Expr, a: Expr) -> Expr:
     """log(1 + excess), or log(2a) for an a so large that the excess may have overflowed."""
     is_huge = compare("ogt", a, 2.0**60)
     doubling = select(is_huge, constant(float(LN2), "f64"), 0)
-    return narrow(log1p(kit, select(is_huge, a, excess)) + doubling, type)
+    return log1p(kit, select(is_huge, a, excess)) + doubling
 
 
 def asinh(kit: Toolkit, x: Expr) -> Expr:
     a = widen(absolute(x))
-    excess = a + a * a / (sqrt(kit.mad(a, a, 1)) + 1)
-    return copysign(_log1p_or_of_twice(kit, excess, a, x.type), x)
+    root = sqrt(kit.mad(a, a, 1))
+    if x.type == "f32":
+        is_finite = compare("olt", absolute(x), math.inf)
+        return _odd_from(x, select(is_finite, _short_log(kit, a + root), x))
+    return copysign(_log1p_or_of_twice(kit, a + a * a / (root + 1), a), x)
 
 
 def acosh(kit: Toolkit, x: Expr) -> Expr:
-    t = widen(x) - 1
-    excess = select(compare("olt", x, 1), math.nan, t + sqrt(kit.mad(t, t, t + t)))
-    return _log1p_or_of_twice(kit, excess, widen(x), x.type)
+    a = widen(x)
+    if x.type == "f32":
+        result = select(
+            compare("olt", x, math.inf), _short_log(kit, a + sqrt(kit.mad(a, a, -1))), x
+        )
+    else:
+        t = a - 1
+        result = _log1p_or_of_twice(kit, t + sqrt(kit.mad(t, t, t + t)), a)
+    return select(compare("olt", x, 1), math.nan, result)
 
 
 def atanh(kit: Toolkit, x: Expr) -> Expr:
-    a = widen(absolute(x))
+    size, a = absolute(x), widen(absolute(x))
+    outside = select(compare("oeq", size, 1), constant(math.inf, x.type), math.nan)
+    is_inside = compare("olt", size, 1)
+    if x.type == "f32":
+        return _odd_from(x, select(is_inside, _short_log(kit, (1 + a) / (1 - a)) * 0.5, outside))
     # 2a / (1 - a), arranged so that a small a meets one rounding.
-    excess = select(compare("ogt", a, 1), math.nan, kit.mad(a + a, a / (1 - a), a + a))
-    return copysign(narrow(log1p(kit, excess) * 0.5, x.type), x)
+    excess = kit.mad(a + a, a / (1 - a), a + a)
+    return copysign(select(is_inside, log1p(kit, excess) * 0.5, outside), x)

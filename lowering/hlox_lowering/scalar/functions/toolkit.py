@@ -58,8 +58,11 @@ class Toolkit:
         shifted = self.mad(x, factor, shift)
         return shifted - shift, as_bits(shifted)
 
-    def scale(self, x: Expr, exponent: Expr) -> Expr:
-        """x * 2^n, for an x near 1 and the bits that `nearest_integer` gives for n."""
+    def scale(self, x: Expr, exponent: Expr, *, is_exact: bool = True) -> Expr:
+        """x * 2^n, for an x near 1 and the bits that `nearest_integer` gives for n.
+
+        If not `is_exact`, a result near the denormals may be off by a unit in its last place.
+        """
         format = FORMATS[x.type]
         if self.target.vector_bytes == 64:  # AVX-512 has an instruction for this.
             zero = bits_of(as_bits(constant(1.5 * 2**format.mantissa_bits, x.type)))
@@ -68,7 +71,12 @@ class Toolkit:
         # In two steps, as 2^n itself may be out of range.
         biased = exponent + 2 * format.bias
         half = biased >> 1
-        return x * power_of_two(half) * power_of_two(biased - half)
+        factors = x * power_of_two(half), power_of_two(biased - half)
+        if is_exact or not self.target.has_fma:
+            return factors[0] * factors[1]
+        # A product that underflows, even to 0, takes many cycles. A difference does not.
+        smallest_normal = 2.0 ** (1 - format.bias)
+        return self.mad(*factors, smallest_normal) - smallest_normal
 
     def exact_product(self, a: Expr, b: Expr) -> tuple[Expr, Expr]:
         """a * b, and its rounding error."""

@@ -2,12 +2,15 @@
 
 import math
 
+from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import (
     Expr,
+    apply,
     bit_width,
     compare,
     constant,
     libm,
+    post_order,
     rarely,
     select,
 )
@@ -29,6 +32,10 @@ from hlox_lowering.scalar.values import as_bits, as_float
 
 #: Up to here the pieces of π/2 are enough, and up to there in f64 with FMA.
 _REDUCIBLE, _REDUCIBLE_WHEN_FUSED = 2.0**17, 2.0**40
+#: Safely below π/4.
+_SMALL_ANGLE = 0.785
+#: With fewer, latency matters more than the count of instructions.
+_MANY_ANGLES = 64
 _FUSED_PIECES = {"f32": pieces(PI / 2, 24, 24, 24), "f64": pieces(PI / 2, 53, 53, 53)}
 #: Short enough for their products with n to be exact in f64 without FMA.
 _SHORT_PIECES = {"f32": pieces(PI / 2, 35, 53), "f64": pieces(PI / 2, 35, 35, 35, 53)}
@@ -56,7 +63,8 @@ def _or_libm(kit: Toolkit, name: str, x: Expr, usual: Expr) -> Expr:
 
 
 def _shifted_sine(kit: Toolkit, x: Expr, quarter_turns: int, type: str) -> Expr:
-    n, quadrant = kit.nearest_integer(x, 2 / math.pi, quarter_turns)
+    n, quadrant = kit.nearest_integer(x, 2 / math.pi)
+    quadrant = quadrant + quarter_turns if quarter_turns else quadrant
     if kit.target.has_fma:
         # The last piece matters only where r is tiny, so the square need not wait for it.
         *_, rough, r = _remainders(kit, x, n, _FUSED_PIECES[x.type])
@@ -67,24 +75,33 @@ def _shifted_sine(kit: Toolkit, x: Expr, quarter_turns: int, type: str) -> Expr:
     return as_float(as_bits(magnitude) ^ (quadrant & 2) << (bit_width(x.type) - 2))
 
 
-def _sinusoid(kit: Toolkit, x: Expr, name: str, quarter_turns: int) -> Expr:
-    # Reduction is half of the latency, and small angles need none.
-    unreduced = _sine_and_cosine(kit, x, x * x, x.type)[quarter_turns]
+def reduced_sinusoid(kit: Toolkit, x: Expr, *, name: str) -> Expr:
+    quarter_turns = int(name == "cos")
     general = _shifted_sine(kit, x, quarter_turns, x.type)
-    if x.type == "f32" and kit.target.has_fma:
-        far = _or_libm(kit, name, x, _shifted_sine(kit, widen(x), quarter_turns, "f32"))
-        general = rarely(compare("ogt", absolute(x), _REDUCIBLE), far, general)
-    else:
-        general = _or_libm(kit, name, x, general)
-    return rarely(compare("ogt", absolute(x), math.pi / 4), general, unreduced)
+    if x.type == "f64" or not kit.target.has_fma:
+        return _or_libm(kit, name, x, general)
+    far = _or_libm(kit, name, x, _shifted_sine(kit, widen(x), quarter_turns, "f32"))
+    return rarely(compare("ogt", absolute(x), _REDUCIBLE), far, general)
 
 
-def sin(kit: Toolkit, x: Expr) -> Expr:
-    return _sinusoid(kit, x, "sin", 0)
+def sinusoid(kit: Toolkit, x: Expr, *, name: str) -> Expr:
+    """Reduction is half of the latency, and small angles have the same bits without it."""
+    unreduced = _sine_and_cosine(kit, x, x * x, x.type)[name == "cos"]
+    is_large = compare("ogt", absolute(x), _SMALL_ANGLE)
+    return rarely(is_large, reduced_sinusoid(kit, x, name=name), unreduced)
 
 
-def cos(kit: Toolkit, x: Expr) -> Expr:
-    return _sinusoid(kit, x, "cos", 1)
+def with_shared_reductions(roots: list[Expr]) -> list[Expr]:
+    """The sine and cosine of one angle share nearly all their work, unless it is in a branch."""
+    exprs = post_order(roots)
+    sines, cosines = ({e.args[0] for e in exprs if e.op == op} for op in ("math.sin", "math.cos"))
+    angles = {x for x in sines & cosines if index.volume(x.vars) >= _MANY_ANGLES}
+
+    def reduced(expr: Expr) -> Expr:
+        is_shared = expr.op in ("math.sin", "math.cos") and expr.args[0] in angles
+        return apply(expr.op.replace("math", "reduced"), *expr.args) if is_shared else expr
+
+    return index.rewrite(roots, reduced) if angles else roots
 
 
 def tan(kit: Toolkit, x: Expr) -> Expr:

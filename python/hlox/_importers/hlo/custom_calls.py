@@ -103,7 +103,7 @@ _INVERSES = ("asin", "acos", "atan", "asinh", "acosh", "atanh")
 OWN_MATH = ("sinh", "cosh", "erf_inv", "lgamma", "digamma", *_INVERSES)
 
 
-@implements("hlox.lu", *(f"hlox.{op}" for op in OWN_MATH))
+@implements("hlox.lu", "hlox.sqrt", *(f"hlox.{op}" for op in OWN_MATH))
 def _own_op(instruction: Instruction) -> Node:
     return OPS[instruction.opcode.removeprefix("hlox.")](*instruction.operands)
 

@@ -63,6 +63,9 @@ def hide_ops(
         elif own_math and name in _OWN_MATH and op.result.type.has_static_shape:
             if isinstance(op.result.type.element_type, ir.FloatType):
                 _replace(op, name.removeprefix("chlo."))
+        elif own_math and name == "stablehlo.sqrt" and op.result.type.has_static_shape:
+            if isinstance(op.result.type.element_type, ir.ComplexType):
+                _replace(op, "sqrt")  # jaxlib would write it out, with 17 divisions.
         elif name == "stablehlo.bitcast_convert":
             # XLA gives a pred 8 bits, and StableHLO gives it 1.
             types = [str(value.type.element_type) for value in (*op.operands, op.result)]
