@@ -110,7 +110,14 @@ FITS = [
         lambda x: (x * x, (mp.cos(x) - 1) / x**2, x**2 / mp.cos(x)),
         {"f32": (4, 0, 0.8), "f64": (7, 0, 0.786)},
     ),
-    Fit("ATAN", "atan(x) = x + x^3 P(x^2)", odd(mp.atan), {"f32": (9, 0, 1), "f64": (20, 0, 1)}),
+    Fit("ATAN", "atan(x) = x + x^3 P(x^2)", odd(mp.atan), {"f32": (9, 0, 1)}),
+    Fit(
+        "ATAN_RATIO",
+        "atan(x) = x + x^3 P(x^2) / Q(x^2)",
+        odd(mp.atan),
+        {"f64": (7, 0, 1)},
+        is_ratio=True,
+    ),
     Fit(
         "ASIN", "asin(x) = x + x^3 P(x^2)", odd(mp.asin), {"f32": (5, 0, 0.5), "f64": (12, 0, 0.5)}
     ),

@@ -7,6 +7,7 @@ lies in one of them.
 from collections import Counter
 
 from hlox_lowering.scalar.expr import Compare, Expr, bit_width, from_bits, post_order, rarely
+from hlox_lowering.scalar.index import rebuild
 
 #: An arm of this many instructions takes about as long as a mispredicted branch.
 _COSTLY_ARM = 24
@@ -35,23 +36,37 @@ def with_branches(roots: list[Expr]) -> list[Expr]:
     # Branches do not nest: what has one is computed before any later branch that needs it.
     branched = {expr for expr in order if expr.op == "rarely"}
     new: dict[Expr, Expr] = {}
+
+    def inputs_if_costly(user: Expr, arms: list[Expr]) -> list[Expr] | None:
+        cost, inputs = _private_part(user, arms, uses, branched)
+        ready = [new[x] for x in inputs if x in new and x.vars <= user.vars]
+        return ready if cost >= _COSTLY_ARM else None
+
+    def with_branch(expr: Expr) -> Expr | None:
+        condition, if_true, if_false = (new[arg] for arg in expr.args)
+        alike = on_nan.get(expr.args[0], [])
+        for_true = inputs_if_costly(
+            expr, alike if 0 < len(alike) <= _MOST_REPEATS else [expr.args[1]]
+        )
+        for_false = inputs_if_costly(expr, [expr.args[2]])
+        if for_true is None and for_false is None:
+            return None
+        branched.add(expr)
+        if for_false is not None:
+            otherwise = if_true if for_true is None else from_bits(0, expr.type)
+            if_false = rarely(~condition, if_false, otherwise, *for_false)
+        return if_false if for_true is None else rarely(condition, if_true, if_false, *for_true)
+
     for expr in order:
-        args = [new[arg] for arg in expr.args]
-        if expr.op == "arith.select" and expr.is_float:
-            for place in 1, 2:
-                arms = on_nan.get(expr.args[0], []) if place == 1 else []
-                arms = arms if 0 < len(arms) <= _MOST_REPEATS else [expr.args[place]]
-                cost, inputs = _private_part(expr, arms, uses, branched)
-                if cost >= _COSTLY_ARM:
-                    branched.add(expr)
-                    is_taken, unused = args[0] if place == 1 else ~args[0], from_bits(0, expr.type)
-                    shared = [new[x] for x in inputs if x in new and x.vars <= expr.vars]
-                    args[place] = rarely(is_taken, args[place], unused, *shared)
-        new[expr] = expr if tuple(args) == expr.args else expr.with_args(args)
+        is_select = expr.op == "arith.select" and expr.is_float
+        made = with_branch(expr) if is_select else None
+        new[expr] = made or rebuild(expr, [new[arg] for arg in expr.args])
     return [new[root] for root in roots]
 
 
 def _tests_for_nan(condition: Expr) -> bool:
+    if condition.op == "arith.cmpi" and condition.args[0].op == "arith.extui":
+        condition = condition.args[0].args[0]  # It was stored, before two nests were merged.
     tests = condition.args if condition.op in ("arith.andi", "arith.ori") else (condition,)
     return all(
         isinstance(t, Compare) and t.predicate == "une" and t.args[0] is t.args[1] for t in tests

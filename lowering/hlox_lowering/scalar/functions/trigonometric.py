@@ -1,6 +1,7 @@
 """The circular functions, which reduce x to n π/2 + r, and their inverses."""
 
 import math
+from collections.abc import Mapping, Sequence
 
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import (
@@ -15,7 +16,14 @@ from hlox_lowering.scalar.expr import (
     select,
 )
 from hlox_lowering.scalar.formats import FORMATS
-from hlox_lowering.scalar.functions.coefficients import ASIN, ATAN, COS, SIN
+from hlox_lowering.scalar.functions.coefficients import (
+    ASIN,
+    ATAN,
+    ATAN_RATIO_P,
+    ATAN_RATIO_Q,
+    COS,
+    SIN,
+)
 from hlox_lowering.scalar.functions.toolkit import (
     PI,
     Toolkit,
@@ -141,7 +149,9 @@ def _long_sine_and_cosine(kit: Toolkit, r: Expr, low: Expr) -> list[tuple[Expr, 
     return [exact_sum(r, sine_rest), exact_sum(cosine, rest)]
 
 
-def _odd_series(kit: Toolkit, x: Expr, z: Expr, coefficients: dict[str, tuple[float, ...]]) -> Expr:
+def _odd_series(
+    kit: Toolkit, x: Expr, z: Expr, coefficients: Mapping[str, Sequence[float]]
+) -> Expr:
     first, *rest = coefficients[x.type]
     evaluate = kit.horner if x.type == "f32" else kit.estrin
     return kit.mad(x * z, kit.mad(evaluate(z, rest), z, first), x)
@@ -159,7 +169,12 @@ def _first_quadrant_angle(kit: Toolkit, y: Expr, x: Expr) -> Expr:
     q = select(steep, x, y) / select(steep, y, x)
     if not x.is_constant:  # 0/0 and inf/inf have angles too.
         q = select(compare("oeq", y, x), select(compare("oeq", y, 0), y, 1), q)
-    angle = _odd_series(kit, q, q * q, ATAN)
+    z = q * q
+    if x.type == "f32":
+        angle = _odd_series(kit, q, z, ATAN)
+    else:
+        ratio = kit.horner(z, ATAN_RATIO_P["f64"]) / kit.horner(z, ATAN_RATIO_Q["f64"])
+        angle = kit.mad(q * z, ratio, q)
     return select(steep, _from_turn(1, angle), angle)
 
 

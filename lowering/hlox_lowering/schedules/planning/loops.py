@@ -20,7 +20,7 @@ _LONGEST_PLAIN_SUM = 256
 _TINY_BODY = 4
 _SHORT_BODY = 12
 #: From here on a body is a chain of dependent ops, which needs others beside it.
-_LONG_BODY = 20
+_LONG_BODY = 18
 #: Unrolling and widening stop at these.
 _LARGEST_UNROLLED = 48
 _LARGEST_WIDENED = 600
@@ -30,6 +30,9 @@ _MOST_UNROLLED = 4
 _FEWEST_INTERLEAVED = 256
 #: The registers that one interleaved copy of a long body takes.
 _REGISTERS_PER_COPY = 8
+#: A map of up to this size is little more than one math function, and needs half as many.
+_ONE_FUNCTION = 22
+_MOST_COPIES = 4
 #: Widening may leave at most one lane in so many idle.
 _LANES_PER_IDLE = 16
 #: The steps that pay for one more accumulator, when the sum runs along the lanes and across them.
@@ -73,11 +76,14 @@ def with_short_loop_unrolled(stage: Stage, target: Target) -> Stage:
     return min(stage, normalized(unrolled), key=lambda x: plan_vectors(x, target).cycles)
 
 
-def _widened(vectors: VectorPlan, heaviness: int, target: Target) -> VectorPlan:
+def _widened(
+    vectors: VectorPlan, heaviness: int, target: Target, is_map: bool = False
+) -> VectorPlan:
     """LLVM splits vectors that are wider than a register into interleaved ones."""
     assert vectors.var
     natural, width, size = vectors.width, vectors.width, index.extent(vectors.var)
-    widest = natural * target.vector_registers // _REGISTERS_PER_COPY
+    is_lean = is_map and heaviness <= _ONE_FUNCTION
+    widest = natural * (_MOST_COPIES if is_lean else target.vector_registers // _REGISTERS_PER_COPY)
     while heaviness >= _LONG_BODY and width < widest:
         is_wasteful = -size % (2 * width) > size // _LANES_PER_IDLE
         if is_wasteful or heaviness * width > _LARGEST_WIDENED * natural:
@@ -90,7 +96,7 @@ def _plan_map(stage: Stage, vectors: VectorPlan, target: Target, in_registers: b
     if vectors.var is None:
         return LoopPlan(vectors)
     size, heaviness = index.extent(vectors.var), weight(stage, target)
-    vectors = _widened(vectors, heaviness, target)
+    vectors = _widened(vectors, heaviness, target, is_map=True)
     is_short, width = heaviness <= _SHORT_BODY, vectors.width
     unroll = (
         _MOST_UNROLLED if heaviness <= _TINY_BODY else 2 if is_short and size <= 2 * width else 1
