@@ -1,9 +1,13 @@
 // Calls any LAPACK routine over a batch, from a table of its arguments, which sites.py writes.
 
+#include <pthread.h>
+
 #include "calls.h"
 #include "pool.h"
 
 enum { MOST_ARGUMENTS = 18, CONSTANT = -1 };
+// Up to here, OpenBLAS's threads cost more than they give: 10% to 60% on two Zen 3 cores.
+enum { LARGEST_SERIAL_BYTES = 2 << 20 };
 
 typedef struct {
   int64_t result;  // The buffer that it points into, or CONSTANT.
@@ -12,7 +16,7 @@ typedef struct {
 } Argument;
 
 typedef struct {
-  int64_t matrices, parts, count;
+  int64_t matrices, matrix_bytes, parts, count;
   Argument arguments[];
 } Table;
 
@@ -44,8 +48,43 @@ static void run_part(void *context, int64_t part, int64_t) {
   }
 }
 
+// OpenBLAS has one count of threads for the process. We lower it only while calls of ours run.
+static int (*get_threads)(void);
+static void (*set_threads)(int);
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int running, usual_threads;
+
+static void enter(int64_t threads) {
+  pthread_mutex_lock(&lock);
+  if (!running++) usual_threads = get_threads();
+  if (threads < get_threads()) set_threads(threads);
+  pthread_mutex_unlock(&lock);
+}
+
+static void leave(void) {
+  pthread_mutex_lock(&lock);
+  if (!--running && get_threads() != usual_threads) set_threads(usual_threads);
+  pthread_mutex_unlock(&lock);
+}
+
+static void forget_other_threads(void) {
+  lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  running = 0;
+}
+
+// Says how to limit the library's threads. Returns what the child of a fork must call.
+void *hlox_lapack_limit_by(int (*get)(void), void (*set)(int)) {
+  get_threads = get;
+  set_threads = set;
+  return forget_other_threads;
+}
+
 int32_t hlox_call_lapack(hlox_context *, const hlox_site *site, void **buffers, int64_t threads) {
+  const Table *table = site->data;
   Job job = {site, (char **)buffers + site->operands};
-  hlox_parallel(run_part, &job, ((const Table *)site->data)->parts, threads);
+  bool is_serial = table->parts > 1 || table->matrix_bytes <= LARGEST_SERIAL_BYTES;
+  if (set_threads) enter(is_serial ? 1 : threads);
+  hlox_parallel(run_part, &job, table->parts, threads);
+  if (set_threads) leave();
   return HLOX_OK;
 }

@@ -47,6 +47,7 @@ def _lapack_table(site: CallSite) -> bytes:
         len(words) > _MOST_ARGUMENTS
         or not all(map(_ARGUMENT.fullmatch, words))
         or places != list(range(len(results)))
+        or not results
         or not all(x.rank and x.dims[0] for x in results)
     ):
         raise InvalidArgument(f"{site.config!r} are no arguments of {site.target}{site.signature}")
@@ -58,4 +59,5 @@ def _lapack_table(site: CallSite) -> bytes:
             rows += [int(word[1:]), step * (word[0] == "@"), step * (word[0] == "%"), 0]
         else:
             rows += [_CONSTANT, 0, 0, int(word) if word.isdigit() else ord(word)]
-    return struct.pack(f"<{3 + len(rows)}q", counts["@"], counts["%"], len(words), *rows)
+    head = counts["@"], results[0].nbytes // counts["@"], counts["%"], len(words)
+    return struct.pack(f"<{len(head) + len(rows)}q", *head, *rows)

@@ -1,6 +1,7 @@
 """Binds a program's call sites to their targets in this process."""
 
 import ctypes
+import os
 from _ctypes import CFuncPtr
 from collections.abc import Callable, Sequence
 from ctypes import PYFUNCTYPE, c_char_p, c_int64, c_void_p, py_object, pythonapi
@@ -101,9 +102,7 @@ class BoundSites:
         if call.kind == "fail":
             return address("hlox_call_raise"), 0, self._keep(data)
         if call.kind == "lapack":
-            symbols = {"hlox_parallel": shared.parallel_address()}
-            run = shared.load_once(sites.LAPACK_SOURCE, symbols=symbols).address("hlox_call_lapack")
-            return run, _lapack_routine(call.target), self._keep(data)
+            return _lapack_runner(), _lapack_routine(call.target), self._keep(data)
         if call.kind == "ffi":
             from hlox._runtime import ffi
 
@@ -126,6 +125,20 @@ class BoundSites:
         ctypes.memmove(words, data, len(data))
         self._kept.append(words)
         return ctypes.addressof(words)
+
+
+@cache
+def _lapack_runner() -> int:
+    """Loads lapack.c, and if SciPy's LAPACK is OpenBLAS, lets it limit the threads."""
+    library = ctypes.CDLL(scipy_linalg().cython_lapack.__file__)
+    symbols = {"hlox_parallel": shared.parallel_address()}
+    code = shared.load_once(sites.LAPACK_SOURCE, symbols=symbols)
+    limit_by = PYFUNCTYPE(c_void_p, c_void_p, c_void_p)(code.address("hlox_lapack_limit_by"))
+    for prefix in ("openblas", "scipy_openblas"):
+        pair = [getattr(library, f"{prefix}_{verb}_num_threads", None) for verb in ("get", "set")]
+        if all(pair):
+            os.register_at_fork(after_in_child=PYFUNCTYPE(None)(limit_by(*pair)))
+    return code.address("hlox_call_lapack")
 
 
 def _lapack_routine(name: str) -> int:

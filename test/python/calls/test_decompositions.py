@@ -1,5 +1,6 @@
 """The decompositions that call LAPACK: against the reference, their definitions, and XLA."""
 
+import ctypes
 import sys
 
 import jax
@@ -12,6 +13,7 @@ from building import build, f32
 from compiling import traced
 from hlox import lib, ops
 from hlox._importers.hlo.printer import print_hlo
+from hlox._runtime import callouts
 from hlox_dialect import reference
 from running import hlo
 from support import assert_same, random_array
@@ -168,3 +170,23 @@ def test_without_scipy_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "scipy.linalg.cython_lapack", None)
     with pytest.raises(hlox.Unimplemented, match=r"hlox\[lapack\]"):
         hlox.compile(build(ops.eig, "f32[50,50]"))
+
+
+def test_openblas_has_one_thread_during_a_small_call_and_its_own_count_after(monkeypatch):
+    from scipy.linalg import cython_lapack
+
+    library = ctypes.CDLL(cython_lapack.__file__)
+    get, seen = library.scipy_openblas_get_num_threads, []
+    spy = ctypes.CFUNCTYPE(None)(lambda: seen.append(get()))
+    monkeypatch.setattr(
+        callouts, "_lapack_routine", lambda _: ctypes.cast(spy, ctypes.c_void_p).value
+    )
+    before = get()
+    try:
+        library.scipy_openblas_set_num_threads(3)
+        for n in (100, 600):
+            a = np.zeros((n, n))
+            hlox.compile(build(lambda a: ops.hessenberg(a)[1], a), threads=2)(a)
+        assert (seen, get()) == ([1, 2], 3)
+    finally:
+        library.scipy_openblas_set_num_threads(before)

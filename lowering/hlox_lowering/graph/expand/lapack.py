@@ -14,9 +14,10 @@ from hlox_lowering.graph.tensor import Tensor
 
 _PREFIXES = {F32: "s", F64: "d", C64: "c", C128: "z"}
 #: Matrices up to this many elements go to our threads, each whole. Larger ones go to LAPACK's.
-_LARGEST_SHARED_OUT = 192 * 192
+_LARGEST_SHARED_OUT = 512 * 512
 #: A batch is cut into at most this many parts, each with work arrays of its own.
-_MOST_PARTS = 32
+_MOST_PARTS, _MOST_LARGE_PARTS = 32, 8
+_LARGE = 128 * 128
 #: Matrix elements that take LAPACK some ten microseconds, which pays for handing them to a thread.
 _SMALLEST_PART = 128
 
@@ -47,7 +48,8 @@ def lapack(routine: str, *arguments: Argument) -> tuple[list[Tensor], Tensor]:
     """
     inputs = [x for x in arguments if isinstance(x, Tensor)]
     count, size = inputs[0].dims[0], math.prod(inputs[0].dims[1:])
-    parts = min(count, _MOST_PARTS, max(count * size // _SMALLEST_PART, 1))
+    most = _MOST_LARGE_PARTS if size > _LARGE else _MOST_PARTS
+    parts = min(count, most, max(count * size // _SMALLEST_PART, 1))
     parts = parts if size <= _LARGEST_SHARED_OUT else 1
     words: list[str] = []
     shapes: list[Shape] = []

@@ -1,52 +1,156 @@
-; Made by `make native` from lapack.c. Do not edit. bfe2f357c174873a
+; Made by `make native` from lapack.c. Do not edit. 1aee4dad74d9fed2
 ; ModuleID = 'lowering/hlox_lowering/native/lapack.c'
 source_filename = "lowering/hlox_lowering/native/lapack.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
+%union.pthread_mutex_t = type { %struct.__pthread_mutex_s }
+%struct.__pthread_mutex_s = type { i32, i32, i32, i32, i32, i16, i16, %struct.__pthread_internal_list }
+%struct.__pthread_internal_list = type { ptr, ptr }
 %struct.Job = type { ptr, ptr }
 %struct.Argument = type { i64, i64, i64, i64 }
 
+@get_threads = internal unnamed_addr global ptr null, align 8
+@set_threads = internal unnamed_addr global ptr null, align 8
+@lock = internal global %union.pthread_mutex_t zeroinitializer, align 8
+@running = internal unnamed_addr global i32 0, align 4
+@usual_threads = internal unnamed_addr global i32 0, align 4
+
+; Function Attrs: mustprogress nofree norecurse nosync nounwind willreturn memory(write, argmem: none, inaccessiblemem: none, target_mem0: none, target_mem1: none) uwtable
+define noundef nonnull ptr @hlox_lapack_limit_by(ptr noundef %get, ptr noundef %set) local_unnamed_addr #0 {
+entry:
+  store ptr %get, ptr @get_threads, align 8
+  store ptr %set, ptr @set_threads, align 8
+  ret ptr @forget_other_threads
+}
+
+; Function Attrs: mustprogress nofree norecurse nosync nounwind willreturn memory(write, argmem: none, inaccessiblemem: none, target_mem0: none, target_mem1: none) uwtable
+define internal void @forget_other_threads() #0 {
+entry:
+  tail call void @llvm.memset.p0.i64(ptr noundef nonnull align 8 dereferenceable(40) @lock, i8 0, i64 40, i1 false)
+  store i32 0, ptr @running, align 4
+  ret void
+}
+
 ; Function Attrs: nounwind uwtable
-define noundef i32 @hlox_call_lapack(ptr noundef readnone captures(none) %0, ptr noundef %site, ptr noundef %buffers, i64 noundef %threads) local_unnamed_addr #0 {
+define noundef i32 @hlox_call_lapack(ptr noundef readnone captures(none) %0, ptr noundef %site, ptr noundef %buffers, i64 noundef %threads) local_unnamed_addr #1 {
 entry:
   %job = alloca %struct.Job, align 8
-  call void @llvm.lifetime.start.p0(ptr nonnull %job) #3
+  %data = getelementptr inbounds nuw i8, ptr %site, i64 16
+  %1 = load ptr, ptr %data, align 8
+  call void @llvm.lifetime.start.p0(ptr nonnull %job) #6
   store ptr %site, ptr %job, align 8
   %results = getelementptr inbounds nuw i8, ptr %job, i64 8
   %operands = getelementptr inbounds nuw i8, ptr %site, i64 32
-  %1 = load i64, ptr %operands, align 8
-  %add.ptr = getelementptr inbounds ptr, ptr %buffers, i64 %1
+  %2 = load i64, ptr %operands, align 8
+  %add.ptr = getelementptr inbounds ptr, ptr %buffers, i64 %2
   store ptr %add.ptr, ptr %results, align 8
-  %data = getelementptr inbounds nuw i8, ptr %site, i64 16
-  %2 = load ptr, ptr %data, align 8
-  %parts = getelementptr inbounds nuw i8, ptr %2, i64 8
+  %parts = getelementptr inbounds nuw i8, ptr %1, i64 16
   %3 = load i64, ptr %parts, align 8
-  call void @hlox_parallel(ptr noundef nonnull @run_part, ptr noundef nonnull %job, i64 noundef %3, i64 noundef %threads) #3
-  call void @llvm.lifetime.end.p0(ptr nonnull %job) #3
+  %cmp = icmp sgt i64 %3, 1
+  br i1 %cmp, label %lor.end, label %lor.rhs
+
+lor.rhs:                                          ; preds = %entry
+  %matrix_bytes = getelementptr inbounds nuw i8, ptr %1, i64 8
+  %4 = load i64, ptr %matrix_bytes, align 8
+  %cmp2 = icmp slt i64 %4, 2097153
+  %5 = select i1 %cmp2, i64 1, i64 %threads
+  br label %lor.end
+
+lor.end:                                          ; preds = %lor.rhs, %entry
+  %cond = phi i64 [ 1, %entry ], [ %5, %lor.rhs ]
+  %6 = load ptr, ptr @set_threads, align 8
+  %tobool.not = icmp eq ptr %6, null
+  br i1 %tobool.not, label %if.end, label %if.then
+
+if.then:                                          ; preds = %lor.end
+  %call.i = tail call i32 @pthread_mutex_lock(ptr noundef nonnull @lock) #6
+  %7 = load i32, ptr @running, align 4
+  %inc.i = add nsw i32 %7, 1
+  store i32 %inc.i, ptr @running, align 4
+  %tobool.not.i = icmp eq i32 %7, 0
+  br i1 %tobool.not.i, label %if.then.i, label %if.end.i
+
+if.then.i:                                        ; preds = %if.then
+  %8 = load ptr, ptr @get_threads, align 8
+  %call1.i = tail call i32 %8() #6
+  store i32 %call1.i, ptr @usual_threads, align 4
+  br label %if.end.i
+
+if.end.i:                                         ; preds = %if.then.i, %if.then
+  %9 = load ptr, ptr @get_threads, align 8
+  %call2.i = tail call i32 %9() #6
+  %conv.i = sext i32 %call2.i to i64
+  %cmp.i = icmp slt i64 %cond, %conv.i
+  br i1 %cmp.i, label %if.then4.i, label %enter.exit
+
+if.then4.i:                                       ; preds = %if.end.i
+  %10 = load ptr, ptr @set_threads, align 8
+  %conv5.i = trunc i64 %cond to i32
+  tail call void %10(i32 noundef %conv5.i) #6
+  br label %enter.exit
+
+enter.exit:                                       ; preds = %if.end.i, %if.then4.i
+  %call7.i = tail call i32 @pthread_mutex_unlock(ptr noundef nonnull @lock) #6
+  %.pre = load i64, ptr %parts, align 8
+  br label %if.end
+
+if.end:                                           ; preds = %enter.exit, %lor.end
+  %11 = phi i64 [ %.pre, %enter.exit ], [ %3, %lor.end ]
+  call void @hlox_parallel(ptr noundef nonnull @run_part, ptr noundef nonnull %job, i64 noundef %11, i64 noundef %threads) #6
+  %12 = load ptr, ptr @set_threads, align 8
+  %tobool4.not = icmp eq ptr %12, null
+  br i1 %tobool4.not, label %if.end6, label %if.then5
+
+if.then5:                                         ; preds = %if.end
+  %call.i12 = call i32 @pthread_mutex_lock(ptr noundef nonnull @lock) #6
+  %13 = load i32, ptr @running, align 4
+  %dec.i = add nsw i32 %13, -1
+  store i32 %dec.i, ptr @running, align 4
+  %tobool.not.i13 = icmp eq i32 %dec.i, 0
+  br i1 %tobool.not.i13, label %land.lhs.true.i, label %leave.exit
+
+land.lhs.true.i:                                  ; preds = %if.then5
+  %14 = load ptr, ptr @get_threads, align 8
+  %call1.i16 = call i32 %14() #6
+  %15 = load i32, ptr @usual_threads, align 4
+  %cmp.not.i = icmp eq i32 %call1.i16, %15
+  br i1 %cmp.not.i, label %leave.exit, label %if.then.i17
+
+if.then.i17:                                      ; preds = %land.lhs.true.i
+  %16 = load ptr, ptr @set_threads, align 8
+  call void %16(i32 noundef %15) #6
+  br label %leave.exit
+
+leave.exit:                                       ; preds = %if.then5, %land.lhs.true.i, %if.then.i17
+  %call2.i15 = call i32 @pthread_mutex_unlock(ptr noundef nonnull @lock) #6
+  br label %if.end6
+
+if.end6:                                          ; preds = %leave.exit, %if.end
+  call void @llvm.lifetime.end.p0(ptr nonnull %job) #6
   ret i32 0
 }
 
 ; Function Attrs: mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: readwrite)
-declare void @llvm.lifetime.start.p0(ptr captures(none)) #1
+declare void @llvm.lifetime.start.p0(ptr captures(none)) #2
 
-declare void @hlox_parallel(ptr noundef, ptr noundef, i64 noundef, i64 noundef) local_unnamed_addr #2
+declare void @hlox_parallel(ptr noundef, ptr noundef, i64 noundef, i64 noundef) local_unnamed_addr #3
 
 ; Function Attrs: nounwind uwtable
-define internal void @run_part(ptr noundef readonly captures(none) %context, i64 noundef %part, i64 %0) #0 {
+define internal void @run_part(ptr noundef readonly captures(none) %context, i64 noundef %part, i64 %0) #1 {
 entry:
   %a = alloca [18 x ptr], align 16
   %1 = load ptr, ptr %context, align 8
   %data = getelementptr inbounds nuw i8, ptr %1, i64 16
   %2 = load ptr, ptr %data, align 8
-  call void @llvm.lifetime.start.p0(ptr nonnull %a) #3
+  call void @llvm.lifetime.start.p0(ptr nonnull %a) #6
   br label %for.body
 
 for.cond.cleanup:                                 ; preds = %for.body
   %3 = load i64, ptr %2, align 8
   %add = add nsw i64 %part, 1
   %mul = mul nsw i64 %3, %add
-  %parts = getelementptr inbounds nuw i8, ptr %2, i64 8
+  %parts = getelementptr inbounds nuw i8, ptr %2, i64 16
   %4 = load i64, ptr %parts, align 8
   %div = sdiv i64 %mul, %4
   %mul2 = mul nsw i64 %3, %part
@@ -55,8 +159,8 @@ for.cond.cleanup:                                 ; preds = %for.body
   br i1 %cmp675, label %for.cond10.preheader.lr.ph, label %for.cond.cleanup7
 
 for.cond10.preheader.lr.ph:                       ; preds = %for.cond.cleanup
-  %count = getelementptr inbounds nuw i8, ptr %2, i64 16
-  %arguments = getelementptr inbounds nuw i8, ptr %2, i64 24
+  %count = getelementptr inbounds nuw i8, ptr %2, i64 24
+  %arguments = getelementptr inbounds nuw i8, ptr %2, i64 32
   %results = getelementptr inbounds nuw i8, ptr %context, i64 8
   %arrayidx31 = getelementptr inbounds nuw i8, ptr %a, i64 8
   %arrayidx32 = getelementptr inbounds nuw i8, ptr %a, i64 16
@@ -92,7 +196,7 @@ for.cond10.preheader:                             ; preds = %for.cond10.preheade
   br i1 %cmp1172, label %for.body14, label %for.cond.cleanup13
 
 for.cond.cleanup7:                                ; preds = %for.cond.cleanup13, %for.cond.cleanup
-  call void @llvm.lifetime.end.p0(ptr nonnull %a) #3
+  call void @llvm.lifetime.end.p0(ptr nonnull %a) #6
   ret void
 
 for.cond.cleanup13:                               ; preds = %cond.end, %for.cond10.preheader
@@ -117,7 +221,7 @@ for.cond.cleanup13:                               ; preds = %cond.end, %for.cond
   %23 = load ptr, ptr %arrayidx45, align 8
   %24 = load ptr, ptr %arrayidx46, align 16
   %25 = load ptr, ptr %arrayidx47, align 8
-  tail call void %7(ptr noundef %8, ptr noundef %9, ptr noundef %10, ptr noundef %11, ptr noundef %12, ptr noundef %13, ptr noundef %14, ptr noundef %15, ptr noundef %16, ptr noundef %17, ptr noundef %18, ptr noundef %19, ptr noundef %20, ptr noundef %21, ptr noundef %22, ptr noundef %23, ptr noundef %24, ptr noundef %25) #3
+  tail call void %7(ptr noundef %8, ptr noundef %9, ptr noundef %10, ptr noundef %11, ptr noundef %12, ptr noundef %13, ptr noundef %14, ptr noundef %15, ptr noundef %16, ptr noundef %17, ptr noundef %18, ptr noundef %19, ptr noundef %20, ptr noundef %21, ptr noundef %22, ptr noundef %23, ptr noundef %24, ptr noundef %25) #6
   %inc49 = add i64 %matrix.076, 1
   %exitcond82.not = icmp eq i64 %inc49, %div
   br i1 %exitcond82.not, label %for.cond.cleanup7, label %for.cond10.preheader, !llvm.loop !6
@@ -157,12 +261,24 @@ cond.end:                                         ; preds = %cond.false, %cond.t
 }
 
 ; Function Attrs: mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: readwrite)
-declare void @llvm.lifetime.end.p0(ptr captures(none)) #1
+declare void @llvm.lifetime.end.p0(ptr captures(none)) #2
 
-attributes #0 = { nounwind uwtable "min-legal-vector-width"="0" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
-attributes #1 = { mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: readwrite) }
-attributes #2 = { "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
-attributes #3 = { nounwind }
+; Function Attrs: mustprogress nocallback nofree nounwind willreturn memory(argmem: write)
+declare void @llvm.memset.p0.i64(ptr writeonly captures(none), i8, i64, i1 immarg) #4
+
+; Function Attrs: nounwind
+declare i32 @pthread_mutex_lock(ptr noundef) local_unnamed_addr #5
+
+; Function Attrs: nounwind
+declare i32 @pthread_mutex_unlock(ptr noundef) local_unnamed_addr #5
+
+attributes #0 = { mustprogress nofree norecurse nosync nounwind willreturn memory(write, argmem: none, inaccessiblemem: none, target_mem0: none, target_mem1: none) uwtable "min-legal-vector-width"="0" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
+attributes #1 = { nounwind uwtable "min-legal-vector-width"="0" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
+attributes #2 = { mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: readwrite) }
+attributes #3 = { "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
+attributes #4 = { mustprogress nocallback nofree nounwind willreturn memory(argmem: write) }
+attributes #5 = { nounwind "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
+attributes #6 = { nounwind }
 
 !llvm.module.flags = !{!0, !1, !2}
 
