@@ -5,6 +5,7 @@ ctypes releases the GIL around each call.
 
 import ctypes
 import importlib.util
+import os
 import sys
 from ctypes import c_char_p, c_int, c_size_t, c_void_p
 from functools import cache
@@ -13,6 +14,7 @@ from typing import Any
 
 from hlox_dialect.errors import Error
 
+_RUNTIME_FUNCTION_NAMES = "_ZN4llvm5RTLIB19RuntimeLibcallsInfo34RuntimeLibcallImplNameTableStorageE"
 _TYPES = {"p": c_void_p, "s": c_char_p, "i": c_int, "n": c_size_t, "v": None}
 #: Each function's result and arguments: pointer, string, int, size or void.
 _SIGNATURES = {
@@ -77,10 +79,30 @@ def library_path() -> Path:
     return installation() / "lib" / ("libLLVM.dylib" if sys.platform == "darwin" else "libLLVM.so")
 
 
+def _other_copy(library: ctypes.CDLL) -> str | None:
+    """The file that this LLVM takes its names of C functions from, unless it is its own.
+
+    Linux binds such a table once in a process, however privately each library was loaded.
+    """
+    if sys.platform != "linux" or not hasattr(library, _RUNTIME_FUNCTION_NAMES):
+        return None
+    files = []
+    for symbol in ("LLVMContextCreate", _RUNTIME_FUNCTION_NAMES):
+        info = (ctypes.c_char_p * 4)()  # A Dl_info starts with the file's name.
+        ctypes.CDLL(None).dladdr(library[symbol], info)
+        files.append(info[0])
+    return None if files[0] == files[1] else os.fsdecode(files[1])
+
+
 @cache
 def api() -> Any:
     """The library, with the functions above typed and the back ends registered."""
     library = ctypes.CDLL(str(library_path()))
+    if other := _other_copy(library):
+        raise Error(
+            f"another copy of LLVM, {other}, was loaded into this process first, and would make "
+            "hlox's write wrong code; use the package that brings it in a process of its own"
+        )
     for name, signature in _SIGNATURES.items():
         function = getattr(library, f"LLVM{name}")
         function.restype = _TYPES[signature[0]]

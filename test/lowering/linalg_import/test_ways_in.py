@@ -1,6 +1,8 @@
 """Linalg through each entry point, and hlox's own stages through text."""
 
 import pickle
+import subprocess
+import sys
 
 import jax.numpy as jnp
 import numpy as np
@@ -10,13 +12,13 @@ from mlir import ir
 import hlox
 from compiling import traced, whole_numbers
 from foreign_linalg import run_passes
-from hlox_lowering import pipeline
+from hlox_lowering import llvm_api, pipeline
 from hlox_lowering.native.translation import translate
 from hlox_lowering.options import Options
 from hlox_lowering.passes import Unit
 from hlox_lowering.target import named_target
 from hlox_tools import compile as xla_compile
-from running import layer
+from running import layer, run_python
 from support import assert_same
 
 SCALED = """
@@ -97,3 +99,27 @@ def test_bufferized_text_is_read_again_after_cse_but_is_no_computation(tmp_path)
     for each in (unit, again):
         pipeline.run_passes(each, ["schedule"])
     assert [x.name for x in again.kernels] == [x.name for x in unit.kernels]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux shares the table")
+def test_an_earlier_copy_of_llvm_such_as_torch_mlirs_is_refused(tmp_path):
+    name = llvm_api._RUNTIME_FUNCTION_NAMES
+    source = f"""
+    __asm__(".data\\n.globl {name}\\n.type {name}, %gnu_unique_object\\n.size {name}, 8\\n"
+            "{name}: .zero 8\\n.text");
+    extern char {name}[];
+    char *table(void) {{ return {name}; }}"""
+    other = tmp_path / "libother.so"
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", "-xc", "-", "-o", other], input=source.encode(), check=True
+    )
+    script = """
+        import ctypes, sys
+        from hlox_lowering import llvm_api
+        ctypes.CDLL(sys.argv[1])
+        try:
+            llvm_api.api()
+        except llvm_api.Error as error:
+            print(error)
+    """
+    assert f"another copy of LLVM, {other}," in run_python(script, other)

@@ -1,11 +1,10 @@
-"""Ranks passages with a pretrained PyTorch model, which reaches hlox as torch-mlir's linalg.
+"""Writes a pretrained PyTorch model as linalg, with a question to try it on: export.py FOLDER.
 
 Needs `pip install '.[examples-torch]'`, and downloads cross-encoder/ms-marco-MiniLM-L6-v2 (90 MB,
-Apache-2.0). With a file name as its argument it keeps the linalg there, for xla-run or xla-compile.
+Apache-2.0), which scores how well a passage answers a question. rank.py runs what this writes.
 """
 
 import sys
-import tempfile
 import timeit
 from pathlib import Path
 
@@ -13,8 +12,6 @@ import numpy as np
 import torch
 from torch_mlir import fx
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
-
-import hlox
 
 MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 TOKENS = 64
@@ -45,7 +42,7 @@ class Scorer(torch.nn.Module):
 
 
 @torch.no_grad()
-def main(path):
+def main(folder):
     batch = AutoTokenizer.from_pretrained(MODEL)(
         [QUESTION] * len(PASSAGES),
         PASSAGES,
@@ -55,21 +52,22 @@ def main(path):
     )
     inputs = batch["input_ids"], batch["attention_mask"], batch["token_type_ids"]
     scorer = Scorer().eval()
-    path.write_text(str(fx.export_and_import(scorer, *inputs, output_type="linalg-on-tensors")))
+    module = fx.export_and_import(scorer, *inputs, output_type="linalg-on-tensors")
 
-    compiled = hlox.compile(hlox.load(path))
-    arrays = [x.numpy() for x in inputs]
-    scores, expected = compiled(*arrays), scorer(*inputs).numpy()
-    np.testing.assert_allclose(scores, expected, atol=1e-4)
-
-    print(QUESTION)
-    for number in np.argsort(-scores):
-        print(f"{scores[number]:8.3f}  {PASSAGES[number]}")
-    print(f"largest difference from PyTorch: {abs(scores - expected).max():.1e}")
-    for name, call in (("hlox", lambda: compiled(*arrays)), ("PyTorch", lambda: scorer(*inputs))):
-        print(f"{name}: {1000 * min(timeit.repeat(call, number=1, repeat=15)):.1f} ms")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "reranker.mlir").write_text(str(module))
+    np.savez(folder / "inputs.npz", *inputs)
+    seconds = min(timeit.repeat(lambda: scorer(*inputs), number=1, repeat=15))
+    np.savez(
+        folder / "pytorch.npz",
+        question=QUESTION,
+        passages=PASSAGES,
+        scores=scorer(*inputs),
+        seconds=seconds,
+    )
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        main(Path(sys.argv[1]) if sys.argv[1:] else Path(folder, "reranker.mlir"))
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]))
