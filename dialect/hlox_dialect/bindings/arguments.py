@@ -25,6 +25,8 @@ def operand_values(
 ) -> list[ir.Value]:
     """Takes the operands that were given by name out of `named`. A list stands for its members."""
     given = list(positional)
+    if op is ops.constant and len(given) == 1 and "value" not in named:
+        named["value"] = given.pop()
     for operand in op.operands[len(given) :]:
         if operand.name not in named:
             break

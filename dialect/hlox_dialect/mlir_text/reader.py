@@ -115,7 +115,7 @@ class _Reader:
         if len(blocks) != 1:
             raise InvalidArgument(f"@{name} must have a body of one block, got {len(blocks)}")
         # A pack stands for several operands, and any other value for one.
-        values: dict[ir.Value, list[Node]] = {}
+        values: dict[ir.Value | ir.Operation, list[Node]] = {}
         for number, argument in enumerate(blocks[0].arguments):
             with self.at(argument.location) as label:
                 node = ops.parameter(number=number, shape=self._types.shape(argument.type))
@@ -136,6 +136,14 @@ class _Reader:
                 if operation.name == PACK:
                     self._check_pack(operation, operands)
                     values[operation.result] = operands
+                elif operation.name == "func.call" and not _has_packs(operation):
+                    callee = self.function(operation.attributes["callee"].value)
+                    values[operation] = [call := ops.call(*operands, to_apply=callee)]
+                    for index, result in enumerate(results := list(operation.results)):
+                        is_whole = len(results) == 1
+                        values[result] = [
+                            call if is_whole else ops.get_tuple_element(call, index=index)
+                        ]
                 else:
                     node = self._read_op(operation, operands)
                     node.name = label

@@ -40,7 +40,8 @@ def assertion_message(op: ir.Operation, place: Location | None) -> str:
 
 def _is_always_true(holds: Tensor) -> bool:
     """Whether a few exact ops on small constants decide it, as for a batch norm's variances."""
-    seen, stack = set(), [holds.node]
+    seen: set[Node] = set()
+    stack = [holds.node]
     while stack:
         node = stack.pop()
         is_known = node.op in ("constant", "broadcast") or is_exact(node)

@@ -4,6 +4,7 @@ Lowering leaves flat lists of signless arrays. Printed linalg keeps the original
 `hlox.signature`, so that it takes and gives the same values as the program that it came from.
 """
 
+import itertools
 from collections.abc import Iterator
 
 from hlox_dialect import ops
@@ -19,12 +20,13 @@ from hlox_lowering.structured.standalone import SIGNATURE
 
 def with_signature(function: Function, text: str) -> Function:
     arguments, _, result = (part.strip() for part in text.partition("->"))
-    parameters, shape = Shape.parse(arguments).elements, Shape.parse(result)
+    parameters, shape = _shapes_in(arguments), Shape.parse(result)
     given = [x.shape for x in function.parameters], list(function.root.shape.leaves())
-    for wanted, flat in zip((Shape.tuple_of(parameters), shape), given, strict=True):
+    for wanted, flat in zip((parameters, [shape]), given, strict=True):
         arrays = [
             each
-            for leaf in wanted.leaves()
+            for part in wanted
+            for leaf in part.leaves()
             if leaf.is_array
             for each in (leaf, *[Shape.array(S32)] * len(leaf.dynamic_axes))
         ]
@@ -37,6 +39,15 @@ def with_signature(function: Function, text: str) -> Function:
         return _nested(shape, iter(results(ops.call(*stored, to_apply=function))))
 
     return define(function.name, parameters, build)
+
+
+def _shapes_in(text: str) -> list[Shape]:
+    """Those of a list in parentheses, which as one tuple might nest too deeply."""
+    inner = text.removeprefix("(").removesuffix(")")
+    depths = itertools.accumulate((x in "([{") - (x in ")]}") for x in inner)
+    commas = [at for at, depth in enumerate(depths) if not depth and inner[at] == ","]
+    spans = itertools.pairwise([-1, *commas, len(inner)]) if inner.strip() else ()
+    return [Shape.parse(inner[start + 1 : end].strip()) for start, end in spans]
 
 
 def _holds(stored: Shape, shape: Shape) -> bool:

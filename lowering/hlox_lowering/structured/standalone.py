@@ -46,7 +46,7 @@ def signature_of(function: Function) -> str | None:
     is_plain = all(map(_is_plain, [*parameters, *results]))
     if is_plain and (not result.is_tuple or len(results) != 1):
         return None
-    return f"{Shape.tuple_of(parameters)} -> {result}"
+    return f"({', '.join(map(str, parameters))}) -> {result}"
 
 
 def _is_plain(shape: Shape) -> bool:

@@ -89,6 +89,22 @@ def test_callees_tuples_and_constants(module):
     assert_same(hlox.compile(module)(X), (np.int8([1, 2]), np.tile(X.sum(1), 4)))
 
 
+def test_a_func_call_is_a_call(module):
+    @define("f32[2,3]")
+    def both(x):
+        return dialect.negate(x), dialect.constant(X)
+
+    @define("f32[2,3]", "f32[2,3]")
+    def product(a, b):
+        return dialect.multiply(a, b)
+
+    @define("f32[2,3]")
+    def main(x):
+        return product(*both(x))
+
+    assert_same(hlox.compile(module)(X + 1), -(X + 1) * X)
+
+
 def test_an_attribute_can_be_read_at_its_default_and_set(module):
     @define("f32[2,3]")
     def main(x):
