@@ -91,7 +91,7 @@ def _other_copy(library: ctypes.CDLL) -> str | None:
         info = (ctypes.c_char_p * 4)()  # A Dl_info starts with the file's name.
         ctypes.CDLL(None).dladdr(library[symbol], info)
         files.append(info[0])
-    return None if files[0] == files[1] else os.fsdecode(files[1])
+    return None if files[0] == files[1] else os.fsdecode(files[1] or b"")
 
 
 @cache
