@@ -79,6 +79,14 @@ class CostModel:
     #: Loading and storing a vector of sums between passes.
     l2_reload: int = 2
     memory_reload: int = 6
+    #: Adding up the lanes of one of several vectors of sums, and storing the total.
+    lane_sum: int = 3
+    #: The vector instructions that run in a cycle, when they are of several kinds.
+    mixed_ops_per_cycle: int = 3
+    #: How far ahead memory is asked for, when a matrix is read once.
+    prefetch_bytes: int = 4096
+    #: With more panels than this, reading the scalar factor is too small a part of the time.
+    most_panels_prefetching: int = 4
     #: Storing a vector of results.
     result_store: float = 1.5
     #: Packing a vector that lies along a row, one that must be transposed, and a single element.

@@ -29,8 +29,16 @@ define void @probe(ptr %p) {
   store volatile <16 x float> %v, ptr %p
   ret void
 }
+define <4 x i32> @dot(<4 x i32> %sum, <16 x i8> %a, <16 x i8> %b) {
+  %x = sext <16 x i8> %a to <16 x i32>
+  %y = sext <16 x i8> %b to <16 x i32>
+  %products = mul <16 x i32> %x, %y
+  %new = call <4 x i32> @llvm.vector.partial.reduce.add(<4 x i32> %sum, <16 x i32> %products)
+  ret <4 x i32> %new
+}
 """
-_X86_SIGNS = {
+_SIGNS = {
+    "dotprod": "sdot",
     "avx512f": "%zmm",
     "avx": "%ymm",
     "fma": "vfmadd",
@@ -54,6 +62,8 @@ class Target:
     l2_bytes: int
     #: Whether the hardware rounds floats to integers.
     has_rounding: bool = True
+    #: Whether it has AArch64's `sdot`.
+    has_dot_product: bool = False
 
     @property
     def architecture(self) -> str:
@@ -107,7 +117,7 @@ def runnable_target(cpu: str | None) -> Target:
     host, target = host_target(), named_target(cpu)
     if target == host:
         return host
-    abilities = ("vector_bytes", "has_fma", "has_f16_conversion")
+    abilities = ("vector_bytes", "has_fma", "has_f16_conversion", "has_dot_product")
     if target.triple != host.triple or any(
         getattr(target, name) > getattr(host, name) for name in abilities
     ):
@@ -121,7 +131,19 @@ def runnable_target(cpu: str | None) -> Target:
 def _describe(triple: str, cpu: str, features: str, present: set[str]) -> Target:
     """Cache sizes are the smallest that are common with each vector width."""
     if triple.startswith("aarch64"):
-        return Target(triple, cpu, features, 16, 32, True, True, 32 << 10, 512 << 10)
+        return Target(
+            triple,
+            cpu,
+            features,
+            16,
+            32,
+            True,
+            True,
+            32 << 10,
+            512 << 10,
+            True,
+            "dotprod" in present,
+        )
     wide = "avx512f" in present
     return Target(
         triple,
@@ -157,7 +179,7 @@ def _probe(triple: str, cpu: str) -> set[str] | None:
     done = subprocess.run(command, input=_PROBE, capture_output=True, text=True)
     if done.returncode or "not a recognized processor" in done.stderr:
         return None
-    return {feature for feature, sign in _X86_SIGNS.items() if sign in done.stdout}
+    return {feature for feature, sign in _SIGNS.items() if sign in done.stdout}
 
 
 def _host_cache_bytes(level: int) -> int | None:

@@ -119,6 +119,20 @@ def ragged_dot(scope):
     )
 
 
+@step("dense", 0.3)
+def dft(scope):
+    require(not scope.depth)
+    x = scope.whole(cast(scope.pick(rank=1), scope.one_of(C64, C128).real), 4)
+    dims = x.shape.dims
+    axis = scope.one_of(*range(len(dims)))
+    require(1 < dims[axis] <= 1024)
+    x = ops.reshape(x, sizes=(math.prod(dims[:axis]), dims[axis], math.prod(dims[axis + 1 :])))
+    bins = dims[axis] + scope.one_of(-1, 0, 1)
+    parts = ops.dft(x, ops.reverse(x, dimensions=[1]), bins=bins)
+    scope.final_values.append(ops.get_tuple_element(parts, index=scope.one_of(0, 1)))
+    return []
+
+
 @step("dense", 0.4)
 def fft(scope):
     require(not scope.depth)

@@ -22,7 +22,7 @@ TRANSCENDENTAL = [
 INEXACT_ON_COMPLEX = ["abs", "divide", "multiply", "sign", "sqrt"]
 _FACTORING = {"cholesky", "fft", "householder_product", "lu", "qr", "rng", "triangular_solve"}
 _FACTORING |= {"eig", "eigh", "hessenberg", "schur", "svd", "tridiagonal"}
-_FACTORING |= {"apply_reflectors", "tridiagonal_solve"}
+_FACTORING |= {"apply_reflectors", "dft", "tridiagonal_solve"}
 _SUMMING = {"convolution", "dot", "ragged_dot", "reduce", "reduce_window"}
 
 

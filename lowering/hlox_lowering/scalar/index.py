@@ -10,7 +10,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeGuard, TypeVar
 
 from hlox_lowering.scalar.access import Load
-from hlox_lowering.scalar.expr import Expr, Variable, constant, post_order, value_of
+from hlox_lowering.scalar.expr import (
+    Compare,
+    Expr,
+    Variable,
+    bit_width,
+    constant,
+    post_order,
+    value_of,
+)
 from hlox_lowering.scalar.pool import memoized
 
 Index = Expr | int
@@ -264,7 +272,22 @@ def loads(roots: Iterable[Expr]) -> list[Load]:
 
 
 def rebuild(expr: Expr, args: Sequence[Expr]) -> Expr:
-    return expr if tuple(args) == expr.args else expr.with_args(args)
+    if tuple(args) == expr.args:
+        return expr
+    if isinstance(expr, Compare) and expr.predicate == "ult" and args[1].is_constant:
+        return _known_range_test(*args) or expr.with_args(args)
+    return expr.with_args(args)
+
+
+def _known_range_test(integer: Expr, limit: Expr) -> Expr | None:
+    """Whether an index is in [0, limit), if its bounds settle that."""
+    if integer.op != "arith.index_cast" or integer.args[0].type != "index":
+        return None
+    (low, high), size = bounds(integer.args[0]), value_of(limit)
+    if size < 0 or max(-low, high) >= 1 << bit_width(integer.type) - 1:
+        return None
+    is_inside, is_outside = low >= 0 and high < size, high < 0 or low >= size
+    return constant(is_inside, "i1") if is_inside or is_outside else None
 
 
 def rewrite(roots: Iterable[Expr], rule: Callable[[Expr], Expr]) -> list[Expr]:

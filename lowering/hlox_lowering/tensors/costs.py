@@ -19,6 +19,9 @@ _CHEAP = 3
 _LARGEST_COPY = 128
 #: Arrays this small are assembled piece by piece, which leaves each piece in a register.
 _TINY = 64
+#: The most ops between narrow weights and their product, and the most weights in a stored element.
+_MOST_WIDENING_OPS = 24
+_LARGEST_SPREAD = 8
 
 
 def _reverses_rows(node: Node) -> bool:
@@ -35,6 +38,8 @@ class Costs:
         self._overwritten = set()
         #: The gathers whose indices follow from the loops alone.
         self._views: set[Node] = set()
+        #: The ops that widen narrow weights, which a product does a tile at a time.
+        self._widening: set[Node] = set()
         for node in nodes:
             if node.has(traits.UPDATES):
                 self._overwritten.add(node.operands[0])
@@ -50,6 +55,31 @@ class Costs:
             elif node.has(traits.CONTRACTION):
                 # What follows a product is free as its epilogue, so it is never worth repeating.
                 self._cost[node] = _CHEAP
+                if node.op == "dot":
+                    self._widening.update(x for y in node.operands for x in self._widening_of(y))
+
+    def _widening_of(self, operand: Node) -> set[Node]:
+        """The few cheap ops that make a product's operand from much less memory, if any do."""
+        inside: set[Node] = set()
+        stored, waiting = set(), [operand]
+        while waiting and len(inside) <= _MOST_WIDENING_OPS:
+            node = waiting.pop()
+            is_cheap = node.has(traits.CHEAP) or node.has(traits.FREE)
+            is_spread = (
+                operand.shape.size <= _LARGEST_SPREAD * node.shape.size or node.op == "broadcast"
+            )
+            is_joined = node.op == "concatenate" and node.shape.dims[-1] <= _TINY
+            if is_spread and ((is_cheap and node in self.fusible) or is_joined):
+                inside.add(node)
+                waiting += [x for x in node.operands if x not in inside]
+            else:
+                stored.add(node)
+        is_narrower = 3 * sum(x.shape.nbytes for x in stored) <= 2 * operand.shape.nbytes
+        is_packed = any(
+            x.shape.is_array and x.shape.element_type.itemsize < operand.shape.element_type.itemsize
+            for x in stored
+        )
+        return inside if is_narrower and is_packed and not waiting else set()
 
     def _is_fusible(self, node: Node) -> bool:
         if not node.shape.is_array or not node.shape.size:
@@ -96,6 +126,8 @@ class Costs:
 
     def should_fuse(self, node: Node, uses: int, evaluations: int, users: set[str]) -> bool:
         """Whether to compute `node` in the `uses` places that read it, so often in all."""
+        if self.options.tuned and node in self._widening and users == {"dot"}:
+            return True
         if not self.options.tuned or node not in self.fusible:
             return False
         if node.has(traits.EXTRACTS) and node.operands[0] in self._overwritten:

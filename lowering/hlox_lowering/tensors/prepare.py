@@ -21,6 +21,8 @@ from hlox_lowering.passes import graph_pass
 #: A reduction of up to this many elements is written out in order, as an elementwise op.
 SHORT_REDUCTION = 9
 _LARGEST_CONVERTED_CONSTANT = 16 << 20
+#: Larger weights stay narrow, since a product widens them faster than memory brings wide ones.
+_LARGEST_CONVERTED_FACTOR = 1 << 16
 
 
 @graph_pass("hlo-prepare-loops")
@@ -41,11 +43,11 @@ def prepare_loops(function: Function, options: Options) -> Function:
     return rewrite(function, rule)
 
 
-def _as_type(x: Node, type: ElementType) -> Node:
+def _as_type(x: Node, type: ElementType, largest_folded: int = _LARGEST_CONVERTED_CONSTANT) -> Node:
     if x.shape.element_type is type:
         return x
     converted = ops.convert(x, to=type)
-    if x.op != "constant" or x.shape.size > _LARGEST_CONVERTED_CONSTANT:
+    if x.op != "constant" or x.shape.size > largest_folded:
         return converted
     return ops.constant(value=frozen_copy(reference.evaluate_node(converted, [x.attrs["value"]])))
 
@@ -60,7 +62,8 @@ def _accumulator(node: Node) -> ElementType:
 
 def _dot(node: Node) -> Node:
     wide = _accumulator(node)
-    product = ops.dot(*(_as_type(x, wide) for x in node.operands), **{**node.attrs, "to": wide})
+    factors = (_as_type(x, wide, _LARGEST_CONVERTED_FACTOR) for x in node.operands)
+    product = ops.dot(*factors, **{**node.attrs, "to": wide})
     return _as_type(replace(product, name=node.name), node.shape.element_type)
 
 

@@ -10,13 +10,18 @@ from dataclasses import dataclass
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr, compare, constant, select
+from hlox_lowering.scalar.legalize import legalize
 from hlox_lowering.schedules.emission.loops import write_loops
-from hlox_lowering.schedules.emission.summation import summed_loops
+from hlox_lowering.schedules.emission.streaming import prefetch_ahead, vectors_per_trip
+from hlox_lowering.schedules.emission.summation import added, summed_loops
 from hlox_lowering.schedules.emission.vector_writer import Bindings, Scratch, State, VectorWriter
 from hlox_lowering.schedules.form.lanes import lanes, splat
 from hlox_lowering.schedules.form.normalize import overlapping
 from hlox_lowering.schedules.form.plans import PACKED_COLUMN, ContractionPlan
-from hlox_lowering.schedules.form.stage import LoopStage, map_stage, total_of
+from hlox_lowering.schedules.form.stage import LoopStage, map_stage, real_loops, total_of
+
+#: What each step of the sum asks the cache for.
+_Prefetch = Callable[[Expr], None]
 
 
 @dataclass(frozen=True)
@@ -74,7 +79,6 @@ class ContractionWriter:
             )
             packed = self.pack(out, scratch, vectors) if self.tiling.packs else vectors
             skipped = index.linear([(number, depth), (start, -1)])
-            this = _Pass(scalars, packed, number, skipped, vectors)
 
             def one_tile(tile: Expr, _: State) -> None:
                 top = overlapping(
@@ -90,13 +94,20 @@ class ContractionWriter:
                 )
                 if direct := self.direct_place():
                     (place,) = index.substitute([direct], at | rows)
+                (own,) = index.substitute([scalars], rows)
+                if not isinstance(own, Load):
+                    own = self.widen(out, scratch, own)
+                this = _Pass(own, packed, number, skipped, vectors)
 
                 def one_panel(panel: Expr, _: State) -> None:
                     turn = index.scale(tile, self.blocking.panels, panel)
-                    self.multiply(out, this, rows, panel, place, self.look_ahead(out, this, turn))
+                    ahead = self.next_vectors(out, this, turn) or self.next_scalars(
+                        out, this, panel
+                    )
+                    self.multiply(out, this, panel, place, ahead)
 
                 # LLVM would otherwise spill the sums to keep the constants of the code around them.
-                with out.outlined("tile"):
+                with out.outlined("tile", [own, packed, number, skipped, vectors, tile, place]):
                     out.repeat(self.blocking.panels, one_panel)
                 if not direct:
                     with out.when(compare("eq", index.as_integer(number), self.passes - 1)):
@@ -113,7 +124,7 @@ class ContractionWriter:
         is_copy = values == (self.total,) and not others and self.passes == 1
         return place if is_copy and index.stride(place.position, self.roles.column) == 1 else None
 
-    def look_ahead(self, out: VectorWriter, this: _Pass, turn: Expr) -> Callable[[Expr], None]:
+    def next_vectors(self, out: VectorWriter, this: _Pass, turn: Expr) -> _Prefetch | None:
         """What each step does to have the next block in the cache by the time it is needed.
 
         Each of the first register tiles fetches one cache line of every row of that block.
@@ -124,11 +135,11 @@ class ContractionWriter:
             self.tiling.packs or is_packed
         ) and self.blocking.tiles <= out.costs.most_tiles_prefetching
         if not is_worthwhile or len(loads) != 1 or 2 * loads[0].array.nbytes <= out.target.l2_bytes:
-            return lambda step: None
+            return None
         array, (position,) = loads[0].array, loads[0].args
         distance = index.stride(position, self.step)
         if self.summed != [self.step] or not distance or index.stride(position, self.column) != 1:
-            return lambda step: None
+            return None
         zeros = dict.fromkeys((self.step, self.panel, self.column), index.as_index(0))
         onward = (
             distance * self.blocking.depth if self.passes > 1 or is_packed else self.block_columns
@@ -143,6 +154,47 @@ class ContractionWriter:
         return lambda step: out.prefetch(
             array, out.as_position(start + index.as_integer(step) * pace, array.size)
         )
+
+    def next_scalars(self, out: VectorWriter, this: _Pass, panel: Expr) -> _Prefetch | None:
+        """The first panel's steps fetch the next tile of rows, if a large matrix is read once."""
+        load, rows = this.scalars, self.tiling.tile_rows
+        assert isinstance(load, Load)
+        is_dense = index.stride(load.position, self.tile_row) == self.blocking.depth
+        if (
+            2 * load.array.nbytes <= out.target.l2_bytes
+            or self.summed != [self.step]
+            or not is_dense
+        ):
+            return None
+        if self.column_count > out.costs.most_panels_prefetching * self.tiling.tile_columns:
+            return None
+        zeros = dict.fromkeys((self.step, self.tile_row), index.as_index(0))
+        start = index.add(index.substitute([load.position], zeros)[0], rows * self.blocking.depth)
+        return lambda step: out.prefetch(load.array, index.scale(step, rows, start))
+
+    def widen(self, out: VectorWriter, scratch: Scratch, scalars: Expr) -> Load:
+        """Computes the scalars of one tile of rows, which then stay in the L1 cache."""
+        layout, width = [self.tile_row, *self.summed], self.tiling.width
+        array, offset = scratch(scalars.type, index.volume(layout))
+        place = array.at(index.add(offset, index.flatten(layout, [*map(index.extent, layout)])))
+        *outer, swept = real_loops(layout)
+        (value,), size = legalize([scalars], out.target), index.extent(swept)
+
+        def row(at: Bindings, _: State) -> None:
+            def trip(pieces: list[Expr], _: State) -> None:
+                point = {**at, swept: pieces[0]}
+                prefetch_ahead(out, scalars, point, self.tile_row, width * len(pieces))
+                for piece in pieces:
+                    point[swept] = piece
+                    out.store(
+                        index.substitute([place], point)[0], index.substitute([value], point)[0]
+                    )
+
+            out.sweep(size, width, vectors_per_trip(scalars, size, width, out.target), trip)
+
+        with out.scope():
+            out.nest(outer, row, {})
+        return place
 
     def pack(self, out: VectorWriter, scratch: Scratch, vectors: Expr) -> Expr:
         layout = [self.panel, *self.summed, self.column]
@@ -160,10 +212,9 @@ class ContractionWriter:
         self,
         out: VectorWriter,
         this: _Pass,
-        rows: Bindings,
         panel: Expr,
         place: Load,
-        look_ahead: Callable[[Expr], None],
+        look_ahead: _Prefetch | None,
     ) -> None:
         """Adds one pass of products to a register tile."""
         part, width, columns = self.stage.parts[0], self.tiling.width, self.tiling.tile_columns
@@ -182,7 +233,7 @@ class ContractionWriter:
                 x for number in numbers for x in index.substitute(exprs, {self.tile_row: number})
             ]
 
-        scalars, vectors = down(index.substitute([this.scalars], rows)), across(this.vectors)
+        scalars, vectors = down([this.scalars]), across(legalize([this.vectors], out.target)[0])
         places = down(across(place))
         is_first = compare("eq", index.as_integer(this.number), 0)
         assert part.reducer
@@ -191,21 +242,21 @@ class ContractionWriter:
         # Each pass starts from zero too, and is added to those before it.
         start = init if self.passes == 1 else select(is_first, init, splat(zero, width))
         zeros = [splat(zero, width)] * len(places)
-        outermost, *others = summed_loops(
-            out, len(self.stage.inner), self.sum_blocks, zeros, _added
-        )
+        outermost, *others = summed_loops(out, len(self.stage.inner), self.sum_blocks, zeros, added)
 
         def add_products(at: Bindings, totals: State) -> State:
             assert part.reducer
             right = [out.pin(x) for x in index.substitute(vectors, at)]
-            products = (x * y for x in index.substitute(scalars, at) for y in right)
+            left = index.substitute(scalars, at)
+            products = (part.values[0].with_args((x, y)) for x in left for y in right)
             pairs = zip(totals, products, strict=True)
             return [
                 part.reducer.step([so_far], [product], out.target)[0] for so_far, product in pairs
             ]
 
         def one_step(step: Expr, totals: State) -> State:
-            look_ahead(step)
+            if look_ahead:
+                look_ahead(step)
             return out.nest(self.stage.inner[1:], add_products, {self.step: step}, totals, others)
 
         with out.scope():
@@ -222,7 +273,3 @@ class ContractionWriter:
         epilogue = LoopStage((), (), self.stage.parts[1:])
         bindings = {**at, self.total: place}
         write_loops(out, epilogue.with_loops(bindings, (self.tile_row, self.panel, self.column)))
-
-
-def _added(totals: State, block: State) -> State:
-    return [total + partial for total, partial in zip(totals, block, strict=True)]

@@ -37,6 +37,7 @@ class _Block:
         self.column_size = (self.rows | 1) * 2 * self.width
         self.array, self.start = scratch(stage.table.type, (self.columns + 1) * self.column_size)
         self.vector = lanes(self.width) if self.width > 1 else index.as_index(0)
+        self.scratch = scratch
         self.radices = radices(self.length, out.target)
         self.tile = out.stack_array(self.array.type, 2 * self.width**2)
         self.square_loops = (
@@ -190,11 +191,15 @@ class _Block:
     ) -> None:
         """As `Butterflies` does for an odd length, with the roots read from the table."""
         out, half, first = self.out, radix // 2, get(0)
-        folded = out.stack_array(self.array.type, 4 * half * self.width)
+        folded, start = self.scratch(self.array.type, 4 * half * self.width)
 
         def kept(j: Expr) -> list[Load]:
             return [
-                folded.at(index.linear([(j, 4 * self.width), (self.vector, 1)], n * self.width))
+                folded.at(
+                    index.linear(
+                        [(start, 1), (j, 4 * self.width), (self.vector, 1)], n * self.width
+                    )
+                )
                 for n in range(4)
             ]
 

@@ -2,6 +2,7 @@
 
 from hlox_lowering.schedules.emission.contraction import ContractionWriter
 from hlox_lowering.schedules.emission.fourier import write_dft
+from hlox_lowering.schedules.emission.inner_products import write_inner_products
 from hlox_lowering.schedules.emission.loops import write_loops
 from hlox_lowering.schedules.emission.scan import write_scan
 from hlox_lowering.schedules.emission.scatter import write_scatter
@@ -12,6 +13,7 @@ from hlox_lowering.schedules.form.normalize import normalized
 from hlox_lowering.schedules.form.stage import (
     ContractionStage,
     DftStage,
+    InnerProductStage,
     ScanStage,
     ScatterStage,
     SelectStage,
@@ -39,6 +41,8 @@ def write_stage(out: VectorWriter, stage: Stage, scratch: Scratch) -> None:
                 write_scatter(out, stage)
             case DftStage():
                 write_dft(out, stage, scratch)
+            case InnerProductStage():
+                write_inner_products(out, stage)
             case ScanStage():
                 write_scan(out, stage)
             case _:

@@ -42,3 +42,7 @@ def summed_loops(
     for level in range(0 if blocks.is_nested else blocks.level, blocks.level + 1):
         loops[level] = in_blocks
     return loops
+
+
+def added(totals: State, block: State) -> State:
+    return [total + partial for total, partial in zip(totals, block, strict=True)]

@@ -1,18 +1,27 @@
 """Writing kernels: loops, branches, and expressions at any vector width."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array, Load
-from hlox_lowering.scalar.expr import Call, Expr, Immediate, Variable, apply, cast
+from hlox_lowering.scalar.expr import (
+    Call,
+    Expr,
+    Immediate,
+    Variable,
+    apply,
+    cast,
+    constant,
+    post_order,
+)
 from hlox_lowering.scalar.values import resize
 from hlox_lowering.schedules.emission.vector_memory import MemoryWriter
 from hlox_lowering.schedules.form.lanes import (
     Lane,
     Shuffle,
+    WordDot,
     as_integers,
     lane_of,
     lanes,
@@ -172,16 +181,19 @@ class VectorWriter(MemoryWriter):
         return list(map(self.named, results, state))
 
     @contextmanager
-    def outlined(self, name: str) -> Iterator[None]:
-        """Makes what is written inside a function of its own, which then has all the registers."""
-        outer = self.lines, self.values
-        types = {text: "index" for expr, text in self.values.items() if expr.op == "var"}
-        types |= {text: memref_type(array) for array, text in self.arrays.items()}
-        self.lines, self.values = [], {x: text for x, text in self.values.items() if x.op == "var"}
+    def outlined(self, name: str, captured: Sequence[Expr]) -> Iterator[None]:
+        """Makes what is written inside a function of its own, which then has all the registers.
+
+        It can use the arrays and the enclosing loops' variables that occur in `captured`.
+        """
+        outer, found = (self.lines, self.values), post_order(captured)
+        variables = {x: self.values[x] for x in found if x.op == "var" and x in self.values}
+        types = {self.arrays[x.array]: memref_type(x.array) for x in found if isinstance(x, Load)}
+        types |= dict.fromkeys(variables.values(), "index")
+        self.lines, self.values = [], variables
         yield
-        body = "\n".join(self.lines)
+        body, used = "\n".join(self.lines), list(types)
         self.lines, self.values = outer
-        used = [text for text in dict.fromkeys(re.findall(r"%\w+", body)) if text in types]
         symbol = f"@{self.symbol}_{name}_{len(self.declarations)}"
         marks = {text: "" if types[text] == "index" else " {llvm.noalias}" for text in used}
         parameters = ", ".join(f"{text}: {types[text]}{marks[text]}" for text in used)
@@ -233,6 +245,8 @@ class VectorWriter(MemoryWriter):
                 if lane:
                     return self.shuffled(first, second, list(expr.picks), source)
                 return self.op(f"vector.extract {first}[{expr.picks[0]}] : {type} from {source}")
+            case WordDot():
+                return self._word_dot(expr)
             case Expr(op="rarely"):
                 return self._rarely(expr)
             case Call(op="libm"):
@@ -247,6 +261,22 @@ class VectorWriter(MemoryWriter):
             return super().write(expr)
         args = [splat(arg, width_of(expr)) for arg in expr.args]
         return self.generic(expr, [self.value(x) for x in args], list(map(type_of, args)), type)
+
+    def _word_dot(self, expr: WordDot) -> str:
+        """In the form that LLVM turns into pmaddwd or VNNI, or else as AArch64's sdot."""
+        width, type = width_of(expr), type_of(expr)
+        count = width * expr.fields
+        narrow, wide = f"vector<{count}xi{32 // expr.fields}>", f"vector<{count}xi32>"
+        words = (self.value(splat(arg, width)) for arg in expr.args)
+        fields = [self.op(f"vector.bitcast {word} : {type} to {narrow}") for word in words]
+        if expr.fields == 4:
+            zero = self.value(splat(constant(0, "i32"), width))
+            call = f'llvm.call_intrinsic "llvm.aarch64.neon.sdot"({zero}, {", ".join(fields)})'
+            return self.op(f"{call} : ({type}, {narrow}, {narrow}) -> {type}")
+        left, right = (self.op(f"arith.extsi {x} : {narrow} to {wide}") for x in fields)
+        products = self.op(f"arith.muli {left}, {right} : {wide}")
+        even, odd = (self.shuffled(products, products, [*range(n, count, 2)], wide) for n in (0, 1))
+        return self.op(f"arith.addi {even}, {odd} : {type}")
 
     def _rarely(self, expr: Expr) -> str:
         condition, slow, fast = (splat(arg, width_of(expr)) for arg in expr.args[:3])

@@ -173,6 +173,26 @@ class ContractionStage(Stage):
 
 
 @dataclass(frozen=True)
+class InnerProductStage(Stage):
+    """A register tile of sums of products. `row` and `column` are inner loops, or zero."""
+
+    row: Expr
+    column: Expr
+
+    @property
+    def name(self) -> str:
+        return "inner_products"
+
+    @property
+    def summed(self) -> tuple[Expr, ...]:
+        return tuple(var for var in self.inner if var not in (self.row, self.column))
+
+    @property
+    def matrix(self) -> Expr:
+        return self.parts[0].values[0].args[0]
+
+
+@dataclass(frozen=True)
 class ScanStage(Stage):
     """A running reduction, which stores its totals at each step of the inner loop."""
 

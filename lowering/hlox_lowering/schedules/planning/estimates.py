@@ -6,11 +6,13 @@ from hlox_lowering.cost_model import cost_model
 from hlox_lowering.schedules.form.stage import (
     ContractionStage,
     DftStage,
+    InnerProductStage,
     SelectStage,
     SortStage,
     Stage,
 )
 from hlox_lowering.schedules.planning.fourier import dft_cycles
+from hlox_lowering.schedules.planning.inner_products import inner_product_cycles
 from hlox_lowering.schedules.planning.tiling import choose_tiling
 from hlox_lowering.schedules.planning.vectors import plan_vectors
 from hlox_lowering.target import Target
@@ -23,6 +25,8 @@ def cycles_of(stage: Stage, target: Target) -> float:
     if isinstance(stage, DftStage):
         return dft_cycles(stage, target)
     costs, cycles = cost_model(target), plan_vectors(stage, target).cycles
+    if isinstance(stage, InnerProductStage):
+        cycles = inner_product_cycles(stage, target)
     if isinstance(stage, SortStage):
         cycles += stage.points * stage.length.bit_length() ** 2 / costs.exchanges_per_cycle
     if isinstance(stage, SelectStage):

@@ -19,11 +19,13 @@ from hlox_lowering.schedules.form.plans import (
 from hlox_lowering.schedules.form.stage import (
     ContractionStage,
     DftStage,
+    InnerProductStage,
     LoopStage,
     ScanStage,
     Stage,
 )
 from hlox_lowering.schedules.planning.fourier import lane_count, radices
+from hlox_lowering.schedules.planning.inner_products import lanes_of_sum
 from hlox_lowering.schedules.planning.kernels import plan_kernel
 from hlox_lowering.schedules.planning.loops import plain_loops, plan_loops
 from hlox_lowering.schedules.planning.matrices import plan_matrices
@@ -82,6 +84,9 @@ def _stage(stage: Stage, options: Options, *, in_registers: bool = False) -> str
         stage = normalized(stage)
         scan = plan_scan(stage, options)
         return _line(stage, f"{_lanes(scan.var, scan.width)} cascade={scan.levels}")
+    if isinstance(stage, InnerProductStage):
+        lanes = _lanes(stage.summed[-1], lanes_of_sum(stage, options.target))
+        return _line(stage, f"{lanes} tile={index.extent(stage.row)}x{index.extent(stage.column)}")
     if isinstance(stage, DftStage):
         passes = "x".join(map(str, radices(index.extent(stage.inputs), options.target)))
         return _line(

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array
-from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.schedules.form.normalize import normalized, overlapping
 from hlox_lowering.schedules.form.plans import PACKED_COLUMN
 from hlox_lowering.schedules.form.stage import (
@@ -24,8 +23,6 @@ from hlox_lowering.target import Target
 
 #: How many stages a product may be moved down to meet its consumer.
 _EPILOGUE_WINDOW = 8
-#: A larger operand is not worth a second, packed copy that lasts.
-_LARGEST_LASTING_COPY = 64 << 20
 
 
 def _contraction(product: Stage, epilogue: tuple[Part, ...], *, keeps_sum: bool) -> Stage:
@@ -80,22 +77,13 @@ def as_contractions(
 
 def with_operands_ready(stage: Stage, temporaries: Temporaries, target: Target) -> Stage:
     """Computes the scalar factor beforehand, and packs a vector factor that does not change."""
-
-    def is_packed_once(factor: Expr) -> bool:
-        sources = {load.array for load in index.loads([factor])}
-        return (
-            index.volume(factor.vars) <= sum(array.size for array in sources)
-            and sum(array.nbytes for array in sources) <= _LARGEST_LASTING_COPY
-            and all(map(temporaries.is_fixed, sources))
-        )
-
-    tiling = choose_tiling(stage, target, may_copy=True, is_packed_once=is_packed_once)
+    tiling = choose_tiling(stage, target, may_copy=True, is_packed_once=temporaries.packs_once)
     assert tiling
     roles, columns = tiling.roles, tiling.tile_columns
     scalars, vectors = roles.scalars, roles.vectors
     if tiling.copies:
         scalars = temporaries.precompute(scalars, list(stage.variables), stage.source)
-    if is_packed_once(vectors):
+    if temporaries.packs_once(vectors):
         columns = temporaries.panel_columns(vectors, roles.column, columns)
         panel = index.variable("packed_panel", -(-index.extent(roles.column) // columns))
         column = index.variable(PACKED_COLUMN, columns)
@@ -112,6 +100,5 @@ def with_operands_ready(stage: Stage, temporaries: Temporaries, target: Target) 
             for new in ((panel, column) if var is roles.column else (var,))
         ]
         stage = stage.with_loops(placed, parallel)
-    return replace(
-        stage, parts=(replace(stage.parts[0], values=(scalars * vectors,)), *stage.parts[1:])
-    )
+    product = stage.parts[0].values[0].with_args((scalars, vectors))
+    return replace(stage, parts=(replace(stage.parts[0], values=(product,)), *stage.parts[1:]))

@@ -9,9 +9,17 @@ from hlox_lowering.options import Options
 from hlox_lowering.scalar.access import Array
 from hlox_lowering.schedules.form.normalize import normalized
 from hlox_lowering.schedules.form.plans import Group
-from hlox_lowering.schedules.form.stage import ContractionStage, DftStage, LoopStage, Stage
+from hlox_lowering.schedules.form.stage import (
+    ContractionStage,
+    DftStage,
+    InnerProductStage,
+    LoopStage,
+    Stage,
+)
 from hlox_lowering.schedules.planning.fourier import fuse_dfts, with_lanes
 from hlox_lowering.schedules.planning.grouping import group_stages
+from hlox_lowering.schedules.planning.inner_products import as_inner_product
+from hlox_lowering.schedules.planning.integer_products import with_packed_words
 from hlox_lowering.schedules.planning.loops import order_of_loops, with_short_loop_unrolled
 from hlox_lowering.schedules.planning.merging import merge_stages, without_dead_stores
 from hlox_lowering.schedules.planning.products import as_contractions, with_operands_ready
@@ -46,13 +54,11 @@ def plan_run(
     stages = [
         new
         for stage in stages
-        for new in (
-            in_runs(stage, temporaries) if is_free(stage) and is_product(stage) else [stage]
-        )
+        for new in (_as_product(stage, temporaries, target) if is_free(stage) else [stage])
     ]
     planned: list[Stage] = []
     for stage in as_contractions(stages, is_free, is_shared):
-        if not is_free(stage):
+        if not is_free(stage) or isinstance(stage, InnerProductStage):
             new = [stage]
         elif isinstance(stage, DftStage):
             new = [with_lanes(stage, target)]
@@ -62,8 +68,7 @@ def plan_run(
             stage = with_short_loop_unrolled(stage, target)
             levels = in_levels(with_better_layouts(stage, temporaries, target), temporaries, target)
             new = [_ordered(level, target) for level in levels]
-        planned += [*temporaries.pending, *new]
-        temporaries.pending.clear()
+        planned += [*temporaries.take_pending(), *new]
 
     local = local.union(temporaries.made)
     users = Counter(array for stage in planned for array in stage.arrays if array in local)
@@ -72,6 +77,15 @@ def plan_run(
         members = list(run)
         steps += members if is_inline else group_stages(members, users, options)
     return steps
+
+
+def _as_product(stage: Stage, temporaries: Temporaries, target: Target) -> list[Stage]:
+    """The stage in the form that suits it if it is a sum of products, after the copies for that."""
+    stage = as_inner_product(stage, temporaries, target)
+    if not is_product(stage):
+        return [*temporaries.take_pending(), stage]
+    stage = with_packed_words(stage, temporaries, target)
+    return [*temporaries.take_pending(), *in_runs(stage, temporaries)]
 
 
 def _ordered(stage: Stage, target: Target) -> Stage:

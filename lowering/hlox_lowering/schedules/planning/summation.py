@@ -22,7 +22,9 @@ def blocks_of_sum(stage: Stage, trips: Sequence[int], longest: int) -> Blocks | 
     inside = 1
     for level, count in reversed(list(enumerate(trips))):
         if 2 * inside * count > 3 * longest:
-            pieces = -(-count // max(1, longest // inside))
-            return Blocks(level, -(-count // pieces))
+            wanted = max(1, longest // inside)
+            exact = [n for n in range(wanted * 5 // 4, wanted * 5 // 8, -1) if count % n == 0]
+            even = -(-count // -(-count // wanted))
+            return Blocks(level, min(exact, key=lambda n: abs(n - wanted), default=even))
         inside *= count
     return None

@@ -14,6 +14,9 @@ from hlox_lowering.scalar.expr import Expr, post_order, value_of
 from hlox_lowering.schedules.form.normalize import normalized
 from hlox_lowering.schedules.form.stage import Stage, map_stage
 
+#: A larger operand is not worth a second, packed copy that lasts.
+_LARGEST_LASTING_COPY = 64 << 20
+
 
 @dataclass
 class Hoisting:
@@ -44,6 +47,20 @@ class Temporaries:
     def is_fixed(self, array: Array) -> bool:
         """Whether a copy of the array can be made at compile time, or ahead of the loop."""
         return array in self.constants or bool(self.hoisting and array not in self.hoisting.written)
+
+    def packs_once(self, factor: Expr) -> bool:
+        """Whether a product's factor is packed at compile time, or ahead of the loop."""
+        sources = {load.array for load in index.loads([factor])}
+        return (
+            (isinstance(factor, Load) or self.hoisting is not None)
+            and index.volume(factor.vars) <= sum(array.size for array in sources)
+            and sum(array.nbytes for array in sources) <= _LARGEST_LASTING_COPY
+            and all(map(self.is_fixed, sources))
+        )
+
+    def take_pending(self) -> list[Stage]:
+        pending, self.pending = self.pending, []
+        return pending
 
     def panel_columns(self, factor: Expr, column: Expr, wanted: int) -> int:
         """A constant is packed alike for all its products, so that they share one copy."""

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
-from hlox_lowering.scalar.expr import Expr, bit_width
+from hlox_lowering.scalar.expr import Expr, bit_width, post_order
 from hlox_lowering.schedules.form.lanes import power_of_two_above
 from hlox_lowering.schedules.form.plans import (
     PACKED_COLUMN,
@@ -30,6 +30,9 @@ from hlox_lowering.schedules.planning.vectors import step_along
 from hlox_lowering.target import Target
 
 _FEWEST_COLUMNS = 4
+_SHORTEST_WIDENED_ROW = 16
+#: These cost nothing, or are settled when a short loop is written out.
+_FREE_OPS = ("arith.bitcast", "arith.index_cast", "arith.cmpi", "arith.select")
 #: The depth of a pass is chosen for this many threads, however many there are.
 _REFERENCE_THREADS = 2
 #: How many tiles lower than the tallest are tried, in search of one that divides the rows.
@@ -56,7 +59,7 @@ def _assignments(stage: Stage) -> Iterator[Roles]:
     ):
         return
     product = part.values[0]
-    if len(part.values) > 1 or product.op not in ("arith.mulf", "arith.muli"):
+    if len(part.values) > 1 or product.op not in ("arith.mulf", "arith.muli", "word_dot"):
         return
     for scalars, vectors in (product.args, product.args[::-1]):
         rows = tuple(var for var in stage.parallel if var not in vectors.vars)
@@ -88,6 +91,8 @@ class _Problem(NamedTuple):
     #: Whether the rows are several loops, so that each row of a tile needs its own pointer.
     has_scattered_rows: bool
     layout: _Layout
+    #: The cycles of the arithmetic that makes one of its vectors.
+    widening: float
 
 
 def _layout(stage: Stage, roles: Roles) -> _Layout:
@@ -103,7 +108,7 @@ def _layout(stage: Stage, roles: Roles) -> _Layout:
 @lru_cache(maxsize=256)
 def _register_tile(problem: _Problem, target: Target) -> tuple[float, int, int, int, bool]:
     """The cycles, vector width, rows and columns of the best tile, and whether to pack."""
-    rows, columns, depth, itemsize, has_scattered_rows, layout = problem
+    rows, columns, depth, itemsize, has_scattered_rows, layout, widening = problem
     costs = cost_model(target)
     width = min(target.vector_bytes // itemsize, power_of_two_above(columns))
     pack_cycles = costs.pack_element * width
@@ -125,9 +130,10 @@ def _register_tile(problem: _Problem, target: Target) -> tuple[float, int, int, 
             step = max(registers / costs.fmas_per_cycle, loads, costs.fma_latency)
             step += loads * costs.exposed_load
             is_read_in_place = layout is _Layout.ROWS and tiles <= most_unpacked
+            is_read_in_place |= layout is _Layout.COMPUTED and tiles == 1
             packs = layout is not _Layout.PANELS and not is_read_in_place
             cycles = tiles * (step * depth + registers + costs.tile_entry)
-            cycles += packs * depth * vectors * pack_cycles
+            cycles += depth * vectors * (packs * pack_cycles + widening)
             panels = -(-columns // tile_columns)
             choices.append((panels * cycles, width, tile_rows, tile_columns, packs))
     return min(choices)
@@ -147,11 +153,29 @@ def _scalar_cycles(stage: Stage, roles: Roles, target: Target) -> float:
     return costs.l2_scalar_step if is_kept else costs.memory_scalar_step
 
 
+def widening_cycles(factor: Expr, target: Target) -> float:
+    """Those of the arithmetic between memory and a vector of the factor."""
+    work = post_order([factor], lambda expr: isinstance(expr, Load) or not expr.vars)
+    return (
+        sum(expr.op not in _FREE_OPS and expr.type != "index" for expr in work)
+        / cost_model(target).mixed_ops_per_cycle
+    )
+
+
+def _is_widened_by_tile(stage: Stage, scalars: Expr) -> bool:
+    """Whether each tile of rows can compute its own scalars, as vectors along the sum."""
+    summed = stage.inner[-1]
+    steps = {step_along(load, summed) for load in index.loads([scalars])}
+    is_long = index.extent(summed) >= _SHORTEST_WIDENED_ROW
+    return not isinstance(scalars, Load) and is_long and 1 in steps and steps <= {0, 1}
+
+
 def _tiling(stage: Stage, roles: Roles, target: Target, may_copy: bool, is_packed: bool) -> Tiling:
     rows, columns, depth = map(index.volume, (roles.rows, [roles.column], stage.inner))
     itemsize = bit_width(roles.vectors.type) // 8
     layout = _Layout.PANELS if is_packed else _layout(stage, roles)
-    problem = _Problem(rows, columns, depth, itemsize, len(roles.rows) > 1, layout)
+    widening = 0 if is_packed else widening_cycles(roles.vectors, target)
+    problem = _Problem(rows, columns, depth, itemsize, len(roles.rows) > 1, layout, widening)
     cycles, width, tile_rows, tile_columns, packs = _register_tile(problem, target)
     costs = cost_model(target)
     for place in stage.places:
@@ -159,7 +183,10 @@ def _tiling(stage: Stage, roles: Roles, target: Target, may_copy: bool, is_packe
         cycles += costs.result_store * rows * columns / stored_together
     steps = rows / tile_rows * columns / tile_columns * depth
     in_place = steps * _scalar_cycles(stage, roles, target)
-    copied = costs.copy_vector * rows * depth / width if may_copy else math.inf
+    each_vector = widening_cycles(roles.scalars, target)
+    if _is_widened_by_tile(stage, roles.scalars):
+        in_place = (each_vector + 1) * rows * depth / width
+    copied = (each_vector + costs.copy_vector) * rows * depth / width if may_copy else math.inf
     cycles = index.volume(roles.batch) * (cycles + min(in_place, copied))
     return Tiling(roles, width, tile_rows, tile_columns, cycles, packs, copied < in_place)
 
@@ -171,8 +198,12 @@ def choose_tiling(
     may_copy: bool = False,
     is_packed_once: Callable[[Expr], bool] = lambda _: False,
 ) -> Tiling | None:
-    """Unless it may be copied first, the scalar factor has to be in memory as it is."""
-    allowed = (roles for roles in _assignments(stage) if may_copy or roles.scalars.op == "load")
+    """Unless it may be copied first, the scalar factor has to lie in memory in a usable way."""
+    allowed = (
+        roles
+        for roles in _assignments(stage)
+        if may_copy or roles.scalars.op == "load" or _is_widened_by_tile(stage, roles.scalars)
+    )
     tilings = (
         _tiling(stage, roles, target, may_copy, is_packed_once(roles.vectors)) for roles in allowed
     )
@@ -203,8 +234,10 @@ def _choose_blocking(stage: Stage, tiling: Tiling, target: Target, threads: int)
     all_tiles = -(-index.volume(roles.rows) // tiling.tile_rows)
     vectors = -(-tiling.tile_columns // tiling.width)
     registers, row_bytes = tiling.tile_rows * vectors, tiling.tile_columns * itemsize
-    is_read_in_place = not tiling.packs and _layout(stage, roles) is _Layout.ROWS
+    is_read_in_place = not tiling.packs and _layout(stage, roles) is not _Layout.PANELS
     is_streamed = is_read_in_place and all_panels * row_bytes * depth > l2
+
+    widening = 0 if isinstance(roles.scalars, Load) else widening_cycles(roles.scalars, target) + 1
 
     def cycles(choice: tuple[int, int, int]) -> float:
         """Those of the slowest thread."""
@@ -217,6 +250,7 @@ def _choose_blocking(stage: Stage, tiling: Tiling, target: Target, threads: int)
         work *= 1 + max(0, block / l2 - share)
         # Each block of columns reads the scalars again, and each pass the sums.
         work += tiles * tiling.tile_rows * depth * itemsize / costs.line_bytes * costs.line_reread
+        work += tiles * tiling.tile_rows * depth / tiling.width * widening
         reload = costs.l2_reload if block + sums < l2 / 2 else costs.memory_reload
         work += (passes - 1) * tiles * panels * (registers * reload + costs.tile_reentry)
         if tiling.packs or is_streamed:

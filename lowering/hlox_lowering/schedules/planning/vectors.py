@@ -9,7 +9,13 @@ from hlox_lowering.scalar.expr import Expr, bit_width, post_order
 from hlox_lowering.schedules.form.interleaving import interleaved
 from hlox_lowering.schedules.form.lanes import power_of_two_above, without_guards
 from hlox_lowering.schedules.form.plans import VectorPlan
-from hlox_lowering.schedules.form.stage import DftStage, LoopStage, ScanStage, Stage
+from hlox_lowering.schedules.form.stage import (
+    DftStage,
+    InnerProductStage,
+    LoopStage,
+    ScanStage,
+    Stage,
+)
 from hlox_lowering.target import Target
 
 #: An array that is read this many times over is worth copying into a better layout.
@@ -73,7 +79,7 @@ def plan_vectors(
     inner = stage.inner if isinstance(stage, LoopStage) and is_reorderable else ()
     if not all(reducer.identities for reducer in stage.reducers):
         inner = inner[-1:]  # Each lane must still see its elements in order.
-    if isinstance(stage, DftStage):  # Its lanes are among its inner loops.
+    if isinstance(stage, DftStage | InnerProductStage):  # Its lanes are among its inner loops.
         return best
     if order := stage.order:
         if order.var:

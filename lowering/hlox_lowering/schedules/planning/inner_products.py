@@ -1,0 +1,130 @@
+"""Plans the product of a matrix with a few vectors, all of which lie along the sum.
+
+The lanes then run along the sum too, and nothing is packed. A register tile holds a vector of
+partial sums for each of some rows and some of the vectors, so a narrow weight is widened once.
+"""
+
+import itertools
+from dataclasses import dataclass, replace
+
+from hlox_lowering.cost_model import cost_model
+from hlox_lowering.scalar import index
+from hlox_lowering.scalar.expr import Expr, bit_width
+from hlox_lowering.schedules.form.normalize import overlapping
+from hlox_lowering.schedules.form.stage import InnerProductStage, LoopStage, Stage, real_loops
+from hlox_lowering.schedules.planning.temporaries import Temporaries
+from hlox_lowering.schedules.planning.tiling import choose_tiling, is_product, widening_cycles
+from hlox_lowering.schedules.planning.vectors import step_along
+from hlox_lowering.target import Target
+
+#: A longer sum needs partial results, and a smaller product gains too little for its code.
+_LONGEST_SUM = 16384
+_FEWEST_POINTS = 8192
+#: The sum must fill so many vectors, to pay for adding their lanes together.
+_FEWEST_STEPS = 4
+#: Enough vectors to fill so many registers' lanes are better as the lanes of an ordinary product.
+_MOST_VECTOR_REGISTERS = 2
+_MOST_TILE_ROWS = 8
+_MOST_TILE_COLUMNS = 4
+_WIDENING_REGISTERS = 2
+
+
+@dataclass(frozen=True)
+class _Choice:
+    matrix: Expr
+    vectors: Expr
+    row: Expr
+    #: The loop over the vectors, or zero.
+    column: Expr
+    tile: tuple[int, int]
+    cycles: float
+
+
+def lanes_of_sum(stage: Stage, target: Target) -> int:
+    return target.vector_bytes * 8 // bit_width(stage.parts[0].values[0].type)
+
+
+def inner_product_cycles(stage: InnerProductStage, target: Target) -> float:
+    tile = index.extent(stage.row), index.extent(stage.column)
+    return index.volume(stage.parallel) * _tile_cycles(stage, stage.matrix, *tile, target)
+
+
+def _tile_cycles(stage: Stage, matrix: Expr, rows: int, columns: int, target: Target) -> float:
+    costs, width = cost_model(target), lanes_of_sum(stage, target)
+    summed = stage.summed if isinstance(stage, InnerProductStage) else stage.inner
+    steps = index.volume(summed[:-1]) * -(-index.extent(summed[-1]) // width)
+    arithmetic = rows * (columns / costs.fmas_per_cycle + widening_cycles(matrix, target))
+    loads = (rows + columns) / costs.loads_per_cycle
+    step = max(arithmetic, loads, costs.fma_latency) + loads * costs.exposed_load
+    return steps * step + rows * columns * costs.lane_sum
+
+
+def _choices(stage: Stage, target: Target) -> list[_Choice]:
+    (part,), width, choices = stage.parts, lanes_of_sum(stage, target), []
+    for matrix, vectors in itertools.permutations(part.values[0].args):
+        rows = [var for var in stage.parallel if var not in vectors.vars and var in matrix.vars]
+        columns = [var for var in stage.parallel if var not in matrix.vars]
+        if not rows or not _lies_along(matrix, stage.inner[-1]):
+            continue
+        if index.volume(columns) > min(_MOST_VECTOR_REGISTERS * width - 1, index.volume(rows)):
+            continue
+        row, column = rows[-1], columns[-1] if columns else index.as_index(0)
+        # Widening takes registers for its constants, and for each row's scale and packed bytes.
+        kept = len(index.loads([matrix])) - 1
+        free = target.vector_registers - 1 - _WIDENING_REGISTERS * (matrix.op != "load")
+        for across in range(1, min(index.extent(column), _MOST_TILE_COLUMNS) + 1):
+            most = (free - across) // (across + kept)
+            down = min(max(most, 1), _MOST_TILE_ROWS, index.extent(row))
+            tiles = -(-index.extent(row) // down) * -(-index.extent(column) // across)
+            tiles *= index.volume(stage.parallel) // index.volume([row, column])
+            cycles = tiles * _tile_cycles(stage, matrix, down, across, target)
+            choices.append(_Choice(matrix, vectors, row, column, (down, across), cycles))
+    return choices
+
+
+def _lies_along(factor: Expr, var: Expr) -> bool:
+    steps = {step_along(load, var) for load in index.loads([factor])}
+    return 1 in steps and steps <= {0, 1}
+
+
+def as_inner_product(stage: Stage, temporaries: Temporaries, target: Target) -> Stage:
+    """The stage as it is, unless this schedule suits it best."""
+    part = stage.parts[0]
+    if not (isinstance(stage, LoopStage) and len(stage.parts) == len(part.values) == 1):
+        return stage
+    if not (
+        part.reducer and part.reducer.is_sum and stage.inner and part.values[0].op == "arith.mulf"
+    ):
+        return stage
+    depth, width = index.volume(stage.inner), lanes_of_sum(stage, target)
+    fills_lanes = depth >= _FEWEST_STEPS * width and index.extent(stage.inner[-1]) >= width
+    if not fills_lanes or depth > _LONGEST_SUM or stage.points < _FEWEST_POINTS:
+        return stage
+    best = min(_choices(stage, target), key=lambda choice: choice.cycles, default=None)
+    # Some results are computed twice.
+    if best is None or not stage.reads.isdisjoint(stage.writes):
+        return stage
+    if is_product(stage):
+        rival = choose_tiling(stage, target, may_copy=True, is_packed_once=temporaries.packs_once)
+        if rival and rival.cycles < best.cycles:
+            return stage
+    vectors = best.vectors
+    if vectors.op != "load" or not _lies_along(vectors, stage.inner[-1]):
+        vectors = temporaries.precompute(vectors, list(stage.variables), stage.source)
+    return _tiled(replace(stage, parts=(replace(part, values=(best.matrix * vectors,)),)), best)
+
+
+def _tiled(stage: Stage, choice: _Choice) -> InnerProductStage:
+    placed, outer, inner = {}, [], []
+    for name, var, size in zip(
+        ("row", "column"), (choice.row, choice.column), choice.tile, strict=True
+    ):
+        outer.append(index.variable(f"{name}_tile", -(-index.extent(var) // size)))
+        inner.append(index.variable(f"tile_{name}", size))
+        if var.op == "var":
+            placed[var] = index.add(overlapping(outer[-1], size, index.extent(var)), inner[-1])
+    moving = [x for x in stage.parallel if x not in placed and x in choice.matrix.vars]
+    still = [x for x in stage.parallel if x not in placed and x not in moving]
+    tiled = stage.with_loops(placed, [*moving, outer[0], *still, outer[1]])
+    loops = real_loops([*inner, *stage.inner])
+    return InnerProductStage(tiled.parallel, loops, tiled.parts, *inner, source=stage.source)

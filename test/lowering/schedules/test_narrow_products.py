@@ -1,0 +1,76 @@
+"""Products with a few vectors, with narrow weights, and of narrow integers."""
+
+import jax.numpy as jnp
+import pytest
+
+from compiling import assembly, checked, kinds, whole_numbers
+
+
+def by_rows(x, w):
+    return x @ w.astype(jnp.float32).T
+
+
+def scaled(x, q, scale):
+    return x @ (q.astype(jnp.float32) * scale).reshape(len(q), -1).T
+
+
+def nibbles(x, q, scale):
+    return scaled(x, jnp.concatenate([q & 15, q >> 4], -1).astype(jnp.int8) - 8, scale)
+
+
+def integer_product(a, b):
+    return jnp.matmul(a, b, preferred_element_type=jnp.int32)
+
+
+FORMATS = {
+    "f32": (by_rows, "f32[131,160]"),
+    "bf16": (by_rows, "bf16[131,160]"),
+    "a scale for each row": (scaled, "s8[131,160]", "f32[131,1]"),
+    "a scale for each block": (scaled, "s8[131,5,32]", "f32[131,5,1]"),
+    "four bits": (nibbles, "u8[131,5,16]", "f32[131,5,1]"),
+}
+
+
+@pytest.mark.parametrize("tokens", [1, 5, 67])
+@pytest.mark.parametrize("form", FORMATS)
+def test_weights_are_widened_inside_the_product(form, tokens):
+    function, *weights = FORMATS[form]
+    code = checked(function, *whole_numbers(f"f32[{tokens},160]", *weights))
+    assert kinds(code) == ["contraction" if tokens > 8 else "inner_products"]
+    assert code.arena_bytes == 0
+
+
+@pytest.mark.parametrize(
+    "shapes",
+    [
+        ("f32[1009,301]", "f32[301]"),
+        ("f32[1009,301]", "f32[301,3]"),
+        ("f64[3,67,131]", "f64[3,131,2]"),
+        ("f32[3,4099]", "f32[4099]"),
+    ],
+)
+def test_a_matrix_times_a_few_vectors(shapes, cpu):
+    assert checked(jnp.matmul, *whole_numbers(*shapes), target_cpu=cpu).kernels
+
+
+def test_narrow_weights_along_the_columns():
+    checked(lambda x, w: x @ w.astype(jnp.float32), *whole_numbers("f32[3,131]", "bf16[131,67]"))
+
+
+@pytest.mark.parametrize(
+    "shapes",
+    [("s8[37,64]", "s8[64,43]"), ("u8[37,131]", "s8[131,43]"), ("s16[2,19,7]", "s16[2,7,23]")],
+)
+def test_narrow_integers_over_their_whole_range(shapes, cpu):
+    inputs = whole_numbers(*shapes, limit=1 << 15)
+    inputs[0].flat[:64] = inputs[1].flat[:64] = inputs[1].min()
+    checked(integer_product, *inputs, target_cpu=cpu)
+
+
+@pytest.mark.parametrize(
+    ("name", "instruction"),
+    [("x86-64-v3", "vpmaddwd"), ("cascadelake", "vpdpwssd"), ("neoverse-n1", "sdot")],
+)
+def test_narrow_integers_use_dot_product_instructions(name, instruction):
+    inputs = whole_numbers("s8[96,256]", "s8[256,128]")
+    assert instruction in assembly(integer_product, *inputs, cpu=name)
