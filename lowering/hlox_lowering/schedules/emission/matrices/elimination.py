@@ -176,10 +176,10 @@ class Lu(Blocked):
         for j in out.loop(0, least(self.panel, self.steps - top)):
             row, other = top + j, chosen.value
             self.pivots[row, 0] = Number(as_integer(other, "i32"))
-            pivot, pivot_row = panel[other, j], tiles.row(panel, other)
+            right = list(tiles.columns_where("sgt", j))
+            pivot, pivot_row = panel[other, j], tiles.masked(tiles.row(panel, other), right)
             self.swap(block, row, other, columns)
             divide = divider(choose(pivot.is_zero(), pivot.like(1), pivot))
-            right = list(tiles.columns_where("sgt", j))
             best.value = constant(-1, tiles.integer)
             for i in out.loop(row + 1, self.a.rows):
                 factor = divide(panel[i, j])

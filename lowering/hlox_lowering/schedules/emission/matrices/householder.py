@@ -118,6 +118,7 @@ class Qr(_Reflectors):
             old = tiles.row(panel, row)
             pairs = zip(old, sums, strict=True)
             weights = [tau.conj() * x.plus_product(factor.conj(), y) for x, y in pairs]
+            weights = tiles.masked(weights, right)
             tiles.subtract_from_row(panel, row, panel.constant(1), weights, right)
             panel[row, j] = beta
             largest.value = beta.like(0).largest_part()

@@ -10,7 +10,7 @@ from hlox_lowering.scalar.expr import Expr, apply, compare, constant
 from hlox_lowering.scalar.index import Index
 from hlox_lowering.schedules.emission.matrices.numbers import Number
 from hlox_lowering.schedules.emission.vector_writer import INTERNAL, Named, State, VectorWriter
-from hlox_lowering.schedules.form.lanes import lanes
+from hlox_lowering.schedules.form.lanes import splat, type_of
 from hlox_lowering.structured.writer import memref_type
 
 _UNBOUNDED = 1 << 62
@@ -46,17 +46,22 @@ class Cell:
     """A variable of the kernel. LLVM keeps it in registers."""
 
     def __init__(self, out: "ProcedureWriter", start: Number, width: int) -> None:
-        at = lanes(width) if width > 1 else 0
-        self.out = out
-        self.places = [out.stack_array(part.type, width).at(at) for part in start.parts]
+        self.out, self.width = out, width
+        self.likes = [splat(constant(0, part.type), width) for part in start.parts]
+        self.places = []
+        for like in self.likes:
+            name, type = out.fresh(), f"memref<{type_of(like)}>"
+            out.prologue.append(f"{name} = memref.alloca() : {type}")
+            self.places.append(f"{name}[] : {type}")
         self.set(start)
 
     def get(self) -> Number:
-        return Number(*map(self.out.fetch, self.places))
+        names = [self.out.op(f"memref.load {place}") for place in self.places]
+        return Number(*map(self.out.named, names, self.likes))
 
     def set(self, value: Number) -> None:
         for place, part in zip(self.places, value.parts, strict=True):
-            self.out.store(place, part)
+            self.out.line(f"memref.store {self.out.value(splat(part, self.width))}, {place}")
 
     @property
     def value(self) -> Expr:

@@ -42,8 +42,14 @@ class Tiles:
     def subtract_from_row(
         self, panel: View, i: Index, factor: Number, other: Sequence[Number], where: Sequence[Expr]
     ) -> None:
-        triples = zip(where, self.row(panel, i), other, strict=True)
-        self.set_row(panel, i, [choose(m, x.minus_product(factor, y), x) for m, x, y in triples])
+        """Takes a multiple of a `masked` row from the columns where the masks hold."""
+        triples = zip(
+            self.row(panel, i), self.masked([factor] * len(other), where), other, strict=True
+        )
+        self.set_row(panel, i, [x.minus_product(y, z) for x, y, z in triples])
+
+    def masked(self, row: Sequence[Number], where: Sequence[Expr]) -> list[Number]:
+        return [choose(mask, x, x.like(0)) for mask, x in zip(where, row, strict=True)]
 
     def subtract_product(
         self, c: View, a: View, b: View, rows: Index, columns: Index, depth: Index

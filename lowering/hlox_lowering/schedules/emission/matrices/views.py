@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array, Load
-from hlox_lowering.scalar.expr import constant
+from hlox_lowering.scalar.expr import constant, intrinsic
 from hlox_lowering.scalar.index import Index
 from hlox_lowering.schedules.emission.matrices.numbers import Number
 from hlox_lowering.schedules.emission.matrices.procedure import ProcedureWriter
-from hlox_lowering.schedules.form.lanes import lanes, splat, transposed
+from hlox_lowering.schedules.form.lanes import lane_of, lanes, splat, transposed
 from hlox_lowering.schedules.form.matrices import MatrixProblem
 
 
@@ -68,6 +68,9 @@ class View:
         value = value.with_parts(len(self.arrays))
         value = value.conj() if self.is_conjugated else value
         for place, part in zip(self._places(row, column, width, count), value.parts, strict=True):
+            # LLVM makes a masked store of a choice that may be the old value. AMD's are slow.
+            if part.op == "arith.select" and part.is_float and lane_of(part):
+                part = intrinsic("llvm.arithmetic.fence", part.type, part)
             self.out.store(place, part)
 
     def __getitem__(self, at: tuple[Index, Index]) -> Number:
