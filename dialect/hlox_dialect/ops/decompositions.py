@@ -9,15 +9,17 @@ from hlox_dialect.ops.checks import check_matrix
 from hlox_dialect.shape import Dims, Shape
 from hlox_dialect.traits import BATCHED
 
-#: Up to these sides, `eigh` and `svd` need no LAPACK, and the phase of each vector is fixed.
-_LONGEST_SMALL_SIDES = 8, 64
+#: With a side up to this, `eigh` and `svd` need no LAPACK, and the phase of each vector is fixed.
+_LARGEST_SMALL_SIDE = 8
+#: A small matrix with a side longer than this is made square by a QR factorization first.
+LONGEST_ROTATED_SIDE = 64
 #: The square of element i counts for 1 - i times this, so that equal elements do not tie.
 LEADING_WEIGHT_STEP = 1 / 128
 
 
 def is_small(dims: Dims) -> bool:
     """Whether the leading element of each eigenvector or shorter singular vector is positive."""
-    return all(map(int.__le__, sorted(dims[-2:]), _LONGEST_SMALL_SIDES))
+    return min(dims[-2:]) <= _LARGEST_SMALL_SIDE
 
 
 def _each(a: Shape, *dims: int, type: ElementType | None = None) -> Shape:

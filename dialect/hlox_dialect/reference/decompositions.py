@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hlox_dialect.ops.decompositions import LEADING_WEIGHT_STEP, is_small
+from hlox_dialect.ops.decompositions import LEADING_WEIGHT_STEP, LONGEST_ROTATED_SIDE, is_small
 from hlox_dialect.reference.interpreter import Value, rule
 from hlox_dialect.reference.numerics import Array, convert
 from hlox_dialect.scipy_lapack import scipy_linalg
@@ -48,7 +48,10 @@ def _small_svd(a: Array, *, is_full: bool) -> tuple[Array, Array, Array]:
     u, s, vh = np.linalg.svd(a, full_matrices=False)
     phases = _phases(vh.conj().T)
     u, vh = u * phases, vh * phases.conj()[:, None]
-    return np.hstack([u, np.linalg.qr(u, "complete").Q[:, len(s) :]]) if is_full else u, s, vh
+    if is_full:
+        basis = np.linalg.qr(u if len(a) <= LONGEST_ROTATED_SIDE else a, "complete").Q
+        u = np.hstack([u, basis[:, len(s) :]])
+    return u, s, vh
 
 
 @rule

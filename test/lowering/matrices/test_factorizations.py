@@ -126,7 +126,8 @@ def test_small_eigh(shape, lower):
 @pytest.mark.parametrize(
     ("shape", "vectors"),
     [("f32[1,1]", "full"), ("f64[11,4,4]", "full"), ("c64[9,3,7]", "thin"), ("c128[6,3]", "full"),
-     ("f32[5,2,3]", "full"), ("f64[3,64,8]", "thin"), ("f32[10,5,3]", "none")],
+     ("f32[5,2,3]", "full"), ("f64[3,64,8]", "thin"), ("f32[10,5,3]", "none"),
+     ("c128[2,3,71]", "full"), ("f64[300,5]", "thin")],
 )  # fmt: skip
 def test_small_svd(shape, vectors):
     assert_near_reference(lambda x: ops.svd(x, vectors), conditioned(shape, 10))

@@ -1,4 +1,4 @@
-"""Eigenvalue and singular value decompositions and their kin, as calls of LAPACK.
+"""Eigenvalue and singular value decompositions and their kin, as calls of LAPACK unless small.
 
 The work arrays have the least sizes that LAPACK's manual gives, and room for blocking.
 """
@@ -9,14 +9,17 @@ from collections.abc import Sequence
 from hlox_dialect import ops
 from hlox_dialect.element_types import F32, S32
 from hlox_dialect.graph import Node
-from hlox_dialect.ops.decompositions import is_small
+from hlox_dialect.ops.decompositions import LONGEST_ROTATED_SIDE, is_small
 from hlox_lowering.graph.expand.lapack import Out, Work, lapack
 from hlox_lowering.graph.expand.matrices import routine
 from hlox_lowering.graph.expand.rules import expands
+from hlox_lowering.graph.functions import results
 from hlox_lowering.graph.tensor import Tensor, elementwise, iota, where, zeros
 
 #: LAPACK's widest block of columns, and the triangular factor that it keeps beside one.
 _BLOCK, _BLOCK_FACTOR = 64, 65 * 64
+#: From this ratio of the sides on, an SVD is cheaper after a QR factorization.
+_OBLONG_RATIO = 2
 
 
 def _batch(a: Tensor, axes: int = 2) -> Tensor:
@@ -60,19 +63,56 @@ def _letter(flag: bool, letters: str) -> str:
     return letters[not flag]
 
 
+def _syevd(a: Tensor, *, lower: bool, vectors: bool) -> tuple[list[Tensor], Tensor]:
+    a, n = _batch(a), a.dims[-1]
+    square = n * n if vectors else 0
+    return lapack(
+        "heevd" if a.type.is_complex else "syevd",
+        *(_letter(vectors, "VN"), _letter(lower, "LU"), n, a, n, Out(a.type.real, (n,))),
+        _work(a, 2 * n + square if a.type.is_complex else 1 + 6 * n + 2 * square),
+        *_if_complex(a, Work(a.type.real, 1 + 5 * n + 2 * square, is_sized=True)),
+        Work(S32, 3 + 5 * n, is_sized=True),
+    )
+
+
 @expands(ops.eigh)
 def eigh(node: Node, a: Tensor, *, lower: bool) -> list[Tensor]:
     if is_small(a.dims):
         return routine("eigh", a, lower=lower)
-    a, n = _batch(a), a.dims[-1]
-    arrays, converged = lapack(
-        "heevd" if a.type.is_complex else "syevd",
-        *("V", _letter(lower, "LU"), n, a, n, Out(a.type.real, (n,))),
-        _work(a, 2 * n + n * n if a.type.is_complex else 1 + 6 * n + 2 * n * n),
-        *_if_complex(a, Work(a.type.real, 1 + 5 * n + 2 * n * n, is_sized=True)),
-        Work(S32, 3 + 5 * n, is_sized=True),
-    )
-    return _results(node, arrays, converged)
+    return _results(node, *_syevd(a, lower=lower, vectors=True))
+
+
+def eigenvalues(a: Tensor, *, lower: bool) -> Tensor:
+    """The second result of `eigh`."""
+    if is_small(a.dims):
+        return routine("eigh", a, lower=lower, vectors="none")[0]
+    (_, values), converged = _syevd(a, lower=lower, vectors=False)
+    values = where(_for_each(converged, values), values, math.nan)
+    return values.astype(a.type.real).reshape(*a.dims[:-1])
+
+
+def _adjoint(a: Tensor) -> Tensor:
+    return a.transpose(0, 2, 1).conj()
+
+
+def _oblong_svd(a: Tensor, vectors: str, algorithm: str) -> list[Tensor]:
+    """That of the triangle of a QR factorization. LAPACK starts the same way, but more slowly."""
+    is_wide, (count, *sides) = a.dims[1] < a.dims[2], a.dims
+    short, long = sorted(sides)
+    packed, taus = routine("qr", _adjoint(a) if is_wide else a)
+    r = where(iota([short, short], 0) <= iota([short, short], 1), packed[:, :short], 0)
+    # The phases of a small matrix's vectors are fixed on the short side, so its triangle stays.
+    turns = is_wide and not is_small(a.dims)
+    square = ops.svd((_adjoint(r) if turns else r).node, vectors=vectors, algorithm=algorithm)
+    values, *bases = map(Tensor, results(square))
+    if not bases:
+        return [values]
+    u, vh = map(_adjoint, bases[::-1]) if turns else bases
+    u = u.pad_to(count, long, long if vectors == "full" else short)
+    if vectors == "full":
+        u = where((iota(u.dims, 1) == iota(u.dims, 2)) & (iota(u.dims, 1) >= short), 1, u)
+    (u,) = routine("apply_reflectors", packed, taus, u)
+    return [values, *(map(_adjoint, (vh, u)) if is_wide else (u, vh))]
 
 
 @expands(ops.svd)
@@ -82,8 +122,10 @@ def svd(node: Node, a: Tensor, *, vectors: str, algorithm: str) -> list[Tensor]:
     if not k:
         eyes = [(iota(x, len(x) - 2) == iota(x, len(x) - 1)).astype(a.type) for x in bases]
         return [zeros(node.shape.elements[0].dims, a.type.real), *eyes]
-    if is_small(a.dims):
+    if is_small(a.dims) and longer <= LONGEST_ROTATED_SIDE:
         return routine("svd", a, vectors=vectors)
+    if longer >= _OBLONG_RATIO * k:
+        return _results(node, _oblong_svd(_batch(a), vectors, algorithm))
     a, is_finite = _screened(_batch(a))
     job = {"none": "N", "thin": "S", "full": "A"}[vectors]
     u, vh = (Out(type, dims[-2:]) for dims in bases) if bases else (None, None)

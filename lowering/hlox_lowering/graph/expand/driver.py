@@ -18,6 +18,7 @@ from hlox_lowering.graph.expand import (  # noqa: F401
     trivial,
 )
 from hlox_lowering.graph.expand.rules import RULES
+from hlox_lowering.graph.expand.unused_vectors import without_unused_vectors
 from hlox_lowering.graph.functions import reachable
 from hlox_lowering.graph.rewriting import rewrite_fully
 from hlox_lowering.options import Options
@@ -43,7 +44,7 @@ def expand(entry: Function, options: Options) -> Function:
     def expanded(function: Function) -> Function:
         if not needs_work.get(function, True):
             return function
-        result = rewrite_fully(function, _expand_node, expanded)
+        result = rewrite_fully(without_unused_vectors(function), _expand_node, expanded)
         needs_work[result] = False
         return result
 

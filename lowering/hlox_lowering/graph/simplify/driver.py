@@ -7,6 +7,7 @@ from hlox_dialect.graph import Function, Node
 from hlox_lowering.graph.rewriting import rewrite_fully
 from hlox_lowering.graph.simplify import (  # noqa: F401
     algebra,
+    conditions,
     convolutions,
     folding,
     indexing,

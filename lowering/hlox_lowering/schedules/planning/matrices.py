@@ -14,10 +14,12 @@ _UNBLOCKED = ("eigh", "svd", "tridiagonal_solve")
 #: Sweeps of Jacobi rotations that a small matrix usually takes.
 _USUAL_SWEEPS = 6
 #: Vectors across the batch beat blocks up to this many steps, if the matrices fill the lanes.
-_MOST_STEPS_ACROSS_BATCH = 20
+_MOST_STEPS_ACROSS_BATCH = 24
+#: A solve has no pivots to wait for, so blocks win sooner if its right sides fill the lanes.
+_MOST_STEPS_OF_WIDE_SOLVE = 10
 _MOST_ELEMENTS_ACROSS_BATCH = 1024
 #: With a single lane, plain loops beat blocks up to this many multiplications.
-_MOST_SCALAR_PRODUCTS = 300
+_MOST_SCALAR_PRODUCTS = 120
 #: Loops are written out in full up to this many multiplications.
 _MOST_UNROLLED_PRODUCTS = 80
 #: What moving an element in or out costs, and the wait for a pivot, in cycles.
@@ -38,17 +40,7 @@ def plan_matrices(problem: MatrixProblem, options: Options) -> MatrixPlan:
     overhead = _ELEMENT_CYCLES * sum(elements) + _STEP_CYCLES * problem.steps
     flops = 2 * products * batch
     lanes = min(width, 1 << batch.bit_length() - 1) if options.tuned else 1
-    is_small = (
-        problem.steps * width <= _MOST_STEPS_ACROSS_BATCH * lanes
-        and max(elements) <= _MOST_ELEMENTS_ACROSS_BATCH
-        and lanes > 1
-    )
-    if (
-        is_small
-        or products <= _MOST_SCALAR_PRODUCTS
-        or problem.op in _UNBLOCKED
-        or not options.tuned
-    ):
+    if problem.op in _UNBLOCKED or not options.tuned or _suits_plain_loops(problem, lanes, width):
         groups = -(-batch // lanes)
         threads = min(groups, threads_for(groups * (products + overhead), options))
         is_unrolled = options.tuned and max(products, *elements) <= _MOST_UNROLLED_PRODUCTS
@@ -68,6 +60,16 @@ def plan_matrices(problem: MatrixProblem, options: Options) -> MatrixPlan:
     strips = -(-panels // max(_square_in_l1(problem, target) // panel, 1))
     strips = min(panels, strips + -strips % threads) if is_shared else strips
     return BlockedPlan(problem, threads, flops, width, rows, panel, block, strips, packs, is_shared)
+
+
+def _suits_plain_loops(problem: MatrixProblem, lanes: int, width: int) -> bool:
+    is_wide_solve = problem.op == "triangular_solve" and problem.columns >= width
+    most_steps = _MOST_STEPS_OF_WIDE_SOLVE if is_wide_solve else _MOST_STEPS_ACROSS_BATCH
+    return _products(problem) <= _MOST_SCALAR_PRODUCTS or (
+        lanes > 1
+        and problem.steps * width <= most_steps * lanes
+        and all(x.rows * x.columns <= _MOST_ELEMENTS_ACROSS_BATCH for x in problem.extents)
+    )
 
 
 def _products(problem: MatrixProblem) -> int:

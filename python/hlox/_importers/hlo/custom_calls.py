@@ -149,8 +149,12 @@ def lapack_option(instruction: Instruction, key: str, letters: str) -> str:
     return chr(int(match[1]))
 
 
-def _rows_and_columns(matrix: Node) -> tuple[Node, Node]:
-    return iota(matrix.shape, matrix.shape.rank - 2), iota(matrix.shape, matrix.shape.rank - 1)
+def _triangle(a: Node, direction: str) -> Node:
+    """The mask as JAX's `tril` makes it, so that the two merge."""
+    rank, matrix = a.shape.rank, a.shape.with_dims(a.shape.dims[-2:])
+    return spread(
+        compare(iota(matrix, 0), direction, iota(matrix, 1)), a.shape, (rank - 2, rank - 1)
+    )
 
 
 def _diagonal(a: Node) -> Node:
@@ -170,7 +174,8 @@ def _info(failed: Node) -> Node:
     first = ops.reduce(
         places, scalar(none, S32), dimensions=(axis,), to_apply=reducer(ops.minimum, S32)
     )
-    return ops.remainder(first, filled(none, first.shape))
+    # The maximum changes nothing, but shows that JAX's test for a negative status never holds.
+    return ops.maximum(ops.remainder(first, filled(none, first.shape)), filled(0, first.shape))
 
 
 @implements(*lapack_targets("getrf"))
@@ -186,8 +191,7 @@ def _getrf(instruction: Instruction) -> Node:
 def _potrf(instruction: Instruction) -> Node:
     (a,), lower = instruction.exactly(1), lapack_option(instruction, "uplo", "LU") == "L"
     factor = ops.cholesky(a, lower=lower, partial=True)
-    rows, columns = _rows_and_columns(a)
-    in_place = ops.select(compare(rows, "GE" if lower else "LE", columns), factor, a)
+    in_place = ops.select(_triangle(a, "GE" if lower else "LE"), factor, a)
     diagonal = _diagonal(factor)
     return ops.tuple_(in_place, _info(compare(diagonal, "NE", diagonal)))
 
