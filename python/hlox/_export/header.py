@@ -9,6 +9,7 @@ from hlox._export.signature import Parameter
 from hlox._export.statuses import STATUSES
 
 _WIDTH = 100
+_MOST_ON_ONE_LINE = 16
 
 
 def header_text(library: Library) -> str:
@@ -109,7 +110,8 @@ def _entry_text(entry: Entry) -> str:
     lines.append(f"workspace: {function.upper()}_WORKSPACE_BYTES bytes, or NULL")
     defines = "".join(f"#define {macro}\n" for macro in macros)
     comment = "/* " + "\n * ".join(lines) + "\n */"
-    declarations = ", ".join([*(f"{type_of(x)}{x.name}" for x in parameters), "void *workspace"])
+    comma = ", " if len(parameters) <= _MOST_ON_ONE_LINE else ",\n    "
+    declarations = comma.join([*(f"{type_of(x)}{x.name}" for x in parameters), "void *workspace"])
     return f"{defines}\n{comment}\nint {function}({declarations});\n\n{_call_by_name_text(entry)}"
 
 

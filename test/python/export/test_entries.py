@@ -60,6 +60,24 @@ def test_entries_with_constants_inside_share_them_and_one_pool(tmp_path):
     check_products(load(shared), entries)
 
 
+def test_each_entry_keeps_its_own_calls_and_a_failure_has_its_message(tmp_path):
+    entries = {x: built(lambda y, x=x: ops.custom_call(x, [y], "f32[]"), "f32[]") for x in "ab"}
+    hlox.export(entries, tmp_path, name="llm")
+    source = """
+        #include <stdio.h>
+        #include "llm.h"
+        #define TARGET(name) \\
+          void name(void *out, const void **in, const char *opaque, size_t size, const char **error)
+        TARGET(a) { (void)opaque, (void)size, (void)error, *(float *)out = *(float *)in[0] + 1; }
+        TARGET(b) { (void)opaque, (void)size, (void)out, (void)in, *error = "b says no"; }
+        int main(void) {
+          float x = 2, y, z;
+          if (llm_a(&x, &y, NULL) != LLM_OK || *llm_last_failure()) return 10;
+          return !printf("%g %s", y, llm_error_message(llm_b(&x, &z, NULL)));
+        }\n"""
+    assert run_c(tmp_path, source, "libllm.a") == "3 b says no"
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
