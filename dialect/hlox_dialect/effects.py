@@ -7,7 +7,7 @@ those with effects to its root, and the first graph pass turns that order into d
 from collections.abc import Iterable
 
 from hlox_dialect import ops, traits
-from hlox_dialect.graph import Function, Node, located, post_order
+from hlox_dialect.graph import Function, Node, located, post_order, reachable
 
 
 def keep_effects(root: Node, nodes: Iterable[Node]) -> Node:
@@ -31,3 +31,8 @@ def with_calls_first(function: Function) -> list[Node]:
     holders = traits.CALLS_OUT.ops | traits.CONTROL_FLOW.ops
     calls = [node for node in function.nodes if node.op in holders and not can_speculate(node)]
     return post_order([*function.parameters, *calls, function.root]) if calls else function.nodes
+
+
+def calls_in(entry: Function) -> list[Node]:
+    """The calls out of the function and of all that it calls."""
+    return [x for function in reachable(entry) for x in function.nodes if x.has(traits.CALLS_OUT)]

@@ -2,10 +2,10 @@
 
 from hlox._computation import Computation
 from hlox._export.names import check_name
-from hlox_dialect import traits
 from hlox_dialect.call_sites import CallSite, site_of
+from hlox_dialect.effects import calls_in
 from hlox_dialect.errors import InvalidArgument, Unimplemented
-from hlox_dialect.graph import Node, reachable
+from hlox_dialect.graph import Node
 from hlox_dialect.targets import REGISTERED, CFunction
 from hlox_lowering.native import sites
 from hlox_lowering.native.generated_ir import ir_of
@@ -77,10 +77,8 @@ class ExportedCalls:
 
 def check_exportable(computation: Computation, taken: list[str]) -> None:
     """Refuses a call whose target C cannot supply, or has the name of an exported function."""
-    for function in reachable(computation._function):
-        for node in function.nodes:
-            if node.has(traits.CALLS_OUT):
-                _check_call(node, taken)
+    for call in calls_in(computation._function):
+        _check_call(call, taken)
 
 
 def _check_call(node: Node, taken: list[str]) -> None:

@@ -65,7 +65,7 @@ int32_t hlox_call_python(hlox_context *context, const hlox_site *site, void **bu
 }
 
 // Ends the run with an hlox.Error.
-int32_t hlox_raise(hlox_context *context, const char *format, const char *first, const char *then) {
+static int32_t fail(hlox_context *context, const char *format, const char *first, const char *then) {
   PyGILState_STATE gil = PyGILState_Ensure();
   PyErr_Format(Error, format, first, then);
   int32_t status = take_exception(context);
@@ -78,11 +78,11 @@ int32_t hlox_call_c_or_raise(hlox_context *context, const hlox_site *site, void 
                              int64_t threads) {
   if (hlox_call_c(context, site, buffers, threads) == HLOX_OK) return HLOX_OK;
   const char *name = (const char *)site->data + site->size + 1;
-  return hlox_raise(context, "%s failed: %s", name, context->error);
+  return fail(context, "%s failed: %s", name, context->error);
 }
 
 int32_t hlox_call_raise(hlox_context *context, const hlox_site *site, void **, int64_t) {
-  return hlox_raise(context, "%s", site->data, NULL);
+  return fail(context, "%s", site->data, NULL);
 }
 
 // Only Python's main thread is told of signals, and XLA runs programs on threads of its own. For

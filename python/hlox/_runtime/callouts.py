@@ -13,10 +13,10 @@ import numpy as np
 
 from hlox._computation import Computation
 from hlox._runtime import shared
-from hlox_dialect import traits
 from hlox_dialect.call_sites import CallSite, site_of
-from hlox_dialect.errors import Error, InvalidArgument
-from hlox_dialect.graph import reachable
+from hlox_dialect.effects import calls_in
+from hlox_dialect.errors import Error, InvalidArgument, Unimplemented
+from hlox_dialect.graph import located
 from hlox_dialect.scipy_lapack import scipy_linalg
 from hlox_dialect.targets import REGISTERED, Callbacks, CFunction, find_target
 from hlox_lowering.native import sites
@@ -62,13 +62,25 @@ def capsule_address(capsule: object) -> int:
 
 def check_targets(computation: Computation) -> None:
     """Refuses a call that has no target before any compiling, and with its location."""
-    for function in reachable(computation._function):
-        for node in (node for node in function.nodes if node.op in traits.CALLS_OUT.ops):
-            try:
-                if node.attrs["kind"] != "upstream":
-                    BoundSites([site_of(node)], computation._callbacks)
-            except Error as error:
-                raise type(error)(error.message, node.location) from None
+    for call in calls_in(computation._function):
+        with located(call.location):
+            if call.attrs["kind"] != "upstream":
+                BoundSites([site_of(call)], computation._callbacks)
+
+
+def refuse_ffi(computation: Computation) -> None:
+    """XLA's handlers need a run of XLA's around them, which only the JAX back end has."""
+    for call in calls_in(computation._function):
+        if _is_xlas(site_of(call)):
+            raise Unimplemented(
+                f"custom-call to {call.attrs['target'][:80]!r} is not supported: a target of "
+                "XLA's FFI needs JAX_PLATFORMS=hlox, or a stand-in from hlox.register_custom_call",
+                call.location,
+            )
+
+
+def _is_xlas(call: CallSite) -> bool:
+    return call.kind == "ffi" and call.target not in REGISTERED
 
 
 class _Site(ctypes.Structure):
@@ -103,14 +115,16 @@ class BoundSites:
             return address("hlox_call_raise"), 0, self._keep(data)
         if call.kind == "lapack":
             return _lapack_runner(), _lapack_routine(call.target), self._keep(data)
-        if call.kind == "ffi":
+        if _is_xlas(call):
             from hlox._runtime import ffi
 
-            handler = ffi.find_handler(call, is_optional=call.target in REGISTERED)
-            if handler is not None:
-                self._kept.append(description := ffi.Description(call))
-                code = shared.load_once(ffi.SOURCE, symbols={"hlox_raise": address("hlox_raise")})
-                return code.address("hlox_call_ffi"), capsule_address(handler), description.address
+            handler = capsule_address(ffi.find_handler(call))
+            self._kept.append(description := ffi.Description(call))
+            return (
+                shared.load_once(ffi.SOURCE).address("hlox_call_ffi"),
+                handler,
+                description.address,
+            )
         target: Callable[..., Any] | CFunction = find_target(call, callbacks)
         self._kept.append(target)
         if isinstance(target, CFunction):

@@ -8,8 +8,6 @@
 #include "calls.h"
 #include "float_mode.h"
 
-int32_t hlox_raise(hlox_context *context, const char *format, const char *first, const char *then);
-
 // ffi.py fills these three.
 typedef struct {
   int64_t dtype, rank;
@@ -24,7 +22,6 @@ typedef struct {
 } Attribute;
 
 typedef struct {
-  const char *name;
   const Buffer *buffers;
   const Attribute *attributes;  // The first is the dictionary of all the others.
   int64_t attribute_count;
@@ -89,9 +86,6 @@ static const XLA_FFI_Api *with_our_futures(const XLA_FFI_Api *xlas) {
 int32_t hlox_call_ffi(hlox_context *context, const hlox_site *site, void **pointers, int64_t) {
   const Call *call = site->data;
   const XLA_FFI_CallFrame *outer = context->ffi_frame;
-  if (!outer)
-    return hlox_raise(context, "%s is a target of XLA's FFI, which needs JAX_PLATFORMS=hlox",
-                      call->name, NULL);
 
   int64_t count = site->operands + site->results + 1;  // C has no empty arrays.
   XLA_FFI_Buffer buffers[count];

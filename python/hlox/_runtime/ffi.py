@@ -24,13 +24,11 @@ _DTYPES = {type.mlir: type.dtype for type in ELEMENT_TYPES.values()}
 Value = bytes | NDArray[Any] | dict[str, "Value"]
 
 
-def find_handler(call: CallSite, is_optional: bool) -> object | None:
+def find_handler(call: CallSite) -> object:
     """The capsule of the target's handler. Only a process that uses JAX can have registered one."""
     client = sys.modules.get("jaxlib.xla_client")
     stages = client.custom_call_targets("cpu").get(call.target) if client else None
     if not client or not isinstance(stages, dict):
-        if is_optional:
-            return None
         raise Unimplemented(
             f"custom-call to {call.target[:80]!r} is not supported: neither "
             "jax.ffi.register_ffi_target nor hlox.register_custom_call has been given that name"
@@ -67,7 +65,6 @@ class _Attribute(ctypes.Structure):
 
 class _Call(ctypes.Structure):
     _fields_ = (
-        ("name", c_char_p),
         ("buffers", ctypes.POINTER(_Buffer)),
         ("attributes", ctypes.POINTER(_Attribute)),
         ("attribute_count", c_int64),
@@ -86,7 +83,6 @@ class Description:
             entries += sorted(value.items()) if isinstance(value, dict) else ()
         buffers = [_buffer(shape) for shape in (*call.operands, *call.results)]
         self._call = _Call(
-            call.target.encode(),
             (_Buffer * len(buffers))(*buffers),
             (_Attribute * len(attributes))(*attributes),
             len(attributes),

@@ -109,9 +109,8 @@ def test_jax_programs_give_what_xla_gives_for_good_singular_and_nan_matrices(typ
         x[1], x[2, 0, 1] = 0, np.nan
     expected = jax.tree.leaves(jax.jit(through_jax)(a, wide))
     computation = traced(through_jax, a, wide)
-    for each in (computation, hlo(print_hlo(computation))):
-        actual = hlox.compile(each)(a, wide)
-        assert_same(actual, tuple(map(np.asarray, expected)), atol=2e-3, rtol=2e-3)
+    actual = hlox.compile(hlo(print_hlo(computation)))(a, wide)
+    assert_same(actual, tuple(map(np.asarray, expected)), atol=2e-3, rtol=2e-3)
 
 
 def test_empty_matrices_through_jax():

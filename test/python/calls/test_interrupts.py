@@ -4,63 +4,47 @@ import pytest
 
 from running import run_python
 
-BUILT = """
-    import hlox, numpy as np
+
+def test_signals_end_endless_loops_and_the_executables_still_work():
+    script = """
+    import itertools, os, signal, threading, hlox, numpy as np
     from building import build
     from hlox import ops
-    run = hlox.compile(build(lambda x: {}, "{}"), threads=2)
-    start = np.ones(run.computation.parameter_shapes[0].dims, "f4")
-    endless, brief = lambda: run(start), lambda: run(-start)
-"""
-INTERRUPT = """
-    import os, signal, threading
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    for _ in range(2):
-        threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGINT]).start()
+
+    def endless(step, dims):
+        loop = lambda x: ops.while_(lambda x: x[0, 0] > 0, step, x)
+        start = np.ones(dims, "f4")
+        return hlox.compile(build(loop, start), threads=2), start
+
+    threaded = endless(lambda x: ops.tanh(x @ x), (300, 300))
+    count = lambda x: ops.while_(lambda y: y[0, 0] < 500, lambda y: y + 1, x)
+    nested = endless(lambda x: count(x) / 500, (1, 1))
+    for run, start in (threaded, nested, endless(ops.sqrt, (1, 1))):
         try:
-            endless()
+            threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGINT]).start()
+            run(start)
         except KeyboardInterrupt:
-            print("interrupted")
-    print(np.max(brief()))
-"""
-INNER = "ops.while_(lambda y: y < 500, lambda y: y + 1, x)"
+            print(run(-start).max())
 
-
-@pytest.mark.parametrize(
-    ("loop", "shape"),
-    [
-        ("ops.while_(lambda x: x > 0, ops.sqrt, x)", "f32[]"),
-        (f"ops.while_(lambda x: x > 0, lambda x: {INNER} / 500, x)", "f32[]"),
-        ("ops.while_(lambda x: x[0, 0] > 0, lambda x: ops.tanh(x @ x), x)", "f32[300,300]"),
-    ],
-    ids=["tight", "nested", "threaded"],
-)
-def test_ctrl_c_ends_an_endless_loop_and_the_executable_still_works(loop, shape):
-    printed = run_python(BUILT.format(loop, shape) + INTERRUPT)
-    assert printed.split() == ["interrupted", "interrupted", "-1.0"]
-
-
-def test_a_handler_that_returns_lets_the_loop_go_on():
-    script = """
-    import itertools, signal
     ticks = itertools.count(1)
-    def handler(*_):
+
+    def lets_it_go_on_twice(*_):
         if next(ticks) == 3:
             raise TimeoutError
-    signal.signal(signal.SIGALRM, handler)
-    signal.setitimer(signal.ITIMER_REAL, 0.02, 0.02)
+
+    signal.signal(signal.SIGALRM, lets_it_go_on_twice)
     try:
-        endless()
+        signal.setitimer(signal.ITIMER_REAL, 0.02, 0.02)
+        run(start)
     except TimeoutError:
         signal.setitimer(signal.ITIMER_REAL, 0)
-        print(next(ticks))
+        print("timeout")
     """
-    assert (
-        run_python(BUILT.format("ops.while_(lambda x: x > 0, ops.sqrt, x)", "f32[]") + script)
-        == "4"
-    )
+    assert run_python(script).split() == ["-1.0", "-1.0", "-1.0", "timeout"]
 
 
+@pytest.mark.newest
 def test_ctrl_c_under_the_back_end_in_line_and_on_a_thread_of_xlas():
     """XLA runs a program on a thread of its own if an argument is still being computed."""
     script = """

@@ -184,7 +184,9 @@ def test_an_ffi_target_with_other_stages_is_refused(ffi, backend):
 
 
 def test_outside_the_back_end_an_ffi_target_names_the_remedy(ffi):
-    with pytest.raises(hlox.Error, match=r"test_later .*JAX_PLATFORMS=hlox"):
+    with pytest.raises(
+        hlox.Unimplemented, match=r"test_jax_calls.py:\d+.*test_later.*JAX_PLATFORMS=hlox"
+    ):
         hlox.jit(later)(1.0)
     hlox.register_custom_call("test_in_python", lambda x: -x)
     assert hlox.jit(lambda x: jax.ffi.ffi_call("test_in_python", jax.typeof(x))(x))(2.0) == -2

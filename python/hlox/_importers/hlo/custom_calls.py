@@ -66,6 +66,11 @@ def _any_value(instruction: Instruction) -> Node:
     return filled(0, instruction.shape)
 
 
+@implements("dce_sink")
+def _nothing(instruction: Instruction) -> Node:
+    return ops.tuple_()
+
+
 @implements("PadToStatic")
 def _pad_to_static(instruction: Instruction) -> Node:
     (x,) = instruction.exactly(1)

@@ -1,4 +1,4 @@
-; Made by `make native` from callouts.c. Do not edit. b087c70d4b3d26e1
+; Made by `make native` from callouts.c. Do not edit. faa7bf0da13d8afc
 ; ModuleID = 'python/hlox/_runtime/callouts.c'
 source_filename = "python/hlox/_runtime/callouts.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"
@@ -11,9 +11,9 @@ target triple = "aarch64-unknown-linux-gnu"
 %struct.Py_buffer = type { ptr, ptr, i64, i64, i32, i32, ptr, ptr, ptr, ptr, ptr }
 %struct.timespec = type { i64, i64 }
 
-@Error = internal unnamed_addr global ptr null, align 8
 @.str = private unnamed_addr constant [14 x i8] c"%s failed: %s\00", align 1
 @.str.1 = private unnamed_addr constant [3 x i8] c"%s\00", align 1
+@Error = internal unnamed_addr global ptr null, align 8
 @interrupts = internal global i64 1, align 8
 @PyExc_KeyboardInterrupt = external local_unnamed_addr global ptr, align 8
 @watch_interrupts.is_busy = internal global %struct.atomic_flag zeroinitializer, align 4
@@ -193,7 +193,33 @@ declare void @Py_DecRef(ptr noundef) local_unnamed_addr #2
 declare void @PyGILState_Release(i32 noundef) local_unnamed_addr #2
 
 ; Function Attrs: nounwind uwtable
-define noundef i32 @hlox_raise(ptr noundef writeonly captures(none) initializes((8, 16)) %context, ptr noundef %format, ptr noundef %first, ptr noundef %then) local_unnamed_addr #0 {
+define range(i32 0, 2) i32 @hlox_call_c_or_raise(ptr noundef %context, ptr noundef %site, ptr noundef %buffers, i64 noundef %threads) local_unnamed_addr #0 {
+entry:
+  %call = tail call i32 @hlox_call_c(ptr noundef %context, ptr noundef %site, ptr noundef %buffers, i64 noundef %threads) #6
+  %cmp = icmp eq i32 %call, 0
+  br i1 %cmp, label %return, label %if.end
+
+if.end:                                           ; preds = %entry
+  %data = getelementptr inbounds nuw i8, ptr %site, i64 16
+  %0 = load ptr, ptr %data, align 8
+  %size = getelementptr inbounds nuw i8, ptr %site, i64 24
+  %1 = load i64, ptr %size, align 8
+  %add.ptr = getelementptr inbounds i8, ptr %0, i64 %1
+  %add.ptr1 = getelementptr inbounds nuw i8, ptr %add.ptr, i64 1
+  %error = getelementptr inbounds nuw i8, ptr %context, i64 8
+  %2 = load ptr, ptr %error, align 8
+  tail call fastcc void @fail(ptr noundef %context, ptr noundef nonnull @.str, ptr noundef nonnull %add.ptr1, ptr noundef %2)
+  br label %return
+
+return:                                           ; preds = %entry, %if.end
+  %retval.0 = phi i32 [ 1, %if.end ], [ 0, %entry ]
+  ret i32 %retval.0
+}
+
+declare i32 @hlox_call_c(ptr noundef, ptr noundef, ptr noundef, i64 noundef) local_unnamed_addr #2
+
+; Function Attrs: nounwind uwtable
+define internal fastcc void @fail(ptr noundef writeonly captures(none) initializes((8, 16)) %context, ptr noundef %format, ptr noundef %first, ptr noundef %then) unnamed_addr #0 {
 entry:
   %type.i = alloca ptr, align 8
   %value.i = alloca ptr, align 8
@@ -227,43 +253,15 @@ take_exception.exit:                              ; preds = %entry, %if.then.i
   call void @llvm.lifetime.end.p0(ptr nonnull %value.i) #6
   call void @llvm.lifetime.end.p0(ptr nonnull %type.i) #6
   call void @PyGILState_Release(i32 noundef %call) #6
-  ret i32 1
+  ret void
 }
-
-declare ptr @PyErr_Format(ptr noundef, ptr noundef, ...) local_unnamed_addr #2
-
-; Function Attrs: nounwind uwtable
-define range(i32 0, 2) i32 @hlox_call_c_or_raise(ptr noundef %context, ptr noundef %site, ptr noundef %buffers, i64 noundef %threads) local_unnamed_addr #0 {
-entry:
-  %call = tail call i32 @hlox_call_c(ptr noundef %context, ptr noundef %site, ptr noundef %buffers, i64 noundef %threads) #6
-  %cmp = icmp eq i32 %call, 0
-  br i1 %cmp, label %return, label %if.end
-
-if.end:                                           ; preds = %entry
-  %data = getelementptr inbounds nuw i8, ptr %site, i64 16
-  %0 = load ptr, ptr %data, align 8
-  %size = getelementptr inbounds nuw i8, ptr %site, i64 24
-  %1 = load i64, ptr %size, align 8
-  %add.ptr = getelementptr inbounds i8, ptr %0, i64 %1
-  %add.ptr1 = getelementptr inbounds nuw i8, ptr %add.ptr, i64 1
-  %error = getelementptr inbounds nuw i8, ptr %context, i64 8
-  %2 = load ptr, ptr %error, align 8
-  %call2 = tail call i32 @hlox_raise(ptr noundef %context, ptr noundef nonnull @.str, ptr noundef nonnull %add.ptr1, ptr noundef %2)
-  br label %return
-
-return:                                           ; preds = %entry, %if.end
-  %retval.0 = phi i32 [ 1, %if.end ], [ 0, %entry ]
-  ret i32 %retval.0
-}
-
-declare i32 @hlox_call_c(ptr noundef, ptr noundef, ptr noundef, i64 noundef) local_unnamed_addr #2
 
 ; Function Attrs: nounwind uwtable
 define noundef i32 @hlox_call_raise(ptr noundef writeonly captures(none) initializes((8, 16)) %context, ptr noundef readonly captures(none) %site, ptr noundef readnone captures(none) %0, i64 noundef %1) local_unnamed_addr #0 {
 entry:
   %data = getelementptr inbounds nuw i8, ptr %site, i64 16
   %2 = load ptr, ptr %data, align 8
-  %call = tail call i32 @hlox_raise(ptr noundef %context, ptr noundef nonnull @.str.1, ptr noundef %2, ptr noundef null)
+  tail call fastcc void @fail(ptr noundef %context, ptr noundef nonnull @.str.1, ptr noundef %2, ptr noundef null)
   ret i32 1
 }
 
@@ -516,6 +514,8 @@ declare i64 @llvm.read_volatile_register.i64(metadata) #6
 
 ; Function Attrs: nocallback nounwind
 declare void @llvm.write_register.i64(metadata, i64) #7
+
+declare ptr @PyErr_Format(ptr noundef, ptr noundef, ...) local_unnamed_addr #2
 
 declare i32 @Py_IsInitialized() local_unnamed_addr #2
 
