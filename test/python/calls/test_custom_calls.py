@@ -123,7 +123,9 @@ def test_effects_in_conditions_bodies_and_branches_run_when_reached(log, trips):
     expected = [[0]]
     for i in range(trips):
         expected += [[99], *[[i, i]] * (i % 3 == 0), [-i - 1]]
-    for run in runners(build(program, "s32[]")):
+    computation = build(program, "s32[]")
+    upstream = {"linalg": ["canonicalize", "cse", "loop-invariant-code-motion"]}
+    for run in (*runners(computation), hlox.compile(computation, passes=upstream)):
         log.clear()
         assert run(s32(99)) == 99
         assert log == [*expected, [100]]

@@ -100,6 +100,18 @@ def test_an_exception_reaches_the_caller_only_from_a_branch_that_is_taken(jit):
     assert run(1, 7) == 128
 
 
+def test_an_ordered_callback_sees_a_donated_array_before_its_update():
+    seen = []
+
+    def f(x, y):
+        io_callback(lambda x: seen.append(x.tolist()), None, x, ordered=True)
+        return y + 1, x.at[1].set(y)
+
+    x = np.zeros(3, "f4")
+    _, updated = hlox.jit(f, donate_argnums=0, in_place=True)(x, np.float32(5))
+    assert (seen, x.tolist()) == ([[0, 0, 0]], [0, 5, 0]) and np.shares_memory(x, updated)
+
+
 def test_checkify(jit):
     def f(x):
         checkify.check(x > 0, "{} is not positive", x)
