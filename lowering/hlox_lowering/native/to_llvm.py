@@ -5,12 +5,12 @@ from typing import Any
 from hlox_lowering.passes import Unit, module_pass
 
 ENTRY_POINT = "hlox_main"
+#: Kernels hold only vector ops of one axis that LLVM has too, which spares them the slow
+#: preparations of convert-vector-to-llvm. No pattern fails, so none needs rolling back.
 _CONVERSIONS = (
-    "convert-scf-to-cf",
-    "convert-vector-to-llvm",
-    "finalize-memref-to-llvm",
+    "convert-scf-to-cf{allow-pattern-rollback=false}",
     "convert-func-to-llvm{use-bare-ptr-memref-call-conv}",
-    "convert-to-llvm{filter-dialects=arith,cf,math,ub allow-pattern-rollback=false}",
+    "convert-to-llvm{filter-dialects=arith,cf,math,memref,ub,vector allow-pattern-rollback=false}",
     "reconcile-unrealized-casts",
 )
 _CLOCK = """

@@ -263,9 +263,9 @@ def post_order(roots: Iterable[Expr], stop: Callable[[Expr], bool] | None = None
     while stack:
         parent, args = stack[-1]
         for expr in args:
-            if expr in done or expr in skipped:
+            if expr in done:
                 continue
-            if stop and stop(expr):
+            if stop and (expr in skipped or stop(expr)):
                 skipped.add(expr)
             elif expr.args:
                 stack.append((expr, iter(expr.args)))

@@ -1,5 +1,6 @@
 """A statement's sources as an MLIR location: a name for each op, around its place, all fused."""
 
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from hlox_lowering.report import Source, Sources
@@ -11,11 +12,13 @@ if TYPE_CHECKING:
 
 def location_text(sources: Sources) -> str:
     """What follows an op."""
-    parts = (
-        f"{quoted(label)}({quoted(at.file)}:{at.line}:{at.column})" if at else quoted(label)
-        for label, at in sources
-    )
-    return f"loc(fused[{', '.join(parts)}])"
+    return f"loc(fused[{', '.join(map(_named_place, sources))}])"
+
+
+@lru_cache(maxsize=4096)
+def _named_place(source: Source) -> str:
+    label, at = quoted(source.label), source.location
+    return f"{label}({quoted(at.file)}:{at.line}:{at.column})" if at else label
 
 
 def labels_text(sources: Sources) -> str:

@@ -71,6 +71,8 @@ class Writer:
     def value(self, root: index.Index) -> str:
         """Writes whatever the expression still needs, and gives its name."""
         root = index.as_index(root)
+        if name := self.values.get(root):
+            return name
         values, stack = self.values, [root]
         while stack:
             expr = stack[-1]

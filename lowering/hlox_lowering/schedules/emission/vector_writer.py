@@ -227,11 +227,16 @@ class VectorWriter(MemoryWriter):
     def needs(self, expr: Expr) -> Sequence[Expr]:
         if expr.op == "rarely":
             return expr.args[0], *expr.args[2:]
-        has_vector_index = lane_of(expr) and any(arg.type == "index" for arg in expr.args)
-        return () if has_vector_index or expr.op == "libm" else expr.args
+        for arg in expr.args:
+            if arg.type == "index" and lane_of(expr):
+                return ()
+        return () if expr.op == "libm" else expr.args
 
     def write(self, expr: Expr) -> str:
-        lane, type = lane_of(expr), type_of(expr)
+        lane = lane_of(expr)
+        type = f"vector<{lane.width}x{expr.type}>" if lane else expr.type
+        if lane and expr.__class__ is Expr and "." in expr.op and expr.op != "arith.index_cast":
+            return self._lanewise(expr, lane.width, type)  # Most ops, so they skip the cases.
         match expr:
             case Named():
                 return expr.name
@@ -257,9 +262,10 @@ class VectorWriter(MemoryWriter):
                 return self._vector_index(expr.args[0], expr.type)
             case Expr(op="arith.index_cast") if lane:
                 return self.value(resize(as_integers(expr.args[0]), expr.type, signed=True))
-        if not lane:
-            return super().write(expr)
-        args = [splat(arg, width_of(expr)) for arg in expr.args]
+        return self._lanewise(expr, lane.width, type) if lane else super().write(expr)
+
+    def _lanewise(self, expr: Expr, width: int, type: str) -> str:
+        args = [splat(arg, width) for arg in expr.args]
         return self.generic(expr, [self.value(x) for x in args], list(map(type_of, args)), type)
 
     def _word_dot(self, expr: WordDot) -> str:

@@ -238,6 +238,7 @@ def _choose_blocking(stage: Stage, tiling: Tiling, target: Target, threads: int)
     is_streamed = is_read_in_place and all_panels * row_bytes * depth > l2
 
     widening = 0 if isinstance(roles.scalars, Load) else widening_cycles(roles.scalars, target) + 1
+    batch = index.volume(roles.batch)
 
     def cycles(choice: tuple[int, int, int]) -> float:
         """Those of the slowest thread."""
@@ -256,7 +257,7 @@ def _choose_blocking(stage: Stage, tiling: Tiling, target: Target, threads: int)
         if tiling.packs or is_streamed:
             reading = depth * (panels * vectors * costs.pack_vector + costs.run_start)
             work += reading * (2 if is_streamed and steps > costs.streams else 1)
-        units = index.volume(roles.batch) * all_panels // panels * -(-all_tiles // tiles)
+        units = batch * all_panels // panels * -(-all_tiles // tiles)
         return work * (-(-units // threads) + (costs.imbalance if threads > 1 else 0))
 
     groups = [
