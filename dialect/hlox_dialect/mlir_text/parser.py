@@ -16,10 +16,10 @@ _BUFFER_NAME = "-"
 _ALIAS = re.compile(rb"[#!][\w$.-]++\s*+[=/]")
 
 
-def parse_module(text: str, filename: str, context: ir.Context | None = None) -> ir.Module:
-    """A verified module in any of MLIR's dialects. `hlo` ops are only checked against the IRDL."""
+def parse_module(text: str | bytes, filename: str, context: ir.Context | None = None) -> ir.Module:
+    """A verified module, from text or bytecode. `hlo` ops are only checked against the IRDL."""
     context = context or new_context()
-    data = text.encode(errors="replace")
+    data = text if isinstance(text, bytes) else text.encode(errors="replace")
     has_aliases = _ALIAS.search(data)
 
     def parse_and_print() -> None:
@@ -34,7 +34,7 @@ def parse_module(text: str, filename: str, context: ir.Context | None = None) ->
     try:
         return ir.Module.parse(data, context)
     except ir.MLIRError as error:
-        refusal = from_mlir_error(error, filename, text)
+        refusal = from_mlir_error(error, filename, "" if isinstance(text, bytes) else text)
     if f"expected base type '{TENSOR}'" in refusal.message:
         # The shape rule will refuse it too, and says which operand it is.
         return parse_module(text, filename, new_context(constrained=False))

@@ -16,6 +16,9 @@ from hlox_dialect.mlir_text.parser import read_location, verify_module
 from hlox_dialect.mlir_text.printer import ALIASES, PACK, print_type
 from hlox_dialect.resources import Resources
 
+#: Linalg may take these, where `hlo` has tensors of no axes.
+_SCALARS = (ir.IntegerType, ir.IndexType, ir.FloatType)
+
 
 def read_module(module: ir.Module, filename: str = UNNAMED) -> list[Function]:
     """The same as `read_functions`, for a module that Python has made or changed."""
@@ -54,8 +57,9 @@ def holds_only_hlo(module: ir.Module) -> bool:
     is_plain = True
     for func in module.body.operations:
         is_function = func.operation.name == "func.func"
-        is_plain &= is_function
+        is_plain &= is_function and "hlox.signature" not in func.attributes
         for block in func.regions[0].blocks if is_function else ():
+            is_plain &= not any(isinstance(x.type, _SCALARS) for x in block.arguments)
             for view in block.operations:
                 if view.operation.name.startswith("hlo."):
                     return True

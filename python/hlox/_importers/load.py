@@ -110,7 +110,11 @@ def _read(
         _load_through_jaxlib, "convert_file", fill_elided=fill_elided, shapes=shapes
     )
     if data.startswith(_BYTECODE):
-        return load_stablehlo(data, filename)
+        if not _is_linalg_bytecode(data):
+            return load_stablehlo(data, filename)
+        from hlox_dialect.mlir_text.parser import parse_module
+
+        return computation_of(parse_module(data, filename), filename)
     if _PROTO.match(data):
         return _load_through_jaxlib("convert_proto", data, filename)
     text = _decode(data, filename)
@@ -130,6 +134,12 @@ def own_mlir_text(data: bytes, filename: str) -> str | None:
         return None
     text = _decode(data, filename)
     return text if _MLIR_START.match(text) and not _is_stablehlo(text) else None
+
+
+def _is_linalg_bytecode(data: bytes) -> bool:
+    """Bytecode spells out the names of its dialects, and StableHLO's that of its writer."""
+    has_ours = any(name in data for name in (b"linalg\0", b"arith\0", b"tensor\0", b"math\0"))
+    return has_ours and not any(name in data for name in (b"stablehlo\0", b"StableHLO_v"))
 
 
 def _is_stablehlo(text: str) -> bool:

@@ -1,6 +1,6 @@
 """hlox's own linalg still runs right after any of MLIR's passes, printed and read again.
 
-By default each program meets them all at once. `pytest -m matrix` runs every pair, and random
+By default a few programs meet them all at once. `pytest -m matrix` runs every pair, and random
 programs; HLOX_FUZZ_EXAMPLES and HLOX_FUZZ_SEED lengthen and vary that run.
 """
 
@@ -17,6 +17,7 @@ from compiling import traced, whole_numbers
 from foreign_linalg import load, run_passes
 from fuzz.exactness import check_result
 from fuzz.programs import Recipe, generate
+from hlox import ops
 from hlox_dialect import reference
 from hlox_lowering import pipeline
 from hlox_lowering.linalg_import import routines
@@ -24,6 +25,7 @@ from hlox_lowering.options import Options
 from hlox_lowering.passes import Unit
 from hlox_lowering.structured.program import ROUTINES
 from hlox_lowering.target import named_target
+from running import built
 from support import assert_same
 
 PASSES = [
@@ -48,6 +50,10 @@ def _recurrence(x, w):
 
 def _branches(x, n):
     return lax.switch(n, [lambda: x + 1, lambda: x[::-1], lambda: x.at[2].set(7)])
+
+
+def _solved(a, b):
+    return lax.linalg.triangular_solve(a, b, left_side=True, unit_diagonal=True)
 
 
 def _pooled(x):
@@ -90,6 +96,9 @@ PROGRAMS = {
         lambda a, b: lax.linalg.triangular_solve(a, b, left_side=True, unit_diagonal=True),
         *("c64[2,5,5]", "c64[2,5,1]"),
     ),
+    "identity": (lambda x: x, "bf16[3]"),
+    "median": (lambda x: jnp.median(x, 1), "f32[3,301]"),
+    "triangular solve": (_solved, "f32[5,5]", "f32[5,3]"),
     "complex": (lambda z: z * z.conj()[::-1], "c64[7]"),
 }
 
@@ -117,15 +126,29 @@ def test_every_routine_can_be_raised():
     assert routines._ROUTINES.keys() == ROUTINES.keys()
 
 
-@pytest.mark.parametrize("name", PROGRAMS)
-def test_each_program_after_all_the_passes(name):
+@pytest.mark.parametrize("name", ["concatenate", "large constant", "scatter", "loop", "identity"])
+def test_a_program_after_all_the_passes(name):
     check_program(name, [PASSES])
 
 
 @pytest.mark.matrix
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_each_program_after_each_pass(name):
-    check_program(name, [[x] for x in PASSES])
+    check_program(name, [*([x] for x in PASSES), PASSES])
+
+
+def test_calls_keep_their_order_and_are_not_dropped():
+    seen = []
+    hlox.register_custom_call("linalg_log", lambda x: seen.append(x.tolist()) or x)
+
+    def logged(x):
+        for value in (x + x, -x):
+            ops.custom_call("linalg_log", [value], "s32[2]", has_side_effect=True)
+        return x * x
+
+    computation, _ = load(printed_after(built(logged, "s32[2]")._function, *PASSES))
+    assert_same(hlox.compile(computation, cache=False)(np.int32([3, 4])), np.int32([9, 16]))
+    assert seen == [[6, 8], [-3, -4]]
 
 
 FIRST = int(os.environ.get("HLOX_FUZZ_SEED", 0)) * 100_000

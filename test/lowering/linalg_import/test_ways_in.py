@@ -43,6 +43,12 @@ def test_a_module_of_the_users_own_context_compiles_and_pickles():
     assert str(module) == before
 
 
+def test_bytecode_loads(tmp_path):
+    with ir.Context(), open(tmp_path / "scaled.mlirbc", "wb") as file:
+        ir.Module.parse(SCALED).operation.write_bytecode(file)
+    assert_same(hlox.compile(hlox.load(file.name))(*ARGUMENTS), np.float32([3, -10]))
+
+
 def test_the_cache_tells_weights_apart(tmp_path, monkeypatch):
     monkeypatch.setenv("HLOX_CACHE_DIR", str(tmp_path / "cache"))
     for last_byte, expected in (("C0", -10), ("40", 10)):
