@@ -46,6 +46,8 @@ class CostModel:
     longest_shuffled_stride: int = 4
     #: What a store with a stride costs over a load with it.
     strided_store_factor: int = 2
+    #: What a loop of only partial vectors costs over one of whole ones.
+    partial_vector_factor: float = 1.5
     #: A vector's share of the shuffles that transpose a square tile.
     transposed_load: int = 3
     #: One shuffle of a reduction across lanes.

@@ -23,6 +23,7 @@ def test_a_stack_on_the_last_axis_is_one_pass(cpu, count, type):
     [
         lambda x: jnp.stack([x[0], -x[1], x[2]], -1),
         lambda x: x.T,
+        lambda x: x.reshape(-1, 3)[:, ::-1],
         lambda x: jnp.repeat(x, 2, -1),
         lambda x: jnp.pad(x.T, ((0, 0), (0, 1))),
     ],
@@ -54,7 +55,11 @@ def test_a_large_pad_copies_its_inside_once(shape, widths, mode):
     "shape", ["f32[128,71]", "f64[67,192]", "u8[263,512]", "f32[3,256,128]", "f32[1031,523]"]
 )
 def test_transposes_of_rows_that_compete_for_the_cache(cpu, shape):
-    checked(lambda x: x.swapaxes(-1, -2) + 1, *whole_numbers(shape, limit=99), target_cpu=cpu)
+    checked(
+        lambda x: x.swapaxes(-1, -2) + jnp.rot90(x, 1, (-2, -1)),
+        *whole_numbers(shape, limit=99),
+        target_cpu=cpu,
+    )
 
 
 def test_a_large_f64_transpose_is_vector_code():

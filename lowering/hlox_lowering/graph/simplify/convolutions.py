@@ -8,7 +8,8 @@ import math
 from dataclasses import dataclass
 
 from hlox_dialect.graph import Node
-from hlox_dialect.ops.attributes import Window
+from hlox_dialect.ops.attributes import ConvDims, Window
+from hlox_dialect.shape import Dims
 from hlox_lowering.graph.functions import remake
 from hlox_lowering.graph.simplify.rules import simplifies
 from hlox_lowering.graph.tensor import Tensor, concatenate, zeros
@@ -17,6 +18,8 @@ from hlox_lowering.graph.tensor import Tensor, concatenate, zeros
 _MOST_PARTS = 16
 #: Fewer products than this take less time than putting the phases together.
 _FEWEST_PRODUCTS = 1 << 14
+#: Fewer output features than this do not fill a vector.
+_FEWEST_FEATURES = 7
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ def split_into_phases(node: Node) -> Node | None:
     if set(window.lhs_dilate) <= {1} or {*window.stride, *window.rhs_dilate} != {1}:
         return None
     x, kernel = map(Tensor, node.operands)
-    batch, _, *outputs = (node.shape.dims[axis] for axis in labels.output)
+    batch, features, *outputs = (node.shape.dims[axis] for axis in labels.output)
     if batch * math.prod((*outputs, *kernel.dims)) < _FEWEST_PRODUCTS:
         return None
     # Joined phases would have to lie within each group of features.
@@ -61,6 +64,11 @@ def split_into_phases(node: Node) -> Node | None:
     kernel = kernel.reverse(
         *(a for a, flag in zip(labels.kernel[2:], window.rhs_reversal, strict=True) if flag)
     )
+    phases = math.prod(max(len(run) for run, _ in axis.runs) for axis in axes)
+    if joins_phases and phases * features < _FEWEST_FEATURES:
+        # Vectors will have to run along a row of the image, so that is made contiguous.
+        x, labels = x.transpose(*labels.input), labels._replace(input=tuple(range(x.rank)))
+    x = _padded(x, labels.input[2:], axes)
     # The result is built with each spatial axis as two: the step, then the phase.
     starts = [axis + sum(a < axis for a in labels.output[2:]) for axis in labels.output]
 
@@ -69,7 +77,7 @@ def split_into_phases(node: Node) -> Node | None:
             pieces = [joined((*chosen, run)) for run in axes[len(chosen)].runs]
             return concatenate(pieces, starts[2 + len(chosen)] + 1)
         places = [starts[0], *(s + 1 for s in starts[2:]), starts[1], *starts[2:]]
-        computed = _phases(node, x, kernel, axes, chosen)
+        computed = _phases(node, labels, x, kernel, axes, chosen)
         return computed.transpose(*sorted(range(len(places)), key=places.__getitem__))
 
     dims, kept = list(node.shape.dims), [slice(None)] * node.shape.rank
@@ -79,11 +87,25 @@ def split_into_phases(node: Node) -> Node | None:
     return joined(()).reshape(*dims)[tuple(kept)].node
 
 
+def _padded(x: Tensor, places: Dims, axes: list[_Axis]) -> Tensor:
+    """From the first element that any phase reads to the last."""
+    low, high = [0] * x.rank, [0] * x.rank
+    for place, axis in zip(places, axes, strict=True):
+        low[place] = -axis.first
+        high[place] = axis.first + axis.steps + axis.runs[-1][1] - 1 - x.dims[place]
+    return x.pad(0, low, high)
+
+
 def _phases(
-    node: Node, x: Tensor, kernel: Tensor, axes: list[_Axis], runs: tuple[tuple[range, int], ...]
+    node: Node,
+    labels: ConvDims,
+    x: Tensor,
+    kernel: Tensor,
+    axes: list[_Axis],
+    runs: tuple[tuple[range, int], ...],
 ) -> Tensor:
     """One run of phases on each axis, with axes for the batch, phases, features and steps."""
-    labels, rank = node.attrs["dim_labels"], len(axes)
+    rank = len(axes)
     batch, features = (node.shape.dims[axis] for axis in labels.output[:2])
     counts, taps = [len(phases) for phases, _ in runs], [count for _, count in runs]
     steps = [axis.steps for axis in axes]
@@ -94,9 +116,10 @@ def _phases(
         kernel = _taps_of(kernel, 2 + 2 * place, axis.period, phases, count)
     kernel = kernel.transpose(*range(3, kernel.rank, 2), 0, 1, *range(2, kernel.rank, 2))
     kernel = kernel.reshape(math.prod(counts) * features, kernel.dims[rank + 1], *taps)
-    inputs = [x.dims[axis] for axis in labels.input[2:]]
-    high = (a.first + a.steps + t - 1 - n for a, t, n in zip(axes, taps, inputs, strict=True))
-    window = Window.of(tuple(taps), pad_low=tuple(-a.first for a in axes), pad_high=tuple(high))
+    kept = [slice(None)] * x.rank
+    for place, count, length in zip(labels.input[2:], steps, taps, strict=True):
+        kept[place] = slice(count + length - 1)
+    x, window = x[tuple(kept)], Window.of(tuple(taps))
     plain = labels._replace(kernel=tuple(range(rank + 2)))
     result = Tensor(remake(node, [x.node, kernel.node], window=window, dim_labels=plain))
     return result.transpose(*labels.output).reshape(batch, *counts, features, *steps)

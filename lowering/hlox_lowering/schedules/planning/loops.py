@@ -73,7 +73,10 @@ def with_short_loop_unrolled(stage: Stage, target: Target) -> Stage:
     unrolled = replace(copies[0], parts=tuple(part for copy in copies for part in copy.parts))
     if any(without_guards(load.position, short)[1] for load in stage.loads):
         return normalized(unrolled)  # Each step knows which piece it takes, and needs no mask.
-    return min(stage, normalized(unrolled), key=lambda x: plan_vectors(x, target).cycles)
+    unrolled, plan = normalized(unrolled), plan_vectors(stage, target)
+    is_partial = plan.var is short and index.extent(short) < plan.width
+    cycles = plan.cycles * (cost_model(target).partial_vector_factor if is_partial else 1)
+    return unrolled if plan_vectors(unrolled, target).cycles < cycles else stage
 
 
 def _widened(

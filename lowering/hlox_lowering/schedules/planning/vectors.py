@@ -183,7 +183,7 @@ def _transposition(
         and stage.reads.isdisjoint(stage.writes)
     ):
         for other in stage.parallel:
-            found = tuple(x for x in strided if index.stride(x.position, other) == 1)
+            found = tuple(x for x in strided if index.stride(x.position, other) in (1, -1))
             if other is not var and index.extent(other) >= size and found:
                 return other, found
     return None, ()
