@@ -13,6 +13,7 @@ from hlox.lib import (
     pooling,
     prng,
     slicing,
+    solves,
     sorting,
     special,
 )
@@ -27,6 +28,7 @@ from hlox.lib.matrix import *
 from hlox.lib.pooling import *
 from hlox.lib.prng import *
 from hlox.lib.slicing import *
+from hlox.lib.solves import *
 from hlox.lib.sorting import *
 from hlox.lib.special import *
 
@@ -42,6 +44,7 @@ _MODULES = (
     pooling,
     prng,
     slicing,
+    solves,
     sorting,
     special,
 )
