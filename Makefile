@@ -1,4 +1,5 @@
 PYTHON ?= python3
+BENCH_PYTHON ?= python3.12
 BIN := .venv/bin
 
 CLANG ?= clang-22
@@ -16,8 +17,11 @@ test: .venv/dev.stamp
 	$(BIN)/lit --succinct --verbose test
 	$(BIN)/pytest --quiet --numprocesses auto
 
-bench: .venv/bench.stamp
-	$(BIN)/python benchmarks/compare.py --chart docs/speed.svg
+# The rival is the newest XLA, which needs a newer Python than hlox does.
+bench:
+	$(BENCH_PYTHON) -m venv build/bench
+	build/bench/bin/pip install --quiet --upgrade --editable '.[bench]' jax jaxlib
+	build/bench/bin/python benchmarks/compare.py --chart docs/speed.svg
 
 # The LLVM IR of the C files. docs/contributing.md lists the Debian packages that these need.
 native: | $(WHEELS)

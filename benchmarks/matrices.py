@@ -1,4 +1,4 @@
-"""Factorizations and solves over a range of sizes, for `compare.py --workloads matrices.py`."""
+"""Factorizations and solves over a range of sizes, for `compare.py matrices`."""
 
 from collections.abc import Callable
 from functools import partial
