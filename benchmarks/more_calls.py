@@ -1,4 +1,4 @@
-"""Single calls across jax.numpy, jax.scipy, lax and jax.random, each at two sizes and precisions."""
+"""More single calls across jax.numpy, jax.scipy, lax and jax.random, in f32 and f64."""
 
 from collections.abc import Callable
 from functools import partial

@@ -109,9 +109,10 @@ def random_generic(seed):
         for n, type in enumerate(types[2:], 2)
     ]
     inits = ", ".join(f"%{'a' if rng.random() < 0.3 else 's'}{2 + n}" for n in range(outputs))
+    arguments = ", ".join(f"%a{n}: {x}" for n, x in enumerate(types))
     return "\n".join(
         [
-            f"func.func @main({', '.join(f'%a{n}: {x}' for n, x in enumerate(types))}) -> ({outs}) {{",
+            f"func.func @main({arguments}) -> ({outs}) {{",
             *starts,
             f"{names} = linalg.generic {{indexing_maps = [{', '.join(maps)}],",
             f"iterator_types = [{', '.join(kinds)}]}}",

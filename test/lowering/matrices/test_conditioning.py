@@ -1,4 +1,4 @@
-"""Residuals and orthogonality on ill-conditioned matrices, beside LAPACK's in the same precision."""
+"""Residuals and orthogonality on ill-conditioned matrices, beside those of LAPACK."""
 
 import numpy as np
 import pytest
