@@ -149,7 +149,7 @@ class Session:
 
     def _native(self, form: str | None) -> str:
         def generate() -> str:
-            text = translate(self._unit.module)
+            text = translate(self._unit.module, self._filename)
             finish = llvm.assembly if form == "asm" else llvm.optimized_ir
             return text if form == "llvm-ir" else finish(text, self._unit.options.target)
 

@@ -62,7 +62,7 @@ def outlined(
         text = module.text()
     try:
         dry_run(lambda: translate(upstream.lowered(text, "trial")), "MLIR's lowering", place)
-        upstream.lowered(text, "trial")
+        translate(upstream.lowered(text, "trial"))
     except Error as error:
         raise Unimplemented(f"{why}, and {error.message}", place) from None
     remark = f"{why}; it runs as MLIR's plain loops, without vectors or threads"
