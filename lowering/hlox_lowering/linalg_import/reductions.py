@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from hlox_dialect import ops
+from hlox_dialect import ops, traits
 from hlox_dialect.element_types import PRED, ElementType
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.shape import Dims, Shape
@@ -58,7 +58,7 @@ class Output:
     @property
     def uniform_start(self) -> Tensor | None:
         node = self.init.node
-        while node.op in ("broadcast", "reshape", "transpose"):
+        while node.shape.size != 1 and node.has(traits.VIEW):
             node = node.operands[0]
         return Tensor(node).reshape() if node.shape.size == 1 else None
 

@@ -1,10 +1,15 @@
-"""Compiling does not depend on the caller's stack, and survives Ctrl-C."""
+"""Compiling does not depend on the caller's stack or on other threads, and survives Ctrl-C."""
 
 import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 import hlox
+from hlox_lowering import pipeline
+from hlox_lowering.passes import Pass
 from running import built, run_python
 
 
@@ -68,3 +73,26 @@ def test_ctrl_c_outside_an_import_is_not_put_off(monkeypatch):
     finally:
         signal.signal(signal.SIGINT, before)
     assert not went_on
+
+
+def test_two_threads_are_inside_each_pass_at_once(monkeypatch):
+    both = threading.Barrier(2, timeout=120)
+
+    def meeting(run):
+        def met(unit):
+            both.wait()
+            run(unit)
+
+        return met
+
+    for name, old in pipeline.PASSES.items():
+        monkeypatch.setitem(pipeline.PASSES, name, Pass(name, old.summary, meeting(old.run)))
+
+    def product(x):
+        computation = built(lambda a: a @ a + a, f"f32[{len(x)},{len(x)}]")
+        return hlox.compile(computation, cache=False)(x)
+
+    inputs = [np.arange(n * n, dtype=np.float32).reshape(n, n) % 5 for n in (19, 37)]
+    with ThreadPoolExecutor(2) as threads:
+        for x, y in zip(inputs, threads.map(product, inputs), strict=True):
+            assert np.array_equal(y, x @ x + x)

@@ -8,12 +8,13 @@ from hlox._importers.hlo.calls_out import read_call_out, unquoted
 from hlox._importers.hlo.composites import as_static, with_sizes
 from hlox._importers.hlo.instruction import Instruction, Rule, reads
 from hlox._importers.hlo.lapack_layouts import read_in_layouts
-from hlox._importers.hlo.nodes import compare, converted, filled, iota, reducer, scalar, spread
+from hlox._importers.hlo.nodes import compare, converted, iota, reducer
 from hlox_dialect import ops
 from hlox_dialect.declaration import OPS
 from hlox_dialect.element_types import PRED, S32, element_type
 from hlox_dialect.errors import InvalidArgument, Unimplemented
 from hlox_dialect.graph import Node
+from hlox_lowering.graph.constants import constant, splat
 
 _TARGETS: dict[str, Rule] = {}
 
@@ -63,7 +64,7 @@ def _placement(instruction: Instruction) -> Node:
 
 @implements("AllocateBuffer", "GetRngSeed")
 def _any_value(instruction: Instruction) -> Node:
-    return filled(0, instruction.shape)
+    return splat(0, instruction.shape)
 
 
 @implements("dce_sink")
@@ -126,13 +127,14 @@ def _bitcast_bits(instruction: Instruction) -> Node:
     word = element_type(f"u{number.element_type.bits}")
     places = converted(iota(bits, number.rank), word)
     if bits is shape:
-        words = spread(ops.bitcast_convert(x, to=word), bits, tuple(range(number.rank)))
+        whole = ops.bitcast_convert(x, to=word)
+        words = ops.broadcast(whole, sizes=bits.dims, dimensions=tuple(range(number.rank)))
         return converted(
-            ops.and_(ops.shift_right_logical(words, places), filled(1, words.shape)), PRED
+            ops.and_(ops.shift_right_logical(words, places), splat(1, words.shape)), PRED
         )
     words = ops.reduce(
         ops.shift_left(converted(x, word), places),
-        scalar(0, word),
+        constant(0, word),
         dimensions=(number.rank,),
         to_apply=reducer(ops.or_, word),
     )
@@ -157,9 +159,8 @@ def lapack_option(instruction: Instruction, key: str, letters: str) -> str:
 def _triangle(a: Node, direction: str) -> Node:
     """The mask as JAX's `tril` makes it, so that the two merge."""
     rank, matrix = a.shape.rank, a.shape.with_dims(a.shape.dims[-2:])
-    return spread(
-        compare(iota(matrix, 0), direction, iota(matrix, 1)), a.shape, (rank - 2, rank - 1)
-    )
+    mask = compare(iota(matrix, 0), direction, iota(matrix, 1))
+    return ops.broadcast(mask, sizes=a.shape.dims, dimensions=(rank - 2, rank - 1))
 
 
 def _diagonal(a: Node) -> Node:
@@ -175,12 +176,12 @@ def _info(failed: Node) -> Node:
     """LAPACK's status: the first step that failed, counted from 1, or else 0."""
     axis, none = failed.shape.rank - 1, 2**31 - 1
     steps = iota(failed.shape, axis)
-    places = ops.select(failed, ops.add(steps, filled(1, steps.shape)), filled(none, steps.shape))
+    places = ops.select(failed, ops.add(steps, splat(1, steps.shape)), splat(none, steps.shape))
     first = ops.reduce(
-        places, scalar(none, S32), dimensions=(axis,), to_apply=reducer(ops.minimum, S32)
+        places, constant(none, S32), dimensions=(axis,), to_apply=reducer(ops.minimum, S32)
     )
     # The maximum changes nothing, but shows that JAX's test for a negative status never holds.
-    return ops.maximum(ops.remainder(first, filled(none, first.shape)), filled(0, first.shape))
+    return ops.maximum(ops.remainder(first, splat(none, first.shape)), splat(0, first.shape))
 
 
 @implements(*lapack_targets("getrf"))
@@ -188,8 +189,8 @@ def _getrf(instruction: Instruction) -> Node:
     both = ops.lu(*instruction.exactly(1))
     factors, pivots = (ops.get_tuple_element(both, index=index) for index in range(2))
     diagonal = _diagonal(factors)
-    info = _info(compare(diagonal, "EQ", filled(0, diagonal.shape)))
-    return ops.tuple_(factors, ops.add(pivots, filled(1, pivots.shape)), info)
+    info = _info(compare(diagonal, "EQ", splat(0, diagonal.shape)))
+    return ops.tuple_(factors, ops.add(pivots, splat(1, pivots.shape)), info)
 
 
 @implements(*lapack_targets("potrf"))

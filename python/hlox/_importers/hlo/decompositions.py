@@ -9,13 +9,14 @@ import re
 from hlox._importers.hlo.calls_out import unquoted
 from hlox._importers.hlo.custom_calls import implements, lapack_option, lapack_targets
 from hlox._importers.hlo.instruction import Instruction
-from hlox._importers.hlo.nodes import compare, converted, filled, reducer, scalar
+from hlox._importers.hlo.nodes import compare, converted, reducer
 from hlox_dialect import ops
 from hlox_dialect.declaration import OPS
 from hlox_dialect.element_types import PRED, S32
 from hlox_dialect.errors import InvalidArgument, Unimplemented
 from hlox_dialect.graph import Node
 from hlox_dialect.shape import Shape
+from hlox_lowering.graph.constants import constant, splat
 
 #: These have no opcode in XLA, so they are printed as `hlox.NAME`, with their attributes as JSON.
 OWN_OPS = (
@@ -41,13 +42,13 @@ def _parts(node: Node) -> list[Node]:
 
 
 def _no_failure(a: Node) -> Node:
-    return filled(0, Shape.array(S32, a.shape.dims[:-2]))
+    return splat(0, Shape.array(S32, a.shape.dims[:-2]))
 
 
 def _info(values: Node) -> Node:
     """Whether a matrix has values, and all are NaN."""
     axis = values.shape.rank - 1
-    start = scalar(values.shape.dims[axis] > 0, PRED)
+    start = constant(values.shape.dims[axis] > 0, PRED)
     failed = ops.reduce(
         compare(values, "NE", values), start, dimensions=(axis,), to_apply=reducer(ops.and_, PRED)
     )
@@ -59,7 +60,7 @@ def _unused(instruction: Instruction, position: int) -> Node:
     results = instruction.shape.elements
     if len(results) < max(position + 1, -position):
         raise InvalidArgument(f"{instruction.opcode} has more results than {instruction.shape}")
-    return filled(0, results[position])
+    return splat(0, results[position])
 
 
 def _eigenvalues(values: Node, a: Node) -> list[Node]:
@@ -134,7 +135,7 @@ def _sytrd(instruction: Instruction) -> Node:
 @implements(*lapack_targets("geqp3"))
 def _geqp3(instruction: Instruction) -> Node:
     packed, order, taus = _parts(ops.pivoted_qr(*instruction.exactly(2)))
-    return ops.tuple_(packed, ops.add(order, filled(1, order.shape)), taus)
+    return ops.tuple_(packed, ops.add(order, splat(1, order.shape)), taus)
 
 
 @implements(*lapack_targets("ormqr", "unmqr"))

@@ -1,25 +1,10 @@
 """Shorthands for the nodes that the importers add."""
 
-import numpy as np
-
 from hlox_dialect import ops
-from hlox_dialect.aligned import frozen_copy
 from hlox_dialect.declaration import OpDef
 from hlox_dialect.element_types import S32, ElementType
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.shape import Dims, Shape
-
-
-def scalar(value: float, type: ElementType) -> Node:
-    return ops.constant(value=frozen_copy(np.array(value).astype(type.dtype)))
-
-
-def spread(x: Node, like: Shape, dimensions: Dims = ()) -> Node:
-    return ops.broadcast(x, sizes=like.dims, dimensions=dimensions)
-
-
-def filled(value: float, shape: Shape) -> Node:
-    return spread(scalar(value, shape.element_type), shape)
 
 
 def iota(like: Shape, axis: int) -> Node:

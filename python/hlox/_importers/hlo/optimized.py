@@ -1,11 +1,12 @@
 """Instructions that are not ops of ours, most of them left by XLA's optimizer."""
 
 from hlox._importers.hlo.instruction import Instruction, reads
-from hlox._importers.hlo.nodes import reshaped, scalar
+from hlox._importers.hlo.nodes import reshaped
 from hlox_dialect import ops
 from hlox_dialect.element_types import U32
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.graph import Node
+from hlox_lowering.graph.constants import constant
 
 
 @reads("fusion")
@@ -29,7 +30,7 @@ def _add_dependency(instruction: Instruction) -> Node:
 def _copy_start(instruction: Instruction) -> Node:
     instruction.verbatim("cross_program_prefetch_index", "")
     (x,) = instruction.exactly(1)
-    return ops.tuple_(x, x, scalar(0, U32))
+    return ops.tuple_(x, x, constant(0, U32))
 
 
 @reads("copy-done")
@@ -40,7 +41,7 @@ def _copy_done(instruction: Instruction) -> Node:
 @reads("replica-id", "partition-id")
 def _device_number(instruction: Instruction) -> Node:
     instruction.exactly(0)
-    return scalar(0, U32)
+    return constant(0, U32)
 
 
 @reads("bitcast")

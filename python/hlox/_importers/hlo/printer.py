@@ -10,13 +10,13 @@ from hlox._importers.hlo import attributes
 from hlox._importers.hlo.aliases import print_aliases
 from hlox._importers.hlo.calls_out import print_call_out, quoted
 from hlox._importers.hlo.decompositions import OWN_OPS
-from hlox._importers.hlo.nodes import filled
 from hlox._literal.literal import Literal
 from hlox._literal.text import literal_text
 from hlox_dialect import ops
 from hlox_dialect.element_types import ELEMENT_TYPES, PRED
 from hlox_dialect.graph import Function, Node, rewrite
 from hlox_dialect.ops.attributes import ConvDims, Window
+from hlox_lowering.graph.constants import splat
 
 #: These go in the result's shape, or between the parentheses.
 _IMPLIED = frozenset(("shape", "sizes", "dynamic_axes", "to", "number", "value"))
@@ -126,7 +126,7 @@ class _Printer:
 def _as_xla_has_it(node: Node) -> Node:
     """XLA has no atan, and its broadcast neither stretches an axis nor reorders any."""
     if node.op == "atan":
-        return ops.atan2(node.operands[0], filled(1, node.shape))
+        return ops.atan2(node.operands[0], splat(1, node.shape))
     if node.op != "broadcast":
         return node
     (x,), targets = node.operands, node.attrs["dimensions"]

@@ -7,7 +7,7 @@ from typing import Any
 
 from hlox._importers.hlo import attributes
 from hlox._importers.hlo.instruction import RULES, Instruction, Rule, is_compatible, reads
-from hlox._importers.hlo.nodes import converted, reshaped, spread
+from hlox._importers.hlo.nodes import converted, reshaped
 from hlox_dialect import ops, traits
 from hlox_dialect.declaration import OPS, OpDef
 from hlox_dialect.element_types import F32, F64, ElementType
@@ -15,6 +15,7 @@ from hlox_dialect.errors import InvalidArgument, Unimplemented
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.ops.attributes import ConvDims, Window
 from hlox_dialect.shape import Dims, Shape
+from hlox_lowering.graph.constants import splat
 
 _COLLECTIVE = re.compile(r"all-|collective-|ragged-all-|reduce-scatter|send|recv")
 _UNSUPPORTED = re.compile(r"infeed|outfeed|scaled-dot|shuffle|.*-(start|update|done)$")
@@ -123,7 +124,7 @@ def _with_scalars_spread(instruction: Instruction) -> Node:
     operands = instruction.exactly(3)
     shape = operands[1].shape
     instruction.operands = [
-        x if x.shape.rank or not shape.rank else spread(x, shape) for x in operands
+        x if x.shape.rank or not shape.rank else splat(x, shape) for x in operands
     ]
     return as_declared(instruction)
 

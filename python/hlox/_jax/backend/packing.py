@@ -3,11 +3,12 @@
 import math
 
 from hlox._computation import Computation
-from hlox._importers.hlo.nodes import reshaped, scalar
+from hlox._importers.hlo.nodes import reshaped
 from hlox_dialect import ops
 from hlox_dialect.element_types import PRED, U8
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.shape import Shape
+from hlox_lowering.graph.constants import constant
 
 
 def on_packed_arrays(computation: Computation) -> Computation:
@@ -45,6 +46,6 @@ def _pack(x: Node) -> Node:
     count = _per_byte(x.shape)
     if count == 1:
         return x
-    size, zero = x.shape.size, scalar(0, x.shape.element_type)
+    size, zero = x.shape.size, constant(0, x.shape.element_type)
     padded = ops.pad(reshaped(x, (size,)), zero, low=[0], high=[-size % count], interior=[0])
     return ops.bitcast_convert(reshaped(padded, (_packed(x.shape).size, count)), to=U8)
