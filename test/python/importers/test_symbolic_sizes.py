@@ -72,6 +72,21 @@ def test_jit_of_an_exported_function(exported):
     assert_same(hlox.jit(exported.call)(*arguments), np.asarray(model(*arguments)), atol=1e-5)
 
 
+def test_effects_keep_their_order_around_shape_assertions(exported):
+    seen = []
+
+    def logged(x, scale):
+        for k in range(3):
+            jax.debug.callback(lambda _, k=k: seen.append(k), scale if k else x @ x.T)
+        y = exported.call(x, scale)
+        jax.jit(lambda y: jax.debug.callback(lambda _: seen.append(3), y))(y)
+        jax.debug.callback(lambda: seen.append(4))
+        return y
+
+    hlox.jit(logged)(*random_array("(f32[7,6], f32[7])"))
+    assert seen == [0, 1, 2, 3, 4]
+
+
 def test_the_tools_take_a_flag_or_the_sizes_of_the_inputs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     x = 1 + abs(random_array("f32[5,2,3]"))

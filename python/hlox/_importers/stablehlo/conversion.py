@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from hlox._importers.shapes import GivenShape
 from hlox._importers.stablehlo.converted import Converted
-from hlox._importers.stablehlo.hiding import ResourceReader, hide_ops
+from hlox._importers.stablehlo.hiding import ResourceReader, hide_ops, number_effects
 from hlox._importers.stablehlo.size_arithmetic import restate_size_arithmetic
 from hlox._importers.stablehlo.symbolic import fix_sizes, is_symbolic
 from hlox_dialect.errors import Error, InvalidArgument, Location
@@ -88,15 +88,28 @@ def convert_module(
             is_polymorphic = any(map(_needs_refinement, operations))
             reader = read_resource or _resource_reader(original, "<module>")
             constants = hide_ops(operations, reader, own_math=own_math, is_symbolic=is_polymorphic)
-            bytecode = _Bytes()
-            module.operation.write_bytecode(bytecode)
+            if is_polymorphic:
+                # Refinement inlines calls, and skips ops with attributes of ours: it goes first.
+                refine = _jax.mlir.refine_polymorphic_shapes
+                refined = ir.Module.parse(refine(_bytecode(module), validate_static_shapes=False))
+                data = _with_ordered_effects(refined)
+            else:
+                data = _with_ordered_effects(module)
     finally:
         module.erase()
-    data = b"".join(bytecode)
-    if is_polymorphic:
-        data = _jax.mlir.refine_polymorphic_shapes(data, validate_static_shapes=False)
     computation = _jax.mlir.mlir_module_to_xla_computation(data, False, return_tuple)
     return Converted(_text(computation), constants, _result_names(original))
+
+
+def _with_ordered_effects(module: Any) -> bytes:
+    number_effects(_operations(module))
+    return _bytecode(module)
+
+
+def _bytecode(module: Any) -> bytes:
+    parts = _Bytes()
+    module.operation.write_bytecode(parts)
+    return b"".join(parts)
 
 
 def _result_names(module: Any) -> tuple[str, ...]:

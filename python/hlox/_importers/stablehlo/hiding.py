@@ -43,7 +43,6 @@ def hide_ops(
     constants: list[NDArray[Any]] = []
     value: NDArray[Any] | None
     needs_sizes = is_symbolic or any(_TAKES_SIZES.match(op.name) for op in operations)
-    _number_effects(operations)
     for op in operations:
         name = op.name
         if name in ("stablehlo.constant", "chlo.constant"):
@@ -74,7 +73,7 @@ def hide_ops(
     return constants
 
 
-def _number_effects(operations: list[Any]) -> None:
+def number_effects(operations: list[Any]) -> None:
     """So that prints without tokens, too, come in the order written."""
     calls = [op for op in operations if op.name in _MAY_HAVE_EFFECTS]
     if any("has_side_effect" in op.attributes for op in calls):
