@@ -37,6 +37,10 @@ class CostModel:
     #: Whether there are loads of only some lanes, and whether they cost no more than whole ones.
     has_masked_loads: bool = False
     has_free_masks: bool = False
+    #: Whether a gather instruction takes longer than a load for each lane.
+    has_slow_gathers: bool = False
+    #: Whether a product takes some 150 cycles when an operand or the result is denormal.
+    has_slow_denormals: bool = False
 
     # Loops: tuned.
     bytes_per_cycle: int = 24
@@ -117,6 +121,8 @@ class CostModel:
     l2_block_share: float = 0.55
 
 
+#: AMD's gathers are microcoded, and these of Intel's have been since the fix for Downfall.
+_SLOW_GATHERS = ("znver", "skylake", "cascadelake", "cooperlake", "icelake", "tigerlake")
 _MOST_TILE_ROWS = 12
 _MOST_TILE_VECTORS = 8
 
@@ -129,6 +135,8 @@ def cost_model(target: Target) -> CostModel:
         accumulators=min(CostModel.accumulators, target.vector_registers // 4),
         has_masked_loads=target.vector_bytes >= 32,
         has_free_masks=target.vector_bytes == 64,
+        has_slow_gathers=target.cpu.startswith(_SLOW_GATHERS),
+        has_slow_denormals=target.architecture == "x86_64" and not target.cpu.startswith("znver"),
         register_tiles=tuple(
             RegisterTile(vectors, min(_MOST_TILE_ROWS, registers // vectors - 1))
             for vectors in range(1, _MOST_TILE_VECTORS + 1)

@@ -14,7 +14,7 @@ import hlox
 from hlox._aliasing import flat_aliases
 from hlox._debugging.files import read_file, write_file
 from hlox._importers.load import load_bytes
-from hlox._runtime.environment import thread_count
+from hlox._runtime.environment import flushes_denormals, thread_count
 from hlox_lowering.options import Options
 from hlox_lowering.outside_passes import USERS_PASSES, check_pass, failure_of, split_pipeline
 from hlox_lowering.passes import PASSES, summary_of
@@ -115,7 +115,10 @@ def _run(args: argparse.Namespace) -> int:
         check_pass(name)
     threads = 1 if args.plain_loops else thread_count(args.threads)
     options = Options(
-        named_target(args.target_cpu, args.target_triple), threads, not args.plain_loops
+        named_target(args.target_cpu, args.target_triple),
+        threads,
+        tuned=not args.plain_loops,
+        flush_denormals=flushes_denormals(args.flush_denormals),
     )
     data, filename = read_program(args.file)
     times: dict[str, float] = {}

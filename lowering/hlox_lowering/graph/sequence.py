@@ -1,6 +1,6 @@
 """The order of the passes that bring a program into the core form. Importing registers them."""
 
-from hlox_lowering.graph import calls, flatten, inline  # noqa: F401
+from hlox_lowering.graph import calls, fading, flatten, inline  # noqa: F401
 from hlox_lowering.graph.complex import split  # noqa: F401
 from hlox_lowering.graph.dynamic import driver as dynamic  # noqa: F401
 from hlox_lowering.graph.expand import driver as expand  # noqa: F401
@@ -18,4 +18,5 @@ def graph_passes(options: Options) -> list[str]:
         "hlo-split-complex",
         "hlo-flatten-tuples",
     ]
-    return [*needed, "hlo-simplify", "hlo-localize-updates"] if options.tuned else needed
+    tuning = ["hlo-simplify", "hlo-localize-updates", "hlo-scale-fading-products"]
+    return needed + tuning if options.tuned else needed

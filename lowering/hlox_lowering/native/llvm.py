@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from hlox_dialect.aligned import ALIGNMENT
 from hlox_dialect.errors import Error
+from hlox_lowering.cost_model import cost_model
 from hlox_lowering.llvm_api import api, check, memory_buffer, take_message
 from hlox_lowering.target import Target
 
@@ -116,8 +117,10 @@ class _Module:
         self._triple = target.triple.encode()
         back_end = c_void_p()
         _call("find the target", llvm.LLVMGetTargetFromTriple, self._triple, byref(back_end))
+        tuning = ["+prefer-no-gather"] * cost_model(target).has_slow_gathers
+        features = ",".join(filter(None, [target.features, *tuning]))
         self._machine = llvm.LLVMCreateTargetMachine(
-            back_end, self._triple, target.cpu.encode(), target.features.encode(),
+            back_end, self._triple, target.cpu.encode(), features.encode(),
             _CODEGEN_LEVEL, _POSITION_INDEPENDENT, _SMALL_CODE_MODEL,
         )  # fmt: skip
         cleanup.callback(llvm.LLVMDisposeTargetMachine, self._machine)

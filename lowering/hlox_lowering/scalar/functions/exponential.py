@@ -29,14 +29,27 @@ def _reduce(kit: Toolkit, x: Expr, offset: int) -> tuple[Expr, Expr]:
     return kit.mad(n, -low, kit.mad(n, -high, x)), exponent
 
 
+def _exp_near_zero(kit: Toolkit, r: Expr) -> Expr:
+    if r.type == "f32":
+        return kit.horner(r, (1, 1, *EXP["f32"]))
+    return kit.mad(r * r, kit.estrin(r, EXP["f64"]), r) + 1
+
+
 def _exp_in_range(kit: Toolkit, x: Expr, offset: int = 0, *, may_underflow: bool = False) -> Expr:
     """exp(x) * 2^offset."""
     r, exponent = _reduce(kit, x, offset)
-    if x.type == "f32":
-        near_one = kit.horner(r, (1, 1, *EXP["f32"]))
-    else:
-        near_one = kit.mad(r * r, kit.estrin(r, EXP["f64"]), r) + 1
-    return kit.scale(near_one, exponent, is_exact=not may_underflow)
+    return kit.scale(_exp_near_zero(kit, r), exponent, is_exact=not may_underflow)
+
+
+def exp_times(kit: Toolkit, x: Expr, weight: Expr) -> Expr:
+    """exp(x) * weight, as two factors neither of which is denormal where exp(x) would be."""
+    format = FORMATS[x.type]
+    lift = format.mantissa_bits + 2
+    vanishes = compare("olt", x, -float((format.bias + format.mantissa_bits) * LN2))
+    is_tiny = compare("olt", x, float((2 - format.bias) * LN2))
+    r, exponent = _reduce(kit, select(vanishes, 0, at_most(x, HIGHEST[x.type])), 0)
+    lifted = kit.scale(_exp_near_zero(kit, r), select(is_tiny, exponent + lift, exponent))
+    return select(vanishes, 0, lifted) * select(is_tiny, weight * 2.0**-lift, weight)
 
 
 def exp(kit: Toolkit, x: Expr) -> Expr:

@@ -1,6 +1,7 @@
 """Plans a whole function: each run of stages between control flow, and what leaves its loops."""
 
 from collections import Counter
+from functools import partial
 
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.options import Options
@@ -35,6 +36,10 @@ from hlox_lowering.structured.program import (
 _LARGEST_INLINE_STAGE = 600
 _MOST_INLINE_POINTS = 4800
 _INLINE_ALLOWANCE = 5000
+#: What runs once has an allowance of its own, so that it takes nothing from the loops.
+_ALLOWANCE_OUTSIDE_LOOPS = 1000
+#: A stage this small is no longer than the call of a kernel.
+_FREE_INLINE_STAGE = 12
 
 #: What ends a run of stages.
 Barrier = While | Switch | CallOut | MatrixRoutine
@@ -58,11 +63,11 @@ class _Planner:
         self.constants = {s.result: s.value for s in statements if isinstance(s, Constant)}
         self.has_loops = any(isinstance(statement, While) for statement in statements)
         self.panels: dict[object, int] = {}
-        self.allowance = _INLINE_ALLOWANCE
+        self.allowances = {True: _INLINE_ALLOWANCE, False: _ALLOWANCE_OUTSIDE_LOOPS}
         self.passed: set[Array] = set()
         self.used: set[Array] = set()
 
-    def fits_inline(self, stage: Stage) -> bool:
+    def fits_inline(self, in_loop: bool, stage: Stage) -> bool:
         if not (self.has_loops and isinstance(stage, LoopStage)):
             return False
         if stage.points > _MOST_INLINE_POINTS:
@@ -70,9 +75,11 @@ class _Planner:
         target = self.options.target
         plan = plan_vectors(stage, target, in_registers=True)
         size = max(cost_model(target).ops_per_cycle * plan.cycles, weight(stage, target))
-        if size > self.allowance or (stage.points > plan.width and size > _LARGEST_INLINE_STAGE):
+        if stage.points > plan.width and size > _LARGEST_INLINE_STAGE:
             return False
-        self.allowance -= int(size)
+        if size > max(self.allowances[in_loop], _FREE_INLINE_STAGE):
+            return False
+        self.allowances[in_loop] -= int(size)
         return True
 
     def block(self, block: Block, hoisting: Hoisting | None) -> BlockPlan:
@@ -107,7 +114,7 @@ class _Planner:
         self.used.update(load.array for load in index.loads([test]))
         inside = (s for x in blocks_of(statement) for s in walk(x) if not isinstance(s, Constant))
         is_loop = isinstance(statement, While)
-        own = Hoisting({array for s in inside for array in defined(s)}) if is_loop else None
+        own = Hoisting({array for s in inside for array in defined(s)}, outer) if is_loop else None
         blocks = [self.block(inner, own or outer) for inner in blocks_of(statement)]
         if own and own.stages:
             plan.temporaries += [stage.places[0].array for stage in own.stages]
@@ -119,7 +126,8 @@ class _Planner:
     ) -> None:
         constants = self.constants if self.options.rearranges_constants else {}
         temporaries = Temporaries(constants, hoisting, self.panels)
-        for step in plan_run(stages, local, temporaries, self.fits_inline, self.options):
+        fits_inline = partial(self.fits_inline, hoisting is not None)
+        for step in plan_run(stages, local, temporaries, fits_inline, self.options):
             plan.steps.append(step)
             if isinstance(step, Group):
                 self.passed |= step.arguments

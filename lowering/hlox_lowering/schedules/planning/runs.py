@@ -16,6 +16,7 @@ from hlox_lowering.schedules.form.stage import (
     LoopStage,
     Stage,
 )
+from hlox_lowering.schedules.planning.denormals import with_weighted_exponentials
 from hlox_lowering.schedules.planning.fourier import fuse_dfts, with_lanes
 from hlox_lowering.schedules.planning.grouping import group_stages
 from hlox_lowering.schedules.planning.inner_products import as_inner_product
@@ -81,7 +82,7 @@ def plan_run(
 
 def _as_product(stage: Stage, temporaries: Temporaries, target: Target) -> list[Stage]:
     """The stage in the form that suits it if it is a sum of products, after the copies for that."""
-    stage = as_inner_product(stage, temporaries, target)
+    stage = as_inner_product(with_weighted_exponentials(stage, target), temporaries, target)
     if not is_product(stage):
         return [*temporaries.take_pending(), stage]
     stage = with_packed_words(stage, temporaries, target)
