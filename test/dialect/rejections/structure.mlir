@@ -125,7 +125,8 @@ func.func @unbounded(%x: tensor<?xf32>) {
 // -----
 
 // expected-error @+1 {{expected a ranked tensor, a tuple or !hlo.token, got f32}}
-func.func @bare_scalar(%x: f32) {
+func.func @bare_scalar(%x: f32, %y: tensor<f32>) {
+  %0 = "hlo.negate"(%y) : (tensor<f32>) -> tensor<f32>
   return
 }
 

@@ -128,3 +128,18 @@ def test_equal_layers_share_their_kernels():
     inputs = [random_array("f32[48,48]", seed) / 7 for seed in range(7)]
     code = checked(f, *inputs, tolerance=1e-4)
     assert len({kernel.name for kernel in code.kernels}) * 3 <= len(code.kernels)
+
+
+def test_an_array_is_laid_out_again_when_an_outer_loop_changes_it():
+    def f(x, points):
+        def outer(_, state):
+            x, moved = state
+
+            def inner(_, x):
+                return (abs(moved - x[:, None]) + abs(points - x[:, None])).sum(1) % 7
+
+            return lax.fori_loop(0, 11, inner, x), moved[::-1] + 1
+
+        return lax.fori_loop(0, 13, outer, (x, points))[0]
+
+    checked(f, *whole_numbers("f32[403]", "f32[403,5]"))

@@ -67,3 +67,9 @@ def test_the_components_of_an_index_are_not_stacked():
     x, i, j = whole_numbers("f32[19,23]", "s32[1009]", "s32[1009]", limit=25)
     code = checked(lambda x, i, j: x[i, j] + x[j, i + 1], x, i, j)
     assert (kinds(code), code.arena_bytes) == (["map"], 0)
+
+
+def test_updates_that_take_work_are_staged():
+    x, u, v = whole_numbers(f"f32[{SIZE}]", f"f32[{COUNT}]", f"f32[{COUNT}]")
+    for kind in ("sorted", "random"):
+        checked(lambda x, i, u, v: x.at[i].add((u + v) * (u - v) * abs(u)), x, indices(kind), u, v)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
-from hlox_lowering.scalar.expr import Expr, apply, cast, compare, constant, select
+from hlox_lowering.scalar.expr import Expr, apply, cast, compare, constant, post_order, select
 from hlox_lowering.scalar.legalize import legalize
 from hlox_lowering.scalar.values import resize
 from hlox_lowering.schedules.emission.loops import write_loops
@@ -25,6 +25,8 @@ _BATCH = 256
 _SAMPLES = 16
 #: The updates for each element of the target from which a branch on records is well predicted.
 _CROWDED = 32
+#: The loads and ops in an update from which it pays to store it between two loops.
+_WORTH_STAGING = 6
 _RECORD_TESTS = {"arith.maximumf": "uge", "arith.minimumf": "ule"}
 
 
@@ -45,6 +47,9 @@ class _Scatter:
         self.length = min(stage.count, _BATCH)
         self.table = out.stack_array(self.offset.type, self.length + 1)
         self.is_long = self.length == _BATCH and not out.is_plain
+        #: Single updates that take some work are made as vectors too, a batch at a time.
+        is_staged = self.is_long and not self.window and _work(self.updates) >= _WORTH_STAGING
+        self.staged = [out.stack_array(x.type, _BATCH) for x in self.updates if is_staged]
 
     def at(self, number: Expr) -> Bindings:
         return dict.fromkeys(self.counter, number)
@@ -109,6 +114,11 @@ class _Scatter:
         if self.is_long:
             skipped, repeats = self.census()
         with out.when(compare("slt", skipped, length)):
+            if self.staged:
+                each = index.variable("update", length)
+                values = tuple(index.substitute(self.updates, self.at(index.add(first, each))))
+                part = Part(values, tuple(table.at(each) for table in self.staged))
+                write_loops(out, LoopStage((each,), (), (part,)))
             has_runs = constant(0, "i1")
             if self.is_long and not self.window:
                 has_runs = compare("eq", skipped, 0) & compare("sge", repeats, length // 2)
@@ -138,6 +148,8 @@ class _Scatter:
         return tuple(x.array.at(index.add(x.position, base)) for x in self.part.places)
 
     def updates_at(self, first: Expr, number: Expr) -> list[Expr]:
+        if self.staged:
+            return [table.at(number) for table in self.staged]
         return index.substitute(self.updates, self.at(index.add(first, number)))
 
     def apply_each(self, first: Expr, start: index.Index) -> None:
@@ -187,6 +199,10 @@ class _Scatter:
             return [end]
 
         out.repeat_while(lambda s: compare("slt", s[0], length), run, [index.as_integer(done)])
+
+
+def _work(updates: Sequence[Expr]) -> int:
+    return sum(bool(expr.args and expr.vars) for expr in post_order(updates))
 
 
 def _offset(

@@ -23,7 +23,8 @@ def with_calls_on_copies(block: Block, constants: Container[Array], loop: Hoisti
         outer = (x for x in call.buffers() if x not in own and x not in constants)
         copies = {x: replace(x) for x in outer if 0 < x.nbytes <= _LARGEST_COPIED_BYTES}
         operands = call.buffers()[: len(call.buffers()) - len(call.results)]
-        loop.written.update(copies.values())
+        for copy in copies.values():
+            loop.note_written(copy)
         statements += map(Empty, copies.values())
         statements += [_copy(x, copy) for x, copy in copies.items() if x in operands]
         inputs, results = (

@@ -14,7 +14,7 @@ from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array
 from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.scalar.pool import memoized
-from hlox_lowering.schedules.form.normalize import split
+from hlox_lowering.schedules.form.normalize import normalized, split
 from hlox_lowering.schedules.form.plans import Group
 from hlox_lowering.schedules.form.stage import ContractionStage, LoopStage, Stage
 from hlox_lowering.schedules.planning.estimates import cycles_of
@@ -28,6 +28,8 @@ _LARGE_RATIO = 4
 _MINOR_RATIO = 8
 #: The share of a kernel's time that it may lose by working in rows, or by repeating its preludes.
 _ACCEPTED_LOSS = 0.06
+#: How much slower one stage may run for having its elements as the rows.
+_ACCEPTED_SLOWDOWN = 1.5
 
 
 def row_variable(count: int) -> Expr:
@@ -78,6 +80,10 @@ class _Draft:
                 one = found.with_loops({row_variable(count): index.as_index(0)}, found.parallel[1:])
                 limit = (1 + _ACCEPTED_LOSS) * cycles_of(stage, self.options.target)
                 found = found if count * cycles_of(one, self.options.target) <= limit else None
+            elif found and count == stage.points and len(normalized(stage).parallel) > 1:
+                # The rows would be the lanes too, and each lane would divide to find its place.
+                own, whole = (cycles_of(x, self.options.target) for x in (found, stage))
+                found = found if own <= _ACCEPTED_SLOWDOWN * whole else None
             self._in_rows[key] = found
         return self._in_rows[key]
 

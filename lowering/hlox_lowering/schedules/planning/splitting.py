@@ -1,6 +1,7 @@
 """Rewrites that add stages: long reductions in levels, and copies in a better layout."""
 
 from dataclasses import replace
+from functools import partial
 
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
@@ -26,21 +27,26 @@ _MOST_RUNS_UNSPLIT = 32
 _FEWEST_SHARES = 4
 _MOST_SHARES = 64
 _LAUNCHES_PER_SHARE = 8
+#: A sum whose terms take longer than the launch of a thread is shared though it is short.
+_SHORTEST_SHARED_RUN = 128
 #: The terms of one partial result of a matrix product.
 _RUN_OF_PRODUCTS = 8192
 
 
 def with_better_layouts(stage: Stage, temporaries: Temporaries, target: Target) -> Stage:
-    """Copies the small, much-read arrays that would otherwise be read with a stride."""
-    if not isinstance(stage, LoopStage) or not any(
-        wants_relayout(stage, x, var) for x in stage.loads for var in x.vars
-    ):
+    """Copies the much-read arrays that would otherwise be read with a stride."""
+    if not isinstance(stage, LoopStage):
         return stage
-    var = plan_vectors(stage, target, may_relayout=True).var
+    cached = (x for x in stage.loads if x.array.nbytes <= target.l2_bytes)
+    fixed = {x.array for x in cached if temporaries.hoisting and temporaries.packs_once(x)}
+    relayout = partial(wants_relayout, stage, fixed=fixed)
+    if not any(relayout(x, var) for x in stage.loads for var in x.vars):
+        return stage
+    var = plan_vectors(stage, target, relayout=relayout).var
     if var is None:
         return stage
     loops = [*(loop for loop in stage.variables if loop is not var), var]
-    strided = [load for load in stage.loads if wants_relayout(stage, load, var)]
+    strided = [load for load in stage.loads if relayout(load, var)]
     copies = {load: temporaries.precompute(load, loops, stage.source) for load in strided}
     return stage.transformed(lambda roots: index.substitute(roots, copies))
 
@@ -60,6 +66,8 @@ def in_levels(stage: Stage, temporaries: Temporaries, target: Target) -> list[St
     if results < _FEW_VECTORS * plan.width:
         run = max(run, _RUN_OF_FEW_RESULTS)
     launch = cost_model(target).parallel_launch
+    if plan.var in stage.inner and results < _FEWEST_SHARES and plan.cycles > launch:
+        run = min(run, max(length // _FEWEST_SHARES, _SHORTEST_SHARED_RUN))
     is_large = 4 * stage.points > target.l2_bytes or plan.cycles > launch
     if length < 2 * run or not (is_large or length > _MOST_RUNS_UNSPLIT * run):
         return [stage]

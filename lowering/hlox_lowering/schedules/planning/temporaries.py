@@ -23,7 +23,18 @@ class Hoisting:
     """Work that is taken out of a loop, and runs before it."""
 
     written: set[Array]
+    outer: "Hoisting | None" = None
     stages: list[Stage] = field(default_factory=list)
+
+    def note_written(self, array: Array) -> None:
+        self.written.add(array)
+        if self.outer:
+            self.outer.note_written(array)
+
+    def outermost(self, sources: set[Array]) -> "Hoisting":
+        """The farthest loop out in which these arrays do not change."""
+        is_fixed = self.outer and self.outer.written.isdisjoint(sources)
+        return self.outer.outermost(sources) if self.outer and is_fixed else self
 
 
 @dataclass
@@ -41,7 +52,7 @@ class Temporaries:
     def new(self, type: str, size: int) -> Array:
         self.made.append(Array(type, (size,)))
         if self.hoisting:
-            self.hoisting.written.add(self.made[-1])
+            self.hoisting.note_written(self.made[-1])
         return self.made[-1]
 
     def is_fixed(self, array: Array) -> bool:
@@ -77,7 +88,7 @@ class Temporaries:
         is_fixed = all(map(self.is_fixed, sources))
         only_moves = all(x.type == "index" for x in post_order(value.args))
         is_folded = isinstance(value, Load) and only_moves and value.array in self.constants
-        hoisting = self.hoisting if is_fixed else None
+        hoisting = self.hoisting.outermost(sources) if self.hoisting and is_fixed else None
         size = index.volume(loops)
         array = Array(value.type, (size,)) if is_folded or hoisting else self.new(value.type, size)
         place = array.at(index.flatten(loops, [index.extent(var) for var in loops]))
@@ -85,6 +96,8 @@ class Temporaries:
             assert isinstance(value, Load)
             self.constants[array] = _rearranged(self.constants[value.array], value.position, loops)
         else:
+            if hoisting and hoisting.outer:
+                hoisting.outer.note_written(array)
             stages = hoisting.stages if hoisting else self.pending
             stages.append(normalized(map_stage(loops, place, value, source)))
         return place

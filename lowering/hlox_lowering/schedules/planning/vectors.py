@@ -1,10 +1,11 @@
 """Chooses how to vectorize a stage, by estimating the cycles of each way."""
 
 import math
+from collections.abc import Callable, Collection
 
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.access import Load
+from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr, bit_width, post_order
 from hlox_lowering.schedules.form.interleaving import interleaved
 from hlox_lowering.schedules.form.lanes import power_of_two_above, without_guards
@@ -35,6 +36,8 @@ _BLOCKS_PER_OVERLAP = 6
 _LONGEST_SCALAR_LOOP = 3
 _CHEAP_MATH = ("math.fma", "math.absf", "math.absi", "math.copysign", "math.floor", "math.ceil")
 
+Relayout = Callable[[Load, Expr], bool]
+
 
 def step_along(access: Load, var: Expr) -> int | None:
     return index.stride(without_guards(access.position, var)[0], var)
@@ -57,11 +60,12 @@ def weight(stage: Stage, target: Target) -> int:
     return stage.operations + expanded + len(stage.loads) + len(stage.places)
 
 
-def wants_relayout(stage: Stage, load: Load, var: Expr) -> bool:
+def wants_relayout(stage: Stage, load: Load, var: Expr, fixed: Collection[Array] = ()) -> bool:
+    """The copy of a `fixed` array is made once for many runs of the stage."""
     if step_along(load, var) in (0, 1, -1) or load.array in stage.writes:
         return False
     own = load.vars.intersection(stage.variables)
-    is_reused = index.volume(own) * _REUSE_FOR_RELAYOUT <= stage.points
+    is_reused = load.array in fixed or index.volume(own) * _REUSE_FOR_RELAYOUT <= stage.points
     return is_reused and own == load.vars and index.volume(own) <= 2 * load.array.size
 
 
@@ -70,8 +74,9 @@ def transposition_size(width: int) -> int:
 
 
 def plan_vectors(
-    stage: Stage, target: Target, *, may_relayout: bool = False, in_registers: bool = False
+    stage: Stage, target: Target, *, relayout: Relayout | None = None, in_registers: bool = False
 ) -> VectorPlan:
+    """`relayout` tells which loads will be made contiguous along a loop, if it is chosen."""
     best = VectorPlan(
         None, 1, stage.points * weight(stage, target) / cost_model(target).ops_per_cycle
     )
@@ -83,13 +88,13 @@ def plan_vectors(
         return best
     if order := stage.order:
         if order.var:
-            return _plan(stage, order.var, order.width, target, may_relayout, in_registers)
+            return _plan(stage, order.var, order.width, target, relayout, in_registers)
         inner = ()
     widest = full_width(stage, target)
     for var in reversed(stage.parallel + inner):
         if index.extent(var) > (_LONGEST_SCALAR_LOOP if in_registers else 1):
             width = min(widest, power_of_two_above(index.extent(var)))
-            plan = _plan(stage, var, width, target, may_relayout, in_registers)
+            plan = _plan(stage, var, width, target, relayout, in_registers)
             # Scalar code would wait for another cache line at each step across a large array.
             spares_misses = not best.var and any(
                 x.array.nbytes > target.l1_bytes for x in plan.transposed
@@ -99,7 +104,12 @@ def plan_vectors(
 
 
 def _plan(
-    stage: Stage, var: Expr, width: int, target: Target, may_relayout: bool, in_registers: bool
+    stage: Stage,
+    var: Expr,
+    width: int,
+    target: Target,
+    relayout: Relayout | None,
+    in_registers: bool,
 ) -> VectorPlan:
     costs = cost_model(target)
     has_masks = costs.has_free_masks and not in_registers
@@ -117,9 +127,7 @@ def _plan(
             return abs(step) * (costs.strided_store_factor if access in stage.places else 1)
         return min(width, index.extent(var))
 
-    loads = [
-        load for load in stage.loads if not (may_relayout and wants_relayout(stage, load, var))
-    ]
+    loads = [load for load in stage.loads if not (relayout and relayout(load, var))]
     across, transposed = (
         (None, ())
         if in_registers

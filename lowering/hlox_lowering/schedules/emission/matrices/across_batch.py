@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from hlox_dialect.declaration import OPS
-from hlox_lowering.schedules.emission.matrices import jacobi, unblocked
+from hlox_lowering.schedules.emission.matrices import jacobi, tridiagonal, unblocked
 from hlox_lowering.schedules.emission.matrices.views import (
     View,
     as_lower_from_left,
@@ -69,7 +69,7 @@ def _compute(
             b = like(a)
             unblocked.householder_product(a, operands[1], b)
         case "tridiagonal_solve":
-            unblocked.tridiagonal_solve(a, operands[1], operands[2], b, width)
+            tridiagonal.solve(a, operands[1], operands[2], b, width)
         case "eigh":
             *vectors, values = made = [like(x) for x in results]
             jacobi.eigh(

@@ -1,8 +1,6 @@
 """The factorizations as plain loops, in place. Each lane works on a matrix of its own."""
 
-import math
-
-from hlox_lowering.scalar.expr import Expr, bit_width, cast, compare, constant, select
+from hlox_lowering.scalar.expr import Expr, bit_width, cast, compare, select
 from hlox_lowering.scalar.index import Index
 from hlox_lowering.schedules.emission.matrices.numbers import (
     Number,
@@ -12,7 +10,7 @@ from hlox_lowering.schedules.emission.matrices.numbers import (
     larger,
     pivot_root,
 )
-from hlox_lowering.schedules.emission.matrices.procedure import as_integer, least
+from hlox_lowering.schedules.emission.matrices.procedure import as_integer
 from hlox_lowering.schedules.emission.matrices.views import View
 
 
@@ -126,44 +124,3 @@ def householder_product(a: View, taus: View, q: View) -> None:
     set_identity(q)
     for j in a.out.backwards(0, taus.rows):
         _reflect(a, j, taus[j, 0], q, j)
-
-
-def tridiagonal_solve(below: View, diagonal: View, above: View, b: View, width: int) -> None:
-    """Elimination with row swaps. Pivot rows are scaled to start with 1, and their next two
-    elements are kept in `above` and `below`. A single matrix has vectors along the rows of b."""
-    out, last, zero = b.out, b.rows - 1, b.constant(0)
-    width = width if b.lanes == 1 and b.columns > 1 else 1
-    above[last, 0] = zero
-    rest = [out.cell(x[0, 0], b.lanes) for x in (diagonal, above)]
-    # Zero, until a pivot is.
-    poison = out.cell(zero.re, b.lanes)
-
-    def divide_by(pivot: Number) -> Number:
-        poison.value = select(pivot.is_zero(), constant(math.nan, zero.re.type), poison.value)
-        return pivot
-
-    for i in out.loop(0, last):
-        old, new = [*(x.get() for x in rest), zero], [x[i + 1, 0] for x in (below, diagonal, above)]
-        swaps = compare("ogt", new[0].magnitude(), old[0].magnitude())
-        top, other = (
-            [choose(swaps, *xs) for xs in zip(*p, strict=True)] for p in [(new, old), (old, new)]
-        )
-        divide = divider(divide_by(top[0]))
-        for cell, view, x, y in zip(rest, (above, below), top[1:], other[1:], strict=True):
-            view[i, 0] = divide(x)
-            cell.set(y.minus_product(other[0], divide(x)))
-        for c, count in out.pieces(b.columns, width, b.columns):
-            x, y = b.load(i, c, width, count), b.load(i + 1, c, width, count)
-            x, y = divide(choose(swaps, y, x)), choose(swaps, x, y)
-            b.store(i, c, x, width, count)
-            b.store(i + 1, c, y.minus_product(other[0], x), width, count)
-    pivot = divide_by(rest[0].get())
-    nan = poison.value
-    divide = divider(pivot.map(lambda part: part + nan))  # It spreads to every row from here.
-    for c in out.loop(0, b.columns):
-        b[last, c] = divide(b[last, c])
-    for i in out.backwards(0, last):
-        near, far = above[i, 0], below[i, 0]
-        for c, count in out.pieces(b.columns, width, b.columns):
-            x, y, z = (b.load(row, c, width, count) for row in (i, i + 1, least(i + 2, last)))
-            b.store(i, c, x.minus_product(far, z).minus_product(near, y), width, count)
