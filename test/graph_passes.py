@@ -11,11 +11,12 @@ from hlox_lowering.graph.functions import reachable
 from hlox_lowering.graph.sequence import graph_passes
 from hlox_lowering.options import Options
 from hlox_lowering.passes import PASSES, Unit
+from hlox_lowering.target import host_target
 from support import assert_same, function_of
 
 
 def core_form(function, *, tuned=True):
-    unit = Unit(Options(target=None, tuned=tuned), [function])
+    unit = Unit(Options(host_target(), tuned=tuned), [function])
     for name in graph_passes(unit.options):
         PASSES[name].run(unit)
     check_core_form(unit.functions[0])
