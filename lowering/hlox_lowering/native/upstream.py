@@ -18,9 +18,28 @@ from hlox_dialect.mlir_text.parser import from_mlir_error
 
 ENTRY, FAILED = "hlox.outlined", "hlox.failed"
 _SMALLEST_NORMAL = {"f16": 2.0**-14, "bf16": 2.0**-126, "f32": 2.0**-126, "f64": 2.0**-1022}
+_COMPOSITES = {"linalg.softmax", "linalg.pack", "linalg.unpack"}
+_DECOMPOSITION = """
+!any = !transform.any_op
+!pack = !transform.op<"linalg.pack">
+!unpack = !transform.op<"linalg.unpack">
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @decompose(%root: !any) {
+    %softmax = transform.structured.match ops{["linalg.softmax"]} in %root : (!any) -> !any
+    transform.structured.decompose_interface %softmax : (!any) -> !any
+    %pack = transform.structured.match ops{["linalg.pack"]} in %root : (!any) -> !pack
+    transform.structured.lower_pack %pack : (!pack) -> (!transform.op<"tensor.pad">,
+        !transform.op<"tensor.expand_shape">, !transform.op<"linalg.transpose">)
+    %unpack = transform.structured.match ops{["linalg.unpack"]} in %root : (!any) -> !unpack
+    transform.structured.lower_unpack %unpack : (!unpack) -> (!transform.op<"tensor.empty">,
+        !transform.op<"linalg.transpose">, !transform.op<"tensor.collapse_shape">,
+        !transform.op<"tensor.extract_slice">)
+    transform.yield
+  }
+}"""
 _TO_BUFFERS = (
     "lift-cf-to-scf",
-    "inline",
+    "inline{default-pipeline=}",  # Canonicalizing would undo `_keep_unwritten_elements`.
     "convert-elementwise-to-linalg",
     "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops}",
     "scf-forall-to-for",
@@ -59,6 +78,8 @@ def lowered(text: str, name: str, context: ir.Context | None = None) -> ir.Modul
         with context, ir.Location.unknown():
             module = ir.Module.parse(text)
             types = ir.SymbolTable(module.operation)[ENTRY].type.inputs
+            _decompose(module)
+            _keep_unwritten_elements(module)
             _run(module, _TO_BUFFERS)
             _copy_by_loops(module)
             _run(module, _TO_LOOPS)
@@ -89,6 +110,35 @@ def _all_ops(module: ir.Module) -> list[ir.Operation]:
 
     module.operation.walk(visit)
     return found[:-1]
+
+
+def _decompose(module: ir.Module) -> None:
+    """Replaces the ops on tensors that have no loops of their own in MLIR."""
+    for op in _all_ops(module):
+        if op.name == "tensor.bitcast":
+            with ir.InsertionPoint(op):
+                op.result.replace_all_uses_with(arith.bitcast(op.result.type, op.operands[0]))
+            op.erase()
+    if any(op.name in _COMPOSITES for op in _all_ops(module)):
+        from mlir.dialects.transform.interpreter import apply_named_sequence
+
+        script = ir.Module.parse(_DECOMPOSITION)
+        try:
+            apply_named_sequence(module, script.body.operations[0], script)
+        except ValueError as error:
+            raise Unimplemented(f"MLIR cannot decompose it: {error}") from None
+
+
+def _keep_unwritten_elements(module: ir.Module) -> None:
+    """Bufferization drops an init that the body does not use, even if only part is written."""
+    for op in _all_ops(module):
+        if maps := linalg.get_indexing_maps(op):
+            body = op.regions[0].blocks[0]
+            for number in range(len(maps) - len(op.results), len(maps)):
+                if not maps[number].value.is_permutation:
+                    old = body.arguments[number]
+                    with ir.InsertionPoint.at_block_begin(body):
+                        builtin.UnrealizedConversionCastOp([old.type], [old])
 
 
 def _copy_by_loops(module: ir.Module) -> None:
@@ -142,6 +192,7 @@ def _is_at_least(x: ir.Value, size: float) -> ir.Value:
 _SPELLINGS: dict[str, Callable[..., ir.Value]] = {
     "arith.maximumf": llvm.intr_maximum,
     "arith.minimumf": llvm.intr_minimum,
+    "math.clampf": lambda x, low, high: llvm.intr_maximum(llvm.intr_minimum(x, high), low),
     "math.expm1": _expm1,
     "math.isinf": lambda x: _is_at_least(x, inf),
     "math.isnormal": lambda x: arith.xori(

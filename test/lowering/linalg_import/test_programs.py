@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.special import softmax
 
 import hlox
 from foreign_linalg import check_against_upstream, load, ops_of, scheduled
@@ -171,3 +172,61 @@ def test_an_assertion_on_constants_is_left_only_if_it_fails(divisors, branches):
         "}",
     )
     assert ops_of(scheduled(text))["conditional"] == branches
+
+
+@pytest.mark.parametrize(
+    ("written", "rows", "columns"),
+    [("i, i", [0, 1, 2], [0, 1, 2]), ("1, i", 1, [0, 1, 2]), ("2 - i, 0", [2, 1, 0], 0)],
+)
+def test_elements_that_are_not_written_keep_the_inits_values(written, rows, columns):
+    """MLIR's own lowering loses them, so NumPy is the judge here."""
+    matrix, at = "tensor<3x3xf32>", f"affine_map<(i) -> ({written})>"
+    text = function(
+        f"%x: {matrix}, %init: {matrix}",
+        matrix,
+        f"%r = linalg.generic {{indexing_maps = [affine_map<(i) -> (i, i)>, {at}],",
+        f'iterator_types = ["parallel"]}} ins(%x : {matrix}) outs(%init : {matrix}) {{',
+        f"^body(%new: f32, %old: f32): linalg.yield %new : f32 }} -> {matrix}",
+    )
+    x, init = random_array("(f32[3,3], f32[3,3])")
+    expected = init.copy()
+    expected[rows, columns] = x.diagonal()
+    assert_same(hlox.compile(load(text)[0], cache=False)(x, init), expected)
+
+
+def test_a_reduction_over_nothing_at_run_time_gives_its_init():
+    text = function(
+        "%x: tensor<5xf32>, %count: index, %init: tensor<f32>",
+        "tensor<f32>",
+        "%part = tensor.extract_slice %x[0] [%count] [1] : tensor<5xf32> to tensor<?xf32>",
+        "%r = linalg.reduce ins(%part : tensor<?xf32>) outs(%init : tensor<f32>) dimensions = [0]",
+        "(%new: f32, %old: f32) { linalg.yield %new : f32 }",
+    )
+    last = hlox.compile(load(text)[0], cache=False)
+    assert [last(np.arange(5, dtype="f4"), count, 7) for count in (0, 3)] == [7, 2]
+
+
+def test_composite_ops_in_a_loop_that_is_not_scheduled():
+    row, tiles, bits = "tensor<5xf32>", "tensor<3x2xf32>", "tensor<5xi32>"
+    tiling = "inner_dims_pos = [0] inner_tiles = [2]"
+    text = function(
+        "%x: tensor<3x5xf32>, %filler: f32",
+        "tensor<3x5xf32>",
+        "%r = scf.forall (%i) in (3) shared_outs(%all = %x) -> tensor<3x5xf32> {",
+        f"%0 = tensor.extract_slice %x[%i, 0] [1, 5] [1, 1] : tensor<3x5xf32> to {row}",
+        f"%1 = linalg.softmax dimension(0) ins(%0 : {row}) outs(%0 : {row}) -> {row}",
+        f"%e = tensor.empty() : {tiles}",
+        f"%2 = linalg.pack %1 padding_value(%filler : f32) {tiling} into %e : {row} -> {tiles}",
+        f"%3 = linalg.softmax dimension(1) ins(%2 : {tiles}) outs(%e : {tiles}) -> {tiles}",
+        f"%4 = linalg.unpack %3 {tiling} into %0 : {tiles} -> {row}",
+        f"%5 = math.clampf %0 to [%1, %4] : {row}",
+        f"%6 = tensor.bitcast %5 : {row} to {bits}",
+        f"%7 = tensor.bitcast %6 : {bits} to {row}",
+        "scf.forall.in_parallel { tensor.parallel_insert_slice %7 into %all[%i, 0] [1, 5] [1, 1]",
+        f": {row} into tensor<3x5xf32> }} }}",
+    )
+    x = np.linspace(-1, 1, 15, dtype="f4").reshape(5, 3).T
+    low = softmax(x, 1)
+    high = softmax(np.pad(low, ((0, 0), (0, 1))).reshape(3, 3, 2), 2).reshape(3, 6)[:, :5]
+    result = hlox.compile(load(text)[0], cache=False)(x, 0)
+    assert_same(result, np.maximum(np.minimum(x, high), low), atol=1e-6)
