@@ -100,4 +100,6 @@ def _run(command: list[str], folder: Path) -> None:
         raise Error(f"cannot run {tool} {command[0]}: {error.strerror}") from None
     if done.returncode:
         cause = done.stderr.strip() or f"exit status {done.returncode}"
+        if "-llapack" in cause:
+            cause += "\nThe program's decompositions need LAPACK, such as Debian's liblapack-dev."
         raise Error(f"{tool} {command[0]} failed: {cause}")

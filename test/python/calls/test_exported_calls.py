@@ -58,3 +58,11 @@ def test_a_target_that_c_cannot_supply_is_refused_by_name(tmp_path, name, messag
     with pytest.raises(hlox.Error, match=rf"test_exported_calls.py:\d+.*{message}"):
         hlox.export(called(name), tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_linker_without_lapack_is_told_what_to_install(tmp_path, monkeypatch):
+    monkeypatch.setenv("CC", "sh -c 'echo ld: cannot find -llapack >&2; exit 1'")
+    b = hlox.Builder("spectrum")
+    ops.eigh(b.parameter(0, "f32[20,20]"))
+    with pytest.raises(hlox.Error, match="need LAPACK, such as Debian's liblapack-dev"):
+        hlox.export(b.build(), tmp_path)
