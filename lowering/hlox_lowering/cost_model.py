@@ -58,10 +58,16 @@ class CostModel:
     lane_shuffle: float = 1.5
     #: Finding one update of a scatter, and combining it with memory.
     scattered_update: int = 3
+    #: Stores to computed places whose addresses are read before any of them is made. Many virtual
+    #: machines hold each load back until the addresses of all earlier stores are known.
+    batched_stores: int = 8
     #: What quickselect spends on each element, over all its rounds.
     selected_element: int = 4
     #: Elements that a sorting network passes through one of its layers in a cycle.
     exchanges_per_cycle: int = 8
+    #: An element in one pass of a radix sort, and the row from which that beats a network.
+    radix_element: int = 5
+    shortest_radix_sort: int = 160
     #: A vector of elements in one pass of a Fourier transform, unless the radix is greater.
     butterfly_pass: int = 5
 
@@ -135,6 +141,8 @@ def cost_model(target: Target) -> CostModel:
         accumulators=min(CostModel.accumulators, target.vector_registers // 4),
         has_masked_loads=target.vector_bytes >= 32,
         has_free_masks=target.vector_bytes == 64,
+        # AVX-512 has a minimum of 64-bit lanes, which is all that a network's exchange takes.
+        shortest_radix_sort=4096 if target.vector_bytes == 64 else CostModel.shortest_radix_sort,
         has_slow_gathers=target.cpu.startswith(_SLOW_GATHERS),
         has_slow_denormals=target.architecture == "x86_64" and not target.cpu.startswith("znver"),
         register_tiles=tuple(

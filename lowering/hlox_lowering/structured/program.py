@@ -143,7 +143,7 @@ class Dft(Routine):
 
 @dataclass(eq=False, kw_only=True)
 class Sort(Routine):
-    """The positions of each row's elements in stable order, by `function` or as i32 keys."""
+    """The positions of each row's elements in stable order, by `function` or as signed keys."""
 
     length: int
 

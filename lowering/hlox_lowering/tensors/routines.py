@@ -14,7 +14,7 @@ from hlox_dialect.ops.matrix_routines import whole_shapes
 from hlox_lowering.graph.running import looks_associative
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.elementwise import lower_function, total_order_key
-from hlox_lowering.scalar.expr import Compare, Expr, bit_width, cast, compare, post_order
+from hlox_lowering.scalar.expr import Compare, Expr, bit_width, cast, post_order
 from hlox_lowering.scalar.values import from_storage, resize, storage_type
 from hlox_lowering.structured.program import (
     Array,
@@ -140,9 +140,6 @@ def _sort_key(less: Expr, left: Sequence[Expr], right: Sequence[Expr]) -> Scalar
 
 def _ranking(context: Context, columns: Sequence[Array], less: ScalarFunction | None) -> Array:
     """For each row, the positions of its elements in sorted order; ties keep their order."""
-    if less is None and columns[0].type == "i64":
-        pair = scalar_arguments(["i64"] * 2)
-        less = ScalarFunction(pair, (compare("slt", *pair),))
     order = Array("i32", columns[0].dims)
     context.emit(Sort(tuple(columns), (order,), less, length=order.dims[-1]))
     return order

@@ -3,7 +3,7 @@
 // Threads share the rows, and each row is permuted while its order is in the cache.
 // CHECK-LABEL: function main
 // CHECK-NEXT:  kernel rows: threads=2 {{.+}} rows=70 {{.+}} private=1
-// CHECK-NEXT:  sort [row:[[#]] | d1:900]
+// CHECK-NEXT:  sort [row:[[#]] | d1:900] digits=4x8
 // CHECK-NEXT:  map
 func.func @rows(%arg0: tensor<70x900xf32>) -> tensor<70x900xf32> {
   %0 = "hlo.sort"(%arg0) {dimension = 1 : i64, to_apply = @less} : (tensor<70x900xf32>) -> tensor<70x900xf32>

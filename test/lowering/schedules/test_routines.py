@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from jax import lax
 
-from compiling import checked, kinds, whole_numbers
+import hlox
+from compiling import checked, kinds, traced, whole_numbers
 from support import random_array
 
 
@@ -59,3 +60,21 @@ def test_a_scatter_computes_its_own_updates(cpu):
     x, at = whole_numbers("f32[1009,21]")[0], whole_numbers("s32[1009]", limit=60)[0]
     code = checked(lambda x, i: jax.ops.segment_sum(x * 2, i, 50), x, at, target_cpu=cpu)
     assert code.arena_bytes == 0
+
+
+@pytest.mark.parametrize(
+    "shape", ["f32[3,4099]", "f64[2,211]", "s64[1,5003]", "u32[5,163]", "s8[2,307]"]
+)
+def test_long_rows_are_sorted_by_digits(shape):
+    x = random_array(shape)
+    x[:, ::7] = x[:, :1]
+    if x.dtype.kind == "f":
+        x[:, 3::11], x[:, 4::13], x[:, 5::17], x[:, 6::19] = np.nan, -0.0, 0.0, -np.inf
+    # The passes over digits that are all the same are skipped, an odd number of them or not.
+    for rows in (
+        x,
+        np.ones_like(x),
+        *((np.arange(x.size)[::-1] % top).astype(x.dtype).reshape(x.shape) for top in (7, 3001)),
+    ):
+        order = hlox.compile(traced(jnp.argsort, rows))(rows)
+        np.testing.assert_array_equal(order, np.argsort(rows, kind="stable"))

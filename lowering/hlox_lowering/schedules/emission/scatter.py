@@ -6,6 +6,7 @@ range of offsets. So the result is the same for any number of them.
 
 from collections.abc import Sequence
 
+from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr, apply, cast, compare, constant, post_order, select
@@ -69,8 +70,11 @@ class _Scatter:
             done = index.linear([(wanted, 1), (first, -1)])
             each = index.variable("update", length)
             (offsets,) = index.substitute([offset], self.at(index.add(first, each)))
+            if stage.count % length:
+                is_new = compare("sge", *(index.as_integer(x, "i32") for x in (each, done)))
+                offsets = select(is_new, offsets, -1)
             write_loops(out, map_stage([each], self.table.at(each), offsets))
-            self.apply_batch(first, done)
+            self.apply_batch(first)
 
         out.store(self.table.at(length), constant(-1, offset.type))
         with out.when(has_work):
@@ -108,7 +112,7 @@ class _Scatter:
         low, high = out.repeat(stage.owners, widest, [constant(0, type)] * 2, stop=stop)
         return low, out.pin(select(compare("eq", owner, stage.owners - 1), self.size, high))
 
-    def apply_batch(self, first: Expr, done: Expr) -> None:
+    def apply_batch(self, first: Expr) -> None:
         out, length = self.out, self.length
         skipped, repeats = constant(0, "i32"), constant(0, "i32")
         if self.is_long:
@@ -123,9 +127,9 @@ class _Scatter:
             if self.is_long and not self.window:
                 has_runs = compare("eq", skipped, 0) & compare("sge", repeats, length // 2)
                 with out.when(has_runs):
-                    self.apply_runs(first, done)
+                    self.apply_runs(first)
             with out.when(~has_runs):
-                self.apply_each(first, 0 if done.is_constant else done)
+                self.apply_each(first)
 
     def census(self) -> tuple[Expr, Expr]:
         """How many of the batch's updates are skipped, and how many the next one repeats."""
@@ -152,11 +156,10 @@ class _Scatter:
             return [table.at(number) for table in self.staged]
         return index.substitute(self.updates, self.at(index.add(first, number)))
 
-    def apply_each(self, first: Expr, start: index.Index) -> None:
+    def apply_each(self, first: Expr) -> None:
         out = self.out
 
-        def update(number: Expr, _: State) -> None:
-            found = out.fetch(self.table.at(number))
+        def update(number: Expr, found: Expr) -> None:
             with out.when(compare("sge", found, 0)):
                 places = self.places(found)
                 updates = self.updates_at(first, number)
@@ -164,7 +167,14 @@ class _Scatter:
                 with out.when(self.may_change(places[0], updates[0], values[0])):
                     write_loops(out, LoopStage(self.window, (), (Part(values, places),)))
 
-        out.repeat(self.length, update, start=start)
+        def several(numbers: list[Expr], _: State) -> None:
+            for number, found in [(x, out.fetch(self.table.at(x))) for x in numbers]:
+                update(number, found)
+
+        is_batched = self.is_long and not self.window
+        out.sweep(
+            self.length, 1, cost_model(out.target).batched_stores if is_batched else 1, several
+        )
 
     def may_change(self, old: Expr, update: Expr, new: Expr) -> Expr:
         """Few of an element's many updates set a record, and a test is cheaper than a maximum."""
@@ -174,7 +184,7 @@ class _Scatter:
             return legalize([compare(test, update, old)], self.out.target)[0]
         return constant(1, "i1")
 
-    def apply_runs(self, first: Expr, done: Expr) -> None:
+    def apply_runs(self, first: Expr) -> None:
         """Keeps the total of a run of equal indices in a register: a segment sum."""
         out, length = self.out, self.length
 
@@ -198,7 +208,7 @@ class _Scatter:
                 out.store(place, total)
             return [end]
 
-        out.repeat_while(lambda s: compare("slt", s[0], length), run, [index.as_integer(done)])
+        out.repeat_while(lambda s: compare("slt", s[0], length), run, [constant(0, "i64")])
 
 
 def _work(updates: Sequence[Expr]) -> int:

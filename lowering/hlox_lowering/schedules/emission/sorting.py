@@ -19,6 +19,7 @@ from hlox_lowering.schedules.emission.loops import legalized, write_loops
 from hlox_lowering.schedules.emission.vector_writer import Bindings, Scratch, State, VectorWriter
 from hlox_lowering.schedules.form.lanes import at_lane, lane_of, lanes, power_of_two_above, shuffle
 from hlox_lowering.schedules.form.stage import SortStage, TopKStage, map_stage
+from hlox_lowering.structured.program import ScalarFunction, scalar_arguments
 
 _LARGEST_I64 = 2**63 - 1
 
@@ -36,6 +37,9 @@ class _Network:
         self.less = stage.less and replace(
             stage.less, results=tuple(legalize(list(stage.less.results), out.target))
         )
+        if not self.less and stage.parts[0].values[0].type == "i64":  # No room for a position.
+            pair = scalar_arguments(["i64"] * 2)
+            self.less = ScalarFunction(pair, (compare("slt", *pair),))
         types = [*(x.type for x in stage.parts[0].values), "i32"] if self.less else ["i64"]
         widest = 1 if out.is_plain else out.target.vector_bytes * 8 // max(map(bit_width, types))
         self.width = min(widest, power_of_two_above(self.length))

@@ -4,6 +4,7 @@ from hlox_lowering.schedules.emission.contraction import ContractionWriter
 from hlox_lowering.schedules.emission.fourier import write_dft
 from hlox_lowering.schedules.emission.inner_products import write_inner_products
 from hlox_lowering.schedules.emission.loops import write_loops
+from hlox_lowering.schedules.emission.radix_sort import write_radix_sort
 from hlox_lowering.schedules.emission.scan import write_scan
 from hlox_lowering.schedules.emission.scatter import write_scatter
 from hlox_lowering.schedules.emission.selection import write_select
@@ -21,12 +22,15 @@ from hlox_lowering.schedules.form.stage import (
     Stage,
     TopKStage,
 )
+from hlox_lowering.schedules.planning.sorting import digit_bits
 from hlox_lowering.schedules.planning.tiling import plan_contraction
 
 
 def write_stage(out: VectorWriter, stage: Stage, scratch: Scratch) -> None:
     with out.scope():
         match stage:
+            case SortStage() if not out.is_plain and (bits := digit_bits(stage, out.target)):
+                write_radix_sort(out, stage, bits, scratch)
             case SortStage():
                 write_sort(out, stage, scratch)
             case SelectStage():

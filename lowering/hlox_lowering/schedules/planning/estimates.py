@@ -13,6 +13,7 @@ from hlox_lowering.schedules.form.stage import (
 )
 from hlox_lowering.schedules.planning.fourier import dft_cycles
 from hlox_lowering.schedules.planning.inner_products import inner_product_cycles
+from hlox_lowering.schedules.planning.sorting import sort_cycles
 from hlox_lowering.schedules.planning.tiling import choose_tiling
 from hlox_lowering.schedules.planning.vectors import plan_vectors
 from hlox_lowering.target import Target
@@ -28,7 +29,7 @@ def cycles_of(stage: Stage, target: Target) -> float:
     if isinstance(stage, InnerProductStage):
         cycles = inner_product_cycles(stage, target)
     if isinstance(stage, SortStage):
-        cycles += stage.points * stage.length.bit_length() ** 2 / costs.exchanges_per_cycle
+        cycles += sort_cycles(stage, target)
     if isinstance(stage, SelectStage):
         cycles += stage.points * costs.selected_element
     touched = sum(min(array.size, stage.points) * array.itemsize for array in stage.arrays)

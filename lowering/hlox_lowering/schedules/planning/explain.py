@@ -22,6 +22,7 @@ from hlox_lowering.schedules.form.stage import (
     InnerProductStage,
     LoopStage,
     ScanStage,
+    SortStage,
     Stage,
 )
 from hlox_lowering.schedules.planning.fourier import lane_count, radices
@@ -30,6 +31,7 @@ from hlox_lowering.schedules.planning.kernels import plan_kernel
 from hlox_lowering.schedules.planning.loops import plain_loops, plan_loops
 from hlox_lowering.schedules.planning.matrices import plan_matrices
 from hlox_lowering.schedules.planning.scans import plan_scan
+from hlox_lowering.schedules.planning.sorting import digit_bits, pass_count
 from hlox_lowering.schedules.planning.tiling import plan_contraction
 from hlox_lowering.structured.program import CallOut, MatrixRoutine, While
 
@@ -92,6 +94,9 @@ def _stage(stage: Stage, options: Options, *, in_registers: bool = False) -> str
         return _line(
             stage, f"{_lanes(stage.lane, lane_count(stage, options.target))} radices={passes}"
         )
+    if isinstance(stage, SortStage) and options.tuned:
+        bits = digit_bits(stage, options.target)
+        return _line(stage, f"digits={pass_count(stage, bits)}x{bits}" if bits else "")
     if not isinstance(stage, LoopStage):
         return _line(stage, "")
     stage = normalized(stage)
