@@ -33,6 +33,14 @@ def iota(*, shape: Shape, iota_dimension: int) -> Shape:
     return shape.without_layout()
 
 
+@op(CORE, EXACT)
+def uninitialized(*, shape: Shape, serial: int) -> Shape:
+    """Memory to be updated, which may hold anything. Ops with different serials do not merge."""
+    if not shape.is_array or shape.dynamic_axes or shape.element_type.is_complex:
+        raise InvalidArgument(f"shape must be that of a static real array, got {shape}")
+    return shape.without_layout()
+
+
 @op()
 def rng(
     a: Shape, b: Shape, *, shape: Shape, distribution: Literal["uniform", "normal"], seed: int

@@ -18,6 +18,11 @@ def constant(result: Shape, *, value: Array) -> Array:
     return value
 
 
+@rule
+def uninitialized(result: Shape, *, shape: Shape, serial: int) -> Array:
+    return np.zeros(shape.dims, shape.element_type.dtype)
+
+
 def positions(dims: Sequence[int], axis: int) -> Array:
     """The index along `axis`, in a shape that broadcasts to `dims`."""
     return np.arange(dims[axis]).reshape([n if a == axis else 1 for a, n in enumerate(dims)])

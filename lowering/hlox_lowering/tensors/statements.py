@@ -148,6 +148,7 @@ def _call_out(context: Context, node: Node) -> None:
 
 _RULES: dict[str, Callable[[Context, Node], None]] = {
     "constant": _constant,
+    "uninitialized": lambda context, node: context.emit(Empty(context.array(node))),
     "dynamic_update_slice": _dynamic_update_slice,
     "concatenate": assemble,
     "pad": _pad,

@@ -37,3 +37,11 @@ func.func @generator_result(%arg0: tensor<2xui64>) -> tensor<f32> {
   %0 = "hlo.rng_bit_generator"(%arg0) {algorithm = "philox", shape = tensor<5xcomplex<f32>>} : (tensor<2xui64>) -> tensor<f32>
   return %0 : tensor<f32>
 }
+
+// -----
+
+func.func @uninitialized_complex() -> tensor<f32> {
+  // expected-error @+1 {{'hlo.uninitialized' op shape must be that of a static real array, got c64[5]}}
+  %0 = "hlo.uninitialized"() {serial = 0 : i64, shape = tensor<5xcomplex<f32>>} : () -> tensor<f32>
+  return %0 : tensor<f32>
+}

@@ -21,7 +21,8 @@ def test_every_declared_op_can_be_built():
     source = "".join(path.read_text() for path in Path(ops.__file__).parent.glob("*.py"))
     used = {getattr(hlo, name).name for name in re.findall(r"\bhlo\.(\w+)", source)}
     # These three are made by the builder itself.
-    used |= {"call_out", "dft", "end_effects", "matrix_routine"}  # Only passes make these.
+    # Only passes make these.
+    used |= {"call_out", "dft", "end_effects", "matrix_routine", "uninitialized"}
     assert used | {"parameter", "constant", "tuple"} == set(declaration.OPS)
 
 

@@ -22,6 +22,7 @@ from hlox_lowering.graph.constants import constant, splat
 OWN_OPS = (
     "eigh", "svd", "eig", "schur", "hessenberg", "tridiagonal", "pivoted_qr",
     "apply_reflectors", "tridiagonal_solve", "matrix_routine", "call_out", "end_effects",
+    "uninitialized",
 )  # fmt: skip
 
 
@@ -34,6 +35,8 @@ def _own_op(instruction: Instruction) -> Node:
         raise InvalidArgument(f"the backend_config of {instruction.opcode} must be JSON") from None
     if instruction.opcode == "hlox.call_out":
         attributes["shapes"] = instruction.shape
+    elif instruction.opcode == "hlox.uninitialized":
+        attributes["shape"] = instruction.shape
     return OPS[instruction.opcode.removeprefix("hlox.")](*instruction.operands, **attributes)
 
 
