@@ -79,6 +79,15 @@ class CostModel:
     #: The share of one unit of work for which threads wait on each other.
     imbalance: float = 0.1
 
+    # Versions by size: tuned on benchmarks/bounded.py.
+    #: What the smallest program takes.
+    program_call: int = 2000
+    #: The bytes of weights that a product reads in a cycle, from the L2 cache and from beyond it.
+    cached_weight_bytes: int = 32
+    streamed_weight_bytes: int = 12
+    #: Starting a kernel again for another chunk of a batch, with its threads.
+    kernel_restart: int = 4000
+
     # Matrix products: tuned.
     register_tiles: tuple[RegisterTile, ...] = ()
     #: The most rows of a tile when each needs a pointer of its own, in a general register.

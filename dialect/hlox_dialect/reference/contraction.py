@@ -83,24 +83,46 @@ def ragged_dot(
     batch, contracting = attrs["lhs_batch_dims"], attrs["lhs_contracting_dims"]
     if ragged in batch:
         return dot(result, a, b, **attrs)
-    out = np.zeros(result.dims, result.element_type.dtype)
+    paired = batch + contracting, attrs["rhs_batch_dims"] + attrs["rhs_contracting_dims"]
+    a, b = crop([a, b], paired)
+    order = paired[0] if ragged in contracting else batch + _others(a.ndim, paired[0])
+    outer = [a.shape[axis] for axis in order[: group_sizes.ndim - 1]]
     if ragged in contracting:
-        paired = batch + contracting, attrs["rhs_batch_dims"] + attrs["rhs_contracting_dims"]
+        group_sizes = _resized(group_sizes, [*outer, result.dims[0]])
         masks = [
             _group_masks(x.shape, axes, axes[paired[0].index(ragged)], group_sizes)
             for x, axes in zip((a, b), paired, strict=True)
         ]
+        out = np.zeros(
+            (result.dims[0], *_product_dims(a, b, paired, len(batch))), result.element_type.dtype
+        )
         for group, (in_a, in_b) in enumerate(zip(*masks, strict=True)):
             part_a = np.where(in_a, a, np.zeros((), a.dtype))
             out[group] = dot(result, part_a, np.where(in_b, b, np.zeros((), b.dtype)), **attrs)
         return out
     (group_axis,) = rhs_group_dims
+    group_sizes = _resized(group_sizes, [*outer, b.shape[group_axis]])
+    dims = _product_dims(a, b, (paired[0], (*paired[1], group_axis)), len(batch))
+    out = np.zeros(dims, result.element_type.dtype)
     for key in ("rhs_batch_dims", "rhs_contracting_dims"):
         attrs[key] = tuple(axis - (axis > group_axis) for axis in attrs[key])
-    axis = (batch + _others(a.ndim, batch + contracting)).index(ragged)
-    for group, mask in enumerate(_group_masks(result.dims, tuple(range(axis)), axis, group_sizes)):
+    axis = order.index(ragged)
+    for group, mask in enumerate(_group_masks(dims, tuple(range(axis)), axis, group_sizes)):
         out = np.where(mask, dot(result, a, b.take(group, group_axis), **attrs), out)
     return out
+
+
+def _resized(group_sizes: Array, dims: Sequence[int]) -> Array:
+    """The groups that a dynamic operand lacks are empty."""
+    kept = group_sizes[tuple(map(slice, dims))]
+    out = np.zeros(dims, kept.dtype)
+    out[tuple(map(slice, kept.shape))] = kept
+    return out
+
+
+def _product_dims(a: Array, b: Array, taken: Sequence[Dims], batch_rank: int) -> Dims:
+    kept = taken[0][:batch_rank] + _others(a.ndim, taken[0])
+    return (*(a.shape[axis] for axis in kept), *(b.shape[x] for x in _others(b.ndim, taken[1])))
 
 
 @rule

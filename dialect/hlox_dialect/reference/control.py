@@ -75,14 +75,30 @@ def scan(
 ) -> Value:
     count = len(operands) - num_carries
     inputs, carries = operands[:count], operands[count:]
-    shapes = list(result.leaves())
-    outputs = [np.empty(s.dims, s.element_type.dtype) for s in shapes[: len(shapes) - num_carries]]
-    steps = range((*inputs, *outputs)[0].shape[dimension])
+    inputs = tuple(crop(inputs, [[dimension]] * count))
+    shapes, steps = list(result.leaves()), range(inputs[0].shape[dimension])
+    slices: list[list[Array]] = [[] for _ in shapes[: len(shapes) - num_carries]]
+
+    def step_on(*arguments: Array) -> tuple[Array, ...]:
+        values = evaluate(to_apply, arguments)
+        values = values if isinstance(values, tuple) else (values,)
+        for output, value in zip(slices, values, strict=False):
+            output.append(value)
+        return values[len(slices) :]
+
     for step in reversed(steps) if is_reverse else steps:
         at: Any = (*[slice(None)] * dimension, step, ...)
-        values = evaluate(to_apply, [*(x[at] for x in inputs), *carries])
-        values = values if isinstance(values, tuple) else (values,)
-        for output, value in zip(outputs, values, strict=False):
-            output[at] = value
-        carries = values[len(outputs) :]
+        carries = step_on(*(x[at] for x in inputs), *carries)
+    if steps:
+        outputs = [np.stack(crop(x[::-1] if is_reverse else x), dimension) for x in slices]
+    else:
+        sizes = [shape.dims[:dimension] + shape.dims[dimension + 1 :] for shape in shapes]
+        if not to_apply.root.shape.is_static:  # A step on zeros gives the sizes of the slices.
+            blanks = (np.zeros(np.delete(x.shape, dimension), x.dtype) for x in inputs)
+            step_on(*blanks, *carries)
+            sizes = [x[0].shape for x in slices]
+        outputs = [
+            np.empty((*dims[:dimension], 0, *dims[dimension:]), shape.element_type.dtype)
+            for dims, shape, _ in zip(sizes, shapes, slices, strict=False)
+        ]
     return (*outputs, *carries) if result.is_tuple else one_or_tuple([*outputs, *carries])

@@ -89,6 +89,7 @@ def select_and_scatter(
         return start
     keeps, flat = vectorize(select), x.reshape(-1)
     candidates = windows(np.arange(x.size).reshape(x.shape), np.array(-1), window)
+    candidates, source = crop([candidates, source], [range(x.ndim)] * 2)
     chosen = np.full(source.shape, -1)
     for offset in np.ndindex(window.size):
         candidate = candidates[(..., *offset)]

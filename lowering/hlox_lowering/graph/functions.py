@@ -40,8 +40,12 @@ def with_callees(node: Node, replace: Callable[[Function], Function]) -> Node:
 
 def define(name: str, shapes: Iterable[Shape], build: Callable[..., Node]) -> Function:
     """The function whose result `build` makes from its parameters."""
-    parameters = tuple(ops.parameter(number=n, shape=shape) for n, shape in enumerate(shapes))
+    parameters = parameters_of(shapes)
     return Function(name, parameters, build(*parameters))
+
+
+def parameters_of(shapes: Iterable[Shape]) -> tuple[Node, ...]:
+    return tuple(ops.parameter(number=n, shape=shape) for n, shape in enumerate(shapes))
 
 
 def interpret(

@@ -6,16 +6,14 @@ import numpy as np
 import pytest
 
 import hlox
+from bounded_programs import OPTIONS, forced_versions, static_runner
 from building import build
 from hlox import lib, ops
 from hlox_dialect import reference
 from hlox_lowering.graph.dynamic.driver import make_shapes_static
-from hlox_lowering.options import Options
-from hlox_lowering.target import host_target
 from support import assert_same, random_array, shape_of
 
 ROWS, COLUMNS = 5, 3
-OPTIONS = Options(host_target())
 
 
 def grow(x):
@@ -101,6 +99,16 @@ CASES = {
     "call": lambda x, v: ops.call(lambda pair: [pair[1], pair[0] * 2], [[x, v]]),
     "while": grow,
     "conditional": branch,
+    "scan": lambda x, v: [
+        ops.scan(x, lib.reduce_sum(x, 0), lambda row, carry: [carry - row, row * 2], 0, True),
+        ops.scan(v, np.float32(1), lambda a, total: [a + total] * 2),
+    ],
+    "select_and_scatter": lambda x: ops.select_and_scatter(
+        x, ops.ge, [2, 2], [1, 1], [(0, 1), (1, 0)], x + 1, 0, ops.add
+    ),
+    "ragged_dot": lambda x, rows: ops.ragged_dot(
+        x, ops.broadcast_in_dim(x, [7, COLUMNS, ROWS], [2, 1]), ops.abs(rows) % 3
+    ),
 }
 SHAPES = {"x": "f32[<=5,<=3]", "v": "f32[<=5]", "rows": "s32[<=7]", "i": "s32[]"}
 
@@ -123,38 +131,20 @@ def argument_sets():
         yield [random_array(shape, seed, whole=6) for shape in shapes]
 
 
-def poisoned(live, shape):
-    """A dynamic array as the pass takes it: at its bounds, then its sizes."""
-    if not shape.dynamic_axes:
-        return live
-    data = np.full(shape.dims, np.nan if shape.element_type.is_float else 2, live.dtype)
-    data[tuple(map(slice, live.shape))] = live
-    return (data, *[np.array(live.shape[axis], "i4") for axis in shape.dynamic_axes])
-
-
-def live_part(value, shape):
-    if shape.is_tuple:
-        return tuple(map(live_part, value, shape.elements))
-    if not shape.dynamic_axes:
-        return value
-    sizes = dict(zip(shape.dynamic_axes, value[1:], strict=True))
-    assert all(0 <= size <= shape.dims[axis] for axis, size in sizes.items())
-    return value[0][tuple(slice(sizes.get(axis)) for axis in range(shape.rank))]
-
-
 def run_static(computation, arguments):
-    static = make_shapes_static(computation._function, OPTIONS)
-    assert all(node.shape.is_static for node in static.nodes)
-    packed = list(map(poisoned, arguments, computation.parameter_shapes))
-    return live_part(reference.evaluate(static, packed), computation.result_shape)
+    return static_runner(computation._function)(*arguments)
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_padding_never_leaks(name):
-    computation = program(name)
+    function = program(name)._function
+    with forced_versions():
+        in_versions = static_runner(function)
+    at_bounds = static_runner(function)
     for arguments in argument_sets():
-        expected = reference.evaluate(computation._function, arguments)
-        assert_same(run_static(computation, arguments), expected, what=str(shape_of(arguments[0])))
+        expected = reference.evaluate(function, arguments)
+        for run in (at_bounds, in_versions):
+            assert_same(run(*arguments), expected, what=str(shape_of(arguments[0])))
 
 
 def test_one_compilation_serves_every_size():
@@ -162,6 +152,41 @@ def test_one_compilation_serves_every_size():
     run = hlox.compile(computation)
     for arguments in argument_sets():
         assert_same(run(*arguments), reference.evaluate(computation._function, arguments))
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_a_scan_steps_over_the_live_slices(reverse):
+    def body(x):
+        return ops.scan(
+            x, np.ones(3, "f4"), lambda row, carry: [carry, 2 * carry + row], 0, reverse
+        )
+
+    run = hlox.compile(build(body, "f32[<=7,3]"))
+    for count in (0, 1, 5, 7):
+        x = random_array(f"f32[{count},3]", whole=6)
+        carry, seen = np.ones(3, "f4"), np.empty_like(x)
+        for i in range(count)[:: -1 if reverse else 1]:
+            seen[i], carry = carry, 2 * carry + x[i]
+        assert_same(run(x), (seen, carry))
+
+
+def test_unpooling_and_ragged_products_match_numpy_on_the_live_rows():
+    weights = random_array("f32[2,3,4]", whole=3)
+
+    def body(x):
+        ones = ops.broadcast(x.builder.constant(np.float32(1)), [3, 3])
+        return [
+            ops.select_and_scatter(x, ops.ge, [2, 1], [2, 1], "VALID", ones, 0, ops.add),
+            ops.ragged_dot(x, x.builder.constant(weights), np.array([2, 5], "i4")),
+        ]
+
+    run = hlox.compile(build(body, "f32[<=7,3]"))
+    for count in (0, 1, 5, 7):
+        x = random_array(f"f32[{count},3]", whole=6)
+        picked = np.zeros_like(x)
+        for top in range(0, count - 1, 2):
+            picked[top + x[top : top + 2].argmax(0), range(3)] = 1
+        assert_same(run(x), (picked, np.vstack([x[:2] @ weights[0], x[2:] @ weights[1]])))
 
 
 def test_a_static_window_stays_within_the_live_elements_or_reads_zeros():
@@ -194,10 +219,10 @@ def test_sizes_from_outside_are_clamped(size, expected):
 
 def test_an_op_without_a_rule_is_refused_at_its_line():
     def body(v):
-        return ops.select_and_scatter(v, ops.ge, [1], [1], "VALID", v, 0, ops.add)
+        return ops.fft(v, "RFFT", [5])
 
     line = body.__code__.co_firstlineno + 1
-    with pytest.raises(hlox.Unimplemented, match=f":{line}:.*select_and_scatter.*dynamic sizes"):
+    with pytest.raises(hlox.Unimplemented, match=f":{line}:.*fft.*dynamic sizes"):
         run_static(build(body, "f32[<=5]"), [np.ones(2, "f4")])
 
 

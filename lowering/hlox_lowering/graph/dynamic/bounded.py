@@ -14,13 +14,20 @@ from hlox_dialect.traits import Trait
 from hlox_lowering import extensions
 from hlox_lowering.graph.constants import constant, splat
 from hlox_lowering.graph.functions import remake, results
+from hlox_lowering.graph.tensor import Tensor
+
+#: How many broadcasts in a row are made smaller, rather than sliced.
+_DEEPEST_CROP = 4
 
 #: Run-time sizes by axis: s64 scalars between 0 and the bound. Other axes are at their bounds.
 Sizes = Mapping[int, Node]
 
 
 class Bounded(NamedTuple):
-    """An array at its bounds. The elements past its sizes, its padding, may hold anything."""
+    """An array at its bounds, or in a version at smaller ones: its `dims`.
+
+    The elements past its sizes, its padding, may hold anything.
+    """
 
     data: Node
     sizes: Sizes
@@ -92,8 +99,14 @@ def smallest(all_sizes: Iterable[Sizes]) -> dict[int, Node]:
     for sizes in all_sizes:
         for axis, size in sizes.items():
             known = found.setdefault(axis, size)
-            found[axis] = size if known is size else least(known, size)
+            if not _terms(size) <= _terms(known):
+                found[axis] = size if _terms(known) <= _terms(size) else least(known, size)
     return found
+
+
+def _terms(size: Node) -> set[Node]:
+    """The sizes that this is the least of."""
+    return _terms(size.operands[0]) | _terms(size.operands[1]) if size.op == "minimum" else {size}
 
 
 def moved(sizes: Sizes, sources: Iterable[int], targets: Iterable[int]) -> Sizes:
@@ -123,6 +136,31 @@ def masked(data: Node, sizes: Sizes, value: Node | None = None) -> Node:
         return data
     filler = splat(0 if value is None else value, data.shape)
     return ops.select(live_mask(data.shape.dims, sizes), data, filler)
+
+
+def fitted(data: Node, dims: Sequence[int]) -> Node:
+    """`data` cut off, or with zeros added, at the end of each axis."""
+    if data.shape.dims == tuple(dims):
+        return data
+    kept = tuple(map(min, data.shape.dims, dims))
+    return Tensor(_cropped(data, kept, _DEEPEST_CROP)).pad_to(*dims).node
+
+
+def _cropped(data: Node, dims: Dims, depth: int) -> Node:
+    """A broadcast stays one, since later passes make much of that."""
+    if data.shape.dims == dims:
+        return data
+    if data.op == "iota":
+        return remake(data, [], shape=data.shape.with_dims(dims))
+    if data.op == "broadcast" and depth:
+        (x,), targets = data.operands, data.attrs["dimensions"]
+        own = tuple(min(size, dims[to]) for size, to in zip(x.shape.dims, targets, strict=True))
+        return remake(data, [_cropped(x, own, depth - 1)], sizes=dims)
+    return ops.slice_(data, starts=[0] * len(dims), limits=dims, strides=[1] * len(dims))
+
+
+def replaced(dims: Sequence[int], changes: Mapping[int, int]) -> Dims:
+    return tuple(changes.get(axis, size) for axis, size in enumerate(dims))
 
 
 def take(data: Node, indices: Node, axis: int) -> Node:

@@ -85,7 +85,7 @@ def _gather(node: Node, x: Bounded, indices: Bounded) -> Bounded:
     lasts = _last_starts(node, x, indices, window, mapped)
     starts = least(widened(indices.data), lasts) if x.only(mapped) else indices.data
     data = remake(node, [x.data, starts])
-    if has_elements := _is_live(x, window, attrs["collapsed_slice_dims"], node.shape.dims):
+    if has_elements := _is_live(x, window, attrs["collapsed_slice_dims"], data.shape.dims):
         data = ops.select(has_elements, data, splat(0, data.shape))
 
     paired = moved(x.sizes, attrs["operand_batching_dims"], attrs["start_indices_batching_dims"])

@@ -7,11 +7,9 @@ from hlox_dialect import ops, traits
 from hlox_dialect.element_types import S32
 from hlox_dialect.graph import Node
 from hlox_dialect.ops.checks import other_axes
-from hlox_dialect.shape import Dims
 from hlox_lowering.graph.constants import splat
 from hlox_lowering.graph.dynamic.bounded import (
     Bounded,
-    Sizes,
     clamped,
     greatest,
     least,
@@ -30,6 +28,7 @@ from hlox_lowering.graph.dynamic.bounded import (
     take,
     times,
 )
+from hlox_lowering.graph.dynamic.links import reshape_runs
 from hlox_lowering.graph.functions import remake
 from hlox_lowering.graph.reorderings import order_of, reordered_axes
 from hlox_lowering.graph.tensor import Tensor
@@ -44,7 +43,9 @@ def _at_each_index(node: Node, *xs: Bounded) -> list[Bounded]:
 
 @rule("get_dimension_size")
 def _get_dimension_size(node: Node, x: Bounded) -> Bounded:
-    return Bounded(ops.convert(x.size(node.attrs["dimension"]), to=S32), {})
+    axis = node.attrs["dimension"]
+    # The clamp changes nothing, but shows the range to a `set_dimension_size` that reads this.
+    return Bounded(ops.convert(clamped(x.size(axis), x.dims[axis]), to=S32), {})
 
 
 @rule("set_dimension_size")
@@ -57,8 +58,8 @@ def _set_dimension_size(node: Node, x: Bounded, size: Bounded) -> Bounded:
 
 @rule("broadcast")
 def _broadcast(node: Node, x: Bounded) -> Bounded:
-    targets = node.attrs["dimensions"]
-    repeated = x.only(a for a, to in enumerate(targets) if x.dims[a] != node.shape.dims[to])
+    targets, dims = node.attrs["dimensions"], node.attrs["sizes"]
+    repeated = x.only(a for a, to in enumerate(targets) if x.dims[a] != dims[to])
     kept = x.only(x.sizes.keys() - repeated.keys())
     data = remake(node, [masked(x.data, repeated)], dynamic_axes=())
     return Bounded(data, moved(kept, range(len(targets)), targets))
@@ -121,8 +122,8 @@ def _pad(node: Node, x: Bounded, value: Bounded) -> list[Bounded]:
 
 @rule("reshape")
 def _reshape(node: Node, x: Bounded) -> Bounded:
-    result, sizes = node.shape, {}
-    groups = _groups(x.dims, x.sizes, result.dims, result.dynamic_axes)
+    result, sizes = node.shape.with_dims(node.attrs["sizes"], node.shape.dynamic_axes), {}
+    groups = reshape_runs(node)
     data = x.data
     if x.data.shape.size:
         data = ops.reshape(data, sizes=[math.prod(x.dims[a] for a in old) for old, _ in groups])
@@ -131,7 +132,7 @@ def _reshape(node: Node, x: Bounded) -> Bounded:
             continue
         dynamic = [axis for axis in new if axis in result.dynamic_axes]
         if len(dynamic) != 1:
-            raise refusal(node, f"the result {result}, whose run-time sizes do not follow")
+            raise refusal(node, f"the result {node.shape}, whose run-time sizes do not follow")
         rest = math.prod(result.dims[axis] for axis in new if axis != dynamic[0])
         count = times(1, *map(x.size, old))
         sizes[dynamic[0]] = least(over(count, max(rest, 1)), result.dims[dynamic[0]])
@@ -141,25 +142,6 @@ def _reshape(node: Node, x: Bounded) -> Bounded:
             after = [(result.dims[a], sizes.get(a) or size_node(result.dims[a])) for a in new]
             data = take(data, _sources(before, after), group)
     return Bounded(ops.reshape(data, sizes=result.dims), sizes)
-
-
-def _groups(
-    old: Dims, old_dynamic: Sizes, new: Dims, new_dynamic: Dims
-) -> list[tuple[list[int], list[int]]]:
-    """The shortest runs of old and new axes that hold the same elements, less static unit axes."""
-    left = [a for a, n in enumerate(old) if n != 1 or a in old_dynamic]
-    right = [a for a, n in enumerate(new) if n != 1 or a in new_dynamic]
-    groups: list[tuple[list[int], list[int]]] = []
-    while left and right:
-        ours, theirs = [left.pop(0)], [right.pop(0)]
-        while (a := math.prod(old[i] for i in ours)) != (b := math.prod(new[i] for i in theirs)):
-            run, rest = (ours, left) if a < b else (theirs, right)
-            if not rest:
-                break
-            run.append(rest.pop(0))
-        groups.append((ours, theirs))
-    last = groups.pop() if groups else ([], [])
-    return [*groups, (last[0] + left, last[1] + right)]
 
 
 def _sources(before: Sequence[tuple[int, Node]], after: Sequence[tuple[int, Node]]) -> Node:

@@ -12,6 +12,7 @@ from hlox_lowering.graph.constants import constant, neutral_element
 from hlox_lowering.graph.dynamic.bounded import (
     Bounded,
     Sizes,
+    fitted,
     greatest,
     least,
     live_mask,
@@ -24,13 +25,15 @@ from hlox_lowering.graph.dynamic.bounded import (
     rule,
     smallest,
 )
+from hlox_lowering.graph.dynamic.links import links
 from hlox_lowering.graph.dynamic.movement import padded_size
+from hlox_lowering.graph.expand import pooling
 from hlox_lowering.graph.functions import apply, define, remake, results
+from hlox_lowering.graph.tensor import Tensor
 
 
-def _identity(reducer: Function) -> Node | None:
-    """The value that changes nothing, for the common reducers."""
-    root = reducer.root
+def identity_of(reducer: Function, root: Node) -> Node | None:
+    """The value that changes nothing, if `root` is a common op on the reducer's parameters."""
     if len(reducer.parameters) != 2 or set(root.operands) != set(reducer.parameters):
         return None
     type = root.shape.element_type
@@ -63,7 +66,7 @@ def _reduce(node: Node, *operands: Bounded) -> list[Bounded]:
     sizes = moved(x.sizes, other_axes(x.data.shape, axes), range(len(x.dims)))
     if not x.only(axes):
         return remade(node, inputs + inits, sizes)
-    if identity := _identity(reducer):
+    if identity := identity_of(reducer, reducer.root):
         return remade(node, [masked(x.data, x.only(axes), identity), *inits], sizes)
     flagged = [*inputs, live_mask(x.dims, x.only(axes)), *inits, constant(True, PRED)]
     totals = results(remake(node, flagged, to_apply=_skipping_padding(reducer)))
@@ -95,21 +98,51 @@ def _zero_filled(x: Bounded, sizes: Sizes) -> Node:
     return masked(x.data if has_zero else ops.convert(x.data, to=F32), sizes)
 
 
+def _factors(node: Node, *sides: Bounded) -> tuple[list[Node], Sizes]:
+    """The two sides of a product, with zeros where padding would be summed, and its sizes."""
+    sizes: dict[int, Node] = {}
+    depths: list[dict[int, Node]] = [{}, {}]
+    for link in links(node):
+        if agreed := smallest(moved(sides[n].sizes, [axis], [0]) for n, axis in link.places):
+            if link.result is not None:
+                sizes[link.result] = agreed[0]
+                continue
+            # Both sides need zeros, since NaN times zero is NaN.
+            for number, axis in link.places:
+                depths[number][axis] = agreed[0]
+    return list(map(_zero_filled, sides, depths)), sizes
+
+
 @rule("dot")
-def _dot(node: Node, *sides: Bounded) -> list[Bounded]:
-    axes = range(node.shape.rank + len(node.attrs["lhs_contracting_dims"]))
-    batch = [node.attrs[f"{side}_batch_dims"] for side in ("lhs", "rhs")]
-    summed = [node.attrs[f"{side}_contracting_dims"] for side in ("lhs", "rhs")]
-    depths = smallest(moved(x.sizes, own, axes) for x, own in zip(sides, summed, strict=True))
-    sizes = smallest(moved(x.sizes, own, axes) for x, own in zip(sides, batch, strict=True))
-    next_axis, factors = len(batch[0]), []
-    for x, own_batch, own_summed in zip(sides, batch, summed, strict=True):
-        free = other_axes(x.data.shape, own_batch + own_summed)
-        sizes.update(moved(x.sizes, free, axes[next_axis:]))
-        next_axis += len(free)
-        # Both sides need zeros, since NaN times zero is NaN.
-        factors.append(_zero_filled(x, moved(depths, axes, own_summed)))
-    return remade(node, factors, sizes)
+def _dot(node: Node, a: Bounded, b: Bounded) -> list[Bounded]:
+    return remade(node, *_factors(node, a, b))
+
+
+@rule("ragged_dot")
+def _ragged_dot(node: Node, a: Bounded, b: Bounded, group_sizes: Bounded) -> list[Bounded]:
+    """A group is empty if its size or its matrix is padding."""
+    attrs, last = node.attrs, len(group_sizes.dims) - 1
+    factors, sizes = _factors(node, a, b)
+    live = smallest([group_sizes.sizes, moved(b.sizes, attrs["rhs_group_dims"], [last])])
+    batch, summed = attrs["lhs_batch_dims"], attrs["lhs_contracting_dims"]
+    is_summed = attrs["lhs_ragged_dims"][0] in summed
+    order = batch + (summed if is_summed else other_axes(a.data.shape, batch + summed))
+    dims = [*(a.dims[axis] for axis in order[:last]), group_sizes.dims[last]]
+    return remade(node, [*factors, fitted(masked(group_sizes.data, live), dims)], sizes)
+
+
+@rule("select_and_scatter")
+def _select_and_scatter(node: Node, x: Bounded, source: Bounded, init: Bounded) -> Bounded:
+    window = node.attrs["window"]
+    combiner = node.attrs["scatter"]
+    dims = ops.reduce_window(x.data, init.data, window=window, to_apply=combiner).shape.dims
+    counts = smallest([source.sizes, _window_counts(x.sizes, window)])
+    scattered = pooling.scattered(
+        *map(Tensor, (x.data, fitted(source.data, dims), init.data)),
+        is_live=(Tensor(live_mask(x.dims, x.sizes)), Tensor(live_mask(dims, counts))),
+        **node.attrs,
+    )
+    return Bounded(scattered.node, x.sizes)
 
 
 @rule("convolution")

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -40,8 +41,11 @@ def _mapped(function: Function, *xs: Tensor) -> Tensor:
 
 
 @expands(ops.select_and_scatter)
-def select_and_scatter(
-    node: Node,
+def select_and_scatter(node: Node, *operands: Tensor, **attrs: Any) -> Tensor:
+    return scattered(*operands, **attrs)
+
+
+def scattered(
     x: Tensor,
     source: Tensor,
     init: Tensor,
@@ -49,12 +53,19 @@ def select_and_scatter(
     window: Window,
     select: Function,
     scatter: Function,
+    is_live: tuple[Tensor, Tensor] | None = None,
 ) -> Tensor:
+    """`is_live` says which elements of `x` and of `source` count, if not all do."""
     if 0 in source.dims:
         return init.broadcast(x.dims)
     size = math.prod(x.dims)
     places = iota([size], 0, index_type(size)).reshape(*x.dims)
-    chosen = _select(x, places, window, source.dims, select)
+    if is_live:
+        candidates = where(is_live[0], places, _NOWHERE)
+        chosen = _select(x, candidates, window, source.dims, select, has_gaps=True)
+        chosen = where(is_live[1], chosen, _NOWHERE)
+    else:
+        chosen = _select(x, places, window, source.dims, select, has_gaps=False)
     overlaps = [
         (taps - 1) * dilation // stride + 1
         for taps, dilation, stride in zip(
@@ -77,10 +88,16 @@ def select_and_scatter(
 
 
 def _select(
-    x: Tensor, places: Tensor, window: Window, counts: Sequence[int], keeps: Function
+    x: Tensor,
+    places: Tensor,
+    window: Window,
+    counts: Sequence[int],
+    keeps: Function,
+    *,
+    has_gaps: bool,
 ) -> Tensor:
     """The place that each window picks, or _NOWHERE if it holds only padding."""
-    has_padding = (
+    has_padding = has_gaps or (
         max((0, *window.pad_low, *window.pad_high, *(d - 1 for d in window.lhs_dilate))) > 0
     )
     arrays = padded(x, 0, window), padded(places, _NOWHERE, window)
