@@ -11,14 +11,16 @@ import numpy as np
 import onnxruntime
 import torch
 from embed import SENTENCES
+from model import as_batch
 from numpy.typing import NDArray
-from pretrained import LENGTH, MODEL, fetch, load_encoder, tokenize
+from pretrained import MODEL, fetch, load_encoder, tokenize
 from transformers import AutoModel, logging
 
 import hlox
 
 ONNX_MODEL = "Xenova/all-MiniLM-L6-v2"
 TOLERANCE = 1e-4
+LENGTH = 128
 
 Array = NDArray[Any]
 Embedder = Callable[[Array, Array], Any]
@@ -82,7 +84,8 @@ def main() -> None:
     engines["ONNX Runtime"] = with_onnx_runtime(arguments.threads)
 
     # The last sentence fills all its tokens, and the others test the mask.
-    tokens, masks = tokenize(MODEL, [*SENTENCES, " ".join(SENTENCES * 10)])
+    *ids, long = tokenize(MODEL, [*SENTENCES, " ".join(SENTENCES * 10)])
+    tokens, masks = as_batch([*ids, [*long[: LENGTH - 1], long[-1]]])
     inputs = [(ids[None], mask[None]) for ids, mask in zip(tokens, masks, strict=True)]
     results = {name: np.array([embed(*x) for x in inputs]) for name, embed in engines.items()}
     errors = {name: np.abs(x - results["PyTorch eager"]).max() for name, x in results.items()}

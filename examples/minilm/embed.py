@@ -1,11 +1,15 @@
 """Embeds sentences with all-MiniLM-L6-v2, and prints how alike each is to the first."""
 
 import argparse
+import sys
 
-from pretrained import LENGTH, MODEL, load_encoder, tokenize
+import numpy as np
+from model import as_batch
+from pretrained import MODEL, load_encoder, tokenize
 
 import hlox
 
+BATCH = 8
 SENTENCES = [
     "The cat sleeps on the sofa.",
     "A kitten is napping on the couch.",
@@ -20,15 +24,21 @@ def main() -> None:
     parser.add_argument("--export", metavar="DIR", help="also write the C library here")
     arguments = parser.parse_args()
 
-    computation = load_encoder(arguments.model).build(1, LENGTH)
+    encoder = load_encoder(arguments.model)
+    ids, limit = tokenize(arguments.model, arguments.sentences), encoder.most_tokens
+    for number, count in enumerate(map(len, ids), 1):
+        if count > limit:
+            sys.exit(f"sentence {number} has {count} tokens, and the model takes at most {limit}")
+
+    computation = encoder.build(f"<={BATCH}", f"<={limit}")
     run = hlox.compile(computation)
-    tokens, masks = tokenize(arguments.model, arguments.sentences)
-    embeddings = [run(ids[None], mask[None])[0] for ids, mask in zip(tokens, masks, strict=True)]
+    batches = (as_batch(ids[first : first + BATCH]) for first in range(0, len(ids), BATCH))
+    embeddings = np.vstack([run(*batch) for batch in batches])
     for sentence, embedding in zip(arguments.sentences, embeddings, strict=True):
         print(f"{embedding @ embeddings[0]:6.3f}  {sentence}")
     if arguments.export:
         hlox.export(computation, arguments.export, name="minilm")
-        print("The first sentence's token ids:", *tokens[0][masks[0] != 0])
+        print("The first sentence's token ids:", *ids[0])
 
 
 if __name__ == "__main__":

@@ -4,28 +4,25 @@
 
 #include "minilm.h"
 
-/* The sizes that minilm.h states for the arguments and the result. */
-#ifndef LENGTH
-#define LENGTH 128
-#define WIDTH 384
-#endif
-
 int main(int argc, char **argv) {
-  int32_t tokens[LENGTH] = {0}, mask[LENGTH] = {0};
-  float embedding[WIDTH];
+  /* Buffers are laid out at their bounds. This call uses only the first row of each. */
+  static int32_t tokens[MINILM_TOKENS_COUNT], mask[MINILM_MASK_COUNT];
+  static float embeddings[MINILM_RESULT0_COUNT];
+  int32_t length = argc - 1, rows;
 
-  if (argc < 2 || argc - 1 > LENGTH) {
-    fprintf(stderr, "usage: %s TOKEN_ID... (at most %d)\n", argv[0], LENGTH);
+  if (length < 1 || length > MINILM_TOKENS_DIM1) {
+    fprintf(stderr, "usage: %s TOKEN_ID... (at most %d)\n", argv[0], (int)MINILM_TOKENS_DIM1);
     return 2;
   }
-  for (int i = 1; i < argc; i++) {
-    tokens[i - 1] = atoi(argv[i]);
-    mask[i - 1] = 1;
+  for (int i = 0; i < length; i++) {
+    tokens[i] = atoi(argv[i + 1]);
+    mask[i] = 1;
   }
-  if (minilm(tokens, mask, embedding, NULL) != 0) {
-    fprintf(stderr, "out of memory\n");
+  int status = minilm(tokens, 1, length, mask, 1, length, embeddings, &rows, NULL);
+  if (status != MINILM_OK) {
+    fprintf(stderr, "%s\n", minilm_error_message(status));
     return 1;
   }
-  for (int i = 0; i < WIDTH; i++) printf("%.9g\n", embedding[i]);
+  for (int i = 0; i < MINILM_RESULT0_DIM1; i++) printf("%.9g\n", embeddings[i]);
   return 0;
 }

@@ -1,7 +1,7 @@
 """A BERT sentence encoder, written with the builder. Its weights become constants."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,8 +19,15 @@ class Encoder:
     def __init__(self, config: Mapping[str, Any], weights: Mapping[str, Array]) -> None:
         self.config, self.weights = config, weights
 
-    def build(self, batch: int, length: int) -> hlox.Computation:
-        """From token ids and a mask of 1 for each real token, to unit-length embeddings."""
+    @property
+    def most_tokens(self) -> int:
+        return len(self.weights["embeddings.position_embeddings.weight"])
+
+    def build(self, batch: int | str, length: int | str) -> hlox.Computation:
+        """From token ids and a mask of 1 for each real token, to unit-length embeddings.
+
+        A size is a number, or a bound such as "<=512".
+        """
         builder = hlox.Builder("minilm")
         tokens = builder.parameter(0, f"s32[{batch},{length}]", "tokens")
         is_real = builder.parameter(1, f"s32[{batch},{length}]", "mask") != 0
@@ -66,6 +73,14 @@ class Encoder:
         scale = ops.rsqrt(lib.reduce_sum(x * x, 2) / width + self.config["layer_norm_eps"])
         x = ops.mul(ops.mul(x, scale, [0, 1]), self.weights[f"{name}.weight"], [2])
         return ops.add(x, self.weights[f"{name}.bias"], [2])
+
+
+def as_batch(sentences: Sequence[Sequence[int]]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """The token ids, padded to the longest sentence, and their mask."""
+    tokens, mask = np.zeros((2, len(sentences), max(map(len, sentences))), np.int32)
+    for row, ids in enumerate(sentences):
+        tokens[row, : len(ids)], mask[row, : len(ids)] = ids, 1
+    return tokens, mask
 
 
 def gelu(x: Op) -> Op:

@@ -8,9 +8,11 @@ from pathlib import Path
 import numpy as np
 
 import hlox
+from bounded_programs import forced_versions
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "minilm"
-Encoder = runpy.run_path(str(EXAMPLE / "model.py"))["Encoder"]
+MODEL = runpy.run_path(str(EXAMPLE / "model.py"))
+Encoder, as_batch = MODEL["Encoder"], MODEL["as_batch"]
 
 CONFIG = {"num_hidden_layers": 2, "num_attention_heads": 3, "layer_norm_eps": 1e-12}
 WIDTH, HIDDEN, LENGTH = 12, 20, 7
@@ -73,12 +75,24 @@ def test_masked_tokens_do_not_count():
     np.testing.assert_allclose(actual, expected, rtol=0, atol=1e-5)
 
 
+def test_one_build_serves_every_batch_and_length():
+    encoder, rng = Encoder(CONFIG, WEIGHTS), np.random.default_rng(2)
+    with forced_versions(cut=True):
+        run = hlox.compile(encoder.build("<=3", f"<={encoder.most_tokens}"), cache=False)
+    for lengths in ([1], [2], [7], [11], [5, 3], [2, 11, 7], [1, 1, 1]):
+        sentences = [rng.integers(0, 31, length) for length in lengths]
+        expected = list(map(embedding_of, sentences))
+        np.testing.assert_allclose(run(*as_batch(sentences)), expected, rtol=0, atol=1e-5)
+
+
 def test_the_c_program_calls_the_exported_library(tmp_path):
-    hlox.export(Encoder(CONFIG, WEIGHTS).build(1, LENGTH), tmp_path, name="minilm")
-    flags = ["-std=c99", "-Wall", "-Werror", f"-DLENGTH={LENGTH}", f"-DWIDTH={WIDTH}", "-I."]
+    hlox.export(Encoder(CONFIG, WEIGHTS).build("<=2", f"<={LENGTH}"), tmp_path, name="minilm")
+    flags = ["-std=c99", "-Wall", "-Werror", "-I."]
     command = ["cc", *flags, EXAMPLE / "main.c", "libminilm.a", "-lm", "-pthread", "-o", "embed"]
     subprocess.run(command, cwd=tmp_path, check=True)
     printed = subprocess.check_output([tmp_path / "embed", "5", "30", "2"]).split()
     np.testing.assert_allclose(
         list(map(float, printed)), embedding_of([5, 30, 2]), rtol=0, atol=1e-5
     )
+    refused = subprocess.run([tmp_path / "embed", *"1" * (LENGTH + 1)], capture_output=True)
+    assert refused.returncode == 2 and f"at most {LENGTH}" in refused.stderr.decode()
