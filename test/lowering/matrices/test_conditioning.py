@@ -93,10 +93,21 @@ def test_solve(shape):
 def test_qr(shape):
     cases = hard_cases(shape)
     factor = compiled(lambda a: lib.qr_explicit(a, full_matrices=False), cases[0])
-    # What is left of equal columns shrinks at each step, down to the denormals.
-    for a in (*cases, np.ones_like(cases[0])):
-        theirs = each(lambda x: scipy.linalg.qr(x, mode="economic"), a)
-        assert_as_exact(lambda q, r, a=a: [residual(a, q, r), skew(q)], factor(a), theirs, a)
+
+    def by_lapack(a):
+        return each(lambda x: scipy.linalg.qr(x, mode="economic"), a)
+
+    for a in cases:
+        assert_as_exact(lambda q, r, a=a: [residual(a, q, r), skew(q)], factor(a), by_lapack(a), a)
+
+    # What is left of equal columns shrinks at each step, down to the denormals. Equal terms may
+    # also round exactly, by the luck of a CPU's lanes, so the worst of several values counts.
+    flat = [np.full_like(cases[0], value) for value in (1, 0.1, 0.3, 0.7, 1.7, 3)]
+
+    def worst(qr):
+        return np.max([[residual(a, q, r), skew(q)] for a in flat for q, r in [qr(a)]], axis=0)
+
+    assert_as_exact(worst, [factor], [by_lapack], cases[0])
 
 
 @pytest.mark.parametrize("shape", ["f32[50,3,3]", "c64[20,8,8]", "f64[20,6,6]"])

@@ -85,8 +85,9 @@ def test_forming_q(shape, steps):
 
 @pytest.mark.parametrize(
     ("shape", "steps", "columns"),
-    [("c64[5,4,3]", 3, 2), ("f64[70,90]", 67, 1), ("c128[131,61]", 61, 197), ("f32[4,0]", 0, 2)],
-)
+    [("c64[5,4,3]", 3, 2), ("f64[70,90]", 67, 1), ("c128[131,61]", 61, 197), ("f32[4,0]", 0, 2),
+     ("c64[131,61]", 59, 3), ("f32[2,1031,7]", 7, 1)],
+)  # fmt: skip
 @pytest.mark.parametrize("left_side", [True, False])
 @pytest.mark.parametrize("transpose", ["NO_TRANSPOSE", "ADJOINT"])
 def test_applying_q(shape, steps, columns, left_side, transpose):

@@ -91,3 +91,8 @@ class BlockedPlan(MatrixPlan):
     packs: bool
     #: Whether the threads work on each matrix together, rather than on matrices of their own.
     is_shared: bool
+
+    @property
+    def goes_by_columns(self) -> bool:
+        """Whether the right sides are too few for the lanes, so vectors lie down each of them."""
+        return self.problem.op == "apply_reflectors" and self.problem.columns < self.width

@@ -134,6 +134,8 @@ def _matrices(plan: MatrixPlan) -> str:
     if isinstance(plan, BatchPlan):
         return f"{head} lanes={plan.lanes}{' unrolled' * plan.is_unrolled}"
     assert isinstance(plan, BlockedPlan)
+    if plan.goes_by_columns:
+        return f"{head} by-columns width={plan.width}"
     words = [f"tile={plan.tile_rows}x{plan.panel} block={plan.block}"]
     words += [f"strips={plan.strips}"] * plan.problem.has_right_sides
     return " ".join([head, *words, *["in-place"] * (not plan.packs), *["shared"] * plan.is_shared])

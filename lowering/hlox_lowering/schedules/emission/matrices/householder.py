@@ -8,21 +8,15 @@ from dataclasses import replace
 
 from hlox_lowering.scalar.index import Index
 from hlox_lowering.schedules.emission.matrices.blocked import Blocked
+from hlox_lowering.schedules.emission.matrices.columns import Columns
 from hlox_lowering.schedules.emission.matrices.elimination import Phases
-from hlox_lowering.schedules.emission.matrices.numbers import Number, Reflector, choose, larger
-from hlox_lowering.schedules.emission.matrices.procedure import (
-    Cell,
-    is_less,
-    least,
-    quotient,
-    rounded_up,
-)
+from hlox_lowering.schedules.emission.matrices.numbers import choose
+from hlox_lowering.schedules.emission.matrices.procedure import is_less, least, quotient, rounded_up
 from hlox_lowering.schedules.emission.matrices.tiles import Finish
-from hlox_lowering.schedules.emission.matrices.unblocked import largest_in_column
 from hlox_lowering.schedules.emission.matrices.views import View, as_reflected_from_left, clear
 
 #: Sums down the rows start afresh after this many, which keeps them accurate and in the cache.
-_ROWS_PER_SUM = 64
+_ROWS_PER_SUM = 16
 
 
 class _Reflectors(Blocked):
@@ -79,7 +73,9 @@ class _Reflectors(Blocked):
 class Qr(_Reflectors):
     def phases(self) -> Phases:
         self.a, self.result, taus = self.views
+        self.height = rounded_up(self.height, self.plan.width)
         self.reserve(taus, self.block)
+        self.turned = Columns(self.team, self.height, self.panel, self.plan.width)
         return [(self.block_count, self.factor_block)]
 
     def factor_block(self, number: Index) -> None:
@@ -98,59 +94,13 @@ class Qr(_Reflectors):
                 with out.when(is_less(0, c) & is_less(first, self.steps)):
                     self.reflect(panel, self.panel, number, c, is_adjoint=True)
             with out.when_less(top, self.steps):
-                self.factor_panel(panel, top)
+                count, steps = (least(self.panel, x - top) for x in (self.a.columns, self.steps))
+                rows, taus = self.height - top, self.taus.at(top)
+                self.turned.factor(panel.at(top), rows, count, steps, taus)
             self.store(self.result, panel, top, least(self.panel, columns - c))
             with out.when(is_less(top, self.steps) & is_less(top + self.panel, self.a.columns)):
                 self.make_explicit(number, c)
         self.team.announce(number)
-
-    def factor_panel(self, panel: View, top: Index) -> None:
-        """Two passes down the rows for each column: one for the sums, and one to update."""
-        out, tiles, rows = self.out, self.tiles, self.a.rows
-        largest = out.cell(largest_in_column(panel, 0, top + 1, rows))
-        for j in out.loop(0, least(self.panel, self.steps - top)):
-            row = top + j
-            reflector = Reflector(panel[row, j], largest.value)
-            squares, *sums = self.sums_below(panel, row, j, Number(reflector.scale))
-            beta, tau, factor = reflector.finish(squares.re)
-            self.taus[row, 0] = tau
-            right = [mask & reflector.is_needed for mask in tiles.columns_where("sgt", j)]
-            old = tiles.row(panel, row)
-            pairs = zip(old, sums, strict=True)
-            weights = [tau.conj() * x.plus_product(factor.conj(), y) for x, y in pairs]
-            weights = tiles.masked(weights, right)
-            tiles.subtract_from_row(panel, row, panel.constant(1), weights, right)
-            panel[row, j] = beta
-            largest.value = beta.like(0).largest_part()
-            for i in out.loop(row + 1, rows):
-                v = panel[i, j] * reflector.scale * factor
-                tiles.subtract_from_row(panel, i, v, weights, right)
-                following = panel[i, least(j + 1, self.panel - 1)]
-                following = choose(is_less(row + 1, i), following, following.like(0))
-                largest.value = larger(largest.value, following.largest_part())
-                panel[i, j] = v
-
-    def sums_below(self, panel: View, row: Index, j: Index, scale: Number) -> list[Number]:
-        """Of the scaled column j below a row: its squares, then its products with the panel."""
-        out, zero, rows = self.out, panel.constant(0), self.a.rows
-
-        def cells() -> list[Cell]:
-            return [
-                out.cell(zero.re),
-                *(out.cell(zero, self.plan.width) for _ in self.tiles.starts),
-            ]
-
-        totals = cells()
-        for first in out.loop(row + 1, rows, _ROWS_PER_SUM):
-            squares, *products = partial = cells()
-            for i in out.loop(first, least(first + _ROWS_PER_SUM, rows)):
-                x = panel[i, j] * scale
-                squares.value += x.squared()
-                for cell, y in zip(products, self.tiles.row(panel, i), strict=True):
-                    cell.set(cell.get().plus_product(x.conj(), y))
-            for total, cell in zip(totals, partial, strict=True):
-                total.set(total.get() + cell.get())
-        return [total.get() for total in totals]
 
 
 class ReflectorProduct(_Reflectors):

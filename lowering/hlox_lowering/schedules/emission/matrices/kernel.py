@@ -11,6 +11,7 @@ from hlox_lowering.scalar.expr import constant
 from hlox_lowering.scalar.index import Index
 from hlox_lowering.schedules.emission.matrices.across_batch import write_group
 from hlox_lowering.schedules.emission.matrices.blocked import Blocked, Team
+from hlox_lowering.schedules.emission.matrices.columns import ReflectedColumns
 from hlox_lowering.schedules.emission.matrices.elimination import Cholesky, Lu, TriangularSolve
 from hlox_lowering.schedules.emission.matrices.householder import Qr, ReflectorProduct
 from hlox_lowering.schedules.emission.matrices.procedure import (
@@ -108,9 +109,10 @@ class MatrixKernel:
     def write_matrix_by_matrix(self, plan: BlockedPlan) -> None:
         own = partial(self.reserve, [self.problem.type] * self.problem.a.parts)
         alone = Team(own, own, lambda _: None, lambda _: None)
+        algorithm = ReflectedColumns if plan.goes_by_columns else _BLOCKED[self.problem.op]
 
         def matrix(number: Index) -> None:
-            for count, write in _BLOCKED[self.problem.op](plan, self.views(number), alone).phases():
+            for count, write in algorithm(plan, self.views(number), alone).phases():
                 for unit in self.out.loop(0, count):
                     write(unit)
 
