@@ -70,6 +70,8 @@ class CostModel:
     shortest_radix_sort: int = 160
     #: A vector of elements in one pass of a Fourier transform, unless the radix is greater.
     butterfly_pass: int = 5
+    #: The arrays that a transform down the columns may touch, with the maps that are fused to it.
+    most_column_walks: int = 4
 
     # Threads: tuned.
     #: Handing work to another thread pays from about here.

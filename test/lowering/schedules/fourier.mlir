@@ -31,3 +31,17 @@ func.func @real(%x: tensor<11x400xf64>) -> tensor<11x201xcomplex<f64>> {
   %0 = "hlo.fft"(%x) {fft_type = "RFFT", fft_length = array<i64: 400>} : (tensor<11x400xf64>) -> tensor<11x201xcomplex<f64>>
   return %0 : tensor<11x201xcomplex<f64>>
 }
+
+// -----
+
+// A transform down the columns leaves a map of many arrays to a kernel that goes along the rows.
+// CHECK-LABEL: function main
+// CHECK-COUNT-2: kernel dft
+// CHECK: kernel map
+// CHECK-NEXT: multiply
+func.func @columns(%a: tensor<256x256xcomplex<f32>>, %b: tensor<256x256xcomplex<f32>>, %c: tensor<256x256xcomplex<f32>>) -> tensor<256x256xcomplex<f32>> {
+  %0 = "hlo.multiply"(%a, %b) : (tensor<256x256xcomplex<f32>>, tensor<256x256xcomplex<f32>>) -> tensor<256x256xcomplex<f32>>
+  %1 = "hlo.fft"(%c) {fft_type = "FFT", fft_length = array<i64: 256, 256>} : (tensor<256x256xcomplex<f32>>) -> tensor<256x256xcomplex<f32>>
+  %2 = "hlo.add"(%0, %1) : (tensor<256x256xcomplex<f32>>, tensor<256x256xcomplex<f32>>) -> tensor<256x256xcomplex<f32>>
+  return %2 : tensor<256x256xcomplex<f32>>
+}

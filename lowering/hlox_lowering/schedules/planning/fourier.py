@@ -71,7 +71,7 @@ def fuse_dfts(
         return stages
     stages = without_dead_stores(
         [
-            _with_producer(x, stages[:n]) if isinstance(x, DftStage) else x
+            _with_producer(x, stages[:n], target) if isinstance(x, DftStage) else x
             for n, x in enumerate(stages)
         ],
         is_shared,
@@ -93,7 +93,7 @@ def fuse_dfts(
     return done
 
 
-def _with_producer(dft: DftStage, earlier: list[Stage]) -> Stage:
+def _with_producer(dft: DftStage, earlier: list[Stage], target: Target) -> Stage:
     value = dft.parts[0].values[0]
     if not isinstance(value, Load):
         return dft
@@ -107,7 +107,8 @@ def _with_producer(dft: DftStage, earlier: list[Stage]) -> Stage:
         bindings = loops_of(place.position, producer.parallel, place.array.size, value.position)
         if producer.is_map and bindings is not None and overwritten.isdisjoint(producer.reads):
             fused = forwarded(dft, producer.with_loops(bindings, ()).parts)
-            return replace(fused, source=joined_sources(producer, dft))
+            if _walks_few_columns(fused, target):
+                return replace(fused, source=joined_sources(producer, dft))
         break
     return dft
 
@@ -132,7 +133,23 @@ def _with_epilogue(dft: Stage, consumer: Stage, target: Target) -> Stage | None:
     moved = consumer.transformed(
         lambda roots: index.substitute(roots, {load: results[load.array] for load in reads})
     ).with_loops(bindings, ())
-    return replace(dft, parts=dft.parts + moved.parts, source=joined_sources(dft, consumer))
+    fused = replace(dft, parts=dft.parts + moved.parts, source=joined_sources(dft, consumer))
+    return fused if _walks_few_columns(fused, target) else None
+
+
+def _walks_few_columns(dft: Stage, target: Target) -> bool:
+    """No prefetcher follows a walk down the columns, so a map of many arrays is faster apart."""
+    assert isinstance(dft, DftStage)
+    costs, size = cost_model(target), index.volume([*dft.parallel, dft.inputs])
+    walked = {
+        x.array
+        for x in dft.loads + dft.places
+        for var in (dft.inputs, dft.bins)
+        if abs(step_along(x, var) or 0) * x.array.itemsize > costs.line_bytes
+        and 2 * x.array.size >= size
+        and x.array.nbytes > target.l1_bytes
+    }
+    return len(walked) <= costs.most_column_walks
 
 
 def with_lanes(stage: DftStage, target: Target) -> DftStage:
