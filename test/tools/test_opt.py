@@ -24,7 +24,7 @@ def test_a_pipeline_splits_into_our_passes_and_nested_upstream_ones():
         (["--bufferize"], "needs lowered input"),
         (["--lower-to-linalg", "--hlo-inline"], "already lowered"),
         (["--lower-to-linalg", "--bufferize", "--emit=dot"], "already lowered"),
-        (["--lower-to-linalg", "--lower-to-llvm", "--emit=asm"], "cannot handle this input"),
+        (["--lower-to-linalg", "--lower-to-llvm", "--emit=asm"], "layer.hlo:5:1: error: after"),
         (["--threads=0"], "threads must be from 1"),
         (["-o", "/nonexistent/out.mlir"], "cannot write /nonexistent/out.mlir"),
     ],

@@ -29,8 +29,9 @@ _MOST_SHARES = 64
 _LAUNCHES_PER_SHARE = 8
 #: A sum whose terms take longer than the launch of a thread is shared though it is short.
 _SHORTEST_SHARED_RUN = 128
-#: The terms of one partial result of a matrix product.
-_RUN_OF_PRODUCTS = 8192
+#: The deepest matrix product that stays whole, and the terms in each part of a deeper one.
+_DEEPEST_PRODUCT = 12288
+_RUN_OF_PRODUCTS = 4096
 
 
 def with_better_layouts(stage: Stage, temporaries: Temporaries, target: Target) -> Stage:
@@ -88,7 +89,7 @@ def in_levels(stage: Stage, temporaries: Temporaries, target: Target) -> list[St
 
 def in_runs(product: Stage, temporaries: Temporaries) -> list[Stage]:
     """A very deep matrix product as a batch of shallower ones, and the sum of their results."""
-    if 2 * index.volume(product.inner) <= 3 * _RUN_OF_PRODUCTS or not product.rounds:
+    if index.volume(product.inner) <= _DEEPEST_PRODUCT or not product.rounds:
         return [product]
     var, piece = _cut(product, _RUN_OF_PRODUCTS)
     piece = _fitted(piece, index.extent(var), _RUN_OF_PRODUCTS, 1)
