@@ -267,6 +267,13 @@ class Storage:
         copy._bounded()[...], copy._sizes = self._bounded(), self._sizes
         return copy
 
+    def _clear_padding(self) -> None:
+        """A call leaves old memory there, which `data` and the stored forms would show."""
+        for leaf in self.leaves():
+            for axis in leaf.shape.dynamic_axes:
+                padding = leaf._bounded()[(slice(None),) * axis + (slice(leaf._sizes[axis], None),)]
+                padding.view(f"V{padding.itemsize}")[...] = b""
+
     def _take(self, source: Self) -> Self:
         self._leaf_shape, self._elements = source._leaf_shape, source._elements
         self._array, self._sizes = source._array, source._sizes

@@ -26,7 +26,9 @@ class Buffer:
 
     def to_literal(self, shape: Shape | str | None = None) -> Literal:
         """A copy, with the layouts of `shape` if that is given."""
-        return self._literal.copy() if shape is None else self._literal.relayout(shape)
+        copy = self._literal.copy() if shape is None else self._literal.relayout(shape)
+        copy._clear_padding()
+        return copy
 
     def to_numpy(self) -> Any:
         """A read-only view: an array, a tuple of such values, or None for a token."""
@@ -40,7 +42,7 @@ class Buffer:
         return self._literal.__array__(dtype, copy)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Buffer, (self._literal,)
+        return Buffer, (self._literal if self.shape.is_static else self.to_literal(),)
 
     def __repr__(self) -> str:
         return f"<hlox.Buffer {self.shape}>"

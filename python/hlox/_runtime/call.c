@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "blocks.h"
+#include "bounds.h"
 #include "calls.h"
 #include "float_mode.h"
 
@@ -19,6 +20,8 @@ typedef struct {
   int64_t bytes;
   PyTypeObject *scalar_type;  // Of a NumPy scalar that matches, if any does.
   int64_t donor;              // For a result, the argument whose buffer it is left in, or -1.
+  uint64_t dynamic_axes;      // A bit for each. The leaves of their sizes follow this one.
+  int64_t staging_offset;     // For an argument with such axes, its place in a staging block.
 } Leaf;
 
 typedef struct {
@@ -28,9 +31,15 @@ typedef struct {
   bool has_donors;
   bool returns_tuple;  // And not its one item.
   bool releases_gil, flushes_denormals;
+  bool hides_sizes;  // Sizes are not passed or returned, but are those of the arrays.
+  int64_t argument_size_count, result_size_count;
+  int64_t staging_bytes;
   PyObject *workspaces;  // The list of idle ones.
+  PyObject *stagings;    // Likewise, of the blocks that short arguments are copied into.
   PyObject *fallback;    // What to call with arguments that do not match exactly.
 } Table;
+
+enum { STAGING_ALIGNMENT = 64 };
 
 static PyObject *ResourceExhausted, *block_handler;
 
@@ -71,13 +80,27 @@ static PyObject *new_array(const Leaf *leaf) {
   return array;
 }
 
+// NULL if the list is empty.
+static PyObject *take_idle(PyObject *list) {
+  Py_ssize_t idle = PyList_Size(list);
+  if (!idle) return NULL;
+  PyObject *last = PyList_GetItem(list, idle - 1);
+  Py_IncRef(last);
+  PyList_SetSlice(list, idle - 1, idle, NULL);
+  return last;
+}
+
 static PyObject *take_workspace(const Table *table) {
-  Py_ssize_t idle = PyList_Size(table->workspaces);
-  if (!idle) return new_array(&table->leaves[table->argument_count + table->result_count]);
-  PyObject *workspace = PyList_GetItem(table->workspaces, idle - 1);
-  Py_IncRef(workspace);
-  PyList_SetSlice(table->workspaces, idle - 1, idle, NULL);
-  return workspace;
+  PyObject *idle = take_idle(table->workspaces);
+  return idle ? idle : new_array(&table->leaves[table->argument_count + table->result_count]);
+}
+
+// It starts as zeros, because stray denormals in the padding would slow the arithmetic.
+static PyObject *take_staging(const Table *table) {
+  PyObject *block = take_idle(table->stagings);
+  npy_intp bytes = table->staging_bytes + STAGING_ALIGNMENT;
+  if (block || (block = PyArray_ZEROS(1, &bytes, NPY_UINT8, 0))) return block;
+  return PyErr_Format(ResourceExhausted, "out of memory for bounded arguments, of %zd bytes", bytes);
 }
 
 // Returns false with an exception set.
@@ -169,8 +192,95 @@ static bool take_arguments(const Table *table, PyObject *arguments, void **buffe
   return true;
 }
 
+static int64_t hidden_sizes(const Table *table, const Leaf *leaf) {
+  return table->hides_sizes ? __builtin_popcountll(leaf->dynamic_axes) : 0;
+}
+
+// An ndarray with any strides that fits the leaf's bounds.
+static bool can_be_staged(PyObject *object, const Leaf *leaf) {
+  if (!leaf->dynamic_axes || !PyArray_CheckExact(object)) return false;
+  PyArrayObject *array = (PyArrayObject *)object;
+  return PyArray_NDIM(array) == leaf->rank && fits_bounds(array, leaf->dims, leaf->dynamic_axes) &&
+         PyObject_RichCompareBool((PyObject *)PyArray_DESCR(array), (PyObject *)leaf->dtype,
+                                  Py_EQ) == 1;
+}
+
+// As `take_arguments`. It takes a staging block once it needs one, and may set an exception.
+static bool take_bounded_arguments(const Table *table, PyObject *arguments, void **buffers,
+                                   int32_t *sizes, PyObject **staging) {
+  int64_t hidden = table->hides_sizes ? table->argument_size_count : 0;
+  if (PyTuple_Size(arguments) != table->argument_count - hidden) return false;
+  for (int64_t slot = 0, number = 0; slot < table->argument_count; slot++) {
+    const Leaf *leaf = &table->leaves[slot];
+    PyObject *argument = PyTuple_GetItem(arguments, number++);
+    if (!(buffers[slot] = matching_data(argument, leaf))) {
+      if (!can_be_staged(argument, leaf)) return false;
+      if (!*staging && !(*staging = take_staging(table))) return false;
+      char *block = __builtin_align_up((char *)data_of(*staging), STAGING_ALIGNMENT);
+      buffers[slot] = block + leaf->staging_offset;
+      copy_to_bounds((PyArrayObject *)argument, leaf->dims, buffers[slot], leaf->bytes);
+    }
+    for (int axis = 0; table->hides_sizes && axis < leaf->rank; axis++)
+      if (leaf->dynamic_axes >> axis & 1) {
+        *sizes = PyArray_DIM((PyArrayObject *)argument, axis);
+        buffers[++slot] = sizes++;
+      }
+  }
+  return true;
+}
+
+// Runs the program, and gives the tuple of its results, cut to their sizes if those are hidden.
+static PyObject *bounded_results(const Table *table, void **buffers) {
+  const Leaf *leaves = table->leaves + table->argument_count;
+  void **own = buffers + table->argument_count;
+  int32_t sizes[table->result_count + 1];
+  int64_t count = table->result_count - (table->hides_sizes ? table->result_size_count : 0);
+  PyObject *results = PyTuple_New(count);
+  bool is_ok = results;
+  for (int64_t slot = 0, number = 0; is_ok && number < count; slot++, number++) {
+    PyObject *result = new_array(&leaves[slot]);
+    if (!(is_ok = result)) break;
+    PyTuple_SetItem(results, number, result);
+    own[slot] = data_of(result);
+    for (int64_t left = hidden_sizes(table, &leaves[slot]); left--;) {
+      slot++;
+      own[slot] = &sizes[slot];
+    }
+  }
+  is_ok = is_ok && run(table, buffers);
+  for (int64_t slot = 0, number = 0; is_ok && number < count; slot++, number++) {
+    if (!hidden_sizes(table, &leaves[slot])) continue;
+    PyArrayObject *whole = (PyArrayObject *)PyTuple_GetItem(results, number);
+    PyObject *view = live_part(whole, leaves[slot].dynamic_axes, &sizes[slot + 1]);
+    if ((is_ok = view)) PyTuple_SetItem(results, number, view);
+    slot += hidden_sizes(table, &leaves[slot]);
+  }
+  if (is_ok) return results;
+  Py_DecRef(results);
+  return NULL;
+}
+
+static PyObject *call_bounded(const Table *table, PyObject *arguments) {
+  void *buffers[table->argument_count + table->result_count];
+  int32_t sizes[table->argument_size_count + 1];
+  PyObject *staging = NULL, *answer = NULL;
+  bool is_taken = take_bounded_arguments(table, arguments, buffers, sizes, &staging);
+  PyObject *results = is_taken ? bounded_results(table, buffers) : NULL;
+  if (staging && !PyErr_Occurred()) PyList_Append(table->stagings, staging);
+  Py_DecRef(staging);
+  if (!PyErr_Occurred()) {
+    if (!is_taken) return PyObject_Call(table->fallback, arguments, NULL);
+    answer = table->returns_tuple ? results : PyTuple_GetItem(results, 0);
+    Py_IncRef(answer);
+  }
+  Py_DecRef(results);
+  return answer;
+}
+
 static PyObject *call(PyObject *self, PyObject *arguments, PyObject *keywords) {
   const Table *table = PyLong_AsVoidPtr(PyTuple_GetItem(self, 0));
+  if (table->argument_size_count + table->result_size_count && !table->has_donors && !keywords)
+    return call_bounded(table, arguments);
   void *buffers[table->argument_count + table->result_count + 1];  // C has no empty arrays.
   if (keywords || !take_arguments(table, arguments, buffers))
     return PyObject_Call(table->fallback, arguments, keywords);

@@ -2,12 +2,14 @@
 
 import ctypes
 from collections.abc import Callable, Sequence
-from ctypes import PYFUNCTYPE, c_bool, c_int64, c_size_t, c_void_p, py_object, pythonapi
+from ctypes import PYFUNCTYPE, c_bool, c_int64, c_size_t, c_uint64, c_void_p, py_object, pythonapi
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from hlox._runtime.shared import load_once
+from hlox._runtime.values import flat_shapes
+from hlox_dialect.aligned import ALIGNMENT
 from hlox_dialect.errors import ResourceExhausted, Unimplemented
 from hlox_dialect.shape import Shape
 
@@ -22,6 +24,8 @@ class _Leaf(ctypes.Structure):
         ("bytes", c_int64),
         ("scalar_type", py_object),
         ("donor", c_int64),
+        ("dynamic_axes", c_uint64),
+        ("staging_offset", c_int64),
     )
 
 
@@ -35,7 +39,12 @@ class _Table(ctypes.Structure):
         ("returns_tuple", c_bool),
         ("releases_gil", c_bool),
         ("flushes_denormals", c_bool),
+        ("hides_sizes", c_bool),
+        ("argument_size_count", c_int64),
+        ("result_size_count", c_int64),
+        ("staging_bytes", c_int64),
         ("workspaces", py_object),
+        ("stagings", py_object),
         ("fallback", py_object),
     )
 
@@ -51,8 +60,8 @@ class Entry:
     def __init__(
         self,
         main: int,
-        arguments: Sequence[Shape],
-        results: Sequence[Shape],
+        parameters: Sequence[Shape],
+        result: Shape,
         workspace_bytes: int,
         releases_gil: bool,
         flushes_denormals: bool,
@@ -62,6 +71,7 @@ class Entry:
         self._native, self._owner = _native(), owner
         #: Those that no call is using.
         self.workspaces: list[Any] = []
+        arguments, results = (flat_shapes(x, keeps_bounds=True) for x in (parameters, [result]))
         shapes = [*arguments, *results, Shape.array("u8", [workspace_bytes])]
         leaves = (_Leaf * len(shapes))()
         for leaf, shape in zip(leaves, shapes, strict=True):
@@ -70,9 +80,14 @@ class Entry:
             # Only NumPy's own scalars are known to hold their value just after the object's head.
             if not shape.dims and leaf.dtype.isbuiltin == 1:
                 leaf.scalar_type = leaf.dtype.type
-            leaf.donor = -1
-        for result, argument in aliases:
-            leaves[len(arguments) + result].donor = argument
+            leaf.donor, leaf.dynamic_axes = -1, sum(1 << axis for axis in shape.dynamic_axes)
+        for number, argument in aliases:
+            leaves[len(arguments) + number].donor = argument
+        staging_bytes = 0
+        for leaf in leaves[: len(arguments)]:
+            if leaf.dynamic_axes:
+                leaf.staging_offset = staging_bytes
+                staging_bytes += leaf.bytes + -leaf.bytes % ALIGNMENT
         self._fields = {
             "main": main,
             "leaves": leaves,
@@ -81,12 +96,24 @@ class Entry:
             "has_donors": bool(aliases),
             "releases_gil": releases_gil,
             "flushes_denormals": flushes_denormals,
+            "argument_size_count": sum(len(x.dynamic_axes) for x in arguments),
+            "result_size_count": sum(len(x.dynamic_axes) for x in results),
+            "staging_bytes": staging_bytes,
             "workspaces": self.workspaces,
+            "stagings": [],
         }
 
-    def builtin(self, fallback: Callable[..., Any], returns_tuple: bool) -> Callable[..., Any]:
-        """A function of exactly the right arrays, which hands any other call to `fallback`."""
-        table = _Table(**self._fields, returns_tuple=returns_tuple, fallback=fallback)
+    def builtin(
+        self, fallback: Callable[..., Any], returns_tuple: bool, hides_sizes: bool = False
+    ) -> Callable[..., Any]:
+        """A function of exactly the right arrays, which hands any other call to `fallback`.
+
+        Unless there are aliases, a bounded argument may be shorter than its bounds, and with
+        `hides_sizes` the arrays' own sizes stand for those that the native ABI has beside them.
+        """
+        table = _Table(
+            **self._fields, returns_tuple=returns_tuple, hides_sizes=hides_sizes, fallback=fallback
+        )
         new = PYFUNCTYPE(py_object, c_void_p, py_object, c_void_p)(("PyCFunction_NewEx", pythonapi))
         return new(self._native.method, (ctypes.addressof(table), table, self), None)
 

@@ -9,7 +9,7 @@ from hlox._runtime import shared
 from hlox._runtime.call import Entry
 from hlox._runtime.callouts import BoundSites
 from hlox._runtime.program import Program
-from hlox._runtime.values import flat_arguments, flat_shapes, result_literal
+from hlox._runtime.values import flat_arguments, result_literal
 from hlox_dialect.errors import Error, InvalidArgument, Unimplemented
 from hlox_dialect.isolation import isolated
 from hlox_dialect.limits import check_allocation
@@ -41,8 +41,8 @@ class Runner:
         self.main = loaded.address("hlox_main")
         self.entry = Entry(
             self.main,
-            flat_shapes(parameters),
-            flat_shapes([result]),
+            parameters,
+            result,
             code.workspace_bytes,
             releases_gil=not code.is_brief,
             flushes_denormals=code.flushes_denormals,
@@ -55,11 +55,15 @@ class Runner:
         self._is_row_major = result == self._row_major_result
         results = result.elements if result.is_tuple else (result,)
         self._is_flat = all(map(_is_static_array, results))
+        #: A result can take over only an argument that is at its bounds.
+        self._pads = bool(code.aliases)
+        is_plain = _is_static_array if self._pads else _is_array
+        self._has_shortcut = all(map(is_plain, (*parameters, *results)))
 
     def function(self) -> Callable[..., Any]:
         """`call`, behind the native shortcut if arguments and results need no rearranging."""
-        if self._is_flat and all(map(_is_static_array, self._parameters)):
-            return self.entry.builtin(self.call, returns_tuple=self._result.is_tuple)
+        if self._has_shortcut:
+            return self.entry.builtin(self.call, self._result.is_tuple, hides_sizes=True)
         return self.call
 
     def call(self, /, *arguments: Any, **keywords: Any) -> Any:
@@ -67,18 +71,24 @@ class Runner:
             raise InvalidArgument(f"arguments go by position, not by name: {', '.join(keywords)}")
         if not self._is_flat:
             return self.row_major(arguments).to_numpy()
-        results = self._run_flat(*flat_arguments(arguments, self._parameters))
+        results = self._run_flat(*flat_arguments(arguments, self._parameters, pads=self._pads))
         return results if self._result.is_tuple else results[0]
 
     def row_major(self, arguments: Sequence[Any]) -> Literal:
         if not isinstance(arguments, list | tuple):
             raise InvalidArgument(f"expected a list of arguments, got a {type(arguments).__name__}")
-        results = self._run_flat(*flat_arguments(arguments, self._parameters))
+        results = self._run_flat(*flat_arguments(arguments, self._parameters, pads=self._pads))
         return result_literal(self._row_major_result, iter(results))
 
     def laid_out(self, arguments: Sequence[Any]) -> Literal:
         literal = self.row_major(arguments)
+        if not self._is_flat:
+            literal._clear_padding()
         return literal if self._is_row_major else literal.relayout(self._result)
+
+
+def _is_array(shape: Shape) -> bool:
+    return shape.is_array
 
 
 def _is_static_array(shape: Shape) -> bool:

@@ -31,16 +31,25 @@ class _Mismatch(Exception):
     """Part of an argument is not of its parameter's shape. The text is advice, if any."""
 
 
-def flat_shapes(shapes: Iterable[Shape]) -> list[Shape]:
-    """Each array at its bounds, followed by a size for each of its dynamic axes."""
+def flat_shapes(shapes: Iterable[Shape], *, keeps_bounds: bool = False) -> list[Shape]:
+    """Each array at its bounds, followed by a size for each of its dynamic axes.
+
+    With `keeps_bounds`, those axes are still marked as dynamic.
+    """
     flat: list[Shape] = []
     for leaf in (leaf for shape in shapes for leaf in shape.leaves() if leaf.is_array):
-        flat += [leaf.with_dims(leaf.dims), *[_SIZE] * len(leaf.dynamic_axes)]
+        array = leaf if keeps_bounds else leaf.with_dims(leaf.dims)
+        flat += [array, *[_SIZE] * len(leaf.dynamic_axes)]
     return flat
 
 
-def flat_arguments(arguments: Sequence[Any], parameters: Sequence[Shape]) -> list[Array]:
-    """Checks the arguments, and copies only those that compiled code cannot read in place."""
+def flat_arguments(
+    arguments: Sequence[Any], parameters: Sequence[Shape], *, pads: bool = True
+) -> list[Array]:
+    """Checks the arguments, and copies only those that compiled code cannot read in place.
+
+    Without `pads`, an array that is shorter than its bounds stays so.
+    """
     if len(arguments) != len(parameters):
         raise InvalidArgument(
             f"computation takes {len(parameters)} parameters, but {len(arguments)} given"
@@ -48,7 +57,7 @@ def flat_arguments(arguments: Sequence[Any], parameters: Sequence[Shape]) -> lis
     flat: list[Array] = []
     for number, (value, shape) in enumerate(zip(arguments, parameters, strict=True)):
         try:
-            _flatten(value, shape, flat)
+            _flatten(value, shape, flat, pads)
         except _Mismatch as advice:
             raise InvalidArgument(
                 f"Argument does not match shape of computation parameter {number}: "
@@ -69,24 +78,24 @@ def result_literal(shape: Shape, flat: Iterator[Array]) -> Literal:
     return Literal._leaf(shape, array, tuple(sizes))
 
 
-def _flatten(value: Any, shape: Shape, flat: list[Array]) -> None:
+def _flatten(value: Any, shape: Shape, flat: list[Array], pads: bool) -> None:
     if isinstance(value, Buffer):
         value = value._literal
     if isinstance(value, Literal) and value._array is None:
         value = None if value._leaf_shape else value._elements
     if shape.is_array:
-        _flatten_array(value, shape, flat)
+        _flatten_array(value, shape, flat, pads)
     elif shape.is_token:
         if value is not None:
             raise _Mismatch
     elif isinstance(value, tuple | list) and len(value) == len(shape.elements):
         for element, element_shape in zip(value, shape.elements, strict=True):
-            _flatten(element, element_shape, flat)
+            _flatten(element, element_shape, flat, pads)
     else:
         raise _Mismatch
 
 
-def _flatten_array(value: Any, shape: Shape, flat: list[Array]) -> None:
+def _flatten_array(value: Any, shape: Shape, flat: list[Array], pads: bool) -> None:
     array = _typed_array(value, shape)
     sizes = array.shape
     if sizes != shape.dims:
@@ -98,7 +107,9 @@ def _flatten_array(value: Any, shape: Shape, flat: list[Array]) -> None:
         if isinstance(value, Literal) and value.shape.dims == shape.dims:
             array = value._bounded()
     flags, dtype = array.flags, shape.element_type.dtype
-    if not (array.shape == shape.dims and flags.c_contiguous and flags.aligned) or (
+    if array.shape != shape.dims and not pads:
+        array = array.astype(dtype, copy=False)
+    elif not (array.shape == shape.dims and flags.c_contiguous and flags.aligned) or (
         array.dtype != dtype
     ):
         # Zeros, because stray denormals in the padding would slow the arithmetic.
