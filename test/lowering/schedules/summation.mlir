@@ -12,8 +12,8 @@ func.func @deep(%a: tensor<24x1024xf32>, %b: tensor<1024x32xf32>) -> tensor<24x3
 
 // A much deeper one becomes a batch of products, and their sum.
 // CHECK-LABEL: function main
-// CHECK: contraction [{{.*}}_run:5 {{.*}} | d2_step:8000]
-// CHECK: reduction [{{.*}} | d2_total:5]
+// CHECK: contraction [{{.*}}_run:10 {{.*}} | d2_step:4000]
+// CHECK: reduction [{{.*}} | d2_total:10]
 func.func @deeper(%a: tensor<24x40000xf32>, %b: tensor<40000x32xf32>) -> tensor<24x32xf32> {
   %0 = "hlo.dot"(%a, %b) {lhs_contracting_dims = array<i64: 1>, rhs_contracting_dims = array<i64: 0>, to = f32} : (tensor<24x40000xf32>, tensor<40000x32xf32>) -> tensor<24x32xf32>
   return %0 : tensor<24x32xf32>
