@@ -32,6 +32,9 @@ class CostModel:
     line_bytes: int = 64
     #: Addresses this far apart fall into the same set of a cache.
     cache_set_period: int = 4096
+    #: What the largest cache keeps for one program, and what one core gets from memory.
+    last_cache_bytes: int = 16 << 20
+    memory_bytes_per_cycle: int = 4
     #: How many rows of memory the prefetcher can follow at once.
     streams: int = 16
     #: Whether there are loads of only some lanes, and whether they cost no more than whole ones.

@@ -4,13 +4,13 @@ Wherever a size is not a whole number of blocks, the last block is moved back to
 results are then computed twice, to the same values, and there is no code for remainders.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr, compare, constant, select
 from hlox_lowering.scalar.legalize import legalize
+from hlox_lowering.schedules.emission.look_ahead import LookAhead, along_run, down_rows, step_distance
 from hlox_lowering.schedules.emission.loops import write_loops
 from hlox_lowering.schedules.emission.streaming import prefetch_ahead, vectors_per_trip
 from hlox_lowering.schedules.emission.summation import added, summed_loops
@@ -19,9 +19,8 @@ from hlox_lowering.schedules.form.lanes import lanes, splat
 from hlox_lowering.schedules.form.normalize import overlapping
 from hlox_lowering.schedules.form.plans import PACKED_COLUMN, ContractionPlan
 from hlox_lowering.schedules.form.stage import LoopStage, map_stage, real_loops, total_of
+from hlox_lowering.schedules.planning.residency import is_far
 
-#: What each step of the sum asks the cache for.
-_Prefetch = Callable[[Expr], None]
 
 
 @dataclass(frozen=True)
@@ -101,13 +100,11 @@ class ContractionWriter:
 
                 def one_panel(panel: Expr, _: State) -> None:
                     turn = index.scale(tile, self.blocking.panels, panel)
-                    ahead = self.next_vectors(out, this, turn) or self.next_scalars(
-                        out, this, panel
-                    )
+                    ahead = self.next_vectors(out, this, row_block, turn) or self.next_scalars(out, this)
                     self.multiply(out, this, panel, place, ahead)
 
                 # LLVM would otherwise spill the sums to keep the constants of the code around them.
-                with out.outlined("tile", [own, packed, number, skipped, vectors, tile, place]):
+                with out.outlined("tile", [own, packed, number, skipped, vectors, tile, row_block, place]):
                     out.repeat(self.blocking.panels, one_panel)
                 if not direct:
                     with out.when(compare("eq", index.as_integer(number), self.passes - 1)):
@@ -124,53 +121,55 @@ class ContractionWriter:
         is_copy = values == (self.total,) and not others and self.passes == 1
         return place if is_copy and index.stride(place.position, self.roles.column) == 1 else None
 
-    def next_vectors(self, out: VectorWriter, this: _Pass, turn: Expr) -> _Prefetch | None:
-        """What each step does to have the next block in the cache by the time it is needed.
-
-        Each of the first register tiles fetches one cache line of every row of that block.
-        """
-        loads = index.loads([this.source])
+    def next_vectors(
+        self, out: VectorWriter, this: _Pass, row_block: Expr, turn: Expr
+    ) -> LookAhead | None:
+        """Has the next block of vectors in the cache by the time it is needed."""
+        loads, blocking = index.loads([this.source]), self.blocking
         is_packed = index.name_of(self.roles.column) == PACKED_COLUMN
-        is_worthwhile = (
-            self.tiling.packs or is_packed
-        ) and self.blocking.tiles <= out.costs.most_tiles_prefetching
-        if not is_worthwhile or len(loads) != 1 or 2 * loads[0].array.nbytes <= out.target.l2_bytes:
+        if len(loads) != 1 or not (self.tiling.packs or is_packed):
             return None
-        array, (position,) = loads[0].array, loads[0].args
-        distance = index.stride(position, self.step)
-        if self.summed != [self.step] or not distance or index.stride(position, self.column) != 1:
-            return None
-        zeros = dict.fromkeys((self.step, self.panel, self.column), index.as_index(0))
-        onward = (
-            distance * self.blocking.depth if self.passes > 1 or is_packed else self.block_columns
-        )
-        per_line = out.costs.line_bytes // array.itemsize
-        lines = self.block_columns // per_line + (not is_packed)
-        first = index.scale(
-            index.clamp(turn, lines - 1), per_line, index.substitute([position], zeros)[0]
-        )
-        pace = select(compare("slt", index.as_integer(turn), lines), constant(distance, "i64"), 0)
-        start, pace = out.pin(index.as_integer(first) + onward), out.pin(pace)
-        return lambda step: out.prefetch(
-            array, out.as_position(start + index.as_integer(step) * pace, array.size)
-        )
-
-    def next_scalars(self, out: VectorWriter, this: _Pass, panel: Expr) -> _Prefetch | None:
-        """The first panel's steps fetch the next tile of rows, if a large matrix is read once."""
-        load, rows = this.scalars, self.tiling.tile_rows
-        assert isinstance(load, Load)
-        is_dense = index.stride(load.position, self.tile_row) == self.blocking.depth
+        (load,) = loads
+        distance = step_distance(load.position, self.summed)
         if (
-            2 * load.array.nbytes <= out.target.l2_bytes
-            or self.summed != [self.step]
-            or not is_dense
+            blocking.tiles > out.costs.most_tiles_prefetching
+            or not is_far(load.array, self.stage, out.target)
+            or not distance
+            or index.stride(load.position, self.column) != 1
         ):
+            return None
+        zeros = dict.fromkeys(real_loops([*self.summed, self.panel, self.column]), index.as_index(0))
+        (first,), steps = index.substitute([load], zeros), index.volume(self.summed)
+        if not is_packed:
+            onward = distance * steps if self.passes > 1 else self.block_columns
+            lines = self.block_columns * load.array.itemsize // out.costs.line_bytes + 1
+            ahead = load.array.at(index.add(first.position, onward))
+            return down_rows(out, ahead, distance, turn, lines)
+        # The blocks lie one after another, and the tiles that use one share out the next.
+        turns, back = blocking.tiles * blocking.panels, constant(0, "i64")
+        if self.passes == 1:
+            turn, turns = index.scale(row_block, turns, turn), self.all_tiles * blocking.panels
+        else:
+            is_last = compare("eq", index.as_integer(this.number), self.passes - 1)
+            is_used_again = compare("slt", index.as_integer(row_block), index.extent(self.blocks[-1]) - 1)
+            whole = constant(distance * index.volume(self.stage.inner), "i64")
+            back = select(is_last & is_used_again, whole, 0)
+        pace = -(-distance // turns)
+        onward_by = index.as_integer(index.scale(turn, pace * steps, distance * steps)) - back
+        return along_run(out, first, onward_by, pace)
+
+    def next_scalars(self, out: VectorWriter, this: _Pass) -> LookAhead | None:
+        """The steps fetch the next tile of rows, if a large matrix is read once."""
+        load, rows, steps = this.scalars, self.tiling.tile_rows, index.volume(self.summed)
+        assert isinstance(load, Load)
+        is_dense = step_distance(load.position, real_loops([self.tile_row, *self.summed])) == 1
+        if not is_far(load.array, self.stage, out.target) or not is_dense:
             return None
         if self.column_count > out.costs.most_panels_prefetching * self.tiling.tile_columns:
             return None
-        zeros = dict.fromkeys((self.step, self.tile_row), index.as_index(0))
-        start = index.add(index.substitute([load.position], zeros)[0], rows * self.blocking.depth)
-        return lambda step: out.prefetch(load.array, index.scale(step, rows, start))
+        zeros = dict.fromkeys(real_loops([self.tile_row, *self.summed]), index.as_index(0))
+        (first,) = index.substitute([load], zeros)
+        return along_run(out, first, constant(rows * steps, "i64"), rows)
 
     def widen(self, out: VectorWriter, scratch: Scratch, scalars: Expr) -> Load:
         """Computes the scalars of one tile of rows, which then stay in the L1 cache."""
@@ -183,7 +182,7 @@ class ContractionWriter:
         def row(at: Bindings, _: State) -> None:
             def trip(pieces: list[Expr], _: State) -> None:
                 point = {**at, swept: pieces[0]}
-                prefetch_ahead(out, scalars, point, self.tile_row, width * len(pieces))
+                prefetch_ahead(out, self.stage, scalars, point, self.tile_row, width * len(pieces))
                 for piece in pieces:
                     point[swept] = piece
                     out.store(
@@ -214,7 +213,7 @@ class ContractionWriter:
         this: _Pass,
         panel: Expr,
         place: Load,
-        look_ahead: _Prefetch | None,
+        look_ahead: LookAhead | None,
     ) -> None:
         """Adds one pass of products to a register tile."""
         part, width, columns = self.stage.parts[0], self.tiling.width, self.tiling.tile_columns
@@ -246,6 +245,9 @@ class ContractionWriter:
 
         def add_products(at: Bindings, totals: State) -> State:
             assert part.reducer
+            if look_ahead:
+                steps = [at[var] for var in self.summed]
+                look_ahead(index.flatten(steps, [*map(index.extent, self.summed)]))
             right = [out.pin(x) for x in index.substitute(vectors, at)]
             left = index.substitute(scalars, at)
             products = (part.values[0].with_args((x, y)) for x in left for y in right)
@@ -255,8 +257,6 @@ class ContractionWriter:
             ]
 
         def one_step(step: Expr, totals: State) -> State:
-            if look_ahead:
-                look_ahead(step)
             return out.nest(self.stage.inner[1:], add_products, {self.step: step}, totals, others)
 
         with out.scope():

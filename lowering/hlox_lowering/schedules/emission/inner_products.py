@@ -44,7 +44,7 @@ def write_inner_products(out: VectorWriter, stage: InnerProductStage) -> None:
             by_row = [totals[n : n + len(columns)] for n in range(0, len(totals), len(columns))]
             for row in rows:
                 point = at | row | {swept: pieces[0]}
-                prefetch_ahead(out, stage.matrix, point, stage.row, width * len(pieces))
+                prefetch_ahead(out, stage, stage.matrix, point, stage.row, width * len(pieces))
             turns = list(itertools.product(range(len(pieces)), range(len(rows))))
             if len(columns) == 1:  # Then a row's pieces can share its packed bytes in registers.
                 turns.sort(key=lambda turn: turn[1])

@@ -53,6 +53,8 @@ class Stage:
     #: Elements that each point asks the cache for, on behalf of later work.
     prefetches: tuple[Load, ...] = ()
     order: Order | None = None
+    #: How much of what it reads is in no cache when it starts.
+    cold_bytes: int = 0
 
     @property
     def name(self) -> str:

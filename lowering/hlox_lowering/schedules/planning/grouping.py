@@ -79,7 +79,13 @@ class _Draft:
             if found and isinstance(stage, ContractionStage):
                 one = found.with_loops({row_variable(count): index.as_index(0)}, found.parallel[1:])
                 limit = (1 + _ACCEPTED_LOSS) * cycles_of(stage, self.options.target)
-                found = found if count * cycles_of(one, self.options.target) <= limit else None
+                # Each row would bring in all the weights again.
+                shared = sum(
+                    x.array.nbytes for x in found.loads if row_variable(count) not in x.vars
+                )
+                is_kept = count == 1 or 2 * shared <= self.options.target.l2_bytes
+                is_quick = count * cycles_of(one, self.options.target) <= limit
+                found = found if is_kept and is_quick else None
             elif found and count == stage.points and len(normalized(stage).parallel) > 1:
                 # The rows would be the lanes too, and each lane would divide to find its place.
                 own, whole = (cycles_of(x, self.options.target) for x in (found, stage))

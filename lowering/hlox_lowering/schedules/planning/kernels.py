@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from hlox_lowering.cost_model import cost_model
 from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array
@@ -36,7 +37,8 @@ def plan_kernel(group: Group, options: Options) -> KernelPlan:
     if isinstance(first, ScatterStage):
         return plan_scatter(first, options)
     cycles = [cycles_of(stage, options.target) for stage in stages] if options.tuned else [0]
-    threads = threads_for(sum(cycles), options) if first.parallel else 1
+    waiting = sum(x.cold_bytes for x in stages) / cost_model(options.target).memory_bytes_per_cycle
+    threads = threads_for(max(sum(cycles), waiting), options) if first.parallel else 1
     if not rows and isinstance(first, ContractionStage):
         return plan_contraction(first, options.target, threads)
     if not rows and threads == 1:

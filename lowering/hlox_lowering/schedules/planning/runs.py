@@ -24,6 +24,7 @@ from hlox_lowering.schedules.planning.integer_products import with_packed_words
 from hlox_lowering.schedules.planning.loops import order_of_loops, with_short_loop_unrolled
 from hlox_lowering.schedules.planning.merging import merge_stages, without_dead_stores
 from hlox_lowering.schedules.planning.products import as_contractions, with_operands_ready
+from hlox_lowering.schedules.planning.residency import with_cold_bytes
 from hlox_lowering.schedules.planning.splitting import in_levels, in_runs, with_better_layouts
 from hlox_lowering.schedules.planning.temporaries import Temporaries
 from hlox_lowering.schedules.planning.tiling import is_product, order_of_contraction
@@ -58,7 +59,7 @@ def plan_run(
         for new in (_as_product(stage, temporaries, target) if is_free(stage) else [stage])
     ]
     planned: list[Stage] = []
-    for stage in as_contractions(stages, is_free, is_shared):
+    for stage in with_cold_bytes(as_contractions(stages, is_free, is_shared), is_free, target):
         if not is_free(stage) or isinstance(stage, InnerProductStage):
             new = [stage]
         elif isinstance(stage, DftStage):

@@ -38,7 +38,7 @@ _REFERENCE_THREADS = 2
 #: How many tiles lower than the tallest are tried, in search of one that divides the rows.
 _LOWER_TILES_TRIED = 4
 #: The depths of a pass that are tried, beside the whole sum and one that the prefetcher follows.
-_DEPTHS_TRIED = (256, 512, 1024, 2048)
+_DEPTHS_TRIED = (64, 128, 256, 512, 1024, 2048)
 
 
 class _Layout(enum.Enum):
@@ -239,6 +239,9 @@ def _choose_blocking(stage: Stage, tiling: Tiling, target: Target, threads: int)
 
     widening = 0 if isinstance(roles.scalars, Load) else widening_cycles(roles.scalars, target) + 1
     batch = index.volume(roles.batch)
+    is_prepacked = _layout(stage, roles) is _Layout.PANELS
+    packed_bytes = batch * all_panels * row_bytes * depth
+    is_cold = is_prepacked and (stage.cold_bytes or packed_bytes > _REFERENCE_THREADS * l2)
 
     def cycles(choice: tuple[int, int, int]) -> float:
         """Those of the slowest thread."""
@@ -257,8 +260,13 @@ def _choose_blocking(stage: Stage, tiling: Tiling, target: Target, threads: int)
         if tiling.packs or is_streamed:
             reading = depth * (panels * vectors * costs.pack_vector + costs.run_start)
             work += reading * (2 if is_streamed and steps > costs.streams else 1)
+        if is_prepacked and passes > 1:
+            # The next unit starts at the first block again, which may have left the cache.
+            work += max(0, depth * row_bytes / l2 - share) * l2 / costs.memory_bytes_per_cycle
         units = batch * all_panels // panels * -(-all_tiles // tiles)
-        return work * (-(-units // threads) + (costs.imbalance if threads > 1 else 0))
+        # Nothing hides the wait for a thread's first block.
+        waiting = block / costs.memory_bytes_per_cycle if is_cold else 0
+        return waiting + work * (-(-units // threads) + (costs.imbalance if threads > 1 else 0))
 
     groups = [
         n
