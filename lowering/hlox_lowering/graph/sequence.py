@@ -1,6 +1,6 @@
 """The order of the passes that bring a program into the core form. Importing registers them."""
 
-from hlox_lowering.graph import calls, fading, flatten, inline  # noqa: F401
+from hlox_lowering.graph import calls, fading, flatten, inline, layouts  # noqa: F401
 from hlox_lowering.graph.complex import split  # noqa: F401
 from hlox_lowering.graph.dynamic import driver as dynamic  # noqa: F401
 from hlox_lowering.graph.expand import driver as expand  # noqa: F401
@@ -14,6 +14,7 @@ def graph_passes(options: Options) -> list[str]:
         "hlo-lower-calls",
         "hlo-static-shapes",
         "hlo-inline",
+        *["hlo-features-last"] * options.tuned,
         "hlo-expand",
         "hlo-split-complex",
         "hlo-flatten-tuples",

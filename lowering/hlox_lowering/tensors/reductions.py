@@ -87,10 +87,12 @@ def _dot(node: Node) -> Reduction:
 def _convolution(node: Node) -> Reduction:
     (x, kernel), labels = node.operands, node.attrs["dim_labels"]
     outputs, inputs, *window = (kernel.shape.dims[axis] for axis in labels.kernel)
+    # In a kernel's gradient the summed features are the images, which lie farthest apart.
+    taps_are_inner = labels.input[1] == 0
 
     def elements(at: At, step: At) -> list[Expr]:
         batch, feature, *place = (at[axis] for axis in labels.output)
-        *tap, channel = step
+        *tap, channel = (*step[1:], step[0]) if taps_are_inner else step
         group = index.div(feature, outputs // node.attrs["feature_group_count"])
         source = [batch, index.scale(group, inputs, channel), *_slide(node, place, tap)]
         return [
@@ -98,7 +100,7 @@ def _convolution(node: Node) -> Reduction:
             read(kernel, _merge(x.shape.rank, (labels.kernel, [feature, channel, *tap]))),
         ]
 
-    return Reduction((*window, inputs), elements)
+    return Reduction((inputs, *window) if taps_are_inner else (*window, inputs), elements)
 
 
 REDUCTIONS: dict[str, Callable[[Node], Reduction]] = {

@@ -10,7 +10,12 @@ from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr, compare, constant, select
 from hlox_lowering.scalar.legalize import legalize
-from hlox_lowering.schedules.emission.look_ahead import LookAhead, along_run, down_rows, step_distance
+from hlox_lowering.schedules.emission.look_ahead import (
+    LookAhead,
+    along_run,
+    down_rows,
+    step_distance,
+)
 from hlox_lowering.schedules.emission.loops import write_loops
 from hlox_lowering.schedules.emission.streaming import prefetch_ahead, vectors_per_trip
 from hlox_lowering.schedules.emission.summation import added, summed_loops
@@ -20,7 +25,6 @@ from hlox_lowering.schedules.form.normalize import overlapping
 from hlox_lowering.schedules.form.plans import PACKED_COLUMN, ContractionPlan
 from hlox_lowering.schedules.form.stage import LoopStage, map_stage, real_loops, total_of
 from hlox_lowering.schedules.planning.residency import is_far
-
 
 
 @dataclass(frozen=True)
@@ -100,11 +104,15 @@ class ContractionWriter:
 
                 def one_panel(panel: Expr, _: State) -> None:
                     turn = index.scale(tile, self.blocking.panels, panel)
-                    ahead = self.next_vectors(out, this, row_block, turn) or self.next_scalars(out, this)
+                    ahead = self.next_vectors(out, this, row_block, turn) or self.next_scalars(
+                        out, this
+                    )
                     self.multiply(out, this, panel, place, ahead)
 
                 # LLVM would otherwise spill the sums to keep the constants of the code around them.
-                with out.outlined("tile", [own, packed, number, skipped, vectors, tile, row_block, place]):
+                with out.outlined(
+                    "tile", [own, packed, number, skipped, vectors, tile, row_block, place]
+                ):
                     out.repeat(self.blocking.panels, one_panel)
                 if not direct:
                     with out.when(compare("eq", index.as_integer(number), self.passes - 1)):
@@ -138,7 +146,9 @@ class ContractionWriter:
             or index.stride(load.position, self.column) != 1
         ):
             return None
-        zeros = dict.fromkeys(real_loops([*self.summed, self.panel, self.column]), index.as_index(0))
+        zeros = dict.fromkeys(
+            real_loops([*self.summed, self.panel, self.column]), index.as_index(0)
+        )
         (first,), steps = index.substitute([load], zeros), index.volume(self.summed)
         if not is_packed:
             onward = distance * steps if self.passes > 1 else self.block_columns
@@ -151,7 +161,9 @@ class ContractionWriter:
             turn, turns = index.scale(row_block, turns, turn), self.all_tiles * blocking.panels
         else:
             is_last = compare("eq", index.as_integer(this.number), self.passes - 1)
-            is_used_again = compare("slt", index.as_integer(row_block), index.extent(self.blocks[-1]) - 1)
+            is_used_again = compare(
+                "slt", index.as_integer(row_block), index.extent(self.blocks[-1]) - 1
+            )
             whole = constant(distance * index.volume(self.stage.inner), "i64")
             back = select(is_last & is_used_again, whole, 0)
         pace = -(-distance // turns)

@@ -18,7 +18,9 @@ def step_distance(position: Expr, summed: Sequence[Expr]) -> int | None:
         return None
     inside = (index.volume(summed[n + 1 :]) for n in range(len(summed)))
     strides = (index.stride(position, var) for var in summed)
-    return distance if all(a == b * distance for a, b in zip(strides, inside, strict=True)) else None
+    return (
+        distance if all(a == b * distance for a, b in zip(strides, inside, strict=True)) else None
+    )
 
 
 def along_run(out: VectorWriter, first: Load, onward: Expr, pace: int) -> LookAhead:

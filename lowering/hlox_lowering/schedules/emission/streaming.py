@@ -22,7 +22,9 @@ def vectors_per_trip(matrix: Expr, size: int, width: int, target: Target) -> int
     return max(1, min(cost_model(target).line_bytes // (width * itemsize), _MOST_VECTORS_PER_TRIP))
 
 
-def prefetch_ahead(out: VectorWriter, stage: Stage, matrix: Expr, at: Bindings, row: Expr, count: int) -> None:
+def prefetch_ahead(
+    out: VectorWriter, stage: Stage, matrix: Expr, at: Bindings, row: Expr, count: int
+) -> None:
     """Asks for what `count` elements at this point are to a later tile of rows."""
     load = max(index.loads([matrix]), key=lambda load: load.array.nbytes)
     array, costs = load.array, out.costs

@@ -31,6 +31,8 @@ from hlox_lowering.target import Target
 
 _FEWEST_COLUMNS = 4
 _SHORTEST_WIDENED_ROW = 16
+#: Scalars that are each read at more places than this are the windows of a convolution.
+_WINDOW_OVERLAP = 2
 #: These cost nothing, or are settled when a short loop is written out.
 _FREE_OPS = ("arith.bitcast", "arith.index_cast", "arith.cmpi", "arith.select")
 #: The depth of a pass is chosen for this many threads, however many there are.
@@ -149,7 +151,10 @@ def _scalar_cycles(stage: Stage, roles: Roles, target: Target) -> float:
         return 0
     # Lines a multiple of a power of two apart compete for a few of the cache's sets.
     spacing = max(4 * costs.line_bytes, math.gcd(distance, costs.cache_set_period))
-    is_kept = index.volume(stage.inner) <= target.l2_bytes // spacing
+    # Windows overlap, so the rows of one pass find most of their lines in the cache.
+    is_window = index.volume(scalars.vars) > _WINDOW_OVERLAP * scalars.array.size
+    steps = index.volume(stage.inner[1:] if is_window else stage.inner)
+    is_kept = steps <= target.l2_bytes // spacing
     return costs.l2_scalar_step if is_kept else costs.memory_scalar_step
 
 
@@ -263,9 +268,13 @@ def _choose_blocking(stage: Stage, tiling: Tiling, target: Target, threads: int)
         if is_prepacked and passes > 1:
             # The next unit starts at the first block again, which may have left the cache.
             work += max(0, depth * row_bytes / l2 - share) * l2 / costs.memory_bytes_per_cycle
-        units = batch * all_panels // panels * -(-all_tiles // tiles)
-        # Nothing hides the wait for a thread's first block.
-        waiting = block / costs.memory_bytes_per_cycle if is_cold else 0
+        row_blocks = -(-all_tiles // tiles)
+        units, waiting = batch * all_panels // panels * row_blocks, 0.0
+        if is_cold:
+            # Nothing hides a thread's first block. Any other arrives while the one before is used.
+            arrival = depth * row_bytes / costs.memory_bytes_per_cycle
+            late = max(0, arrival - work * (row_blocks if passes == 1 else 1))
+            waiting = arrival / passes + late * batch * all_panels / threads
         return waiting + work * (-(-units // threads) + (costs.imbalance if threads > 1 else 0))
 
     groups = [
