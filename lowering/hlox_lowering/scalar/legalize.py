@@ -19,6 +19,7 @@ from hlox_lowering.scalar.expr import (
 from hlox_lowering.scalar.functions import exact, exponential, logarithm, power, trigonometric
 from hlox_lowering.scalar.functions.toolkit import Toolkit
 from hlox_lowering.scalar.index import rewrite
+from hlox_lowering.scalar.promotion import promoted_conversion
 from hlox_lowering.scalar.values import as_bits, as_float
 from hlox_lowering.target import Target
 
@@ -83,6 +84,8 @@ def _legalize(kit: Toolkit, expr: Expr) -> Expr:
             return _integer_division(expr)
         case "math.fma" if not kit.target.has_fma:
             return exact.fma(*expr.args)
+        case "arith.sitofp" | "arith.uitofp":
+            return promoted_conversion(expr)
         case "arith.ori":
             return _rotation(*expr.args) or _rotation(*reversed(expr.args)) or expr
     return expr

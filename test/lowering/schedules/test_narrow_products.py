@@ -1,6 +1,7 @@
 """Products with a few vectors, with narrow weights, and of narrow integers."""
 
 import jax.numpy as jnp
+import numpy as np
 import pytest
 
 from compiling import assembly, checked, kinds, whole_numbers
@@ -74,3 +75,23 @@ def test_narrow_integers_over_their_whole_range(shapes, cpu):
 def test_narrow_integers_use_dot_product_instructions(name, instruction):
     inputs = whole_numbers("s8[96,256]", "s8[256,128]")
     assert instruction in assembly(integer_product, *inputs, cpu=name)
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int16, np.uint16])
+def test_fields_of_narrow_integers_wrap_before_they_become_floats(dtype):
+    def fields(q):
+        signed = q.view(q.dtype.str.replace("u", "i"))
+        parts = (
+            q & 15,
+            q >> 4,
+            (q & 15) - 8,
+            (q >> 1) + 100,
+            (q & 127) + 1,
+            q - 3,
+            (signed >> 3) - 8,
+        )
+        picked = jnp.where(q > 5, q & 3, q >> 2), jnp.where(q > 5, q, signed.view(dtype) >> 1) + 1
+        return [x.view(y.dtype).astype(jnp.float32) for x in parts + picked for y in (q, signed)]
+
+    limits = np.iinfo(dtype)
+    checked(fields, np.arange(limits.min, limits.max + 1).astype(dtype))

@@ -42,7 +42,7 @@ def write_inner_products(out: VectorWriter, stage: InnerProductStage) -> None:
     def sweep(at: Bindings, totals: State) -> State:
         def trip(pieces: list[Expr], totals: State) -> State:
             by_row = [totals[n : n + len(columns)] for n in range(0, len(totals), len(columns))]
-            for row in rows:
+            for row in () if stage.is_spread else rows:
                 point = at | row | {swept: pieces[0]}
                 prefetch_ahead(out, stage, stage.matrix, point, stage.row, width * len(pieces))
             turns = list(itertools.product(range(len(pieces)), range(len(rows))))

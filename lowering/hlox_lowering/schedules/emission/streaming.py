@@ -6,6 +6,7 @@ from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.schedules.emission.vector_writer import Bindings, VectorWriter
 from hlox_lowering.schedules.form.lanes import at_lane, lane_of, without_guards
 from hlox_lowering.schedules.form.stage import Stage
+from hlox_lowering.schedules.planning.inner_products import largest_load
 from hlox_lowering.schedules.planning.residency import is_far
 from hlox_lowering.target import Target
 
@@ -18,7 +19,7 @@ def vectors_per_trip(matrix: Expr, size: int, width: int, target: Target) -> int
     """About a cache line's worth."""
     if size <= _LONGEST_UNROLLED_ROW and matrix.op != "load":
         return -(-size // width)
-    itemsize = max(index.loads([matrix]), key=lambda load: load.array.nbytes).array.itemsize
+    itemsize = largest_load(matrix).array.itemsize
     return max(1, min(cost_model(target).line_bytes // (width * itemsize), _MOST_VECTORS_PER_TRIP))
 
 
@@ -26,7 +27,7 @@ def prefetch_ahead(
     out: VectorWriter, stage: Stage, matrix: Expr, at: Bindings, row: Expr, count: int
 ) -> None:
     """Asks for what `count` elements at this point are to a later tile of rows."""
-    load = max(index.loads([matrix]), key=lambda load: load.array.nbytes)
+    load = largest_load(matrix)
     array, costs = load.array, out.costs
     tile_bytes = (index.stride(load.position, row) or 0) * index.extent(row) * array.itemsize
     if tile_bytes <= 0 or not is_far(array, stage, out.target) or index.loads(load.args):

@@ -180,6 +180,8 @@ class InnerProductStage(Stage):
 
     row: Expr
     column: Expr
+    #: Whether the rows of a tile lie far apart, each just before its like in the next tile.
+    is_spread: bool
 
     @property
     def name(self) -> str:

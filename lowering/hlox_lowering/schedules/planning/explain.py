@@ -88,7 +88,8 @@ def _stage(stage: Stage, options: Options, *, in_registers: bool = False) -> str
         return _line(stage, f"{_lanes(scan.var, scan.width)} cascade={scan.levels}")
     if isinstance(stage, InnerProductStage):
         lanes = _lanes(stage.summed[-1], lanes_of_sum(stage, options.target))
-        return _line(stage, f"{lanes} tile={index.extent(stage.row)}x{index.extent(stage.column)}")
+        tile = f"{index.extent(stage.row)}x{index.extent(stage.column)}"
+        return _line(stage, f"{lanes} tile={tile}{' spread' * stage.is_spread}")
     if isinstance(stage, DftStage):
         passes = "x".join(map(str, radices(index.extent(stage.inputs), options.target)))
         return _line(

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr, bit_width
 from hlox_lowering.schedules.form.normalize import overlapping
 from hlox_lowering.schedules.form.stage import InnerProductStage, LoopStage, Stage, real_loops
@@ -42,6 +43,11 @@ class _Choice:
 
 def lanes_of_sum(stage: Stage, target: Target) -> int:
     return target.vector_bytes * 8 // bit_width(stage.parts[0].values[0].type)
+
+
+def largest_load(matrix: Expr) -> Load:
+    """That of the weights, rather than of their scales."""
+    return max(index.loads([matrix]), key=lambda load: load.array.nbytes)
 
 
 def inner_product_cycles(stage: InnerProductStage, target: Target) -> float:
@@ -111,20 +117,29 @@ def as_inner_product(stage: Stage, temporaries: Temporaries, target: Target) -> 
     vectors = best.vectors
     if vectors.op != "load" or not _lies_along(vectors, stage.inner[-1]):
         vectors = temporaries.precompute(vectors, list(stage.variables), stage.source)
-    return _tiled(replace(stage, parts=(replace(part, values=(best.matrix * vectors,)),)), best)
+    stage = replace(stage, parts=(replace(part, values=(best.matrix * vectors,)),))
+    return _tiled(stage, best, target)
 
 
-def _tiled(stage: Stage, choice: _Choice) -> InnerProductStage:
+def _tiled(stage: Stage, choice: _Choice, target: Target) -> InnerProductStage:
+    """Spreading its rows has a large matrix read in a few long runs, which prefetchers follow."""
+    load = largest_load(choice.matrix)
+    is_spread = index.volume([choice.row, *stage.inner]) * load.array.itemsize > target.l1_bytes
     placed, outer, inner = {}, [], []
     for name, var, size in zip(
         ("row", "column"), (choice.row, choice.column), choice.tile, strict=True
     ):
         outer.append(index.variable(f"{name}_tile", -(-index.extent(var) // size)))
         inner.append(index.variable(f"tile_{name}", size))
-        if var.op == "var":
+        if var is choice.row and is_spread:
+            run = overlapping(inner[-1], index.extent(outer[-1]), index.extent(var))
+            placed[var] = index.add(run, outer[-1])
+        elif var.op == "var":
             placed[var] = index.add(overlapping(outer[-1], size, index.extent(var)), inner[-1])
     moving = [x for x in stage.parallel if x not in placed and x in choice.matrix.vars]
     still = [x for x in stage.parallel if x not in placed and x not in moving]
     tiled = stage.with_loops(placed, [*moving, outer[0], *still, outer[1]])
     loops = real_loops([*inner, *stage.inner])
-    return InnerProductStage(tiled.parallel, loops, tiled.parts, *inner, source=stage.source)
+    return InnerProductStage(
+        tiled.parallel, loops, tiled.parts, inner[0], inner[1], is_spread, source=stage.source
+    )
