@@ -30,7 +30,7 @@ FOLLOWERS = {
     "sums": lambda y: (y.sum((0, 2)), y.sum((1, 3)), y.sum()),
     "an argmax": lambda y: y.argmax(1),
     "a reshape": lambda y: y.reshape(2, -1),
-    "a convolution in groups": lambda y: convolve(y, jnp.ones((74, 1, 3, 1)), feature_group_count=37),
+    "groups": lambda y: convolve(y, jnp.ones((74, 1, 3, 1)), feature_group_count=37),
     "a loop": lambda y: lax.fori_loop(0, 2, lambda _, y: convolve(y, jnp.ones((37, 37, 1, 2))), y),
 }  # fmt: skip
 
