@@ -91,7 +91,7 @@ class CostModel:
     cached_weight_bytes: int = 32
     streamed_weight_bytes: int = 12
     #: Starting a kernel again for another chunk of a batch, with its threads.
-    kernel_restart: int = 4000
+    kernel_restart: int = 16_000
 
     # Matrix products: tuned.
     register_tiles: tuple[RegisterTile, ...] = ()
