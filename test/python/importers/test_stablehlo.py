@@ -15,6 +15,7 @@ from jaxlib.mlir import ir
 import hlox
 from hlox._importers.load import load_bytes
 from hlox._importers.stablehlo import worker
+from hlox._importers.stablehlo.large_constants import large_value
 from hlox_dialect import reference
 from support import assert_same, random_array
 
@@ -49,6 +50,18 @@ def test_large_constants(dtype):
     table = random_array(hlox.Shape.array(np.dtype(dtype), (31, 17)))
     text = jax.export.export(jax.jit(lambda i: jax.numpy.asarray(table)[i]))(0).mlir_module()
     assert_same(run(text, np.int32(29)), table[29])
+
+
+@pytest.mark.parametrize("dtype", [ml_dtypes.bfloat16, ml_dtypes.float8_e4m3fn])
+@pytest.mark.parametrize("dims", [(257,), (8192,), (3, 5471), (1 << 21,)])
+def test_the_bytes_of_a_narrow_constant_are_found_whatever_its_length(dtype, dims):
+    table = random_array(shape := hlox.Shape.array(np.dtype(dtype), dims))
+    type = f"tensor<{'x'.join(map(str, dims))}x{shape.element_type.mlir}>"
+    body = f'%r = stablehlo.constant dense<"0x{table.tobytes().hex()}"> : {type}'
+    with make_ir_context():
+        module = ir.Module.parse(function("", body, type))
+        constant, _ = module.body.operations[0].regions[0].blocks[0].operations
+        assert large_value(constant, shape.element_type).tobytes() == table.tobytes()
 
 
 def test_resources_in_text_and_in_bytecode():

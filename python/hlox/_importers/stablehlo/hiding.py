@@ -3,26 +3,22 @@
 A hidden op crosses over as a custom call named `hlox.*`, which our parser reads back.
 """
 
-import math
 import re
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from jaxlib.mlir import ir
 from numpy.typing import NDArray
 
 from hlox._importers.hlo.calls_out import ORDER
 from hlox._importers.hlo.custom_calls import OWN_MATH
-from hlox_dialect.aligned import frozen_copy
+from hlox._importers.stablehlo.large_constants import large_value
 from hlox_dialect.element_types import ELEMENT_TYPES, PRED, ElementType
 from hlox_dialect.shape import Shape
 
 #: Gives the value of a constant op that holds a `dense_resource`.
 ResourceReader = Callable[[Any, Shape], NDArray[Any]]
 
-#: A constant with more elements is handed over as bytes, not as decimal text.
-_LARGE_CONSTANT = 256
 _OWN_MATH = {f"chlo.{name}" for name in OWN_MATH}
 _TAKES_SIZES = re.compile(r"\w++\.(?!dynamic_slice|dynamic_update)(.*dynamic_|rng$|set_dimension)")
 _MAY_HAVE_EFFECTS = {
@@ -50,7 +46,7 @@ def hide_ops(
             if type and _holds_resource(op):
                 value = read_resource(op, Shape.array(type, op.result.type.shape))
             else:
-                value = _large_value(op, type)
+                value = large_value(op, type)
             if value is not None:
                 config = ir.StringAttr.get(str(len(constants)))
                 constants.append(value)
@@ -110,21 +106,3 @@ def _holds_resource(op: Any) -> bool:
     except TypeError:  # The bindings cannot wrap dense complex values.
         return False
     return not isinstance(value, ir.DenseElementsAttr) and str(value).startswith("dense_resource")
-
-
-def _large_value(op: Any, type: ElementType | None) -> NDArray[Any] | None:
-    dims = op.result.type.shape
-    if math.prod(dims) <= _LARGE_CONSTANT or type is None or type.bits < 8:
-        return None
-    try:
-        value = op.attributes["value"]
-        if value.is_splat:
-            return None
-        data = np.asarray(memoryview(value))
-    except (AttributeError, BufferError, TypeError, ValueError):
-        # The bindings share only the types that Python knows. MLIR prints the rest in hexadecimal.
-        digits = re.search(r'dense<"0x(\w*+)"', op.get_asm(use_local_scope=True))
-        if not digits:
-            return None
-        data = np.frombuffer(bytes.fromhex(digits[1]), type.dtype)
-    return frozen_copy(data.view(type.dtype).reshape(dims))
