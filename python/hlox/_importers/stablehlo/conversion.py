@@ -14,6 +14,7 @@ from jaxlib.mlir.dialects import chlo, mhlo, sdy, stablehlo
 from numpy.typing import NDArray
 
 from hlox._importers.shapes import GivenShape
+from hlox._importers.stablehlo.bytecode import bytecode_of
 from hlox._importers.stablehlo.converted import Converted
 from hlox._importers.stablehlo.hiding import ResourceReader, hide_ops, number_effects
 from hlox._importers.stablehlo.size_arithmetic import restate_size_arithmetic
@@ -91,7 +92,7 @@ def convert_module(
             if is_polymorphic:
                 # Refinement inlines calls, and skips ops with attributes of ours: it goes first.
                 refine = _jax.mlir.refine_polymorphic_shapes
-                refined = ir.Module.parse(refine(_bytecode(module), validate_static_shapes=False))
+                refined = ir.Module.parse(refine(bytecode_of(module), validate_static_shapes=False))
                 data = _with_ordered_effects(refined)
             else:
                 data = _with_ordered_effects(module)
@@ -103,13 +104,7 @@ def convert_module(
 
 def _with_ordered_effects(module: Any) -> bytes:
     number_effects(_operations(module))
-    return _bytecode(module)
-
-
-def _bytecode(module: Any) -> bytes:
-    parts = _Bytes()
-    module.operation.write_bytecode(parts)
-    return b"".join(parts)
+    return bytecode_of(module)
 
 
 def _result_names(module: Any) -> tuple[str, ...]:
@@ -143,10 +138,6 @@ def _located_at(op: Any, filename: str) -> Iterator[None]:
         yield
     except Error as error:
         raise type(error)(error.message, _location(str(op.location), filename)) from None
-
-
-class _Bytes(list[bytes]):
-    write = list.append
 
 
 def _context() -> Any:

@@ -1,6 +1,5 @@
 """Takes the bytes of a large constant out of jaxlib's MLIR."""
 
-import io
 import math
 import re
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 from jaxlib.mlir import ir
 from numpy.typing import NDArray
 
+from hlox._importers.stablehlo.bytecode import bytecode_of
 from hlox_dialect.aligned import frozen_copy
 from hlox_dialect.element_types import ElementType
 
@@ -38,16 +38,15 @@ def _from_attribute(op: Any, type: ElementType) -> NDArray[Any] | None:
     try:
         return np.asarray(memoryview(value))
     except (BufferError, TypeError, ValueError):  # Only the types that Python knows are shared.
-        return _from_bytecode(op, value, type)
+        return _from_bytecode(value, type)
 
 
-def _from_bytecode(op: Any, value: Any, type: ElementType) -> NDArray[Any] | None:
+def _from_bytecode(value: Any, type: ElementType) -> NDArray[Any] | None:
     """Bytecode holds the elements as they are, after their length in bytes."""
-    tensor, file = op.result.type, io.BytesIO()
-    holder = ir.Module.create(ir.Location.unknown(op.context))  # An op with users would crash it.
+    # Writing the constant's own op would crash on its users.
+    tensor, holder = value.type, ir.Module.create(ir.Location.unknown(value.context))
     holder.operation.attributes["hlox.value"] = value
-    holder.operation.write_bytecode(file)
-    code, count = file.getbuffer(), math.prod(tensor.shape)
+    code, count = bytecode_of(holder), math.prod(tensor.shape)
     size = count * type.dtype.itemsize
     for length in re.finditer(re.escape(_varint(size)), code[: max(len(code) - size, 0)]):
         data = np.frombuffer(code, f"u{type.dtype.itemsize}", count, length.end())
