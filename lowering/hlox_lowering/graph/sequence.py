@@ -4,6 +4,7 @@ from hlox_lowering.graph import calls, fading, flatten, inline, layouts  # noqa:
 from hlox_lowering.graph.complex import split  # noqa: F401
 from hlox_lowering.graph.dynamic import driver as dynamic  # noqa: F401
 from hlox_lowering.graph.expand import driver as expand  # noqa: F401
+from hlox_lowering.graph.invariants import driver as invariants  # noqa: F401
 from hlox_lowering.graph.simplify import driver as simplify  # noqa: F401
 from hlox_lowering.graph.updates import driver as updates  # noqa: F401
 from hlox_lowering.options import Options
@@ -19,5 +20,10 @@ def graph_passes(options: Options) -> list[str]:
         "hlo-split-complex",
         "hlo-flatten-tuples",
     ]
-    tuning = ["hlo-simplify", "hlo-localize-updates", "hlo-scale-fading-products"]
+    tuning = [
+        "hlo-simplify",
+        "hlo-localize-updates",
+        "hlo-split-invariants",
+        "hlo-scale-fading-products",
+    ]
     return needed + tuning if options.tuned else needed

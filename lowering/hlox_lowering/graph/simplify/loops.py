@@ -129,41 +129,58 @@ def _decide_comparisons(loop: Node) -> Node | None:
     return _rebuild(loop, replaced, []) if replaced else None
 
 
-def _hoist(loop: Node) -> Node | None:
-    """Computes invariant values once, before the loop, and carries them."""
-    inits, body = loop.operands[0].operands, loop.attrs["body"]
-    unchanged = set(_unchanged(loop))
+def invariants(loop: Node) -> list[Node]:
+    """The nodes of the body that could as well be computed before the loop, in order."""
+    unchanged, found = set(_unchanged(loop)), dict[Node, None]()
+    for node in loop.attrs["body"].nodes[1:]:
+        if carry_index(node) in unchanged or (
+            all(x in found for x in node.operands)
+            and node.op != "tuple"
+            and not node.has(traits.CONTROL_FLOW)
+            and can_speculate(node)
+        ):
+            found[node] = None
+    return list(found)
+
+
+def with_hoisted(loop: Node, nodes: Sequence[Node]) -> Node:
+    """The loop with these invariant nodes of its body computed once, before it, and carried."""
+    inits, body, hoisted = loop.operands[0].operands, loop.attrs["body"], dict.fromkeys(nodes)
     outside: dict[Node, Node] = {}
+    for node in Function(body.name, body.parameters, ops.tuple_(*hoisted)).nodes[1:-1]:
+        if (index := carry_index(node)) is not None:
+            outside[node] = inits[index]
+        else:
+            outside[node] = node.with_operands([outside[x] for x in node.operands])
+    replaced = {node: partial(_carry, len(inits) + i) for i, node in enumerate(hoisted)}
+    return _rebuild(loop, replaced, [outside[node] for node in hoisted])
+
+
+def _hoist(loop: Node) -> Node | None:
+    body = loop.attrs["body"]
     #: The elements that must be in memory for each invariant node, if it stays in the loop.
     footprint: dict[Node, int] = {}
     worthwhile: set[Node] = set()
-    for node in body.nodes[1:]:
-        if (index := carry_index(node)) is not None and index in unchanged:
-            outside[node], footprint[node] = inits[index], node.shape.size
-        elif (
-            node.op != "tuple"
-            and not node.has(traits.CONTROL_FLOW)
-            and can_speculate(node)
-            and all(x in outside for x in node.operands)
-        ):
-            outside[node] = node.with_operands([outside[x] for x in node.operands])
-            size = next(node.shape.leaves()).size
-            held = size if node.op == "constant" else sum(footprint[x] for x in set(node.operands))
-            footprint[node] = min(size, held)
-            is_work = node.operands and not node.has(traits.VIEW)
-            is_costly = node.has(traits.CONTRACTION)  # never fused, so in memory anyway
-            if is_work and (is_costly or size <= max(held, SMALL_ELEMENTS)):
-                footprint[node] = size
-                if node.shape.is_array:
-                    worthwhile.add(node)
+    for node in invariants(loop):
+        size = next(node.shape.leaves()).size
+        if node.op == "constant" or carry_index(node) is not None:
+            footprint[node] = size
+            continue
+        held = sum(footprint[x] for x in set(node.operands))
+        footprint[node] = min(size, held)
+        is_work = node.operands and not node.has(traits.VIEW)
+        is_costly = node.has(traits.CONTRACTION)  # never fused, so in memory anyway
+        if is_work and (is_costly or size <= max(held, SMALL_ELEMENTS)):
+            footprint[node] = size
+            if node.shape.is_array:
+                worthwhile.add(node)
     needed, hoisted = {body.root}, []
     for node in reversed(body.nodes):
         if node in needed and node in worthwhile:
             hoisted.append(node)
         elif node in needed:
             needed.update(node.operands)
-    replaced = {node: partial(_carry, len(inits) + i) for i, node in enumerate(hoisted)}
-    return _rebuild(loop, replaced, [outside[node] for node in hoisted]) if hoisted else None
+    return with_hoisted(loop, hoisted) if hoisted else None
 
 
 def _rebuild(loop: Node, replaced: Mapping[Node, Replacement], extra: Sequence[Node]) -> Node:

@@ -1,0 +1,1 @@
+"""Ops in loops whose fixed operands can be analysed once, before the loop."""
