@@ -15,9 +15,10 @@ from hlox_lowering.llvm_api import api, check, memory_buffer, take_message
 from hlox_lowering.target import Target
 
 #: Kernels arrive vectorized and unrolled, so a clean-up is all that they need.
+#: An array on the stack seems to escape into its memref descriptor until `instsimplify` has run.
 PASSES = (
     "always-inline,"
-    "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "function(instsimplify,sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
     "loop-mssa(loop-rotate,licm)),"
     "globaldce"
 )
