@@ -143,3 +143,13 @@ def test_an_array_is_laid_out_again_when_an_outer_loop_changes_it():
         return lax.fori_loop(0, 13, outer, (x, points))[0]
 
     checked(f, *whole_numbers("f32[403]", "f32[403,5]"))
+
+
+@pytest.mark.parametrize("shape", ["f32[40009]", "f64[211,199]"])
+def test_a_loss_and_the_pieces_of_its_gradient_store_no_terms(shape, cpu):
+    def f(x):
+        terms = jnp.exp(-x * x)
+        return terms.sum(), jnp.concatenate([terms * x, terms - x, terms / 3])
+
+    x = random_array(shape)
+    assert checked(f, x, tolerance=1e-5, target_cpu=cpu).arena_bytes < x.size

@@ -62,6 +62,32 @@ def _on_loops_of(first: Stage, second: Stage) -> Stage | None:
     return first if is_alike and shares_input else None
 
 
+def _inside(reduction: Stage, consumer: Stage) -> Stage | None:
+    """A map of what a reduction stores on its way, such as a loss's gradient, over its loops."""
+    stored = {x.array: x for part in reduction.parts if not part.reducer for x in part.places}
+    load = next((x for x in consumer.loads if x.array in stored), None)
+    if load is None or not consumer.reads.isdisjoint(consumer.writes):
+        return None
+    at, size = stored[load.array].position, load.array.size
+    bindings = loops_of(load.position, consumer.parallel, size, at)
+    if bindings is None or loops_of(at, reduction.variables, size, at) is None:
+        return None
+    moved = consumer.with_loops(bindings, reduction.parallel, reduction.inner)
+    return None if _divisions(moved) > _divisions(consumer) else moved
+
+
+def _write_apart(first: Stage, second: Stage) -> bool:
+    """Whether the stages fill separate ranges of what they share, as pieces of a join do."""
+    shared = first.writes & second.writes
+    pairs = itertools.product(first.places, second.places)
+    ranges = (
+        sorted(index.bounds(x.position) for x in pair)
+        for pair in pairs
+        if pair[0].array is pair[1].array
+    )
+    return shared.isdisjoint(first.reads | second.reads) and all(a[1] < b[0] for a, b in ranges)
+
+
 def _take_turns(first: Stage, second: Stage) -> bool:
     """Whether two maps write what they share in alternation, as the parts of a stack do."""
     if not (
@@ -93,10 +119,12 @@ def _merge(first: Stage, second: Stage) -> Stage | None:
         return None
     if len(first.computed) + len(second.computed) > _LARGEST_MERGE:
         return None
-    if first.writes.isdisjoint(second.writes):
-        moved = _on_loops_of(first, second)
-    else:
+    if not _write_apart(first, second):
         moved = first if _take_turns(first, second) else None
+    elif second.is_map and not first.is_map and (inside := _inside(first, second)):
+        moved, second = first, inside
+    else:
+        moved = _on_loops_of(first, second)
     if moved is None:
         return None
     maps = [part for part in moved.parts if not part.reducer]
