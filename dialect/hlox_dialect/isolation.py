@@ -3,6 +3,7 @@
 import _thread
 import contextvars
 import ctypes
+import gc
 import os
 import signal
 import sys
@@ -97,6 +98,19 @@ def imports_uninterrupted() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
         if is_owed:
             handler(signal.SIGINT, sys._getframe())
+
+
+@contextmanager
+def garbage_put_off() -> Iterator[None]:
+    """Collecting while the compiler builds its many small objects makes large programs superlinear."""
+    if not gc.isenabled():  # Whoever turned it off turns it on.
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _imports_under_way(frame: FrameType | None) -> int:

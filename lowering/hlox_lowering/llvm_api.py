@@ -1,6 +1,6 @@
 """LLVM's C API, from the library that the `mlir` package uses, without importing `mlir`.
 
-ctypes releases the GIL around each call.
+ctypes releases the GIL around each call, but for the brief ones.
 """
 
 import ctypes
@@ -35,10 +35,12 @@ _SIGNATURES = {
     "GetBufferSize": "n:p",
     "GetBufferStart": "p:p",
     "GetErrorMessage": "p:p",
+    "GetFirstFunction": "p:p",
     "GetHostCPUFeatures": "p:",
     "GetHostCPUName": "p:",
     "GetNamedFunction": "p:ps",
     "GetNamedGlobal": "p:ps",
+    "GetNextFunction": "p:p",
     "GetTargetFromTriple": "i:spp",
     "LinkModules2": "i:pp",
     "ModuleCreateWithNameInContext": "p:sp",
@@ -57,6 +59,7 @@ _SIGNATURES = {
     "SetAlignment": "v:pi",
     "SetGlobalConstant": "v:pi",
     "SetInitializer": "v:pp",
+    "SetLinkage": "v:pi",
     "SetModuleDataLayout": "v:pp",
     "SetTarget": "v:ps",
     "SetValueName2": "v:psn",
@@ -64,6 +67,8 @@ _SIGNATURES = {
     "TypeOf": "p:p",
     "VerifyModule": "i:pip",
 }
+#: Beside a thread that runs Python, getting the GIL back takes milliseconds.
+_BRIEF = ("Dispose", "Get", "Set")
 
 
 @cache
@@ -103,8 +108,10 @@ def api() -> Any:
             f"another copy of LLVM, {other}, was loaded into this process first, and would make "
             "hlox's write wrong code; use the package that brings it in a process of its own"
         )
+    keeping_gil = ctypes.PyDLL(str(library_path()))
     for name, signature in _SIGNATURES.items():
-        function = getattr(library, f"LLVM{name}")
+        function = getattr(keeping_gil if name.startswith(_BRIEF) else library, f"LLVM{name}")
+        setattr(library, f"LLVM{name}", function)
         function.restype = _TYPES[signature[0]]
         function.argtypes = [_TYPES[code] for code in signature[2:]]
     for back_end in ("X86", "AArch64"):

@@ -46,6 +46,8 @@ class Unit:
     #: What `standalone.signature_of` gives for each function, from before any pass.
     signatures: dict[str, str | None] = field(default_factory=dict)
     filename: str = UNNAMED
+    #: Takes modules of finished kernels from `schedule`, which then leaves only their declarations.
+    hand_over: Callable[[list[str]], None] | None = None
 
     @property
     def graphs(self) -> list[Function]:

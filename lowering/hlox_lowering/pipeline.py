@@ -1,17 +1,17 @@
 """The one pipeline, which the JIT, the exporter and `xla-opt` share."""
 
-import gc
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
 from hlox_dialect.call_sites import CallSite
 from hlox_dialect.errors import InvalidArgument, Location
 from hlox_dialect.graph import Function
+from hlox_dialect.isolation import garbage_put_off
 from hlox_lowering.buffers import arena, bufferize  # noqa: F401
 from hlox_lowering.graph.sequence import graph_passes
 from hlox_lowering.linalg_import import passes  # noqa: F401
@@ -21,11 +21,15 @@ from hlox_lowering.options import Options
 from hlox_lowering.passes import FIRST_STAGE, PASSES, Unit
 from hlox_lowering.report import BufferInfo, KernelInfo
 from hlox_lowering.scalar.pool import own_pool
-from hlox_lowering.schedules import schedule  # noqa: F401
+from hlox_lowering.schedules.schedule import SCHEDULED
 from hlox_lowering.structured.standalone import STAGE, signature_of, stage_of, standalone_text
 from hlox_lowering.tensors import fusion, prepare  # noqa: F401
 
+if TYPE_CHECKING:
+    from mlir import ir
+
 Observer = Callable[[str, Unit, float], None]
+ModuleTaker = Callable[["ir.Module"], None]
 
 #: What a lowered module's `stage` can be.
 _STAGES = [FIRST_STAGE, "bufferize", "schedule", "plan-arena", "lower-to-llvm"]
@@ -46,19 +50,7 @@ def stage_passes(stage: str, options: Options) -> list[str]:
     return [name for earlier in wanted for name in stages[earlier]]
 
 
-@contextmanager
-def _garbage_put_off() -> Iterator[None]:
-    """Collecting while a pass builds its many small objects makes large programs superlinear."""
-    if not gc.isenabled():  # Whoever turned it off turns it on.
-        yield
-        return
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
+@garbage_put_off()
 def run_passes(unit: Unit, names: Iterable[str], after: Observer | None = None) -> None:
     for name in names:
         start = time.perf_counter()
@@ -69,7 +61,7 @@ def run_passes(unit: Unit, names: Iterable[str], after: Observer | None = None) 
         for function in unit.functions:
             if function.name not in unit.signatures:
                 unit.signatures[function.name] = signature_of(function)
-        with _garbage_put_off(), own_pool():
+        with own_pool():
             PASSES[name].run(unit)
         unit.is_pristine = name in _STAGES
         unit.stage = name if unit.is_pristine else unit.stage
@@ -113,9 +105,29 @@ class Lowered:
     sites: list[CallSite]
 
 
-def lower(function: Function, options: Options, after: Observer | None = None) -> Lowered:
+def _lower_kernels(whole: Unit, take: ModuleTaker, lines: list[str]) -> None:
+    unit = Unit(whole.options, lowered=whole.module, stage="schedule")
+    unit.replace_module(lines, {})
+    SCHEDULED.check(unit.module, unit.written, "after schedule")
+    run_passes(unit, ["lower-to-llvm"])
+    take(unit.module)
+
+
+def lower(
+    function: Function,
+    options: Options,
+    after: Observer | None = None,
+    take_kernels: ModuleTaker | None = None,
+) -> Lowered:
+    """`take_kernels` gets kernels in the LLVM dialect while others are still being written.
+
+    The result then only declares those.
+    """
     unit = Unit(options, [Function("main", function.parameters, function.root)])
+    if take_kernels:
+        unit.hand_over = partial(_lower_kernels, unit, take_kernels)
     run_passes(unit, stage_passes("llvm", options), after)
+    unit.hand_over = None  # A cycle would keep the module until the next collection.
     return Lowered(
         translate(unit.module),
         unit.workspace_bytes,

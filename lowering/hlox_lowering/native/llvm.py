@@ -26,6 +26,7 @@ _CODEGEN_LEVEL = 2
 _POSITION_INDEPENDENT, _SMALL_CODE_MODEL = 2, 3
 _ASSEMBLY_FILE, _OBJECT_FILE = 0, 1
 _RETURN_STATUS = 2
+_EXTERNAL_LINKAGE = 0
 
 
 def object_code(llvm_ir: str, target: Target) -> bytes:
@@ -33,6 +34,27 @@ def object_code(llvm_ir: str, target: Target) -> bytes:
     with _compiling(llvm_ir, target) as module:
         module.run(PASSES)
         return module.emit(_OBJECT_FILE)
+
+
+def deferred_object_code(make: Callable[[int], int], target: Target) -> Callable[[], bytes]:
+    """`make` gives a module in a context. Any one thread may then ask for its code, once.
+
+    All of its functions are global.
+    """
+    with ExitStack() as cleanup:
+        module = _Module(make, target, cleanup)
+        function = api().LLVMGetFirstFunction(module.handle)
+        while function:
+            api().LLVMSetLinkage(function, _EXTERNAL_LINKAGE)
+            function = api().LLVMGetNextFunction(function)
+        later = cleanup.pop_all()
+
+    def finish() -> bytes:
+        with later:
+            module.run(PASSES)
+            return module.emit(_OBJECT_FILE)
+
+    return finish
 
 
 def assembly(llvm_ir: str, target: Target) -> str:
@@ -113,7 +135,9 @@ def _renamed(module: Any, renames: Mapping[str, str]) -> Any:
 class _Module:
     """A module in a context of its own, so that threads can compile at once."""
 
-    def __init__(self, llvm_ir: str, target: Target, cleanup: ExitStack) -> None:
+    def __init__(
+        self, source: str | Callable[[int], int], target: Target, cleanup: ExitStack
+    ) -> None:
         llvm = api()
         self._triple = target.triple.encode()
         back_end = c_void_p()
@@ -131,11 +155,16 @@ class _Module:
         cleanup.callback(llvm.LLVMDisposePassBuilderOptions, self._options)
         self._context = llvm.LLVMContextCreate()
         cleanup.callback(llvm.LLVMContextDispose, self._context)  # and the modules in it
-        self.handle = self.parse(llvm_ir)
+        self.handle = (
+            self.parse(source) if isinstance(source, str) else self._checked(source(self._context))
+        )
 
     def parse(self, llvm_ir: str) -> Any:
         module, text = c_void_p(), memory_buffer(llvm_ir.encode())
         _call("parse the IR", api().LLVMParseIRInContext, self._context, text, byref(module))
+        return self._checked(module)
+
+    def _checked(self, module: Any) -> Any:
         _call("verify the IR", api().LLVMVerifyModule, module, _RETURN_STATUS)
         return self._for_target(module)
 

@@ -13,7 +13,17 @@ if TYPE_CHECKING:
 
 
 def translate(module: "ir.Module", filename: str = UNNAMED) -> str:
-    """The module as LLVM IR, or an error at the first op that has no translation.
+    """The module as the text of LLVM IR."""
+    context = api().LLVMContextCreate()
+    try:
+        translated = translate_into(context, module, filename)
+        return take_message(api().LLVMPrintModuleToString(translated))
+    finally:
+        api().LLVMContextDispose(context)  # The module goes with it.
+
+
+def translate_into(context: int, module: "ir.Module", filename: str = UNNAMED) -> int:
+    """A module in this LLVM context, or an error at the first op that has no translation.
 
     The bindings' `translate_module_to_llvmir` crashes on such an op, and leaks its text.
     """
@@ -28,15 +38,11 @@ def translate(module: "ir.Module", filename: str = UNNAMED) -> str:
 
     unwrap = ctypes.PYFUNCTYPE(c_void_p, py_object, c_char_p)(("PyCapsule_GetPointer", pythonapi))
     operation = unwrap(module.operation._CAPIPtr, b"mlir.ir.Operation._CAPIPtr")
-    context = api().LLVMContextCreate()
-    try:
-        with module.context.attach_diagnostic_handler(note):
-            translated = _translator()(operation, context)
-        if not translated:
-            raise faults[0] if faults else Unimplemented("MLIR cannot translate this to LLVM IR")
-        return take_message(api().LLVMPrintModuleToString(translated))
-    finally:
-        api().LLVMContextDispose(context)  # The module goes with it.
+    with module.context.attach_diagnostic_handler(note):
+        translated = _translator()(operation, context)
+    if not translated:
+        raise faults[0] if faults else Unimplemented("MLIR cannot translate this to LLVM IR")
+    return translated
 
 
 @cache

@@ -4,26 +4,29 @@ from hlox_lowering.legality import Dialects
 from hlox_lowering.passes import Unit, module_pass
 from hlox_lowering.scalar.pool import own_pool
 from hlox_lowering.schedules.emission.entry import EntryWriter
+from hlox_lowering.schedules.emission.functions import Functions
 from hlox_lowering.schedules.emission.kernels import KernelFunctions
 from hlox_lowering.schedules.planning.explain import explain, indented
 from hlox_lowering.schedules.planning.program import plan_program
 from hlox_lowering.structured.constants import Globals
 
+SCHEDULED = Dialects(("memref", "vector"))
 
-@module_pass("schedule", leaves=Dialects(("memref", "vector")))
+
+@module_pass("schedule", leaves=SCHEDULED)
 def schedule(unit: Unit) -> None:
     """Turns linalg on memrefs into kernels: tiled, packed, vectorized and split over threads."""
     from hlox_lowering.structured.reader import load_programs
 
     programs = load_programs(unit, on_buffers=True)
-    functions, module_globals = KernelFunctions(unit.options), Globals({})
+    functions, module_globals = Functions(unit.hand_over), Globals({})
+    kernels = KernelFunctions(unit.options, functions)
     unit.kernels = []
     entries = [
-        EntryWriter(unit, program, plan_program(program, unit.options), functions, module_globals)
+        EntryWriter(unit, program, plan_program(program, unit.options), kernels, module_globals)
         for program in programs
     ]
-    texts = [entry.text for entry in entries]
-    lines = [*module_globals.lines, *texts, *functions.lines, *sorted(functions.declarations)]
+    lines = [*module_globals.lines, *functions.take([entry.text for entry in entries])]
     unit.replace_module(lines, module_globals.external)
 
 

@@ -18,8 +18,7 @@ from hlox_dialect.call_sites import CallSite
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.isolation import isolated
 from hlox_lowering import extensions
-from hlox_lowering.native.partition import object_files
-from hlox_lowering.native.pool import uses_pool
+from hlox_lowering.native.objects import ObjectFiles
 from hlox_lowering.native.sites import polls
 from hlox_lowering.options import Options
 
@@ -107,8 +106,11 @@ def build(computation: Computation, options: Options, use_cache: bool) -> Progra
 
 
 def _compile(computation: Computation, options: Options) -> Program:
-    with lowering(computation, options) as lowered:
-        objects = object_files(lowered.llvm_ir, options.target, options.threads)
+    with (
+        ObjectFiles(options.target, options.threads - 1) as files,
+        lowering(computation, options, files.add if options.threads > 1 else None) as lowered,
+    ):
+        objects = files.finish(lowered.llvm_ir)
     pool = ConstantPool()
     for name, value in lowered.constants.items():
         pool.insert(name, value)
@@ -120,7 +122,7 @@ def _compile(computation: Computation, options: Options) -> Program:
         lowered.arena_bytes,
         lowered.kernels,
         lowered.buffers,
-        uses_pool(lowered.llvm_ir),
+        any(kernel.is_parallel for kernel in lowered.kernels),
         aliases=options.aliases,
         is_brief=work < _BRIEF_WORK and not (lowered.sites or has_loops),
         flushes_denormals=options.flush_denormals,

@@ -19,14 +19,16 @@ from hlox_lowering.options import Options
 from hlox_lowering.passes import Unit
 
 if TYPE_CHECKING:
-    from hlox_lowering.pipeline import Lowered
+    from hlox_lowering.pipeline import Lowered, ModuleTaker
 
 _QUIET_SECONDS = 1.0
 _REDRAW_SECONDS = 0.2
 
 
 @contextmanager
-def lowering(computation: Computation, options: Options) -> "Iterator[Lowered]":
+def lowering(
+    computation: Computation, options: Options, take_kernels: "ModuleTaker | None" = None
+) -> "Iterator[Lowered]":
     """Lowers to LLVM IR. The body of the `with` is the last stage, which makes machine code."""
     with _Progress(computation.name) as progress:
         from hlox_lowering import pipeline
@@ -40,7 +42,8 @@ def lowering(computation: Computation, options: Options) -> "Iterator[Lowered]":
             progress.stage = next(names, "LLVM IR")
 
         progress.stage = next(names)
-        lowered = pipeline.lower(computation._function, options, after)
+        take_kernels = None if dump else take_kernels  # A dump shows whole modules.
+        lowered = pipeline.lower(computation._function, options, after, take_kernels)
         progress.stage = "machine code"
         if dump:
             dump.write("translated.ll", lowered.llvm_ir)

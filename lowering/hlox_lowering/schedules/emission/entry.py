@@ -34,12 +34,12 @@ class EntryWriter:
         unit: Unit,
         program: Program,
         plan: ProgramPlan,
-        functions: KernelFunctions,
+        kernels: KernelFunctions,
         module_globals: Globals,
     ) -> None:
-        self.options, self.kernels, self.functions = unit.options, unit.kernels, functions
+        self.options, self.infos, self.kernels = unit.options, unit.kernels, kernels
         self.used, self.passed = plan.used, plan.passed
-        self.out = out = VectorWriter(self.options, program.name)
+        self.out = out = VectorWriter(self.options, program.name, kernels.functions)
         out.unrolls = True
         out.arrays.update((array, out.fresh()) for array in program.parameters)
         for array, value in plan.constants.items():
@@ -50,9 +50,8 @@ class EntryWriter:
         self.counters = Array("i64", (2 * _count_sites(plan.body) + 2,))
         if self.options.profile:
             self.allocate(self.counters, '{hlox.role = "counters"}')
-            out.declarations.add("func.func private @hlox.clock() -> i64")
+            out.functions.declare("hlox.clock", "() -> i64")
         self.write(plan.body)
-        functions.declarations |= out.declarations
         parameters = ", ".join(
             f"{out.arrays[a]}: {memref_type(a)} {{llvm.noalias}}" for a in program.parameters
         )
@@ -74,9 +73,9 @@ class EntryWriter:
             if isinstance(step, Stage):
                 write_loops(out, step)
             elif isinstance(step, Group):
-                self.write_call(self.functions.call(step))
+                self.write_call(self.kernels.call(step))
             elif isinstance(step, MatrixRoutine):
-                self.write_call(self.functions.call_on_matrices(step))
+                self.write_call(self.kernels.call_on_matrices(step))
             elif isinstance(step, CallOut):
                 self.write_call_out(step)
             elif isinstance(step.statement, While):
@@ -106,9 +105,9 @@ class EntryWriter:
         types = ", ".join(map(memref_type, arrays))
         site = ", ".join(f"{name} = {quoted(getattr(call, name))}" for name in CallSite._fields)
         rest = f"({types}) attributes {{hlox.site = {{{site}}}}}"
-        symbols = self.functions.calls_out
+        symbols = self.kernels.calls_out
         symbol = symbols.setdefault(rest, f"hlox.call_{len(symbols)}")
-        self.out.declarations.add(f"func.func private @{symbol}{rest}")
+        self.out.functions.declare(symbol, rest)
         touched = sum(array.nbytes for array in set(arrays))
         with self.recorded(KernelInfo(call.target, "call", 0, touched, call.source)):
             self.out.line(f"func.call @{symbol}({names}) : ({types}) -> ()")
@@ -130,8 +129,8 @@ class EntryWriter:
     @contextmanager
     def recorded(self, info: KernelInfo) -> Iterator[None]:
         """Lists what is written inside as a kernel, and times it if a profile is wanted."""
-        out, slot = self.out, 2 * len(self.kernels)
-        self.kernels.append(info)
+        out, slot = self.out, 2 * len(self.infos)
+        self.infos.append(info)
 
         def clock() -> Expr:
             return Named.make("named", "i64", (), out.op("func.call @hlox.clock() : () -> i64"))

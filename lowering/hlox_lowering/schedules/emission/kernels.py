@@ -11,10 +11,12 @@ from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr, bit_width
 from hlox_lowering.schedules.emission.contraction import ContractionWriter
+from hlox_lowering.schedules.emission.functions import Functions
 from hlox_lowering.schedules.emission.matrices.kernel import MatrixKernel
+from hlox_lowering.schedules.emission.matrices.procedure import ProcedureWriter
 from hlox_lowering.schedules.emission.rows import RowsWriter
 from hlox_lowering.schedules.emission.stages import write_stage
-from hlox_lowering.schedules.emission.vector_writer import INTERNAL, Scratch, VectorWriter
+from hlox_lowering.schedules.emission.vector_writer import Scratch, VectorWriter
 from hlox_lowering.schedules.form.matrices import MatrixProblem
 from hlox_lowering.schedules.form.plans import (
     ContractionPlan,
@@ -41,10 +43,8 @@ class Call:
 
 
 class KernelFunctions:
-    def __init__(self, options: Options) -> None:
-        self.options = options
-        self.lines: list[str] = []
-        self.declarations: set[str] = set()
+    def __init__(self, options: Options, functions: Functions) -> None:
+        self.options, self.functions = options, functions
         #: The symbol of each distinct call out of compiled code.
         self.calls_out: dict[str, str] = {}
         self._written: dict[Group | MatrixProblem, Call] = {}
@@ -83,8 +83,8 @@ class KernelFunctions:
                 plan_matrices(problem, self.options),
                 f"{problem.op}_{len(self._written)}",
             )
-            kernel = MatrixKernel(plan, [replace(x) for x in arrays], symbol, self.options)
-            self.declarations |= kernel.functions
+            out = ProcedureWriter(self.options, symbol, self.functions)
+            kernel = MatrixKernel(out, plan, [replace(x) for x in arrays])
             touched = sum(array.nbytes for array in arrays)
             info = KernelInfo(symbol, problem.op, plan.flops, touched, (), plan.threads > 1)
             self._written[problem] = Call((), tuple(kernel.scratch), info)
@@ -97,7 +97,7 @@ class KernelFunctions:
         plan = plan_kernel(group, self.options)
         symbol, units, threads = f"{plan.name}_{len(self._written)}", plan.units, plan.threads
         tasks = min(units, tasks_for(threads, self.options.target))
-        out = VectorWriter(self.options, symbol)
+        out = VectorWriter(self.options, symbol, self.functions)
         out.arrays.update((array, f"%arg{number}") for number, array in enumerate(arrays))
         worker, task = out.variable("%worker", threads), out.variable("%task", tasks)
         reserved: list[Array] = []
@@ -121,7 +121,6 @@ class KernelFunctions:
         else:
             start, stop = (index.div(index.scale(task, units, n * units), tasks) for n in (0, 1))
             out.repeat(units, lambda unit, _: write_unit(unit), start=start, stop=stop)
-        self.declarations |= out.declarations
         parameters = [
             f"{out.arrays[a]}: {memref_type(a)} {{llvm.noalias}}" for a in (*arrays, *reserved)
         ]
@@ -129,12 +128,8 @@ class KernelFunctions:
         if threads > 1:
             name = f"{symbol}_task"
             parameters += ["%task: index", "%worker: index"]
-            types = ", ".join(map(memref_type, (*arrays, *reserved)))
-            launch = f"hlox.task = @{name}, hlox.tasks = {tasks}, hlox.threads = {threads}"
-            self.lines.append(f"func.func private @{symbol}({types}) attributes {{{launch}}}")
-
-        self.lines.append(f"func.func private @{name}({', '.join(parameters)}) {INTERNAL} {{")
-        self.lines += [*out.prologue, *out.lines, "return", f"}} {location_text(sources)}"]
+            self.functions.launch(symbol, (*arrays, *reserved), tasks, threads)
+        self.functions.define(name, parameters, [*out.prologue, *out.lines], location_text(sources))
         stages = group.preludes + group.stages
         touched = sum(
             min(a.size, max(s.points for s in stages if a in s.arrays)) * a.itemsize for a in arrays

@@ -1,5 +1,6 @@
 """Writing kernels: loops, branches, and expressions at any vector width."""
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -17,6 +18,7 @@ from hlox_lowering.scalar.expr import (
     post_order,
 )
 from hlox_lowering.scalar.values import resize
+from hlox_lowering.schedules.emission.functions import Functions
 from hlox_lowering.schedules.emission.vector_memory import MemoryWriter
 from hlox_lowering.schedules.form.lanes import (
     Lane,
@@ -39,7 +41,6 @@ Loop = Callable[..., State]
 Bindings = dict[Expr, Expr]
 #: Reserves so many elements of a type for each thread; gives the array and this thread's offset.
 Scratch = Callable[[str, int], tuple[Array, Expr]]
-INTERNAL = "attributes {llvm.linkage = #llvm.linkage<internal>}"
 
 
 class Named(Expr):
@@ -50,12 +51,11 @@ class Named(Expr):
 
 
 class VectorWriter(MemoryWriter):
-    def __init__(self, options: Options, symbol: str) -> None:
+    def __init__(self, options: Options, symbol: str, functions: Functions) -> None:
         super().__init__(options)
         self.is_plain = not options.tuned
-        self.symbol = symbol
-        #: The other functions that this one needs.
-        self.declarations: set[str] = set()
+        self.symbol, self.functions = symbol, functions
+        self._outlines = itertools.count()
 
     def named(self, name: str, like: Expr) -> Expr:
         """An expression for a value that is already written, of the type of `like`."""
@@ -192,16 +192,13 @@ class VectorWriter(MemoryWriter):
         types |= dict.fromkeys(variables.values(), "index")
         self.lines, self.values = [], variables
         yield
-        body, used = "\n".join(self.lines), list(types)
+        body, used = self.lines, list(types)
         self.lines, self.values = outer
-        symbol = f"@{self.symbol}_{name}_{len(self.declarations)}"
+        symbol = f"{self.symbol}_{name}_{next(self._outlines)}"
         marks = {text: "" if types[text] == "index" else " {llvm.noalias}" for text in used}
-        parameters = ", ".join(f"{text}: {types[text]}{marks[text]}" for text in used)
-        self.declarations.add(
-            f"func.func private {symbol}({parameters}) {INTERNAL} {{\n{body}\nreturn\n}}"
-        )
+        self.functions.define(symbol, [f"{x}: {types[x]}{marks[x]}" for x in used], body)
         signature = ", ".join(types[text] for text in used)
-        self.line(f"func.call {symbol}({', '.join(used)}) : ({signature}) -> ()")
+        self.line(f"func.call @{symbol}({', '.join(used)}) : ({signature}) -> ()")
 
     @contextmanager
     def when(self, condition: Expr) -> Iterator[None]:
@@ -296,7 +293,7 @@ class VectorWriter(MemoryWriter):
     def _libm(self, expr: Call) -> str:
         width, element, type = width_of(expr), expr.type, type_of(expr)
         signature = f"({', '.join(arg.type for arg in expr.args)}) -> {element}"
-        self.declarations.add(f"func.func private @{expr.callee}{signature}")
+        self.functions.declare(expr.callee, signature)
         names = [self.value(splat(arg, width)) for arg in expr.args]
 
         def call(operands: list[str]) -> str:

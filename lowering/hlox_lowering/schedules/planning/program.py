@@ -35,6 +35,8 @@ from hlox_lowering.structured.program import (
 #: arrays in registers, until the function has used up its allowance.
 _LARGEST_INLINE_STAGE = 600
 _MOST_INLINE_POINTS = 4800
+#: More bytes than this stay in no registers, so a loop in a kernel does as well.
+_LONGEST_INLINE_ACCESS = 1024
 _INLINE_ALLOWANCE = 5000
 #: What runs once has an allowance of its own, so that it takes nothing from the loops.
 _ALLOWANCE_OUTSIDE_LOOPS = 1000
@@ -71,6 +73,9 @@ class _Planner:
         if not (self.has_loops and isinstance(stage, LoopStage)):
             return False
         if stage.points > _MOST_INLINE_POINTS:
+            return False
+        spans = (index.volume(x.vars) * x.array.itemsize for x in stage.loads + stage.places)
+        if max(spans) > _LONGEST_INLINE_ACCESS:
             return False
         target = self.options.target
         plan = plan_vectors(stage, target, in_registers=True)

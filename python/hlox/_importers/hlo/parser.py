@@ -21,6 +21,7 @@ from hlox_dialect import ops
 from hlox_dialect.effects import keep_effects
 from hlox_dialect.errors import Error, InvalidArgument, Location, ResourceExhausted
 from hlox_dialect.graph import Function, Node, current_location
+from hlox_dialect.isolation import garbage_put_off
 from hlox_dialect.shape import Shape
 
 #: How deep operands and computations may be written inside one another.
@@ -106,7 +107,7 @@ def parse_module(
     """`constants` holds the values that `hlox.constant` custom calls refer to."""
     outer = current_location.set(None)
     try:
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), garbage_put_off():
             return _Parser(scanner, fill_elided, constants).module()
     except Error as error:
         raise type(error)(error.message, error.location or current_location.get()) from None

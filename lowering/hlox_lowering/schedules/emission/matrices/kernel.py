@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from hlox_dialect.aligned import ALIGNMENT
-from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array
 from hlox_lowering.scalar.expr import constant
@@ -23,10 +22,8 @@ from hlox_lowering.schedules.emission.matrices.procedure import (
     rounded_up,
 )
 from hlox_lowering.schedules.emission.matrices.views import View
-from hlox_lowering.schedules.emission.vector_writer import INTERNAL
 from hlox_lowering.schedules.form.matrices import BatchPlan, BlockedPlan, MatrixPlan
 from hlox_lowering.schedules.planning.threads import tasks_for
-from hlox_lowering.structured.writer import memref_type
 
 _BLOCKED: dict[str, Callable[[BlockedPlan, Sequence[View], Team], Blocked]] = {
     "cholesky": Cholesky,
@@ -45,11 +42,9 @@ _APART = 2 * ALIGNMENT
 class MatrixKernel:
     """Writes the functions. The first, `symbol`, takes the arrays and then `scratch`."""
 
-    def __init__(
-        self, plan: MatrixPlan, arrays: Sequence[Array], symbol: str, options: Options
-    ) -> None:
-        self.plan, self.problem, self.arrays, self.symbol = plan, plan.problem, arrays, symbol
-        self.out = out = ProcedureWriter(options, symbol)
+    def __init__(self, out: ProcedureWriter, plan: MatrixPlan, arrays: Sequence[Array]) -> None:
+        self.out, self.symbol = out, out.symbol
+        self.plan, self.problem, self.arrays = plan, plan.problem, arrays
         out.arrays.update((array, f"%arg{number}") for number, array in enumerate(arrays))
         self.scratch: list[Array] = []
         self.task: Index = out.variable("%task", 1 << 31) if plan.threads > 1 else 0
@@ -60,7 +55,6 @@ class MatrixKernel:
             self.write_for_team(plan)
         elif isinstance(plan, BlockedPlan):
             self.write_matrix_by_matrix(plan)
-        self.functions = out.declarations
 
     def views(self, matrix: Index) -> list[View]:
         arrays = iter(self.arrays)
@@ -156,9 +150,6 @@ class MatrixKernel:
         out, arrays, threads = self.out, [*self.arrays, *self.scratch], self.plan.threads
         parameters = out.parameters(arrays)
         if threads > 1:
-            launch = f"hlox.task = @{name}_task, hlox.tasks = {tasks}, hlox.threads = {threads}"
-            types = ", ".join(map(memref_type, arrays))
-            out.declarations.add(f"func.func private @{name}({types}) attributes {{{launch}}}")
+            out.functions.launch(name, arrays, tasks, threads)
             name, parameters = f"{name}_task", [*parameters, "%task: index", "%worker: index"]
-        head = f"func.func private @{name}({', '.join(parameters)}) {INTERNAL} {{"
-        out.declarations.add("\n".join([head, *out.prologue, *out.lines, "return", "}"]))
+        out.functions.define(name, parameters, [*out.prologue, *out.lines])

@@ -8,8 +8,9 @@ from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array
 from hlox_lowering.scalar.expr import Expr, apply, compare, constant
 from hlox_lowering.scalar.index import Index
+from hlox_lowering.schedules.emission.functions import Functions
 from hlox_lowering.schedules.emission.matrices.numbers import Number
-from hlox_lowering.schedules.emission.vector_writer import INTERNAL, Named, State, VectorWriter
+from hlox_lowering.schedules.emission.vector_writer import Named, State, VectorWriter
 from hlox_lowering.schedules.form.lanes import splat, type_of
 from hlox_lowering.structured.writer import memref_type
 
@@ -76,11 +77,11 @@ class Cell:
 class ProcedureWriter(VectorWriter):
     """Loads happen where they are made, and arithmetic where it is first needed."""
 
-    def __init__(self, options: Options, symbol: str) -> None:
-        super().__init__(options, symbol)
+    def __init__(self, options: Options, symbol: str, functions: Functions) -> None:
+        super().__init__(options, symbol, functions)
         #: Whether loops with known bounds are written out in full.
         self.is_straight = False
-        self._functions: dict[Hashable, str] = {}
+        self._shared: dict[Hashable, str] = {}
 
     def loop(self, start: Index, stop: Index, step: int = 1) -> Iterator[Index]:
         """The body of a Python `for` over this is the body of a loop."""
@@ -122,8 +123,7 @@ class ProcedureWriter(VectorWriter):
         outer = self.lines, self.values, self.prologue
         self.lines, self.values, self.prologue = [], {}, []
         body()
-        head = f"func.func private @{name}({', '.join(parameters)}) {INTERNAL} {{"
-        self.declarations.add("\n".join([head, *self.prologue, *self.lines, "return", "}"]))
+        self.functions.define(name, parameters, [*self.prologue, *self.lines])
         self.lines, self.values, self.prologue = outer
 
     def parameters(self, arrays: Sequence[Array]) -> list[str]:
@@ -143,15 +143,15 @@ class ProcedureWriter(VectorWriter):
     ) -> None:
         """Runs `body(*numbers)` in a function, which is written once for each key."""
         arrays = list(dict.fromkeys(arrays))
-        if key not in self._functions:
-            name = self._functions[key] = f"{self.symbol}_{body.__name__}_{len(self._functions)}"
+        if key not in self._shared:
+            name = self._shared[key] = f"{self.symbol}_{body.__name__}_{len(self._shared)}"
             names = [self.fresh() for _ in numbers]
             self.define(
                 name,
                 [*self.parameters(arrays), *(f"{x}: index" for x in names)],
                 lambda: body(*(self.variable(x, _UNBOUNDED) for x in names)),
             )
-        self.call(self._functions[key], arrays, numbers)
+        self.call(self._shared[key], arrays, numbers)
 
     def add_atomically(self, counters: Array, at: Index, gain: int) -> Expr:
         """The counter's value before. What a thread wrote before this, later adders see."""
@@ -162,7 +162,7 @@ class ProcedureWriter(VectorWriter):
 
     def wait_for(self, counters: Array, at: Index) -> None:
         """Spins until another thread has added to the counter."""
-        self.declarations.add("func.func private @sched_yield() -> i32")
+        self.functions.declare("sched_yield", "() -> i32")
 
         def turn(state: State) -> State:
             with self.when(compare("eq", state[0] & _TURNS_PER_YIELD - 1, 0)):

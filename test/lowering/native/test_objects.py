@@ -1,0 +1,62 @@
+"""Kernels that are compiled apart, while others are still being written, give the same code."""
+
+import re
+
+import numpy as np
+import pytest
+
+import hlox
+from hlox import ops
+from hlox_lowering import pipeline
+from hlox_lowering.native import llvm
+from hlox_lowering.native.translation import translate
+from hlox_lowering.options import Options
+from hlox_lowering.schedules.emission import functions
+from hlox_lowering.target import host_target
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    monkeypatch.setattr(functions, "_SMALLEST_BATCH", 1)
+
+
+def several_kernels():
+    """With a parallel product, a constant, a loop that polls, and a call of libm."""
+    b = hlox.Builder()
+    x = b.parameter(0, "f32[200,200]")
+    _, y = ops.while_(lambda s: next(iter(s)) < 2, lambda s: step(*s), (b.constant(0), x))
+    return b.build(ops.sort(ops.sin(y[0, :3]) + np.float32([1, 2, 3])))
+
+
+def step(count, x):
+    return count + 1, ops.tanh(x @ x)
+
+
+def functions_in(llvm_ir):
+    return [re.sub(r" #\d+", "", x) for x in re.findall(r"(?ms)^define [^@]*(@.*?^})", llvm_ir)]
+
+
+def test_each_function_is_in_one_module():
+    function, options, parts = several_kernels()._function, Options(host_target(), 2), []
+    rest = pipeline.lower(function, options, None, lambda x: parts.append(translate(x))).llvm_ir
+    whole = pipeline.lower(function, options).llvm_ir
+    assert len(parts) > 2 and "@hlox_main(" in rest
+    assert sorted(x for part in [rest, *parts] for x in functions_in(part)) == sorted(
+        functions_in(whole)
+    )
+
+
+def test_the_parts_give_the_bits_of_the_whole():
+    x = np.random.default_rng(0).normal(size=(200, 200)).astype("f4") / 16
+    whole, split = (hlox.compile(several_kernels(), threads=n, cache=False) for n in (1, 2))
+    assert len(whole._code.objects) == 1 < len(split._code.objects)
+    assert split(x).tobytes() == whole(x).tobytes()
+
+
+def test_a_failure_on_another_thread_is_raised(monkeypatch):
+    def fail():
+        raise hlox.Error("no code")
+
+    monkeypatch.setattr(llvm, "deferred_object_code", lambda *_: fail)
+    with pytest.raises(hlox.Error, match="no code"):
+        hlox.compile(several_kernels(), threads=2, cache=False)
