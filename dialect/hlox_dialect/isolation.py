@@ -102,7 +102,7 @@ def imports_uninterrupted() -> Iterator[None]:
 
 @contextmanager
 def garbage_put_off() -> Iterator[None]:
-    """Collecting while the compiler builds its many small objects makes large programs superlinear."""
+    """Collecting among the compiler's many small objects makes large programs superlinear."""
     if not gc.isenabled():  # Whoever turned it off turns it on.
         yield
         return

@@ -46,7 +46,7 @@ def _split(loop: Node) -> Node:
     trips, body = trip_count(loop, find_counters(loop)), loop.attrs["body"]
     if trips is not None and trips < _FEWEST_TRIPS:
         return loop
-    fixed, once, new = set(invariants(loop)), [], {}
+    fixed, once, new = set(invariants(loop)), [], dict[Node, Node]()
     for old in body.nodes:
         node = new[old] = old.with_operands([new[x] for x in old.operands])
         with located(node.location):

@@ -119,6 +119,7 @@ def _merge(first: Stage, second: Stage) -> Stage | None:
         return None
     if len(first.computed) + len(second.computed) > _LARGEST_MERGE:
         return None
+    moved: Stage | None
     if not _write_apart(first, second):
         moved = first if _take_turns(first, second) else None
     elif second.is_map and not first.is_map and (inside := _inside(first, second)):
