@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import onnxruntime
 import torch
-from embed import SENTENCES
+from embed import BATCH, SENTENCES
 from model import as_batch
 from numpy.typing import NDArray
 from pretrained import MODEL, fetch, load_encoder, tokenize
@@ -20,7 +20,6 @@ import hlox
 
 ONNX_MODEL = "Xenova/all-MiniLM-L6-v2"
 TOLERANCE = 1e-4
-LENGTH = 128
 
 Array = NDArray[Any]
 Embedder = Callable[[Array, Array], Any]
@@ -75,26 +74,31 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=10, help="turns of 20 calls for each engine")
+    parser.add_argument("--tokens", type=int, nargs="+", default=[12, 128], help="lengths to time")
     arguments = parser.parse_args()
 
-    computation, start = load_encoder(MODEL).build(1, LENGTH), time.perf_counter()
-    engines: dict[str, Embedder] = {"hlox": hlox.compile(computation, threads=arguments.threads)}
-    print(f"hlox.compile took {time.perf_counter() - start:.2f} s")
-    engines["PyTorch eager"] = with_pytorch(arguments.threads)
-    engines["ONNX Runtime"] = with_onnx_runtime(arguments.threads)
+    encoder, threads = load_encoder(MODEL), arguments.threads
+    engines: dict[str, Embedder] = {
+        "hlox, any size": hlox.compile(
+            encoder.build(f"<={BATCH}", f"<={encoder.most_tokens}"), threads=threads
+        ),
+        "PyTorch eager": with_pytorch(threads),
+        "ONNX Runtime": with_onnx_runtime(threads),
+    }
+    *short, long = tokenize(MODEL, [*SENTENCES, " ".join(SENTENCES * encoder.most_tokens)])
+    for length in arguments.tokens:
+        engines["hlox, one size"] = hlox.compile(encoder.build(1, length), threads=threads)
+        # The last sentence fills all its tokens, and the others test the mask.
+        tokens, masks = as_batch([[*ids[:-1][: length - 1], ids[-1]] for ids in (*short, long)])
+        inputs = [(ids[None], mask[None]) for ids, mask in zip(tokens, masks, strict=True)]
+        results = {name: np.array([embed(*x) for x in inputs]) for name, embed in engines.items()}
+        errors = {name: np.abs(x - results["PyTorch eager"]).max() for name, x in results.items()}
 
-    # The last sentence fills all its tokens, and the others test the mask.
-    *ids, long = tokenize(MODEL, [*SENTENCES, " ".join(SENTENCES * 10)])
-    tokens, masks = as_batch([*ids, [*long[: LENGTH - 1], long[-1]]])
-    inputs = [(ids[None], mask[None]) for ids, mask in zip(tokens, masks, strict=True)]
-    results = {name: np.array([embed(*x) for x in inputs]) for name, embed in engines.items()}
-    errors = {name: np.abs(x - results["PyTorch eager"]).max() for name, x in results.items()}
-
-    print(f"One sentence of {masks[-1].sum()} tokens, {arguments.threads} threads:")
-    for name, seconds in latencies(engines, *inputs[-1], rounds=arguments.rounds).items():
-        print(f"{name:14} {seconds * 1e3:7.2f} ms   differs from PyTorch by {errors[name]:.1e}")
-    if not errors["hlox"] <= TOLERANCE:
-        sys.exit(f"hlox differs from PyTorch by more than {TOLERANCE}")
+        print(f"One sentence of {length} tokens, {threads} threads:")
+        for name, seconds in latencies(engines, *inputs[-1], rounds=arguments.rounds).items():
+            print(f"{name:14} {seconds * 1e3:7.2f} ms   differs from PyTorch by {errors[name]:.1e}")
+        if not all(error <= TOLERANCE for name, error in errors.items() if "hlox" in name):
+            sys.exit(f"hlox differs from PyTorch by more than {TOLERANCE}")
 
 
 if __name__ == "__main__":
