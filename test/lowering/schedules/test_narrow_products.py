@@ -95,3 +95,33 @@ def test_fields_of_narrow_integers_wrap_before_they_become_floats(dtype):
 
     limits = np.iinfo(dtype)
     checked(fields, np.arange(limits.min, limits.max + 1).astype(dtype))
+
+
+@pytest.mark.parametrize("tokens", [131, 257])
+@pytest.mark.parametrize("form", FORMATS)
+def test_many_tokens_take_the_weights_as_panels(form, tokens, cpu):
+    function, *weights = FORMATS[form]
+    code = checked(function, *whole_numbers(f"f32[{tokens},160]", *weights), target_cpu=cpu)
+    assert (kinds(code), code.arena_bytes) == (["contraction"], 0)
+
+
+def through_a_table(x, q, scale):
+    levels = jnp.arange(16.0, dtype=jnp.float32) ** 2 - 99
+    return scaled(x, levels[jnp.concatenate([q & 15, q >> 4], -1)], scale)
+
+
+def three_bits(x, q, scale):
+    return scaled(x, jnp.concatenate([q & 7, q >> 5], -1), scale)
+
+
+def mixed_with_the_byte(x, q, scale):
+    return scaled(x, jnp.concatenate([(q & 15) + q, (q >> 4) * (q & 15)], -1), scale)
+
+
+@pytest.mark.parametrize("function", [nibbles, through_a_table, three_bits, mixed_with_the_byte])
+@pytest.mark.parametrize("tokens", [1, 37])
+def test_every_value_of_packed_weights(function, tokens):
+    x, q, scale = whole_numbers(f"f32[{tokens},160]", "u8[131,5,16]", "f32[131,5,1]")
+    q.flat = np.arange(q.size) * 7
+    scale[0], scale[1] = np.inf, -0.0
+    checked(function, x, q, scale)

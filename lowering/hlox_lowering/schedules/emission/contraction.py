@@ -17,6 +17,7 @@ from hlox_lowering.schedules.emission.look_ahead import (
     step_distance,
 )
 from hlox_lowering.schedules.emission.loops import write_loops
+from hlox_lowering.schedules.emission.nibbles import looked_up
 from hlox_lowering.schedules.emission.streaming import prefetch_ahead, vectors_per_trip
 from hlox_lowering.schedules.emission.summation import added, summed_loops
 from hlox_lowering.schedules.emission.vector_writer import Bindings, Scratch, State, VectorWriter
@@ -24,7 +25,9 @@ from hlox_lowering.schedules.form.lanes import lanes, splat
 from hlox_lowering.schedules.form.normalize import overlapping
 from hlox_lowering.schedules.form.plans import PACKED_COLUMN, ContractionPlan
 from hlox_lowering.schedules.form.stage import LoopStage, map_stage, real_loops, total_of
+from hlox_lowering.schedules.planning.inner_products import largest_load
 from hlox_lowering.schedules.planning.residency import is_far
+from hlox_lowering.schedules.planning.tiling import is_widened_for_packing
 
 
 @dataclass(frozen=True)
@@ -98,21 +101,21 @@ class ContractionWriter:
                 if direct := self.direct_place():
                     (place,) = index.substitute([direct], at | rows)
                 (own,) = index.substitute([scalars], rows)
+                streamed = self.streamed_scalars(out, own)
                 if not isinstance(own, Load):
-                    own = self.widen(out, scratch, own)
+                    own = self.widen(out, scratch, own, self.tile_row, prefetches=not streamed)
                 this = _Pass(own, packed, number, skipped, vectors)
 
                 def one_panel(panel: Expr, _: State) -> None:
                     turn = index.scale(tile, self.blocking.panels, panel)
-                    ahead = self.next_vectors(out, this, row_block, turn) or self.next_scalars(
-                        out, this
-                    )
+                    ahead = self.next_vectors(out, this, row_block, turn)
+                    if streamed and not ahead:
+                        ahead = self.next_scalars(out, streamed)
                     self.multiply(out, this, panel, place, ahead)
 
                 # LLVM would otherwise spill the sums to keep the constants of the code around them.
-                with out.outlined(
-                    "tile", [own, packed, number, skipped, vectors, tile, row_block, place]
-                ):
+                captured = [own, packed, number, skipped, vectors, tile, row_block, place]
+                with out.outlined("tile", [*captured, streamed or own]):
                     out.repeat(self.blocking.panels, one_panel)
                 if not direct:
                     with out.when(compare("eq", index.as_integer(number), self.passes - 1)):
@@ -170,41 +173,59 @@ class ContractionWriter:
         onward_by = index.as_integer(index.scale(turn, pace * steps, distance * steps)) - back
         return along_run(out, first, onward_by, pace)
 
-    def next_scalars(self, out: VectorWriter, this: _Pass) -> LookAhead | None:
-        """The steps fetch the next tile of rows, if a large matrix is read once."""
-        load, rows, steps = this.scalars, self.tiling.tile_rows, index.volume(self.summed)
-        assert isinstance(load, Load)
-        is_dense = step_distance(load.position, real_loops([self.tile_row, *self.summed])) == 1
-        if not is_far(load.array, self.stage, out.target) or not is_dense:
-            return None
-        if self.column_count > out.costs.most_panels_prefetching * self.tiling.tile_columns:
-            return None
+    def streamed_scalars(self, out: VectorWriter, scalars: Expr) -> Load | None:
+        """The load behind a tile's scalars, if it is one run of a large matrix, read once."""
+        load, loops = largest_load(scalars), real_loops([self.tile_row, *self.summed])
+        if isinstance(scalars, Load):
+            is_dense = step_distance(load.position, loops) == 1
+        else:
+            row = index.stride(load.position, self.tile_row) or 0
+            is_dense = 0 < row <= index.volume(self.summed) and not index.loads(load.args)
+        is_narrow = (
+            self.column_count <= out.costs.most_panels_prefetching * self.tiling.tile_columns
+        )
+        return (
+            load if is_dense and is_narrow and is_far(load.array, self.stage, out.target) else None
+        )
+
+    def next_scalars(self, out: VectorWriter, load: Load) -> LookAhead:
+        """The steps fetch the next tile of rows."""
+        steps = index.volume(self.summed)
+        size = self.tiling.tile_rows * (index.stride(load.position, self.tile_row) or steps)
         zeros = dict.fromkeys(real_loops([self.tile_row, *self.summed]), index.as_index(0))
         (first,) = index.substitute([load], zeros)
-        return along_run(out, first, constant(rows * steps, "i64"), rows)
+        return along_run(out, first, constant(size, "i64"), -(-size // steps))
 
-    def widen(self, out: VectorWriter, scratch: Scratch, scalars: Expr) -> Load:
-        """Computes the scalars of one tile of rows, which then stay in the L1 cache."""
-        layout, width = [self.tile_row, *self.summed], self.tiling.width
-        array, offset = scratch(scalars.type, index.volume(layout))
+    def widen(
+        self,
+        out: VectorWriter,
+        scratch: Scratch,
+        factor: Expr,
+        row: Expr,
+        *,
+        prefetches: bool = True,
+    ) -> Load:
+        """Computes a few rows of a factor along the sum. They then stay in the L1 cache."""
+        layout, width = [row, *self.summed], self.tiling.width
+        array, offset = scratch(factor.type, index.volume(layout))
         place = array.at(index.add(offset, index.flatten(layout, [*map(index.extent, layout)])))
         *outer, swept = real_loops(layout)
-        (value,), size = legalize([scalars], out.target), index.extent(swept)
+        (value,), size = legalize([factor], out.target), index.extent(swept)
 
-        def row(at: Bindings, _: State) -> None:
+        def one_row(at: Bindings, _: State) -> None:
             def trip(pieces: list[Expr], _: State) -> None:
                 point = {**at, swept: pieces[0]}
-                prefetch_ahead(out, self.stage, scalars, point, self.tile_row, width * len(pieces))
+                if prefetches:
+                    prefetch_ahead(out, self.stage, factor, point, row, width * len(pieces))
                 for piece in pieces:
                     point[swept] = piece
-                    out.store(
-                        index.substitute([place], point)[0], index.substitute([value], point)[0]
-                    )
+                    own, wide = index.substitute([place], point), index.substitute([value], point)
+                    out.store(own[0], looked_up(wide[0], out.target))
 
-            out.sweep(size, width, vectors_per_trip(scalars, size, width, out.target), trip)
+            out.sweep(size, width, vectors_per_trip(factor, size, width, out.target), trip)
 
         with out.scope():
-            out.nest(outer, row, {})
+            out.nest(outer, one_row, {})
         return place
 
     def pack(self, out: VectorWriter, scratch: Scratch, vectors: Expr) -> Expr:
@@ -213,11 +234,31 @@ class ContractionWriter:
         sizes[-1] += -sizes[-1] % self.tiling.width
         array, offset = scratch(vectors.type, index.volume(layout[:-1]) * sizes[-1])
         place = array.at(index.add(offset, index.flatten(layout, sizes)))
+        if is_widened_for_packing(self.stage, self.roles):
+            self.pack_widened(out, scratch, vectors, place)
+            return place
         positions = [load.position for load in index.loads([vectors])]
         is_transposed = any(index.stride(p, var) == 1 for p in positions for var in self.summed)
         order = layout if is_transposed else [*self.summed, self.panel, self.column]
         write_loops(out, map_stage(order, place, vectors))
         return place
+
+    def pack_widened(self, out: VectorWriter, scratch: Scratch, vectors: Expr, place: Load) -> None:
+        """Widens a vector's worth of columns at a time, and transposes them from the cache."""
+        columns, width = self.tiling.tile_columns, min(self.tiling.width, self.tiling.tile_columns)
+        group, member = (
+            index.variable("group", -(-columns // width)),
+            index.variable("member", width),
+        )
+
+        def one_group(at: Bindings, _: State) -> None:
+            first = overlapping(at.get(group, group), width, columns)
+            at = {**at, self.column: index.add(first, member)}
+            wide = self.widen(out, scratch, index.substitute([vectors], at)[0], member)
+            own = index.substitute([place], at)[0]
+            write_loops(out, map_stage([*self.summed, member], own, wide))
+
+        out.nest(real_loops([self.panel, group]), one_group, {})
 
     def multiply(
         self,

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr, select
 from hlox_lowering.scalar.legalize import legalize
+from hlox_lowering.schedules.emission.nibbles import looked_up
 from hlox_lowering.schedules.emission.streaming import prefetch_ahead, vectors_per_trip
 from hlox_lowering.schedules.emission.summation import added, summed_loops
 from hlox_lowering.schedules.emission.vector_writer import Bindings, State, VectorWriter
@@ -33,7 +34,7 @@ def write_inner_products(out: VectorWriter, stage: InnerProductStage) -> None:
         """For one row."""
         lane = lane_of(at[swept])
         live = is_below(lanes(width), lane.extent) if lane and lane.extent < width else None
-        (left,) = index.substitute([matrix], at)
+        left = looked_up(index.substitute([matrix], at)[0], out.target)
         products = [left * index.substitute([vectors], at | column)[0] for column in columns]
         pairs = zip(totals, products, strict=True)
         new = [(reducer.step([total], [x], out.target)[0], total) for total, x in pairs]

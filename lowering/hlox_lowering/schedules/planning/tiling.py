@@ -51,6 +51,8 @@ class _Layout(enum.Enum):
     #: In rows, but with arithmetic to do on them.
     COMPUTED = enum.auto()
     TRANSPOSED = enum.auto()
+    #: Along the sum, with arithmetic that has to come before the transposition.
+    WIDENED = enum.auto()
     SCATTERED = enum.auto()
 
 
@@ -104,7 +106,13 @@ def _layout(stage: Stage, roles: Roles) -> _Layout:
             return _Layout.COMPUTED
         return _Layout.PANELS if index.name_of(roles.column) == PACKED_COLUMN else _Layout.ROWS
     is_transposed = all(index.stride(load.position, stage.inner[-1]) == 1 for load in loads)
-    return _Layout.TRANSPOSED if is_transposed else _Layout.SCATTERED
+    if is_transposed:
+        return _Layout.TRANSPOSED
+    return _Layout.WIDENED if _is_widened_by_tile(stage, roles.vectors) else _Layout.SCATTERED
+
+
+def is_widened_for_packing(stage: Stage, roles: Roles) -> bool:
+    return _layout(stage, roles) is _Layout.WIDENED
 
 
 @lru_cache(maxsize=256)
@@ -116,8 +124,8 @@ def _register_tile(problem: _Problem, target: Target) -> tuple[float, int, int, 
     pack_cycles = costs.pack_element * width
     if layout in (_Layout.ROWS, _Layout.COMPUTED):
         pack_cycles = costs.pack_vector
-    elif layout is _Layout.TRANSPOSED and columns >= width:
-        pack_cycles = costs.pack_transposed_vector
+    elif layout in (_Layout.TRANSPOSED, _Layout.WIDENED) and columns >= width:
+        pack_cycles = costs.pack_transposed_vector + (layout is _Layout.WIDENED)
     columns_in_l1 = int(target.l1_bytes * costs.l1_panel_share) // (depth * itemsize)
     in_l1 = columns <= columns_in_l1
     most_unpacked = costs.most_tiles_unpacked_in_l1 if in_l1 else costs.most_tiles_unpacked
