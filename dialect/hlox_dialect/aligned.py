@@ -1,7 +1,8 @@
 """NumPy arrays at a chosen alignment."""
 
+import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,19 @@ def frozen_copy(array: NDArray[Any], alignment: int = ALIGNMENT) -> NDArray[Any]
     copy[...] = array
     copy.flags.writeable = raw.flags.writeable = False
     return copy
+
+
+def frozen_copies(arrays: Sequence[NDArray[Any]]) -> list[NDArray[Any]]:
+    """As `frozen_copy`, in one block. That can have huge pages, which are far quicker to fill."""
+    starts = [0, *itertools.accumulate(x.nbytes + -x.nbytes % ALIGNMENT for x in arrays)]
+    block, raw = _allocate(_FrozenBytes, (starts[-1],), np.dtype(np.uint8), ALIGNMENT)
+    copies = []
+    for array, start in zip(arrays, starts, strict=False):
+        copies.append(np.ndarray(array.shape, array.dtype.newbyteorder("="), block, start))
+        copies[-1][...] = array
+    for array in (*copies, block, raw):
+        array.flags.writeable = False
+    return copies
 
 
 def is_frozen(array: NDArray[Any]) -> bool:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 import numpy as np
+import xxhash
 from numpy.typing import NDArray
 
 from hlox_dialect.aligned import frozen_copy
@@ -166,7 +167,7 @@ def _hash_function(function: Function, known: dict[Function, str]) -> str:
         if isinstance(value, Function):
             return known.get(value) or _hash_function(value, known)
         if isinstance(value, np.ndarray):
-            return hashlib.sha256(value.ravel().view(np.uint8).data).hexdigest()
+            return xxhash.xxh3_128_hexdigest(value.ravel().view(np.uint8).data)  # At memory speed.
         if isinstance(value, tuple) and value and isinstance(value[0], Function):
             return ",".join(map(spell, value))
         return repr(value)

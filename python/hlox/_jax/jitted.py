@@ -16,6 +16,7 @@ from hlox._importers.stablehlo.conversion import convert_module
 from hlox._jax.leaves import DESCRIBERS, Array, from_data, is_plain, to_data
 from hlox._jax.non_finite import check_finite
 from hlox._jax.private import (
+    Lowering,
     debug_infs,
     debug_nans,
     disable_jit,
@@ -106,9 +107,9 @@ class Jitted:
         traced = self._donating().trace(*args, **kwargs)
         if uses_references(traced.jaxpr, _flatten((args, kwargs))[0]):
             raise Unimplemented("a computation is pure: pass and return arrays, not a jax.Ref")
-        module, callbacks = lower(traced)
-        with explained(module, _REMEDY):
-            return self._import(module, return_tuple=False)._with_callbacks(callbacks)
+        lowering = _lowered(traced)
+        with explained(lowering.module, _REMEDY):
+            return self._import(lowering, return_tuple=False)
 
     def eval_shape(self, /, *args: Any, **kwargs: Any) -> Any:
         return self._jax.eval_shape(*args, **kwargs)
@@ -135,11 +136,16 @@ class Jitted:
                 positional[number] = None
         return (positional, keywords), tuple([(*pair, type(pair[1])) for pair in static])
 
-    def _import(self, module: Any, *, return_tuple: bool) -> Computation:
+    def _import(self, lowering: Lowering, *, return_tuple: bool) -> Computation:
         code = getattr(inspect.unwrap(self._function), "__code__", None)
         origin = Location(code.co_filename, code.co_firstlineno) if code else Location("<jit>", 1)
-        converted = convert_module(module.operation, return_tuple=return_tuple, own_math=True)
-        return converted.parse(origin)
+        converted = convert_module(
+            lowering.module.operation,
+            return_tuple=return_tuple,
+            own_math=True,
+            hoisted=list(map(np.asarray, lowering.constants)),
+        )
+        return converted.parse(origin)._with_callbacks(lowering.callbacks)
 
     @ieee_mode()
     def _compile(
@@ -164,9 +170,9 @@ class Jitted:
         return program
 
     def _on_leaves(self, traced: Any, examples: list[Any]) -> Program:
-        module, callbacks = lower(traced)
-        with explained(module, _REMEDY):
-            computation = self._import(module, return_tuple=True)._with_callbacks(callbacks)
+        lowering = _lowered(traced)
+        with explained(lowering.module, _REMEDY):
+            computation = self._import(lowering, return_tuple=True)
             run: Callable[..., Any] = compile(computation, **self._options)
         tokens = len(computation.parameter_shapes) - len(examples)
         if tokens:
@@ -190,6 +196,15 @@ class Jitted:
 
     def __repr__(self) -> str:
         return f"<hlox.jit of {self._function!r}>"
+
+
+def _lowered(traced: Any) -> Lowering:
+    """Closed-over arrays stay out of the module, which would copy them, if their bytes will do."""
+    lowering = lower(traced, hoists_constants=True)
+    types = map(jax.typeof, lowering.constants)
+    if all(is_plain(x) and jax.dtypes.itemsize_bits(x.dtype) >= 8 for x in types):
+        return lowering
+    return lower(traced, hoists_constants=False)
 
 
 def _without_tokens(run: Callable[..., Any], count: int) -> Callable[..., Any]:

@@ -2,9 +2,9 @@
 
 import importlib
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, reduce, wraps
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 
@@ -53,11 +53,19 @@ def add_alias_of_cpu(platform: str) -> None:
     find("jax._src.xla_bridge", "_alias_to_platforms")[platform] = ["cpu"]
 
 
-def lower(traced: Any) -> tuple[Any, tuple[Any, ...]]:
-    """The module and callbacks of JAX's ordinary lowering, with closed-over constants inside."""
-    parameters = __getattr__("LoweringParameters")(hoist_constants_as_args=False)
+class Lowering(NamedTuple):
+    module: Any
+    callbacks: tuple[Any, ...]
+    #: The values of the arguments that are marked `jax.const`.
+    constants: Sequence[Any]
+
+
+def lower(traced: Any, *, hoists_constants: bool) -> Lowering:
+    """JAX's ordinary lowering. Closed-over arrays that it does not hoist are copied into it."""
+    parameters = __getattr__("LoweringParameters")(hoist_constants_as_args=hoists_constants)
     lowered = traced.lower(lowering_platforms=("cpu",), _private_parameters=parameters)
-    return lowered.compiler_ir("stablehlo"), tuple(lowered._lowering.compile_args["host_callbacks"])
+    callbacks = tuple(lowered._lowering.compile_args["host_callbacks"])
+    return Lowering(lowered.compiler_ir("stablehlo"), callbacks, lowered._lowering.const_args)
 
 
 class Compilation:

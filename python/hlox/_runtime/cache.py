@@ -15,13 +15,14 @@ from typing import Any, BinaryIO
 
 import ml_dtypes
 import numpy as np
+import xxhash
 
 from hlox._runtime.environment import cache_folder, cache_limit
 from hlox_lowering.llvm_api import library_path
 
 _IMPORTED_AT = time.time()
 _ENTRY_NAME = re.compile(r"[0-9a-f]{64}\.hlox(\.\w+)?")
-_DIGEST_BYTES = 32
+_DIGEST_BYTES = 16
 #: Eviction looks at them all, which can take longer than compiling a small program.
 _MAX_ENTRIES = 4096
 #: For a folder and its limit, the bytes and entries that may be stored before the next eviction.
@@ -88,7 +89,7 @@ def _is_ours(status: os.stat_result, forbidden: int) -> bool:
 
 def _digest(key: str, file: BinaryIO) -> bytes:
     """Covers the key too, so that a renamed entry counts as damaged."""
-    digest = hashlib.sha256(key.encode())
+    digest = xxhash.xxh3_128(key.encode())
     file.seek(_DIGEST_BYTES)
     while chunk := file.read(1 << 20):
         digest.update(chunk)

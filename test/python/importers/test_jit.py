@@ -129,6 +129,52 @@ def test_closed_over_constants():
     check(f, X, atol=1e-3)
 
 
+CLOSED_OVER = {
+    "f64": random_array("f64[67,5]"),
+    "column-major": random_array("f32[5,67]").T,
+    "repeated rows": np.broadcast_to(random_array("f32[5]"), (67, 5)),
+    "uniform": np.full((67, 5), -0.0, np.float32),
+    "uniform at first": np.pad(np.ones((1, 5), np.float32), [(66, 0), (0, 0)]),
+    "empty": np.zeros((0, 5), np.float32),
+    "pred": random_array("pred[67,5]"),
+    "c64": random_array("c64[67,5]"),
+    "s4": random_array("s4[67,5]"),
+}
+
+
+@pytest.mark.parametrize("kind", CLOSED_OVER)
+def test_closed_over_arrays_of_any_kind(kind):
+    table = CLOSED_OVER[kind]
+    check(lambda x: (jnp.asarray(table), jnp.asarray(table).astype(bool) * x[0]), X, atol=0)
+
+
+def test_closed_over_keys():
+    keys = jax.random.split(jax.random.key(3), 301)
+    check(lambda x: x + jax.vmap(jax.random.uniform)(keys).max(), X)
+
+
+def test_closed_over_arrays_stand_beside_tokens_and_donations():
+    table, seen = random_array("f32[301,5]"), []
+
+    def f(x, state):
+        jax.debug.callback(seen.append, x, ordered=True)
+        return x, state + table
+
+    step, state = hlox.jit(f, donate_argnums=1, in_place=True), np.ones_like(table)
+    expected, (_, result) = state + table, step(X, state)
+    table[...] = 0  # The program has its own copy.
+    assert_same(np.asarray(result), expected)
+    assert_same(np.asarray(step(X, np.ones_like(table))[1]), expected)
+    assert len(seen) == 2
+
+
+def test_a_uniform_closed_over_array_is_not_stored():
+    ones = np.ones((1009, 5), np.float32)
+    assert not hlox.compile(
+        hlox.jit(lambda x: ones * x[0]).computation(X)
+    )._program.constant_bytes()
+
+
 @pytest.mark.parametrize("impl", ["threefry2x32", "rbg"])
 def test_keys_in_and_out(impl):
     def f(key):

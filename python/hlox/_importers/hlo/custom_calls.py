@@ -101,7 +101,12 @@ def _constant(instruction: Instruction) -> Node:
     index = instruction.take("backend_config", lambda text: parse_integer(text.strip('"')))
     if not 0 <= index < len(instruction.constants):
         raise InvalidArgument(f"the program came without its constant {index}")
-    return ops.constant(value=instruction.constants[index])
+    constant, shape = ops.constant(value=instruction.constants[index]), instruction.shape
+    if shape is None or not shape.is_array or shape.dims == constant.shape.dims:
+        return constant
+    axes = [axis for axis, size in enumerate(constant.shape.dims) if size != 1]
+    distinct = ops.reshape(constant, sizes=[constant.shape.dims[axis] for axis in axes])
+    return ops.broadcast(distinct, sizes=shape.dims, dimensions=axes)
 
 
 _INVERSES = ("asin", "acos", "atan", "asinh", "acosh", "atanh")

@@ -50,13 +50,12 @@ def convert(instruction: Instruction) -> Node:
 
 def _in_one_precision(rule: Rule, instruction: Instruction) -> Node | None:
     """XLA lets an op mix float types: it computes in the widest, and gives the one written."""
-    declared = instruction.declared
+    name, declared = instruction.opcode.replace("-", "_"), instruction.declared
+    if name not in traits.ELEMENTWISE.ops and name not in traits.MOVES.ops:
+        return None
     shapes = [x.shape for x in instruction.operands] + ([declared] if declared else [])
     types = {s.element_type for s in shapes if s.is_array and s.element_type.is_float}
-    name = instruction.opcode.replace("-", "_")
     if len(types) < 2 or name == "convert" or not all(shape.is_array for shape in shapes):
-        return None
-    if name not in traits.ELEMENTWISE.ops and name not in traits.MOVES.ops:
         return None
     # f32 holds every narrower type, even where neither of two holds the other.
     wide = F64 if F64 in types else F32

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from hlox._importers.shapes import GivenShape
 from hlox._importers.stablehlo.bytecode import bytecode_of
 from hlox._importers.stablehlo.converted import Converted
-from hlox._importers.stablehlo.hiding import ResourceReader, hide_ops, number_effects
+from hlox._importers.stablehlo.hiding import ResourceReader, bind_hoisted, hide_ops, number_effects
 from hlox._importers.stablehlo.size_arithmetic import restate_size_arithmetic
 from hlox._importers.stablehlo.symbolic import fix_sizes, is_symbolic
 from hlox_dialect.errors import Error, InvalidArgument, Location
@@ -80,8 +80,12 @@ def convert_module(
     return_tuple: bool = False,
     own_math: bool = False,
     read_resource: ResourceReader | None = None,
+    hoisted: Sequence[NDArray[Any]] = (),
 ) -> Converted:
-    """CHLO's ops are defined by their expansions; `own_math` prefers our more exact ops to them."""
+    """CHLO's ops are defined by their expansions; `own_math` prefers our more exact ops to them.
+
+    `hoisted` has the values of the arguments that JAX has marked as constants.
+    """
     module = original.clone()
     try:
         with module.context:
@@ -89,6 +93,8 @@ def convert_module(
             is_polymorphic = any(map(_needs_refinement, operations))
             reader = read_resource or _resource_reader(original, "<module>")
             constants = hide_ops(operations, reader, own_math=own_math, is_symbolic=is_polymorphic)
+            if hoisted:
+                bind_hoisted(module, hoisted, constants)
             if is_polymorphic:
                 # Refinement inlines calls, and skips ops with attributes of ours: it goes first.
                 refine = _jax.mlir.refine_polymorphic_shapes

@@ -4,15 +4,16 @@ A hidden op crosses over as a custom call named `hlox.*`, which our parser reads
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 from jaxlib.mlir import ir
 from numpy.typing import NDArray
 
 from hlox._importers.hlo.calls_out import ORDER
 from hlox._importers.hlo.custom_calls import OWN_MATH
-from hlox._importers.stablehlo.large_constants import large_value
+from hlox._importers.stablehlo.large_constants import held_together, large_value
 from hlox_dialect.element_types import ELEMENT_TYPES, PRED, ElementType
 from hlox_dialect.shape import Shape
 
@@ -50,11 +51,11 @@ def hide_ops(
             if value is not None:
                 config = ir.StringAttr.get(str(len(constants)))
                 constants.append(value)
-                _replace_each_use(op, "constant", [], backend_config=config)
+                _replace_each_use(op.result, "constant", [], backend_config=config)
                 op.erase()
             elif type and not (needs_sizes and (type.is_integer or type is PRED)):
                 # jaxlib would compute with a constant that it can see, and not always rightly.
-                _replace_each_use(op, "identity", [op.result])
+                _replace_each_use(op.result, "identity", [op.result])
         elif own_math and name in _OWN_MATH and op.result.type.has_static_shape:
             if isinstance(op.result.type.element_type, ir.FloatType):
                 _replace(op, name.removeprefix("chlo."))
@@ -69,6 +70,30 @@ def hide_ops(
     return constants
 
 
+def bind_hoisted(
+    module: Any, values: Sequence[NDArray[Any]], constants: list[NDArray[Any]]
+) -> None:
+    """Makes constants, at the end of the list, of the arguments that JAX has marked as such."""
+    functions = (op for op in module.regions[0].blocks[0] if op.operation.name == "func.func")
+    main = next(op for op in functions if op.attributes["sym_name"].value == "main")
+    block, marks = main.regions[0].blocks[0], list(main.attributes["arg_attrs"])
+    hoisted = [number for number, mark in enumerate(marks) if "jax.const" in mark]
+    arguments = [block.arguments[number] for number in hoisted]
+    types = (element_type_of(argument.type) for argument in arguments)
+    typed = [np.asarray(x, t.dtype if t else None) for x, t in zip(values, types, strict=True)]
+    for argument, value in zip(arguments, held_together(typed), strict=True):
+        config = ir.StringAttr.get(str(len(constants)))
+        constants.append(value)
+        _replace_each_use(argument, "constant", [], backend_config=config)
+    for number in reversed(hoisted):
+        block.erase_argument(number)
+        del marks[number]
+    results = main.attributes["function_type"].value.results
+    inputs = [argument.type for argument in block.arguments]
+    main.attributes["function_type"] = ir.TypeAttr.get(ir.FunctionType.get(inputs, results))
+    main.attributes["arg_attrs"] = ir.ArrayAttr.get(marks)
+
+
 def number_effects(operations: list[Any]) -> None:
     """So that prints without tokens, too, come in the order written."""
     calls = [op for op in operations if op.name in _MAY_HAVE_EFFECTS]
@@ -81,7 +106,7 @@ def number_effects(operations: list[Any]) -> None:
 def _custom_call(name: str, like: Any, operands: list[Any], before: Any, **attributes: Any) -> Any:
     return ir.Operation.create(
         "stablehlo.custom_call",
-        [like.result.type],
+        [like.type],
         operands,
         {"call_target_name": ir.StringAttr.get(f"hlox.{name}"), **attributes},
         loc=like.location,
@@ -90,14 +115,14 @@ def _custom_call(name: str, like: Any, operands: list[Any], before: Any, **attri
 
 
 def _replace(op: Any, name: str) -> None:
-    op.result.replace_all_uses_with(_custom_call(name, op, list(op.operands), op))
+    op.result.replace_all_uses_with(_custom_call(name, op.result, list(op.operands), op))
     op.erase()
 
 
-def _replace_each_use(op: Any, name: str, operands: list[Any], **attributes: Any) -> None:
+def _replace_each_use(value: Any, name: str, operands: list[Any], **attributes: Any) -> None:
     """One call for each user, so that a loop's constant does not become part of its state."""
-    for user, number in [(use.owner, use.operand_number) for use in op.result.uses]:
-        user.operands[number] = _custom_call(name, op, operands, user, **attributes)
+    for user, number in [(use.owner, use.operand_number) for use in value.uses]:
+        user.operands[number] = _custom_call(name, value, operands, user, **attributes)
 
 
 def _holds_resource(op: Any) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from jaxlib.mlir import ir
 from numpy.typing import NDArray
 
 from hlox._importers.stablehlo.bytecode import bytecode_of
-from hlox_dialect.aligned import frozen_copy
+from hlox_dialect.aligned import frozen_copies, frozen_copy
 from hlox_dialect.element_types import ElementType
 
 #: A constant with more elements is handed over as bytes, not as decimal text.
@@ -23,6 +24,20 @@ def large_value(op: Any, type: ElementType | None) -> NDArray[Any] | None:
         return None
     data = _from_hexadecimal(op) if type.is_complex else _from_attribute(op, type)
     return None if data is None else frozen_copy(data.view(type.dtype).reshape(dims))
+
+
+def held_together(arrays: Sequence[NDArray[Any]]) -> list[NDArray[Any]]:
+    """Frozen copies. An axis along which an array only repeats itself has one element."""
+    return frozen_copies([_without_repeats(x) for x in arrays])
+
+
+def _without_repeats(array: NDArray[Any]) -> NDArray[Any]:
+    array = array[tuple(slice(None) if stride else slice(1) for stride in array.strides)]
+    if array.size <= _LARGE_CONSTANT:
+        return array
+    first = array[(slice(1),) * array.ndim]
+    parts = (array.flat[:_LARGE_CONSTANT], array)  # The start settles it for most.
+    return first if all(x.tobytes() == first.tobytes() * x.size for x in parts) else array
 
 
 def _from_hexadecimal(op: Any) -> NDArray[Any] | None:
