@@ -121,6 +121,8 @@ class CostModel:
     pack_element: int = 2
     #: Starting on another run of memory.
     run_start: int = 16
+    #: Waiting for the start of a run beyond the caches, which no prefetcher has followed there.
+    unfollowed_run: int = 60
     #: Copying a vector of the scalar factor into rows.
     copy_vector: int = 16
     #: A step whose scalars are in another line, which is in the L2 cache or is not.

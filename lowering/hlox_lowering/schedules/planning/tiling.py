@@ -248,7 +248,8 @@ def _choose_blocking(stage: Stage, tiling: Tiling, target: Target, threads: int)
     vectors = -(-tiling.tile_columns // tiling.width)
     registers, row_bytes = tiling.tile_rows * vectors, tiling.tile_columns * itemsize
     is_read_in_place = not tiling.packs and _layout(stage, roles) is not _Layout.PANELS
-    is_streamed = is_read_in_place and all_panels * row_bytes * depth > l2
+    is_far = all_panels * row_bytes * depth > l2
+    is_streamed = is_read_in_place and is_far
 
     widening = 0 if isinstance(roles.scalars, Load) else widening_cycles(roles.scalars, target) + 1
     batch = index.volume(roles.batch)
@@ -271,13 +272,15 @@ def _choose_blocking(stage: Stage, tiling: Tiling, target: Target, threads: int)
         reload = costs.l2_reload if block + sums < l2 / 2 else costs.memory_reload
         work += (passes - 1) * tiles * panels * (registers * reload + costs.tile_reentry)
         if tiling.packs or is_streamed:
-            reading = depth * (panels * vectors * costs.pack_vector + costs.run_start)
-            work += reading * (2 if is_streamed and steps > costs.streams else 1)
+            work += depth * (panels * vectors * costs.pack_vector + costs.run_start)
+        if is_long:
+            runs = panels if is_streamed and steps > costs.streams else 1
+            work += depth * runs * costs.unfollowed_run
         if is_prepacked and passes > 1:
             # The next unit starts at the first block again, which may have left the cache.
             work += max(0, depth * row_bytes / l2 - share) * l2 / costs.memory_bytes_per_cycle
         row_blocks = -(-all_tiles // tiles)
-        units, waiting = batch * all_panels // panels * row_blocks, 0.0
+        units, waiting = batch * -(-all_panels // panels) * row_blocks, 0.0
         if is_cold:
             # Nothing hides a thread's first block. Any other arrives while the one before is used.
             arrival = depth * row_bytes / costs.memory_bytes_per_cycle
@@ -285,10 +288,12 @@ def _choose_blocking(stage: Stage, tiling: Tiling, target: Target, threads: int)
             waiting = arrival / passes + late * batch * all_panels / threads
         return waiting + work * (-(-units // threads) + (costs.imbalance if threads > 1 else 0))
 
+    # Long runs of a large matrix are worth a last block that repeats some columns.
+    is_long = is_far and _layout(stage, roles) in (_Layout.ROWS, _Layout.COMPUTED)
     groups = [
         n
-        for n in range(1, all_panels + 1)
-        if all_panels % n == 0 and n * tiling.tile_columns <= columns
+        for n in sorted({-(-all_panels // blocks) for blocks in range(1, all_panels + 1)})
+        if (is_long or all_panels % n == 0) and n * tiling.tile_columns <= columns
     ]
     most_blocks = min(all_tiles, tasks_for(threads, target))
     heights = {-(-all_tiles // blocks) for blocks in range(1, most_blocks + 1)}
