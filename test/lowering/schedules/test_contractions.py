@@ -99,3 +99,8 @@ def test_the_register_tile_fills_the_target_without_spilling(target, instruction
     inner = max(re.split(r"\n\.LBB", text), key=lambda block: len(re.findall(instruction, block)))
     assert len(re.findall(instruction, inner)) >= fewest
     assert "Spill" not in re.split(r"\n\s+(?:j|b\.)\w+\s", inner)[0]
+
+
+@pytest.mark.parametrize("rows", [5, 37])
+def test_blocks_of_columns_that_do_not_divide_a_large_matrix(rows, cpu):
+    checked(jnp.matmul, *whole_numbers(f"f32[{rows},401]", "f32[401,2063]"), target_cpu=cpu)

@@ -6,7 +6,7 @@ import pytest
 import scipy.fft
 
 import hlox
-from compiling import assembly, kinds, traced
+from compiling import assembly, checked, kinds, traced
 from support import random_array
 
 CASES = [
@@ -99,3 +99,8 @@ def test_code_and_tables_do_not_grow_with_the_length():
 def test_butterflies_are_vector_code_in_the_operands_precision():
     text = assembly(jnp.fft.fft, random_array("c64[32,64]"), cpu="x86-64-v3")
     assert "ps\t%ymm" in text and "vmulpd" not in text and "vaddss" not in text
+
+
+def test_the_last_transform_of_an_image_joins_its_parts():
+    code = checked(jnp.fft.fft2, random_array("c64[128,160]"), tolerance=1e-3)
+    assert kinds(code) == ["dft", "dft"]

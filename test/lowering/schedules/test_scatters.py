@@ -73,3 +73,12 @@ def test_updates_that_take_work_are_staged():
     x, u, v = whole_numbers(f"f32[{SIZE}]", f"f32[{COUNT}]", f"f32[{COUNT}]")
     for kind in ("sorted", "random"):
         checked(lambda x, i, u, v: x.at[i].add((u + v) * (u - v) * abs(u)), x, indices(kind), u, v)
+
+
+@pytest.mark.parametrize("kept", [0.01, 0.5, 0.97])
+def test_updates_that_are_dropped_at_random(kept, cpu):
+    def f(x, i, v):
+        return x.at[i].set(v, mode="drop"), x.at[i].max(v, mode="drop")
+
+    i = np.random.default_rng(0).integers(0, int(SIZE / kept), COUNT, np.int32)
+    checked(f, random_array(f"f32[{SIZE}]"), i, random_array(f"f32[{COUNT}]", 1), target_cpu=cpu)

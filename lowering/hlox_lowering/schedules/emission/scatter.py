@@ -14,6 +14,7 @@ from hlox_lowering.scalar.legalize import legalize
 from hlox_lowering.scalar.values import resize
 from hlox_lowering.schedules.emission.loops import write_loops
 from hlox_lowering.schedules.emission.vector_writer import Bindings, State, VectorWriter
+from hlox_lowering.schedules.form.lanes import lanes
 from hlox_lowering.schedules.form.reducers import analyse_reducer
 from hlox_lowering.schedules.form.stage import LoopStage, Part, ScatterStage, map_stage
 from hlox_lowering.schedules.planning.scatters import WIDE_WINDOW
@@ -22,6 +23,9 @@ from hlox_lowering.structured.program import ScalarFunction, scalar_arguments
 #: The offsets of this many updates are found together, as vectors. Found one by one, each would
 #: wait for the store before it.
 _BATCH = 256
+_WORD = 64
+#: A batch that skips more updates than this mispredicts too many tests of them.
+_MOST_TESTED_SKIPS = 8
 #: If so many evenly spaced offsets ascend, the indices are taken to be sorted.
 _SAMPLES = 16
 #: The updates for each element of the target from which a branch on records is well predicted.
@@ -123,12 +127,15 @@ class _Scatter:
                 values = tuple(index.substitute(self.updates, self.at(index.add(first, each))))
                 part = Part(values, tuple(table.at(each) for table in self.staged))
                 write_loops(out, LoopStage((each,), (), (part,)))
-            has_runs = constant(0, "i1")
+            has_runs = has_gaps = constant(0, "i1")
             if self.is_long and not self.window:
                 has_runs = compare("eq", skipped, 0) & compare("sge", repeats, length // 2)
+                has_gaps = compare("sgt", skipped, _MOST_TESTED_SKIPS)
                 with out.when(has_runs):
                     self.apply_runs(first)
-            with out.when(~has_runs):
+                with out.when(has_gaps):
+                    self.apply_marked(first)
+            with out.when(~(has_runs | has_gaps)):
                 self.apply_each(first)
 
     def census(self) -> tuple[Expr, Expr]:
@@ -156,25 +163,41 @@ class _Scatter:
             return [table.at(number) for table in self.staged]
         return index.substitute(self.updates, self.at(index.add(first, number)))
 
+    def apply_one(self, first: Expr, number: Expr, offset: Expr) -> None:
+        places, updates = self.places(offset), self.updates_at(first, number)
+        values = tuple(self.stage.combiner(*places, *updates))
+        with self.out.when(self.may_change(places[0], updates[0], values[0])):
+            write_loops(self.out, LoopStage(self.window, (), (Part(values, places),)))
+
     def apply_each(self, first: Expr) -> None:
         out = self.out
 
-        def update(number: Expr, found: Expr) -> None:
-            with out.when(compare("sge", found, 0)):
-                places = self.places(found)
-                updates = self.updates_at(first, number)
-                values = tuple(self.stage.combiner(*places, *updates))
-                with out.when(self.may_change(places[0], updates[0], values[0])):
-                    write_loops(out, LoopStage(self.window, (), (Part(values, places),)))
-
         def several(numbers: list[Expr], _: State) -> None:
-            for number, found in [(x, out.fetch(self.table.at(x))) for x in numbers]:
-                update(number, found)
+            for number, offset in [(x, out.fetch(self.table.at(x))) for x in numbers]:
+                with out.when(compare("sge", offset, 0)):
+                    self.apply_one(first, number, offset)
 
         is_batched = self.is_long and not self.window
         out.sweep(
             self.length, 1, cost_model(out.target).batched_stores if is_batched else 1, several
         )
+
+    def apply_marked(self, first: Expr) -> None:
+        """Walks the bits of a mask, since a test of each update would often be mispredicted."""
+        out = self.out
+
+        def word(number: Expr, _: State) -> None:
+            def update(state: State) -> State:
+                bit = out.as_position(apply("math.cttz", state[0]), _WORD)
+                at = index.scale(number, _WORD, bit)
+                self.apply_one(first, at, out.fetch(self.table.at(at)))
+                return [state[0] & state[0] - 1]
+
+            offsets = self.table.at(index.scale(number, _WORD, lanes(_WORD)))
+            marks = out.mask_bits(compare("sge", offsets, 0))
+            out.repeat_while(lambda state: compare("ne", state[0], 0), update, [marks])
+
+        out.repeat(self.length // _WORD, word)
 
     def may_change(self, old: Expr, update: Expr, new: Expr) -> Expr:
         """Few of an element's many updates set a record, and a test is cheaper than a maximum."""

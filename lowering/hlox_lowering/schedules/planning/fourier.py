@@ -85,11 +85,16 @@ def fuse_dfts(
         if distance is None or not (fused := _with_epilogue(stage, nearby[distance], target)):
             done.append(stage)
             continue
-        readers.subtract(nearby[distance].reads & stage.writes)
-        first, *epilogue = fused.parts
-        if not any(is_shared(x.array) or readers[x.array] for x in first.places):
+        (first, *epilogue), taken = fused.parts, nearby[distance].reads & stage.writes
+        if not any(
+            is_shared(x.array) or readers[x.array] > (x.array in taken) for x in first.places
+        ):
             fused = replace(fused, parts=(replace(first, places=()), *epilogue))
-        later[-distance - 1] = fused
+        if _walks_few_columns(fused, target):
+            readers.subtract(taken)
+            later[-distance - 1] = fused
+        else:
+            done.append(stage)
     return done
 
 
@@ -133,8 +138,7 @@ def _with_epilogue(dft: Stage, consumer: Stage, target: Target) -> Stage | None:
     moved = consumer.transformed(
         lambda roots: index.substitute(roots, {load: results[load.array] for load in reads})
     ).with_loops(bindings, ())
-    fused = replace(dft, parts=dft.parts + moved.parts, source=joined_sources(dft, consumer))
-    return fused if _walks_few_columns(fused, target) else None
+    return replace(dft, parts=dft.parts + moved.parts, source=joined_sources(dft, consumer))
 
 
 def _walks_few_columns(dft: Stage, target: Target) -> bool:
