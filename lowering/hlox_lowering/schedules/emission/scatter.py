@@ -5,6 +5,8 @@ range of offsets. So the result is the same for any number of them.
 """
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
@@ -127,16 +129,17 @@ class _Scatter:
                 values = tuple(index.substitute(self.updates, self.at(index.add(first, each))))
                 part = Part(values, tuple(table.at(each) for table in self.staged))
                 write_loops(out, LoopStage((each,), (), (part,)))
-            has_runs = has_gaps = constant(0, "i1")
-            if self.is_long and not self.window:
-                has_runs = compare("eq", skipped, 0) & compare("sge", repeats, length // 2)
-                has_gaps = compare("sgt", skipped, _MOST_TESTED_SKIPS)
-                with out.when(has_runs):
-                    self.apply_runs(first)
-                with out.when(has_gaps):
-                    self.apply_marked(first)
+            if not self.is_long or self.window:
+                self.apply_each(first, 0, length)
+                return
+            has_runs = compare("eq", skipped, 0) & compare("sge", repeats, length // 2)
+            has_gaps = compare("sgt", skipped, _MOST_TESTED_SKIPS)
+            with out.when(has_runs):
+                self.apply_runs(first)
+            with out.when(has_gaps):
+                self.apply_marked(first)
             with out.when(~(has_runs | has_gaps)):
-                self.apply_each(first)
+                self.apply_in_groups(first)
 
     def census(self) -> tuple[Expr, Expr]:
         """How many of the batch's updates are skipped, and how many the next one repeats."""
@@ -169,18 +172,29 @@ class _Scatter:
         with self.out.when(self.may_change(places[0], updates[0], values[0])):
             write_loops(self.out, LoopStage(self.window, (), (Part(values, places),)))
 
-    def apply_each(self, first: Expr) -> None:
-        out = self.out
+    def apply_each(self, first: Expr, start: index.Index, count: int) -> None:
+        def update(step: Expr, _: State) -> None:
+            offset = self.out.fetch(self.table.at(index.add(step, start)))
+            with self.out.when(compare("sge", offset, 0)):
+                self.apply_one(first, index.add(step, start), offset)
 
-        def several(numbers: list[Expr], _: State) -> None:
-            for number, offset in [(x, out.fetch(self.table.at(x))) for x in numbers]:
-                with out.when(compare("sge", offset, 0)):
-                    self.apply_one(first, number, offset)
+        self.out.repeat(count, update)
 
-        is_batched = self.is_long and not self.window
-        out.sweep(
-            self.length, 1, cost_model(out.target).batched_stores if is_batched else 1, several
-        )
+    def apply_in_groups(self, first: Expr) -> None:
+        """One test for several updates, which also keeps their offsets ahead of the stores."""
+        out, size = self.out, cost_model(self.out.target).batched_stores
+
+        def group(numbers: list[Expr], _: State) -> None:
+            offsets = [out.fetch(self.table.at(x)) for x in numbers]
+            is_whole = out.pin(compare("sge", reduce(or_, offsets), 0))
+            with out.when(is_whole):
+                for number, offset in zip(numbers, offsets, strict=True):
+                    with out.scope():
+                        self.apply_one(first, number, offset)
+            with out.when(~is_whole):
+                self.apply_each(first, numbers[0], size)
+
+        out.sweep(self.length, 1, size, group)
 
     def apply_marked(self, first: Expr) -> None:
         """Walks the bits of a mask, since a test of each update would often be mispredicted."""
