@@ -153,3 +153,26 @@ def test_a_loss_and_the_pieces_of_its_gradient_store_no_terms(shape, cpu):
 
     x = random_array(shape)
     assert checked(f, x, tolerance=1e-5, target_cpu=cpu).arena_bytes < x.size
+
+
+def least_squares(x, w, y):
+    r = x @ w - y
+    return (r * r).sum(), jnp.argmax(r), r @ x
+
+
+def normalized_weights(x, w, y):
+    """The second product needs a total of the first, so it cannot share its sweep."""
+    r = x @ w
+    return (r - r.max()).clip(-3) @ x
+
+
+def overwritten_in_a_loop(x, w, y):
+    return lax.fori_loop(0, 3, lambda _, w: ((x @ w - y) % 3 @ x) % 2, w)
+
+
+@pytest.mark.parametrize("function", [least_squares, normalized_weights, overwritten_in_a_loop])
+@pytest.mark.parametrize("rows", [8200, 8209])
+def test_a_linear_model_and_its_gradient(function, rows):
+    shapes = f"f64[{rows},101]", "f64[101]", f"f64[{rows}]"
+    for threads in (1, 2):
+        checked(function, *whole_numbers(*shapes), threads=threads)

@@ -26,6 +26,7 @@ from hlox_lowering.schedules.planning.merging import merge_stages, without_dead_
 from hlox_lowering.schedules.planning.products import as_contractions, with_operands_ready
 from hlox_lowering.schedules.planning.residency import with_cold_bytes
 from hlox_lowering.schedules.planning.splitting import in_levels, in_runs, with_better_layouts
+from hlox_lowering.schedules.planning.sweeps import in_shared_sweeps
 from hlox_lowering.schedules.planning.temporaries import Temporaries
 from hlox_lowering.schedules.planning.tiling import is_product, order_of_contraction
 from hlox_lowering.target import Target
@@ -53,6 +54,7 @@ def plan_run(
         return id(stage) not in inline
 
     target = options.target
+    stages = in_shared_sweeps(stages, is_free, temporaries, target)
     stages = [
         new
         for stage in stages

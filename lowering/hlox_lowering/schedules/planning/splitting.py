@@ -83,7 +83,7 @@ def in_levels(stage: Stage, temporaries: Temporaries, target: Target) -> list[St
     if plan.var in stage.parallel and not is_shared and size >= 2 * shares * piece:
         piece = -(-size // shares)  # The runs within a share then live in per-thread scratch.
     piece = _fitted(piece, size, run, plan.width if var is plan.var else 1)
-    stages = _split(stage, var, piece, temporaries)
+    stages = with_partial_results(stage, var, piece, temporaries)
     return [final for new in stages for final in in_levels(normalized(new), temporaries, target)]
 
 
@@ -93,7 +93,7 @@ def in_runs(product: Stage, temporaries: Temporaries) -> list[Stage]:
         return [product]
     var, piece = _cut(product, _RUN_OF_PRODUCTS)
     piece = _fitted(piece, index.extent(var), _RUN_OF_PRODUCTS, 1)
-    *runs, total = map(normalized, _split(product, var, piece, temporaries))
+    *runs, total = map(normalized, with_partial_results(product, var, piece, temporaries))
     return [*(stage for run in runs for stage in in_runs(run, temporaries)), total]
 
 
@@ -110,7 +110,10 @@ def _fitted(piece: int, size: int, run: int, unit: int) -> int:
     return next((n for n in nearby if size % n == 0 and n % unit == 0), piece)
 
 
-def _split(stage: Stage, var: Expr, piece: int, temporaries: Temporaries) -> list[Stage]:
+def with_partial_results(
+    stage: Stage, var: Expr, piece: int, temporaries: Temporaries
+) -> list[Stage]:
+    """Stages for the whole pieces of an inner loop, for any rest of it, and for their total."""
     whole, rest = divmod(index.extent(var), piece)
     count, sizes = whole + bool(rest), [index.extent(loop) for loop in stage.parallel]
     # The new loop goes inside those that threads already share, and outside the last.

@@ -1,0 +1,98 @@
+"""Lets `x @ w`, what follows from it row by row, and `r @ x` share one sweep over a large x.
+
+That is the gradient of any linear model. The stages are cut into the same runs of rows, which
+grouping then takes through all of them while they are in the cache.
+"""
+
+from collections.abc import Callable
+
+from hlox_lowering.scalar import index
+from hlox_lowering.schedules.form.normalize import split
+from hlox_lowering.schedules.form.stage import LoopStage, Stage
+from hlox_lowering.schedules.planning.splitting import with_partial_results
+from hlox_lowering.schedules.planning.temporaries import Temporaries
+from hlox_lowering.schedules.planning.tiling import is_product
+from hlox_lowering.target import Target
+
+#: How many stages may lie between the two products.
+_WINDOW = 8
+#: A matrix that fills the L2 cache so many times is read twice from beyond it.
+_STREAMED_CACHES = 3
+#: A run's share of the L2 cache, at most and at least.
+_LARGEST_SHARE, _SMALLEST_SHARE = 1 / 4, 1 / 32
+#: Each run stores a partial result as long as a row.
+_FEWEST_ROWS = 16
+
+
+def in_shared_sweeps(
+    stages: list[Stage], is_free: Callable[[Stage], bool], temporaries: Temporaries, target: Target
+) -> list[Stage]:
+    later, done = stages[::-1], []
+    while later:
+        first = later.pop()
+        rows = _rows_in_a_run(first, target) if is_free(first) else None
+        nearby = later[: -_WINDOW - 1 : -1] if rows else []
+        count = next((n for n, x in enumerate(nearby, 1) if _is_transposed(first, x)), 0)
+        if rows and count and (swept := _swept(first, nearby[:count], rows, is_free, temporaries)):
+            done += swept
+            del later[-count:]
+        else:
+            done.append(first)
+    return done
+
+
+def _is_matrix_vector(stage: Stage) -> bool:
+    is_plain = isinstance(stage, LoopStage) and not is_product(stage)
+    return is_plain and len(stage.parallel) == len(stage.inner) == len(stage.parts) == 1
+
+
+def _rows_in_a_run(stage: Stage, target: Target) -> int | None:
+    """A number that divides the rows of the large matrix that the stage reduces along them."""
+    if not _is_matrix_vector(stage):
+        return None
+    position = index.flatten(stage.variables, [*map(index.extent, stage.variables)])
+    size = max((x.array.nbytes for x in stage.loads if x.position is position), default=0)
+    if size < _STREAMED_CACHES * target.l2_bytes:
+        return None
+    count = index.extent(stage.parallel[0])
+    most, least = (
+        int(x * target.l2_bytes * count / size) for x in (_LARGEST_SHARE, _SMALLEST_SHARE)
+    )
+    return next((n for n in range(most, max(least, _FEWEST_ROWS - 1), -1) if count % n == 0), None)
+
+
+def _is_transposed(first: Stage, other: Stage) -> bool:
+    """Whether the other stage reduces the same matrix down its columns."""
+    loops, sizes = (*other.inner, *other.parallel), [*map(index.extent, first.variables)]
+    if not _is_matrix_vector(other) or [*map(index.extent, loops)] != sizes:
+        return False
+    position = index.flatten(loops, sizes)
+    return any(x.position is position and x.array in first.reads for x in other.loads)
+
+
+def _swept(
+    first: Stage,
+    others: list[Stage],
+    rows: int,
+    is_free: Callable[[Stage], bool],
+    temporaries: Temporaries,
+) -> list[Stage] | None:
+    """The stages in a new order. Nothing, if the sweep would need a total of its own."""
+    count = index.extent(first.parallel[0])
+    before: list[Stage] = []
+    after: list[Stage] = []
+    sweep = [split(first, first.parallel[0], rows)]
+    for stage in others:
+        is_late = any(map(stage.conflicts, after))
+        is_member = stage is others[-1] or [*map(index.extent, stage.variables)] == [count]
+        if not (is_member and isinstance(stage, LoopStage) and is_free(stage)):
+            (after if is_late or any(map(stage.conflicts, sweep)) else before).append(stage)
+        elif is_late or not all(x.is_reorderable for x in stage.reducers):
+            after.append(stage)
+        elif not stage.inner:
+            sweep.append(stage)
+        else:
+            runs, total = with_partial_results(stage, stage.inner[0], rows, temporaries)
+            sweep.append(runs)
+            after.append(total)
+    return None if any(x is others[-1] for x in after) else [*before, *sweep, *after]
