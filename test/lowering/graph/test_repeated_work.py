@@ -64,3 +64,38 @@ def test_a_product_does_not_visit_repeated_rows_or_columns():
     x, y = whole_numbers("f32[5]", "f32[3,5]")
     nodes = check_passes(traced(f, x, y)._function, x, y).nodes
     assert [node.shape.size for node in nodes if node.op == "dot"] == [3]
+
+
+def stacked(xs, start=0.0, step=lambda stack: 0):
+    def write(i, stack):
+        return stack.at[i].set(jnp.broadcast_to(xs[i][:, None] + step(stack), stack.shape[1:]))
+
+    return lax.fori_loop(0, len(xs) - 1, write, jnp.zeros((*xs.shape, 7)) + start)
+
+
+@pytest.mark.parametrize(
+    ("function", "held"),
+    [
+        (stacked, 11 * 3),
+        (lambda xs: stacked(xs, start=xs[..., None]), 11 * 3),
+        (lambda xs: stacked(xs, start=jnp.arange(7.0)), 11 * 3 * 7),
+        (lambda xs: stacked(xs, step=lambda stack: stack[1, 2, 3]), 11 * 3 * 7),
+    ],
+    ids=["from zeros", "from repeats", "from distinct values", "read back"],
+)
+def test_a_loop_stacks_one_copy_of_a_broadcast(function, held):
+    (xs,) = whole_numbers("f32[11,3]")
+    core = check_passes(traced(function, xs)._function, xs)
+    (loop,) = (node for node in core.nodes if node.op == "while")
+    assert max(carry.size for carry in loop.shape.elements) == held
+    checked(function, xs)
+
+
+@pytest.mark.parametrize("start", [-20, 2, 20])
+def test_a_window_of_a_broadcast_is_cut_from_its_source(start):
+    def f(x, at):
+        return lax.dynamic_slice(jnp.broadcast_to(x[:, None], (5, 11, 7)), (at, at, at), (2, 3, 4))
+
+    arguments = *whole_numbers("f32[5,7]"), np.array(start, np.int32)
+    core = check_passes(traced(f, *arguments)._function, *arguments)
+    assert [node.shape.size for node in core.nodes if node.op == "dynamic_slice"] == [8]
