@@ -88,7 +88,7 @@ def test_solve(shape):
 
 
 @pytest.mark.parametrize(
-    "shape", ["f32[9,7,5]", "f32[1,3000,30]", "c64[1,150,110]", "f64[1,70,90]"]
+    "shape", ["f32[9,7,5]", "f32[1,3000,30]", "f32[1,3000,19]", "c64[1,150,110]", "f64[1,70,90]"]
 )
 def test_qr(shape):
     cases = hard_cases(shape)

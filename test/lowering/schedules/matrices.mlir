@@ -27,3 +27,13 @@ func.func @few_sides(%v: tensor<509x31xf32>, %tau: tensor<31xf32>, %b: tensor<50
   %0 = "hlo.apply_reflectors"(%v, %tau, %b) {transpose_a = "ADJOINT"} : (tensor<509x31xf32>, tensor<31xf32>, tensor<509x2xf32>) -> tensor<509x2xf32>
   return %0 : tensor<509x2xf32>
 }
+
+// -----
+
+// A tall matrix of few columns is one panel.
+// CHECK-LABEL: function main
+// CHECK-NEXT: kernel qr: threads=1 by-columns width=8
+func.func @narrow(%a: tensor<1x509x19xf32>) -> tuple<tensor<1x509x19xf32>, tensor<1x19xf32>> {
+  %0 = "hlo.matrix_routine"(%a) {name = "qr"} : (tensor<1x509x19xf32>) -> tuple<tensor<1x509x19xf32>, tensor<1x19xf32>>
+  return %0 : tuple<tensor<1x509x19xf32>, tensor<1x19xf32>>
+}

@@ -91,8 +91,5 @@ class BlockedPlan(MatrixPlan):
     packs: bool
     #: Whether the threads work on each matrix together, rather than on matrices of their own.
     is_shared: bool
-
-    @property
-    def goes_by_columns(self) -> bool:
-        """Whether the right sides are too few for the lanes, so vectors lie down each of them."""
-        return self.problem.op == "apply_reflectors" and self.problem.columns < self.width
+    #: Whether the columns are too few for blocks, so vectors lie down each of them.
+    goes_by_columns: bool

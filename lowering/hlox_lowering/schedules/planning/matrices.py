@@ -26,6 +26,8 @@ _MOST_UNROLLED_PRODUCTS = 80
 _ELEMENT_CYCLES, _STEP_CYCLES = 1, 40
 #: Threads share one matrix only if it takes this many times what it costs to start them.
 _LAUNCHES_WORTH_SHARING = 6
+#: Up to this width, a tall QR's blocks save less than their copies cost.
+_MOST_COLUMNS_OF_NARROW_QR = 28
 #: The depth of the blocks of a solve that walks down the columns of a, in place.
 _STREAMED_COLUMNS = 8
 #: A tile whose sums just cover the latency of the arithmetic loses about this much.
@@ -55,11 +57,20 @@ def plan_matrices(problem: MatrixProblem, options: Options) -> MatrixPlan:
     )
     team = threads_for(cycles / _LAUNCHES_WORTH_SHARING, options)
     team = min(team, panels if problem.has_right_sides else -(-problem.columns // block))
-    is_shared = team > 1 and not shares_evenly(batch, options.threads)
+    by_columns = _goes_by_columns(problem, width)
+    is_shared = team > 1 and not by_columns and not shares_evenly(batch, options.threads)
     threads = team if is_shared else min(batch, threads_for(batch * cycles, options))
     strips = -(-panels // max(_square_in_l1(problem, target) // panel, 1))
     strips = min(panels, strips + -strips % threads) if is_shared else strips
-    return BlockedPlan(problem, threads, flops, width, rows, panel, block, strips, packs, is_shared)
+    return BlockedPlan(
+        problem, threads, flops, width, rows, panel, block, strips, packs, is_shared, by_columns
+    )
+
+
+def _goes_by_columns(problem: MatrixProblem, width: int) -> bool:
+    if problem.op == "qr":
+        return problem.columns <= min(_MOST_COLUMNS_OF_NARROW_QR, problem.a.rows // 4)
+    return problem.op == "apply_reflectors" and problem.columns < width
 
 
 def _suits_plain_loops(problem: MatrixProblem, lanes: int, width: int) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial, reduce
 
 from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.scalar.index import Index
@@ -17,10 +18,12 @@ from hlox_lowering.schedules.emission.matrices.views import (
 )
 from hlox_lowering.schedules.form.lanes import shuffle, width_of
 
-#: Two sums side by side keep up with the L2 cache.
-_VECTORS_PER_TRIP = 2
+#: So many sums side by side cover the latency of an addition.
+_VECTORS_PER_TRIP = 4
 #: A sum starts afresh after this many trips, which keeps it accurate.
 _TRIPS_PER_SUM = 32
+
+Factors = tuple[Number, Number]
 
 
 def _across_lanes(x: Expr, combine: Callable[[Expr, Expr], Expr]) -> Expr:
@@ -29,13 +32,22 @@ def _across_lanes(x: Expr, combine: Callable[[Expr, Expr], Expr]) -> Expr:
     return x
 
 
+def _total(vector: Number) -> Number:
+    return vector.map(lambda part: _across_lanes(part, Expr.__add__))
+
+
+def _weight(tau: Number, overlap: Number) -> Number:
+    """A reflector with a tau of zero changes nothing, even in a column that is not finite."""
+    return choose(tau.is_zero(), tau, tau * overlap)
+
+
 class Columns:
     """Scratch in which each column of a matrix is one run of memory, followed by zeros."""
 
     def __init__(self, team: Team, rows: int, count: int, width: int) -> None:
         self.width, self.step, self.count = width, width * _VECTORS_PER_TRIP, count
         self.lines = team.private(count, rounded_up(rows, width) + self.step)
-        self.out = self.lines.out
+        self.out, self.team = self.lines.out, team
 
     def load(self, source: View, rows: Index, columns: Index, width: int) -> None:
         clear(self.lines.at(0, rows), self.count, self.step, self.width)
@@ -45,55 +57,125 @@ class Columns:
         copy(result, self.lines.transpose(), rows, columns, width, result)
 
     def _vectors(self, rows: Index) -> Iterator[Index]:
-        return self.out.loop(0, rows, self.width)
+        for first in self.out.loop(0, rows, self.step):
+            yield from (first + at for at in range(0, self.step, self.width))
+
+    def _largest(self, x: View, rows: Index) -> Expr:
+        cell = self.out.cell(x.constant(0).largest_part(), self.width)
+        for i in self.out.loop(0, rows, self.step):
+            vectors = (x.load(0, i + at, self.width) for at in range(0, self.step, self.width))
+            cell.value = larger(cell.value, reduce(larger, (v.largest_part() for v in vectors)))
+        return _across_lanes(cell.value, larger)
+
+    def _runs(self, rows: Index) -> Iterator[tuple[Index, Index]]:
+        for first in self.out.loop(0, rows, self.step * _TRIPS_PER_SUM):
+            yield first, least(first + self.step * _TRIPS_PER_SUM, rows)
+
+    def _sum(self, run: tuple[Index, Index], factors: Callable[[Index], Factors]) -> Number:
+        """The sum of conj(a) b in each lane, over the vectors of a run."""
+        zero = self.lines.constant(0)
+        cells = {at: self.out.cell(zero, self.width) for at in range(0, self.step, self.width)}
+        for i in self.out.loop(*run, self.step):
+            for at, cell in cells.items():
+                a, b = factors(i + at)
+                cell.set(cell.get().plus_product(a.conj(), b))
+        sums = [cell.get() for cell in cells.values()]
+        while len(sums) > 1:
+            sums = [a + b for a, b in zip(sums[::2], sums[1::2], strict=True)]
+        return sums[0]
 
     def dot(self, x: View, y: View, rows: Index, scale: Expr | None = None) -> Number:
         """x^H y, for two lines that are each taken times the scale."""
-        out, zero, width = self.out, x.constant(0), self.width
-        total = out.cell(zero, width)
-        for first in out.loop(0, rows, self.step * _TRIPS_PER_SUM):
-            partial = {at: out.cell(zero, width) for at in range(0, self.step, width)}
-            for i in out.loop(first, least(first + self.step * _TRIPS_PER_SUM, rows), self.step):
-                for at, cell in partial.items():
-                    a, b = (line.load(0, i + at, width) for line in (x, y))
-                    a, b = (a, b) if scale is None else (a * scale, b * scale)
-                    cell.set(cell.get().plus_product(a.conj(), b))
-            for cell in partial.values():
-                total.set(total.get() + cell.get())
-        return total.get().map(lambda part: _across_lanes(part, Expr.__add__))
+
+        def factors(i: Index) -> Factors:
+            a, b = (line.load(0, i, self.width) for line in (x, y))
+            return (a, b) if scale is None else (a * scale, b * scale)
+
+        total = self.out.cell(x.constant(0), self.width)
+        for run in self._runs(rows):
+            part = self._sum(run, factors)
+            total.set(total.get() + part)
+        return _total(total.get())
+
+    def _subtract(self, x: View, v: View, weight: Number, i: Index) -> Number:
+        """Takes a multiple of v from one vector of x, and gives the rest."""
+        rest = x.load(0, i, self.width).minus_product(v.load(0, i, self.width), weight)
+        x.store(0, i, rest, self.width)
+        return rest
 
     def reflect(self, x: View, v: View, tau: Number, rows: Index) -> None:
         """x -= tau v v^H x"""
-        weight = choose(tau.is_zero(), tau, tau * self.dot(v, x, rows)).map(self.out.pin)
+        weight = _weight(tau, self.dot(v, x, rows)).map(self.out.pin)
         for i in self._vectors(rows):
-            old, along = x.load(0, i, self.width), v.load(0, i, self.width)
-            x.store(0, i, old.minus_product(along, weight), self.width)
+            self._subtract(x, v, weight, i)
 
-    def factor(self, panel: View, rows: Index, columns: Index, steps: Index, taus: View) -> None:
-        """The QR factorization of a row-major panel, whose height is whole vectors."""
+    def _make_reflector(self, j: Index, rows: Index) -> tuple[Number, Number]:
+        """Turns a line into a reflector's vector. Gives the diagonal element of R, and tau."""
+        v, width = self.lines.at(j), self.width
+        alpha, v[0, j] = v[0, j], v.constant(0)
+        reflector = Reflector(alpha, self._largest(v, rows))
+        beta, tau, factor = reflector.finish(self.dot(v, v, rows, reflector.scale).re)
+        factor = factor.map(self.out.pin)
+        for i in self._vectors(rows):
+            v.store(0, i, v.load(0, i, width) * reflector.scale * factor, width)
+        v[0, j] = v.constant(1)
+        return beta, tau
+
+    def _sweep(self, j: Index, rows: Index, columns: Index, weights: View, sums: View) -> None:
+        """Gives the later lines the reflector before j, and sums their products with reflector j.
+
+        Each line is read once, and a run of the two reflectors stays in the L1 cache.
+        """
+        out, lines, width = self.out, self.lines, self.width
+        last = lines.at(j - least(j, 1))
+
+        def factors(x: View, weight: Number, i: Index) -> Factors:
+            return lines.load(j, i, width), self._subtract(x, last, weight, i)
+
+        clear(sums, columns, width, width)
+        for run in self._runs(rows):
+            for c in out.loop(j + 1, columns):
+                part = self._sum(run, partial(factors, lines.at(c), weights[0, c]))
+                sums.store(c, 0, sums.load(c, 0, width) + part, width)
+
+    def factor(
+        self, source: View, panel: View, rows: Index, columns: Index, steps: Index, taus: View
+    ) -> None:
+        """Writes the QR factorization of a row-major matrix into `panel`, which it may be."""
         out, lines, width, zero = self.out, self.lines, self.width, panel.constant(0)
-        panel = replace(panel, rows=width, columns=self.count)
-        self.load(panel, rows, self.count, width)
+        sums = self.team.private(self.count, width)
+        weights = self.team.private(1, rounded_up(self.count, width))
+        clear(weights, 1, weights.columns, width)
+        self.load(source, rows, self.count, width)
         # Each finished row of R waits in the panel, so that no loop needs a mask.
         for j in out.loop(0, steps):
-            v = lines.at(j)
-            alpha, v[0, j] = v[0, j], zero
-            largest = out.cell(zero.largest_part(), width)
-            for i in self._vectors(rows):
-                largest.value = larger(largest.value, v.load(0, i, width).largest_part())
-            reflector = Reflector(alpha, _across_lanes(largest.value, larger))
-            panel[j, j], tau, factor = reflector.finish(self.dot(v, v, rows, reflector.scale).re)
-            taus[j, 0], factor = tau, factor.map(out.pin)
-            for i in self._vectors(rows):
-                v.store(0, i, v.load(0, i, width) * reflector.scale * factor, width)
-            v[0, j] = panel.constant(1)
+            panel[j, j], tau = self._make_reflector(j, rows)
+            taus[j, 0] = tau
+            self._sweep(j, rows, columns, weights, sums)
             for c in out.loop(j + 1, columns):
-                self.reflect(lines.at(c), v, tau.conj(), rows)
-                panel[j, c], lines[c, j] = lines[c, j], zero
+                weights[0, c] = weight = _weight(tau.conj(), _total(sums.load(c, 0, width)))
+                panel[j, c], lines[c, j] = lines[c, j] - weight, zero
+            lines[j, j] = zero
+            with out.when_less(j + 1, columns):
+                weight = weights[0, j + 1]
+                for i in self._vectors(rows):
+                    self._subtract(lines.at(j + 1), lines.at(j), weight, i)
         for j in out.loop(0, steps):
             for c in out.loop(j, columns):
                 lines[c, j] = panel[j, c]
         self.store(panel, rows, self.count, width)
+
+
+class NarrowQr(Blocked):
+    """Factors all of a tall matrix as one panel."""
+
+    def phases(self) -> Phases:
+        return [(1, self.factor)]
+
+    def factor(self, _: Index) -> None:
+        a, result, taus = self.views
+        turned = Columns(self.team, a.rows, a.columns, self.plan.width)
+        turned.factor(a, result, a.rows, a.columns, self.steps, taus)
 
 
 class ReflectedColumns(Blocked):

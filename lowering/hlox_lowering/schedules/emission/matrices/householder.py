@@ -96,7 +96,8 @@ class Qr(_Reflectors):
             with out.when_less(top, self.steps):
                 count, steps = (least(self.panel, x - top) for x in (self.a.columns, self.steps))
                 rows, taus = self.height - top, self.taus.at(top)
-                self.turned.factor(panel.at(top), rows, count, steps, taus)
+                whole = replace(panel.at(top), rows=self.plan.width, columns=self.panel)
+                self.turned.factor(whole, whole, rows, count, steps, taus)
             self.store(self.result, panel, top, least(self.panel, columns - c))
             with out.when(is_less(top, self.steps) & is_less(top + self.panel, self.a.columns)):
                 self.make_explicit(number, c)

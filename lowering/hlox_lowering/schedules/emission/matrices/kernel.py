@@ -10,7 +10,7 @@ from hlox_lowering.scalar.expr import constant
 from hlox_lowering.scalar.index import Index
 from hlox_lowering.schedules.emission.matrices.across_batch import write_group
 from hlox_lowering.schedules.emission.matrices.blocked import Blocked, Team
-from hlox_lowering.schedules.emission.matrices.columns import ReflectedColumns
+from hlox_lowering.schedules.emission.matrices.columns import NarrowQr, ReflectedColumns
 from hlox_lowering.schedules.emission.matrices.elimination import Cholesky, Lu, TriangularSolve
 from hlox_lowering.schedules.emission.matrices.householder import Qr, ReflectorProduct
 from hlox_lowering.schedules.emission.matrices.procedure import (
@@ -25,6 +25,7 @@ from hlox_lowering.schedules.emission.matrices.views import View
 from hlox_lowering.schedules.form.matrices import BatchPlan, BlockedPlan, MatrixPlan
 from hlox_lowering.schedules.planning.threads import tasks_for
 
+_BY_COLUMNS: dict[str, type[Blocked]] = {"qr": NarrowQr, "apply_reflectors": ReflectedColumns}
 _BLOCKED: dict[str, Callable[[BlockedPlan, Sequence[View], Team], Blocked]] = {
     "cholesky": Cholesky,
     "lu": Lu,
@@ -103,7 +104,7 @@ class MatrixKernel:
     def write_matrix_by_matrix(self, plan: BlockedPlan) -> None:
         own = partial(self.reserve, [self.problem.type] * self.problem.a.parts)
         alone = Team(own, own, lambda _: None, lambda _: None)
-        algorithm = ReflectedColumns if plan.goes_by_columns else _BLOCKED[self.problem.op]
+        algorithm = (_BY_COLUMNS if plan.goes_by_columns else _BLOCKED)[self.problem.op]
 
         def matrix(number: Index) -> None:
             for count, write in algorithm(plan, self.views(number), alone).phases():
