@@ -35,6 +35,8 @@ class CostModel:
     #: What the largest cache keeps for one program, and what one core gets from memory.
     last_cache_bytes: int = 16 << 20
     memory_bytes_per_cycle: int = 4
+    #: An array up to this size is so near that a prefetch, or a long run, gains nothing.
+    near_bytes: int = 0
     #: How many rows of memory the prefetcher can follow at once.
     streams: int = 16
     #: Whether there are loads of only some lanes, and whether they cost no more than whole ones.
@@ -145,6 +147,8 @@ class CostModel:
 
 #: AMD's gathers are microcoded, and these of Intel's have been since the fix for Downfall.
 _SLOW_GATHERS = ("znver", "skylake", "cascadelake", "cooperlake", "icelake", "tigerlake")
+#: AMD's L3 cache is almost as fast as the L2, and holds a few arrays of this size.
+_ZEN_NEAR_BYTES = 8 << 20
 _MOST_TILE_ROWS = 12
 _MOST_TILE_VECTORS = 8
 
@@ -159,6 +163,7 @@ def cost_model(target: Target) -> CostModel:
         has_free_masks=target.vector_bytes == 64,
         # AVX-512 has a minimum of 64-bit lanes, which is all that a network's exchange takes.
         shortest_radix_sort=4096 if target.vector_bytes == 64 else CostModel.shortest_radix_sort,
+        near_bytes=_ZEN_NEAR_BYTES if target.cpu.startswith("znver") else target.l2_bytes,
         has_slow_gathers=target.cpu.startswith(_SLOW_GATHERS),
         has_slow_denormals=target.architecture == "x86_64" and not target.cpu.startswith("znver"),
         register_tiles=tuple(

@@ -76,6 +76,19 @@ def test_transposes(shape, cpu):
     checked(lambda x, y: x.T + y, x, x.T[::-1].copy(), target_cpu=cpu)
 
 
+def test_transposes_beyond_the_l2_cache():
+    (x,) = whole_numbers("f32[1031,701]", limit=100)
+    checked(lambda x: x.T, x)
+    checked(lambda x, y: x.T + y, x, x.T[::-1].copy())
+
+
+@pytest.mark.parametrize(("cpu", "prefetches"), [("znver3", False), ("haswell", True)])
+def test_a_transpose_prefetches_only_from_a_far_cache(cpu, prefetches):
+    x = random_array("f32[1031,701]")
+    assert ("prefetch" in assembly(lambda x: x.T, x, cpu=cpu)) == prefetches
+    assert "prefetch" in assembly(lambda x, y: x.T + y, x, x.T, cpu=cpu)
+
+
 def test_strided_reversed_and_padded_reads(cpu):
     def f(x):
         pairs = jnp.stack([x[:, :-1:2], x[:, 1::2]], -1)

@@ -27,8 +27,16 @@ def write_transposing(out: VectorWriter, stage: Stage, plan: VectorPlan, store: 
     parts = stage.transformed(
         lambda roots: legalize(index.substitute(roots, gathered), out.target)
     ).parts
-    streamed = [
-        x for x in blocks if x.array.nbytes > out.target.l2_bytes and not index.loads(x.args)
+    costs = cost_model(out.target)
+    streamed = [x for x in blocks if x.array.nbytes > costs.near_bytes and not index.loads(x.args)]
+    # No hardware prefetcher follows as many rows as a block has.
+    along_rows = [
+        x
+        for x in stage.loads
+        if x.array.nbytes > out.target.l2_bytes
+        and not index.loads(x.args)
+        and index.stride(x.position, var) == 1
+        and across in x.vars
     ]
     sides = ((across, height), (var, length))
     counters = [
@@ -62,12 +70,16 @@ def write_transposing(out: VectorWriter, stage: Stage, plan: VectorPlan, store: 
                 point = {row: number, column: inside, across: index.add(top, number)}
                 store(out, parts, [{**at, **point, var: index.add(left, inside)}])
 
+            for x in along_rows:
+                for step in range(0, length, costs.line_bytes // x.array.itemsize):
+                    ahead = {across: index.add(top, number), var: index.add(left, length, step)}
+                    out.prefetch(x.array, index.substitute([x.position], {**at, **ahead})[0])
             out.repeat(length // size, piece)
 
         def prefetch(number: Expr, _: State) -> None:
-            """A row of the next block: no hardware prefetcher follows so many."""
+            """A row of the next block."""
             for load in streamed:
-                line = cost_model(out.target).line_bytes // load.array.itemsize
+                line = costs.line_bytes // load.array.itemsize
                 for step in range(0, height + 1, line):
                     ahead = {
                         **at,

@@ -165,19 +165,24 @@ def _block(
     """How many steps of each loop to transpose together, in squares of this size."""
     walks = (loads[0], var), (stage.places[0], across)
     distances = [(step_along(x, loop) or 1) * x.array.itemsize for x, loop in walks]
-    run = 0
-    if loads[0].array.nbytes > target.l2_bytes and len(loads) <= _MOST_LARGE_BLOCKS:
-        run = _STREAMED_RUN_BYTES
-    elif any(distance % _COMPETING_BYTES == 0 for distance in distances):
-        run = cost_model(target).line_bytes  # It would not stay in the cache for a second visit.
+    costs, nbytes = cost_model(target), loads[0].array.nbytes
+    competes = any(distance % _COMPETING_BYTES == 0 for distance in distances)
+    read = written = 0
+    if nbytes > target.l2_bytes and len(loads) <= _MOST_LARGE_BLOCKS:
+        read = written = _STREAMED_RUN_BYTES
+        if nbytes <= costs.near_bytes and not competes:
+            reads_rows = any(across in x.vars and var in x.vars for x in {*stage.loads} - {*loads})
+            read, written = costs.line_bytes, written * reads_rows
+    elif competes:
+        read = written = costs.line_bytes  # It would not stay in the cache for a second visit.
 
-    def side(loop: Expr, access: Load) -> int:
+    def side(loop: Expr, access: Load, run: int) -> int:
         steps, extent = min(run // access.array.itemsize, _LONGEST_SIDE), index.extent(loop)
         while steps > size and extent % steps and extent < _BLOCKS_PER_OVERLAP * steps:
             steps //= 2
         return max(steps, size)
 
-    return side(across, loads[0]), side(var, stage.places[0])
+    return side(across, loads[0], read), side(var, stage.places[0], written)
 
 
 def _transposition(
