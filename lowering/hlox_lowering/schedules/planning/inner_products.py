@@ -75,6 +75,8 @@ def _choices(stage: Stage, target: Target) -> list[_Choice]:
         if index.volume(columns) > min(_MOST_VECTOR_REGISTERS * width - 1, index.volume(rows)):
             continue
         row, column = rows[-1], columns[-1] if columns else index.as_index(0)
+        if _lies_along(matrix, row) and index.extent(row) >= _FEWEST_STEPS * width:
+            continue  # A sliding window: neighbouring results are better lanes, with no sum across.
         # Widening takes registers for its constants, and for each row's scale and packed bytes.
         kept = len(index.loads([matrix])) - 1
         free = target.vector_registers - 1 - _WIDENING_REGISTERS * (matrix.op != "load")
