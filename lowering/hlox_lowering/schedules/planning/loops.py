@@ -125,6 +125,10 @@ def _plan_reduction(
         worthwhile = steps // _STEPS_ALONG_LANES
     else:
         swept, unroll = stage.inner[-1], _side_by_side(vectors, copies)
+        # One pass with a few more accumulators beats a second pass for the rest.
+        is_light = weight(stage, target) <= _SHORT_BODY and len(stage.parts) == 1
+        if is_light and copies < (needed := _side_by_side(vectors, 2 * copies + 1)) <= 2 * copies:
+            unroll = copies = needed
         steps = index.extent(swept)
         worthwhile = steps // _STEPS_ACROSS_LANES
     ways = order.ways if order else max(1, min(copies // unroll, _MOST_UNROLLED, worthwhile))
