@@ -20,7 +20,7 @@ from hlox_lowering.schedules.planning.threads import (
     threads_for,
 )
 from hlox_lowering.schedules.planning.tiling import plan_contraction
-from hlox_lowering.schedules.planning.vectors import plan_vectors
+from hlox_lowering.schedules.planning.vectors import plan_vectors, weight
 
 #: How many tile sizes are tried in search of one that leaves no remainder.
 _SIZES_TRIED = 2048
@@ -30,6 +30,9 @@ _NEGLIGIBLE_RATIO = 8
 _VECTORS_SIDE_BY_SIDE = 4
 #: Arrays that fill the L2 cache so many times come from memory.
 _STREAMED_CACHES = 2
+#: A longer series of stages leaves the instruction cache, so each should make several trips.
+_CACHED_INSTRUCTIONS = 1500
+_TRIPS_OF_LONG_CODE = 16
 
 
 def plan_kernel(group: Group, options: Options) -> KernelPlan:
@@ -123,7 +126,9 @@ def _tile_rows(
         moving = {x.array for stage in stages for x in stage.loads + stage.places if row in x.vars}
         largest = max(stage.points for stage in stages)
         traffic = sum(min(array.size, largest) * array.itemsize for array in moving)
-        wanted = min(wanted, options.target.l1_bytes // 2 * count // max(traffic, 1))
+        cached = options.target.l1_bytes // 2 * count // max(traffic, 1)
+        is_long = sum(weight(stage, options.target) for stage in stages) > _CACHED_INSTRUCTIONS
+        wanted = min(wanted, max(cached, _TRIPS_OF_LONG_CODE * unit * (is_long and unit > 1)))
     wanted = max(1, wanted // unit)
     nearby = range(
         max(1, wanted // 3, wanted - _SIZES_TRIED), min(2 * wanted, wanted + _SIZES_TRIED) + 1

@@ -28,6 +28,7 @@ from hlox_lowering.schedules.planning.residency import with_cold_bytes
 from hlox_lowering.schedules.planning.splitting import in_levels, in_runs, with_better_layouts
 from hlox_lowering.schedules.planning.sweeps import in_shared_sweeps
 from hlox_lowering.schedules.planning.temporaries import Temporaries
+from hlox_lowering.schedules.planning.terms import with_terms_stored
 from hlox_lowering.schedules.planning.tiling import is_product, order_of_contraction
 from hlox_lowering.target import Target
 
@@ -48,6 +49,7 @@ def plan_run(
 
     stages = without_dead_stores(merge_stages(stages, is_product), is_shared)
     stages = [normalized(stage) for stage in fuse_dfts(stages, is_shared, options.target)]
+    stages = with_terms_stored(stages, temporaries)
     inline = {id(stage) for stage in stages if fits_inline(stage)}
 
     def is_free(stage: Stage) -> bool:

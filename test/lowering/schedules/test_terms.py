@@ -1,0 +1,27 @@
+"""A sum at the end of more elementwise code than one loop can hold."""
+
+import jax.numpy as jnp
+import pytest
+
+from compiling import checked, whole_numbers
+
+
+def long_code(x):
+    values = [x]
+    for n in range(1, 40):
+        y = values[-1]
+        for step in range(8):
+            y = jnp.where(y > step, y - n, y + x)
+        values.append(y)
+    return sum(values), sum(jnp.maximum(a, b) for a, b in zip(values, values[::-1], strict=True))
+
+
+@pytest.mark.parametrize("size", [1, 1009])
+def test_the_sums_of_long_code(size):
+    checked(lambda x: [y.sum() for y in long_code(x)], *whole_numbers(f"f64[{size}]"))
+
+
+def test_what_long_code_passes_on_stays_in_scratch():
+    (x,) = whole_numbers("f64[10007]")
+    code = checked(lambda x: [y.sum() for y in long_code(x)], x, threads=1)
+    assert code.workspace_bytes < 8 * x.nbytes
