@@ -1,6 +1,6 @@
 """The order of the passes that bring a program into the core form. Importing registers them."""
 
-from hlox_lowering.graph import calls, fading, flatten, inline, layouts, unchosen  # noqa: F401
+from hlox_lowering.graph import calls, fading, flatten, inline, layouts, triangles, unchosen  # noqa: F401
 from hlox_lowering.graph.complex import split  # noqa: F401
 from hlox_lowering.graph.dynamic import driver as dynamic  # noqa: F401
 from hlox_lowering.graph.expand import driver as expand  # noqa: F401
@@ -25,6 +25,7 @@ def graph_passes(options: Options) -> list[str]:
         "hlo-localize-updates",
         "hlo-split-invariants",
         "hlo-skip-unchosen",
+        "hlo-triangular-products",
         "hlo-scale-fading-products",
     ]
     return needed + tuning if options.tuned else needed
