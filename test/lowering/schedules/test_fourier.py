@@ -104,3 +104,12 @@ def test_butterflies_are_vector_code_in_the_operands_precision():
 def test_the_last_transform_of_an_image_joins_its_parts():
     code = checked(jnp.fft.fft2, random_array("c64[128,160]"), tolerance=1e-3)
     assert kinds(code) == ["dft", "dft"]
+
+
+@pytest.mark.parametrize(("shape", "prefetches"), [("c128[64,64]", False), ("c128[512,521]", True)])
+def test_a_walk_down_large_columns_asks_for_the_rows_ahead(shape, prefetches):
+    x = random_array(shape)
+    text = assembly(lambda x: jnp.fft.fft(x, axis=0), x, cpu="x86-64-v3")
+    assert ("prefetch" in text) == prefetches
+    found = hlox.compile(traced(lambda x: jnp.fft.fft(x, axis=0), x))(x)
+    np.testing.assert_allclose(found, np.fft.fft(x, axis=0), atol=1e-11)

@@ -19,6 +19,8 @@ from hlox_lowering.schedules.planning.fourier import goes_by_rows, lane_count, r
 
 #: A larger prime's butterfly is a pair of loops.
 _LARGEST_UNROLLED_RADIX = 13
+#: A walk down the columns of an array that fills the L2 cache so many times asks for rows ahead.
+_STREAMED_CACHES, _ROWS_AHEAD = 3, 8
 
 
 def write_dft(out: VectorWriter, stage: DftStage, scratch: Scratch) -> None:
@@ -89,6 +91,17 @@ class _Block:
     def copy(self, loops: Sequence[Expr], parts: Sequence[Part], bindings: Bindings) -> None:
         write_loops(self.out, LoopStage((), (), tuple(parts)).with_loops(bindings, loops))
 
+    def copy_rows(
+        self, row: Expr, parts: Sequence[Part], bindings: Bindings, accesses: Sequence[Load]
+    ) -> None:
+        """Copies a short run from each row, which no hardware prefetcher follows."""
+        least = _STREAMED_CACHES * self.out.target.l2_bytes
+        far = {x.array: x for x in accesses if x.array.nbytes > least and not index.loads(x.args)}
+        onward = {row: index.add(row, _ROWS_AHEAD)}
+        ahead = [x.array.at(*index.substitute([x.position], onward)) for x in far.values()]
+        stage = LoopStage((), (), tuple(parts), prefetches=tuple(ahead))
+        write_loops(self.out, stage.with_loops(bindings, [row, self.lane]))
+
     def by_lane(self, first: int, row: Expr) -> tuple[Load, ...]:
         column, lane = index.divide(self.lane, self.width)
         return self.places(index.add(column, first), row, lane)
@@ -96,7 +109,7 @@ class _Block:
     def load(self, values: tuple[Expr, ...]) -> None:
         row = self.stage.inputs
         if not goes_by_rows(index.loads(values), self.lane, row, self.width):
-            self.copy([row, self.lane], [Part(values, self.by_lane(1, row))], {})
+            self.copy_rows(row, [Part(values, self.by_lane(1, row))], {}, index.loads(values))
             return
 
         def square(column: Expr, top: Expr, at: Bindings) -> None:
@@ -114,7 +127,7 @@ class _Block:
         accesses = [x for part in parts for x in (*part.places, *index.loads(part.values))]
         if not goes_by_rows(accesses, self.lane, row, self.width):
             bins: Bindings = dict(zip(spectrum, self.by_lane(first, row), strict=True))
-            self.copy([row, self.lane], parts, bins)
+            self.copy_rows(row, parts, bins, accesses)
             return
 
         def square(column: Expr, top: Expr, at: Bindings) -> None:
