@@ -57,7 +57,16 @@ def arguments_of(shape, rng):
 
 @pytest.mark.parametrize("example", range(EXAMPLES))
 def test_versions_agree_with_the_reference(example):
-    rng = random.Random(f"{SEED} {example}")
+    check(SEED, example)
+
+
+@pytest.mark.parametrize("example", [183, 435])
+def test_rows_with_a_bound_of_zero(example):
+    check(31, example)
+
+
+def check(seed, example):
+    rng = random.Random(f"{seed} {example}")
     function = generate(rng)
     with forced_versions(cut=rng.random() < 0.6):
         runners = [static_runner(function)]

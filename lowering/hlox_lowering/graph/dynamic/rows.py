@@ -38,7 +38,7 @@ class RowOp(NamedTuple):
 
 def as_row_op(node: Node, groups: Groups, counted: Dims, bounds: Dims) -> RowOp | None:
     """`counted` has the groups that count the rows, and `bounds` their bounds."""
-    if not node.operands or node.shape.is_static or runs_loops_on_padding(node):
+    if not node.operands or node.shape.is_static or 0 in bounds or runs_loops_on_padding(node):
         return None
     first, *others = node.shape.leaves()
     found = {groups.growth(Axis(node, 0, axis)): axis for axis in first.dynamic_axes}
