@@ -8,9 +8,9 @@ keep them: it cannot drop, merge or reorder them without changing what a value d
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from hlox_dialect import ops, traits
+from hlox_dialect import ops
 from hlox_dialect.call_sites import CallSite, site_of
-from hlox_dialect.effects import keep_effects
+from hlox_dialect.effects import calls_in, keep_effects
 from hlox_dialect.element_types import U8
 from hlox_dialect.errors import Unimplemented
 from hlox_dialect.graph import Function, Node, located
@@ -18,7 +18,6 @@ from hlox_dialect.shape import Shape
 from hlox_lowering.graph.functions import (
     define,
     interpret,
-    reachable,
     remake,
     results,
     with_callees,
@@ -31,7 +30,7 @@ from hlox_lowering.passes import graph_pass
 @graph_pass("hlo-lower-calls")
 def lower_calls(entry: Function, options: Options) -> Function:
     """Puts custom calls on plain buffers, and makes the order of their effects a dependency."""
-    if not any(x.has(traits.CALLS_OUT) for function in reachable(entry) for x in function.nodes):
+    if not calls_in(entry):
         return entry
 
     @cache

@@ -1,5 +1,6 @@
 """Making, applying and replacing the functions that ops call."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -62,6 +63,15 @@ def interpret(
 def apply(function: Function, arguments: Iterable[Node]) -> Node:
     """A copy of the function's body on these arguments."""
     return interpret(function, arguments, Node.with_operands)
+
+
+def users_of(function: Function) -> defaultdict[Node, list[Node]]:
+    """The nodes that read each node, in order, once for each use."""
+    users = defaultdict(list)
+    for node in function.nodes:
+        for operand in node.operands:
+            users[operand].append(node)
+    return users
 
 
 def results(node: Node) -> list[Node]:

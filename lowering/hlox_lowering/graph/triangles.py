@@ -3,7 +3,6 @@
 The rest is either masked, as in the gradient of a Cholesky factor, or a mirror image, as in x^T x.
 """
 
-from collections import defaultdict
 from functools import cache
 from itertools import pairwise
 
@@ -11,7 +10,7 @@ from hlox_dialect import traits
 from hlox_dialect.element_types import S32, S64
 from hlox_dialect.graph import Function, Node
 from hlox_lowering.graph.constants import known_scalar
-from hlox_lowering.graph.functions import interpret, reachable, remake, with_callees
+from hlox_lowering.graph.functions import interpret, reachable, remake, users_of, with_callees
 from hlox_lowering.graph.simplify.driver import simplify
 from hlox_lowering.graph.tensor import Tensor, concatenate, iota, where
 from hlox_lowering.options import Options
@@ -34,10 +33,7 @@ def triangular_products(entry: Function, options: Options) -> Function:
 
     @cache
     def visit(function: Function) -> Function:
-        users = defaultdict(list)
-        for node in function.nodes:
-            for x in node.operands:
-                users[x].append(node)
+        users = users_of(function)
 
         def step(old: Node, operands: list[Node]) -> Node:
             node = with_callees(old.with_operands(operands), visit)
@@ -48,9 +44,11 @@ def triangular_products(entry: Function, options: Options) -> Function:
             return _mirrored(node) if _is_symmetric(node) else node
 
         root = interpret(function, function.parameters, step)
-        return Function(function.name, function.parameters, root)
+        is_same = root is function.root
+        return function if is_same else Function(function.name, function.parameters, root)
 
-    return simplify(visit(entry), options)
+    new = visit(entry)
+    return entry if new is entry else simplify(new, options)
 
 
 def _is_large_square(node: Node) -> bool:

@@ -10,8 +10,9 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from hlox_dialect import ops, traits
+from hlox_dialect.effects import calls_in
 from hlox_dialect.element_types import S32
-from hlox_dialect.graph import Function, Node, located, reachable, rewrite
+from hlox_dialect.graph import Function, Node, located, rewrite
 from hlox_lowering.graph.constants import splat
 from hlox_lowering.graph.functions import define, results, with_callees
 from hlox_lowering.graph.simplify.driver import simplify
@@ -95,18 +96,13 @@ def _condition_of(select: Node) -> Node | None:
     return None if condition.shape.dims else condition
 
 
-def _calls_out(node: Node) -> bool:
-    inner = (x for callee in node.callees() for f in reachable(callee) for x in f.nodes)
-    return any(x.has(traits.CALLS_OUT) for x in (node, *inner))
-
-
 def _guards(function: Function, exempt: Iterable[Node]) -> dict[Node, tuple[Guard, ...]]:
     """For each node, the guards that all hold whenever it is needed. Outer ones come first."""
     found: dict[Node, tuple[Guard, ...]] = {function.root: ()}
     exempt = set(exempt)
     for node in reversed(function.nodes):
         own = found.setdefault(node, ())
-        if own and (node.has(traits.CALLS_OUT) or node.has(traits.CALLS)) and _calls_out(node):
+        if own and (node.has(traits.CALLS_OUT) or any(map(calls_in, node.callees()))):
             own = found[node] = ()
         condition = _condition_of(node) if node.op == "select" and node not in exempt else None
         for position, x in enumerate(node.operands):
@@ -135,18 +131,19 @@ def _outermost_guard(function: Function, exempt: Iterable[Node]) -> tuple[Guard,
 
 def _stages(function: Function, skipped: set[Node]) -> Iterator[list[Node]]:
     """Parts of the skipped nodes, none of which depends on itself through any other node."""
-    inside: dict[Node, None] = {}
+    #: Each skipped node, and the op whose stage it joins: a tuple's elements go with the tuple.
+    inside: dict[Node, Node] = {}
     for node in function.nodes:
-        is_result = node.op == "get_tuple_element"
-        if node.operands[0] in inside if is_result else node in skipped and node.op != "parameter":
-            inside[node] = None
+        maker = node.operands[0] if node.op == "get_tuple_element" else node
+        if maker in skipped and maker.op != "parameter":
+            inside[node] = maker
     later: dict[Node, int] = defaultdict(int)
     for node in reversed(function.nodes):
         for x in node.operands:
             later[x] = max(later[x], later[node] + (node in inside and x not in inside))
     stages = defaultdict(list)
-    for node in inside:
-        stages[later[node.operands[0] if node.op == "get_tuple_element" else node]].append(node)
+    for node, maker in inside.items():
+        stages[later[maker]].append(node)
     # Zeros stand in for what is skipped, and a loop might never end on them.
     for stage in stages.values():
         if any(x.has(traits.CONTROL_FLOW) or _work(x, is_batched=False) for x in stage):

@@ -114,7 +114,7 @@ def test_an_empty_batch():
 
 
 @pytest.mark.parametrize("counts", [[0, 0, 0], [0, 2, 1]])
-def test_so_does_its_gradient(counts):
+def test_the_gradient_of_a_scan_skips_the_steps_that_no_lane_takes(counts):
     def f(count, x):
         def power(count, x):
             return lax.scan(lambda x, i: (squared_if(count - i, x), None), x, jnp.arange(12))[0]

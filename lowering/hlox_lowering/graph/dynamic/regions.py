@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hlox_dialect import traits
 from hlox_dialect.graph import Function, Node, reachable
+from hlox_lowering.graph.functions import users_of
 
 #: How many ops deep a size is traced to the sizes that it is made from.
 _DEEPEST_SIZE = 6
@@ -71,14 +72,12 @@ def find_regions(function: Function, updates_in_place: bool) -> list[Region]:
     level: dict[Node, int] = {}
     #: By level: the dynamic ops, and all that follows from them.
     reached: defaultdict[int, dict[Node, None]] = defaultdict(dict)
-    users = defaultdict(list)
+    users = users_of(function)
     for node in function.nodes:
         level[node] = max((level[x] + (x in between) for x in node.operands), default=0)
         own = reached[level[node]]
         if node not in between and (_is_seed(node) or any(x in own for x in node.operands)):
             own[node] = None
-        for operand in node.operands:
-            users[operand].append(node)
     order = {node: number for number, node in enumerate(function.nodes)}
     regions, taken = [], set[Node]()
 

@@ -1,11 +1,9 @@
 """An array that a loop fills, updates and reads on each trip is filled once, and then restored."""
 
-from collections import defaultdict
-
 from hlox_dialect import ops, traits
 from hlox_dialect.graph import Function, Node
 from hlox_lowering.graph.constants import known_scalar, splat
-from hlox_lowering.graph.functions import apply, define, interpret, remake, results
+from hlox_lowering.graph.functions import apply, define, interpret, remake, results, users_of
 from hlox_lowering.graph.updates.windows import (
     are_small,
     distinct,
@@ -58,10 +56,7 @@ def with_scratch_carried(loop: Node) -> Node:
 
 def _scratch_updates(body: Function) -> list[list[Node]]:
     """Chains of small updates of a constant array, latest first, of which only parts are read."""
-    users: defaultdict[Node, list[Node]] = defaultdict(list)
-    for node in body.nodes:
-        for operand in node.operands:
-            users[operand].append(node)
+    users = users_of(body)
     chains = []
     for last in filter(is_update, body.nodes):
         *updates, base = history(last)

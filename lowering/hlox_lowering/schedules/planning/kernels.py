@@ -126,9 +126,10 @@ def _tile_rows(
         moving = {x.array for stage in stages for x in stage.loads + stage.places if row in x.vars}
         largest = max(stage.points for stage in stages)
         traffic = sum(min(array.size, largest) * array.itemsize for array in moving)
-        cached = options.target.l1_bytes // 2 * count // max(traffic, 1)
-        is_long = sum(weight(stage, options.target) for stage in stages) > _CACHED_INSTRUCTIONS
-        wanted = min(wanted, max(cached, _TRIPS_OF_LONG_CODE * unit * (is_long and unit > 1)))
+        most = options.target.l1_bytes // 2 * count // max(traffic, 1)
+        if unit > 1 and sum(weight(x, options.target) for x in stages) > _CACHED_INSTRUCTIONS:
+            most = max(most, _TRIPS_OF_LONG_CODE * unit)
+        wanted = min(wanted, most)
     wanted = max(1, wanted // unit)
     nearby = range(
         max(1, wanted // 3, wanted - _SIZES_TRIED), min(2 * wanted, wanted + _SIZES_TRIED) + 1

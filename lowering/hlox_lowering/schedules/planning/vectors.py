@@ -172,7 +172,7 @@ def _block(
         read = written = _STREAMED_RUN_BYTES
         if nbytes <= costs.near_bytes and not competes:
             reads_rows = any(across in x.vars and var in x.vars for x in {*stage.loads} - {*loads})
-            read, written = costs.line_bytes, written * reads_rows
+            read, written = costs.line_bytes, _STREAMED_RUN_BYTES if reads_rows else 0
     elif competes:
         read = written = costs.line_bytes  # It would not stay in the cache for a second visit.
 
