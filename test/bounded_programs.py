@@ -8,9 +8,9 @@ import numpy as np
 
 from hlox_dialect import reference
 from hlox_dialect.reference.interpreter import RULES
-from hlox_lowering.graph.dynamic import planning
-from hlox_lowering.graph.dynamic.choice import Choice
-from hlox_lowering.graph.dynamic.driver import make_shapes_static
+from hlox_lowering.graph.required.dynamic import planning
+from hlox_lowering.graph.required.dynamic.choice import Choice
+from hlox_lowering.graph.required.dynamic.driver import make_shapes_static
 from hlox_lowering.options import Options
 from hlox_lowering.target import host_target
 

@@ -9,7 +9,7 @@ from hlox_dialect.graph import located
 from hlox_dialect.shape import Shape
 from hlox_lowering import pipeline
 from hlox_lowering.graph import reorderings
-from hlox_lowering.graph.expand.rules import RULES as EXPANSIONS
+from hlox_lowering.graph.required.expand.rules import RULES as EXPANSIONS
 from hlox_lowering.legality import Dialects
 from hlox_lowering.options import Options
 from hlox_lowering.passes import PASSES, Unit, module_pass

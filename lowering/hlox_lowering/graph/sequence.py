@@ -1,12 +1,13 @@
 """The order of the passes that bring a program into the core form. Importing registers them."""
 
-from hlox_lowering.graph import calls, fading, flatten, inline, layouts, triangles, unchosen  # noqa: F401
-from hlox_lowering.graph.complex import split  # noqa: F401
-from hlox_lowering.graph.dynamic import driver as dynamic  # noqa: F401
-from hlox_lowering.graph.expand import driver as expand  # noqa: F401
-from hlox_lowering.graph.invariants import driver as invariants  # noqa: F401
-from hlox_lowering.graph.simplify import driver as simplify  # noqa: F401
-from hlox_lowering.graph.updates import driver as updates  # noqa: F401
+from hlox_lowering.graph.required import calls, flatten, inline  # noqa: F401
+from hlox_lowering.graph.required.complex import split  # noqa: F401
+from hlox_lowering.graph.required.dynamic import driver as dynamic  # noqa: F401
+from hlox_lowering.graph.required.expand import driver as expand  # noqa: F401
+from hlox_lowering.graph.tuning import fading, layouts, triangles, unchosen  # noqa: F401
+from hlox_lowering.graph.tuning.invariants import driver as invariants  # noqa: F401
+from hlox_lowering.graph.tuning.simplify import driver as simplify  # noqa: F401
+from hlox_lowering.graph.tuning.updates import driver as updates  # noqa: F401
 from hlox_lowering.options import Options
 
 

@@ -8,7 +8,7 @@ from hlox_dialect.call_sites import site_of
 from hlox_dialect.errors import Unimplemented
 from hlox_dialect.graph import Node
 from hlox_lowering.graph.running import running_axis
-from hlox_lowering.graph.simplify.counters import find_counters, trip_count
+from hlox_lowering.graph.tuning.simplify.counters import find_counters, trip_count
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr, compare
 from hlox_lowering.scalar.values import storage_type

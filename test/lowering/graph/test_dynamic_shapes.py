@@ -10,7 +10,7 @@ from bounded_programs import OPTIONS, forced_versions, static_runner
 from building import build
 from hlox import lib, ops
 from hlox_dialect import reference
-from hlox_lowering.graph.dynamic.driver import make_shapes_static
+from hlox_lowering.graph.required.dynamic.driver import make_shapes_static
 from support import assert_same, random_array, shape_of
 
 ROWS, COLUMNS = 5, 3

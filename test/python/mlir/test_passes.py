@@ -14,7 +14,7 @@ from hlox import dialect, ops
 from hlox._runtime import cache, program
 from hlox_dialect import ops as hlo
 from hlox_lowering import extensions, outside_passes
-from hlox_lowering.graph.simplify import rules
+from hlox_lowering.graph.tuning.simplify import rules
 from support import assert_same, random_array
 
 X = np.arange(1, 7, dtype="f4").reshape(2, 3)

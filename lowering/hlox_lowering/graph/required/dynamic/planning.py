@@ -1,0 +1,141 @@
+"""Decides how a region gets its versions: whole, or cut into row ops and what lies between."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+
+from hlox_dialect import traits
+from hlox_dialect.graph import Node
+from hlox_dialect.shape import Dims
+from hlox_lowering.graph.required.dynamic.batches import find_batch
+from hlox_lowering.graph.required.dynamic.choice import Estimate, choose_versions
+from hlox_lowering.graph.required.dynamic.groups import Axis, Groups, dynamic_axes
+from hlox_lowering.graph.required.dynamic.regions import Region, enclosed, is_fused
+from hlox_lowering.graph.required.dynamic.rows import RowOp, Rows, as_row_op
+from hlox_lowering.graph.required.dynamic.versions import Versions, bound_of
+from hlox_lowering.graph.required.dynamic.work import Work, weights_of
+from hlox_lowering.target import Target
+
+Plan = Versions | Rows
+
+#: What a size may cost over a static build, by estimate. The masks come on top of it.
+_ALLOWED_RATIO = 1.35
+#: When a region is cut, this much of that goes to the parts between the row ops.
+_SPARED_SHARE = 0.08
+#: Compile time and code size set these. Past them, sizes cost more than is allowed.
+_MOST_VERSIONS = 48
+_MOST_OPS = 30_000
+#: A region is cut only if its versions would have more ops than this,
+_MOST_UNCUT_OPS = 2000
+#: and if storing what passes between the parts takes no more than this share of its time.
+_MOST_PASSING_SHARE = 0.04
+
+
+def plan_region(region: Region, target: Target, *, is_in_place: bool) -> list[Plan]:
+    """A plan for each part that gains by versions, in the order in which they run.
+
+    A region that is in place gets no chunks, since one would overwrite what the next may read.
+    """
+    groups = Groups(region)
+    if not groups.members:
+        return []
+    work = Work(region, groups, target)
+    most = max(min(_MOST_VERSIONS, _MOST_OPS // work.ops), 1)
+    estimate = Estimate(work, _ALLOWED_RATIO, most)
+    plans: list[Plan] = [_versions(region, groups.members, estimate, may_chunk=not is_in_place)]
+    if not is_in_place and _ops(plans) > _MOST_UNCUT_OPS:
+        parts = _in_parts(region, groups, estimate, target)
+        if parts and (plans[0].choice.is_loose or _ops(parts) < _ops(plans)):
+            plans = parts
+    return [plan for plan in plans if plan.choice.batch is not None or plan.choice.versions[1:]]
+
+
+def _ops(plans: Sequence[Plan]) -> int:
+    return sum(len(plan.choice.versions) * len(plan.region.nodes) for plan in plans)
+
+
+def _versions(
+    region: Region, groups: list[list[Axis]], estimate: Estimate, *, may_chunk: bool
+) -> Versions:
+    bounds = list(map(bound_of, groups))
+    batches = {n: find_batch(region, axes) for n, axes in enumerate(groups) if axes and may_chunk}
+    batch = max(filter(batches.get, batches), key=bounds.__getitem__, default=None)
+    choice = choose_versions(estimate, bounds, batch)
+    return Versions(region, choice, groups, None if batch is None else batches[batch])
+
+
+def _in_parts(region: Region, groups: Groups, whole: Estimate, target: Target) -> list[Plan]:
+    """Cut at the rows of its heaviest product with weights. Nothing if that does not pay."""
+    heaviest = max(region.nodes, key=weights_of)
+    growth = [groups.growth(axis) for axis in dynamic_axes(heaviest)]
+    if not weights_of(heaviest) or any(len(each) != 1 for each in growth):
+        return []
+    counted = tuple(group for (group,) in growth)
+    bounds = tuple(axis.bound for axis in dynamic_axes(heaviest))
+    row_ops = _row_ops(region, groups, counted, bounds)
+    parts = _cut(region, row_ops)
+    works = [Work(part, groups, target) for part in parts]
+    passed = [axis for part in parts for x in part.inputs for axis in dynamic_axes(x)]
+    if (
+        heaviest not in row_ops
+        or any(len(groups.growth(axis)) != 1 for axis in passed)
+        or sum(work.stores for work in works) > _MOST_PASSING_SHARE * whole.work.at_bounds
+    ):
+        return []
+    between = sum(part.outputs[0] not in row_ops for part in parts)
+    ratio, plans = whole.ratio - _SPARED_SHARE * bool(between), list[Plan]()
+    for part, work in zip(parts, works, strict=True):
+        if part.outputs[0] in row_ops:
+            estimate = Estimate(work.along(counted), ratio, whole.most)
+            plans.append(Rows(part, choose_versions(estimate, [math.prod(bounds)], 0), row_ops))
+            continue
+        members: list[list[Axis]] = [[] for _ in groups.members]
+        for axis in (axis for x in part.inputs for axis in dynamic_axes(x) if axis.bound > 1):
+            members[groups.growth(axis)[0]].append(axis)
+
+        def spare(shares: Sequence[Any], own: list[list[Axis]] = members) -> NDArray[Any]:
+            known = [share if axes else 0 for share, axes in zip(shares, own, strict=True)]
+            return _SPARED_SHARE / between * whole.work.cycles(known)
+
+        estimate = Estimate(work, ratio, whole.most, spare)
+        plans.append(_versions(part, members, estimate, may_chunk=True))
+    return plans
+
+
+def _row_ops(region: Region, groups: Groups, counted: Dims, bounds: Dims) -> dict[Node, RowOp]:
+    found: dict[Node, RowOp] = {}
+    for node in region.nodes:
+        if node.op == "get_tuple_element" and node.operands[0] in found:
+            found[node] = RowOp(found[node.operands[0]].axes, {})
+        elif row_op := as_row_op(node, groups, counted, bounds):
+            found[node] = row_op
+    return found
+
+
+def _cut(region: Region, row_ops: dict[Node, RowOp]) -> list[Region]:
+    """Parts of row ops and parts of other ops, in turn. Each op is in the first that it can be."""
+    fused: set[Node] = set()
+    turn = dict.fromkeys(region.inputs, 0)
+    members: defaultdict[int, set[Node]] = defaultdict(set)
+    for node in region.nodes:
+        turn[node] = max((turn[x] for x in node.operands), default=0)
+        # Were a broadcast stored, so would be its static axes, which may be as long as a bound.
+        is_spread = node.op == "broadcast" or (
+            node.has(traits.ELEMENTWISE) and fused.issuperset(node.operands)
+        )
+        fits_any_part = node in row_ops or row_ops.keys().isdisjoint(node.operands)
+        if (is_fused(node) or is_spread) and fits_any_part and node not in region.outputs:
+            fused.add(node)
+            continue
+        turn[node] += (turn[node] + (node not in row_ops)) % 2
+        members[turn[node]].add(node)
+    order = {node: place for place, node in enumerate((*region.inputs, *region.nodes))}
+    parts, wanted = [], set(region.outputs)
+    for _, own in sorted(members.items(), reverse=True):
+        if outputs := own & wanted:
+            parts.append(enclosed(own, outputs, fused.__contains__, order))
+            wanted.update(parts[-1].inputs)
+    return parts[::-1]

@@ -1,0 +1,114 @@
+"""Compiles a region several times, at smaller bounds, and runs the version that its sizes fit.
+
+Versions share their constants and their temporaries' memory. A batch runs a chunk at a time, so a
+few sizes of chunk serve it whatever its bound.
+"""
+
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from hlox_dialect import ops
+from hlox_dialect.graph import Node, located
+from hlox_lowering.graph.required.dynamic.batches import Batch, Chunk
+from hlox_lowering.graph.required.dynamic.bounded import (
+    Bounded,
+    fitted,
+    greatest,
+    least,
+    minus,
+    over,
+    plus,
+    replaced,
+    size_node,
+    times,
+)
+from hlox_lowering.graph.required.dynamic.choice import Choice
+from hlox_lowering.graph.required.dynamic.dispatch import dispatch
+from hlox_lowering.graph.required.dynamic.evaluation import Narrowing
+from hlox_lowering.graph.required.dynamic.groups import Axis
+from hlox_lowering.graph.required.dynamic.regions import Region
+from hlox_lowering.graph.required.dynamic.values import Value, leaves, nested
+
+
+def bound_of(group: list[Axis]) -> int:
+    """A group's lengths count in its shortest axis. The others are longer in proportion."""
+    return min((axis.bound for axis in group), default=1)
+
+
+@dataclass
+class Versions:
+    region: Region
+    choice: Choice
+    #: For each group, its axes among the region's inputs.
+    groups: list[list[Axis]]
+    batch: Batch | None
+
+    def outputs(self, inputs: list[Value], starts: list[Node]) -> list[Bounded]:
+        """`starts` has an array to write each output into."""
+        flat, shapes = leaves(inputs), (x for y in self.region.outputs for x in y.shape.leaves())
+        outputs = [
+            Bounded(start, dict.fromkeys(shape.dynamic_axes, size_node(0)))
+            for start, shape in zip(starts, shapes, strict=True)
+        ]
+        sizes = [self._size_of(group, flat) for group in self.groups]
+        return dispatch(self.choice, sizes, self._version, outputs, flat)
+
+    @cached_property
+    def _firsts(self) -> dict[Node, int]:
+        counts = (len(list(x.shape.leaves())) for x in self.region.inputs)
+        return dict(zip(self.region.inputs, itertools.accumulate(counts, initial=0), strict=False))
+
+    def _place(self, axis: Axis) -> int:
+        return self._firsts[axis.node] + axis.leaf
+
+    def _size_of(self, group: list[Axis], inputs: list[Bounded]) -> Node:
+        """The least length at which all its axes fit."""
+        bound, sizes = bound_of(group), []
+        for axis in group:
+            size = inputs[self._place(axis)].size(axis.number)
+            scaled = plus(over(times(minus(size, 1), bound), axis.bound), 1)
+            sizes.append(size if axis.bound == bound else scaled)
+        return greatest(*sizes) if sizes else size_node(0)
+
+    def _version(
+        self, lengths: tuple[int, ...], done: Node, targets: list[Bounded], inputs: list[Bounded]
+    ) -> list[Bounded]:
+        for number, (group, length) in enumerate(zip(self.groups, lengths, strict=True)):
+            for axis in group if number != self.choice.batch else ():
+                x, own = inputs[self._place(axis)], -(-length * axis.bound // bound_of(group))
+                data = fitted(x.data, replaced(x.dims, {axis.number: own}))
+                sizes = {**x.sizes, axis.number: x.size(axis.number)}
+                inputs[self._place(axis)] = Bounded(data, sizes)
+        chunk = self._chunk(lengths, done, inputs)
+        step: Callable[[Node, list[Value]], Value] = (chunk or Narrowing()).step
+        flat = iter(inputs)
+        values = {x: nested(x.shape, flat) for x in self.region.inputs}
+        for node in self.region.nodes:
+            with located(node.location):
+                values[node] = step(node, [values[x] for x in node.operands])
+        made = [(node, x) for node in self.region.outputs for x in leaves(values[node])]
+        return [_written(*pair, target, chunk) for pair, target in zip(made, targets, strict=True)]
+
+    def _chunk(self, lengths: tuple[int, ...], done: Node, inputs: list[Bounded]) -> Chunk | None:
+        """Also cuts the inputs down to the chunk."""
+        if self.batch is None or self.choice.batch is None:
+            return None
+        count, axes = lengths[self.choice.batch], self.groups[self.choice.batch]
+        sizes = {x.node: inputs[self._place(x)].size(x.number) for x in axes}
+        # A chunk that would pass the bound moves back, and repeats some members.
+        chunk = Chunk(self.batch, least(done, self.batch.bound - count), count, sizes)
+        for axis in axes:
+            inputs[self._place(axis)] = chunk.part(inputs[self._place(axis)], axis.number)
+        return chunk
+
+
+def _written(node: Node, x: Bounded, target: Bounded, chunk: Chunk | None) -> Bounded:
+    starts, sizes = [size_node(0)] * len(x.dims), {axis: x.size(axis) for axis in target.sizes}
+    if chunk and (along := chunk.batch.along.get(node)):
+        starts[along.axis] = times(chunk.start, along.scale)
+        sizes[along.axis] = along.size(chunk.sizes)
+    if x.dims == target.dims:
+        return Bounded(x.data, sizes)
+    return Bounded(ops.dynamic_update_slice(target.data, x.data, *starts), sizes)

@@ -1,0 +1,91 @@
+"""A call of one LAPACK routine on each matrix of a batch, written as its Fortran arguments."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hlox_dialect.call_sites import CallSite, print_signature
+from hlox_dialect.element_types import C64, C128, F32, F64, S32, ElementType
+from hlox_dialect.errors import ResourceExhausted
+from hlox_dialect.graph import current_location
+from hlox_dialect.shape import Dims, Shape
+from hlox_lowering.graph.required.calls import call_on_buffers
+from hlox_lowering.graph.tensor import Tensor
+
+_PREFIXES = {F32: "s", F64: "d", C64: "c", C128: "z"}
+#: Matrices up to this many elements go to our threads, each whole. Larger ones go to LAPACK's.
+_LARGEST_SHARED_OUT = 512 * 512
+#: A batch is cut into at most this many parts, each with work arrays of its own.
+_MOST_PARTS, _MOST_LARGE_PARTS = 32, 8
+_LARGE = 128 * 128
+#: Matrix elements that take LAPACK some ten microseconds, which pays for handing them to a thread.
+_SMALLEST_PART = 128
+
+
+class Out(NamedTuple):
+    """An array that the routine fills for each matrix."""
+
+    type: ElementType
+    dims: Dims = ()
+
+
+class Work(NamedTuple):
+    """Scratch memory. If `is_sized`, its length follows it as a further argument."""
+
+    type: ElementType
+    size: int
+    is_sized: bool = False
+
+
+#: A letter, a number, an array that is read and overwritten, or None for one that is never used.
+Argument = str | int | Tensor | Out | Work | None
+
+
+def lapack(routine: str, *arguments: Argument) -> tuple[list[Tensor], Tensor]:
+    """The tensors and outs after the call, and whether `info`, the last argument, was 0.
+
+    A tensor's first axis is the batch. The first gives the routine its type.
+    """
+    inputs = [x for x in arguments if isinstance(x, Tensor)]
+    count, size = inputs[0].dims[0], math.prod(inputs[0].dims[1:])
+    most = _MOST_LARGE_PARTS if size > _LARGE else _MOST_PARTS
+    parts = min(count, most, max(count * size // _SMALLEST_PART, 1))
+    parts = parts if size <= _LARGEST_SHARED_OUT else 1
+    words: list[str] = []
+    shapes: list[Shape] = []
+    aliases: list[int] = []
+    kept: list[int] = []
+    for argument in (*arguments, Out(S32)):
+        match argument:
+            case Work(type, length, is_sized):
+                _check_length(length)
+                words += [f"%{len(shapes)}", *[str(length)] * is_sized]
+                aliases.append(-1)
+                shapes.append(Shape.array(type, [parts, length]))
+            case Tensor() | Out():
+                is_read = isinstance(argument, Tensor)
+                words.append(f"@{len(shapes)}")
+                aliases.append(sum(x >= 0 for x in aliases) if is_read else -1)
+                kept.append(len(shapes))
+                dims = argument.dims if is_read else (count, *argument.dims)
+                shapes.append(_by_columns(argument.type, dims))
+            case _:
+                words.append(str(argument or 0))
+    operands = [shape for shape, number in zip(shapes, aliases, strict=True) if number >= 0]
+    signature = print_signature(operands, Shape.tuple_of(shapes))
+    site = CallSite("lapack", _PREFIXES[inputs[0].type] + routine, " ".join(words), signature)
+    _, leaves = call_on_buffers(site, [x.node for x in inputs], aliases=aliases)
+    *arrays, info = (Tensor(leaves[position]) for position in kept)
+    return arrays, info == 0
+
+
+def _by_columns(type: ElementType, dims: Sequence[int]) -> Shape:
+    return Shape.array(type, dims, layout=(1, 2, 0) if len(dims) == 3 else None)
+
+
+def _check_length(length: int) -> None:
+    if length >= 1 << 31:
+        raise ResourceExhausted(
+            f"the matrix needs {length:,} elements of work, more than LAPACK's 32-bit sizes count",
+            current_location.get(),
+        )

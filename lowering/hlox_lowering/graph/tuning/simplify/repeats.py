@@ -1,0 +1,114 @@
+"""Reductions, products and the outputs of scans do not visit the repeats of a broadcast."""
+
+import math
+from collections import Counter
+
+from hlox_dialect import ops, traits
+from hlox_dialect.element_types import F32, F64, PRED
+from hlox_dialect.graph import Function, Node
+from hlox_lowering.graph.constants import known_scalar
+from hlox_lowering.graph.functions import define, interpret, is_flat, remake, results
+from hlox_lowering.graph.tensor import Tensor, constant
+from hlox_lowering.graph.tuning.simplify.counters import carry_index
+from hlox_lowering.graph.tuning.simplify.rules import simplifies
+
+#: Fewer repeats are left to fuse with what reads the result.
+_FEWEST_REPEATS = 4
+
+
+def _repeated_axes(x: Node, among: set[int]) -> list[int]:
+    if x.op != "broadcast":
+        return []
+    axes = sorted(among - set(x.attrs["dimensions"]))
+    return axes if math.prod(x.shape.dims[a] for a in axes) >= _FEWEST_REPEATS else []
+
+
+def _once(x: Node, axes: list[int]) -> Node:
+    """The broadcast with these axes at size 1."""
+    return remake(x, x.operands, sizes=[1 if a in axes else n for a, n in enumerate(x.shape.dims)])
+
+
+def _repeated(once: Node, like: Node) -> Node:
+    return ops.broadcast(once, sizes=like.shape.dims, dimensions=range(like.shape.rank))
+
+
+@simplifies("reduce")
+def reduce_before_broadcast(node: Node) -> Node | None:
+    if node.shape.is_tuple:
+        return None
+    (x, init), reduced = node.operands, set(node.attrs["dimensions"])
+    if axes := _repeated_axes(x, set(range(x.shape.rank)) - reduced):
+        return _repeated(remake(node, [_once(x, axes), init]), node)
+    reducer, type = node.attrs["to_apply"], node.shape.element_type
+    axes, op = _repeated_axes(x, reduced), reducer.root
+    if not axes or len(op.operands) != 2 or set(op.operands) != set(reducer.parameters):
+        return None
+    if op.has(traits.IDEMPOTENT) or (op.op == "add" and type is PRED):
+        return remake(node, [_once(x, axes), init])
+    if op.op != "add" or known_scalar(init) != 0:
+        return None
+    wide = F32 if type.is_float and type is not F64 else type
+    total = Tensor(_once(x, axes)).astype(wide).reduce(ops.add, Tensor(init).astype(wide), *reduced)
+    count = constant(math.prod(x.shape.dims[axis] for axis in axes), wide)
+    return (total * count).astype(type).reshape(*node.shape.dims).node
+
+
+@simplifies("dot")
+def multiply_before_broadcast(node: Node) -> Node | None:
+    for position, side in enumerate(("lhs", "rhs")):
+        x, named = node.operands[position], ("batch", "contracting")
+        used = {axis for name in named for axis in node.attrs[f"{side}_{name}_dims"]}
+        if axes := _repeated_axes(x, set(range(x.shape.rank)) - used):
+            operands = list(node.operands)
+            operands[position] = _once(x, axes)
+            return _repeated(remake(node, operands), node)
+    return None
+
+
+@simplifies("dynamic_slice")
+def slice_before_broadcast(node: Node) -> Node | None:
+    x, *starts = node.operands
+    if not (axes := _repeated_axes(x, set(range(x.shape.rank)))) or not node.shape.size:
+        return None
+    sizes = [1 if a in axes else n for a, n in enumerate(node.shape.dims)]
+    return _repeated(remake(node, [_once(x, axes), *starts], dynamic_slice_sizes=sizes), node)
+
+
+@simplifies("while")
+def stack_before_broadcast(loop: Node) -> Node | None:
+    """A scan that stacks a broadcast, as the gradient of a batched `cond` does, stacks one copy."""
+    if not is_flat(loop) or not (stacks := _stacked_repeats(loop)):
+        return None
+    inits = loop.operands[0].operands
+    init = ops.tuple_(*(_once(x, stacks[i]) if i in stacks else x for i, x in enumerate(inits)))
+    writes = {loop.attrs["body"].root.operands[i]: axes for i, axes in stacks.items()}
+
+    def step(node: Node, operands: list[Node]) -> Node:
+        if node in writes:
+            operands[1] = _once(operands[1], writes[node])
+        is_same = all(x.shape == y.shape for x, y in zip(operands, node.operands, strict=True))
+        return node.with_operands(operands) if is_same else remake(node, operands)
+
+    def narrowed(callee: Function) -> Function:
+        return define(callee.name, [init.shape], lambda state: interpret(callee, [state], step))
+
+    made = remake(loop, [init], **{key: narrowed(loop.attrs[key]) for key in ("condition", "body")})
+    pairs = enumerate(zip(results(made), inits, strict=True))
+    return ops.tuple_(*(_repeated(x, like) if i in stacks else x for i, (x, like) in pairs))
+
+
+def _stacked_repeats(loop: Node) -> dict[int, list[int]]:
+    """The carries that the loop only writes, each with the axes along which it stays constant."""
+    body, found = loop.attrs["body"], {}
+    pairs = zip(loop.operands[0].operands, body.root.operands, strict=True)
+    for index, (init, write) in enumerate(pairs):
+        if write.op == "dynamic_update_slice" and carry_index(write.operands[0]) == index:
+            update, dims = write.operands[1], write.shape.dims
+            whole = {a for a, n in enumerate(update.shape.dims) if n == dims[a] > 1}
+            if axes := _repeated_axes(update, set(_repeated_axes(init, whole))):
+                found[index] = axes
+    if not found:
+        return {}
+    reads = [x for node in body.nodes for x in node.operands] + loop.attrs["condition"].nodes
+    uses, carries = Counter(reads), Counter(map(carry_index, reads))
+    return {i: axes for i, axes in found.items() if carries[i] == uses[body.root.operands[i]] == 1}
