@@ -1,29 +1,23 @@
 """What each elementwise op computes, as an expression over values (see `values`)."""
 
-import math
 import operator
 from collections.abc import Callable
 from functools import partial
 
 from hlox_dialect.element_types import PRED, ElementType
 from hlox_dialect.errors import Unimplemented
-from hlox_dialect.graph import Function, Node
 from hlox_lowering.scalar import integers
-from hlox_lowering.scalar.conversions import bitcast, convert, reduce_precision
 from hlox_lowering.scalar.expr import Expr, apply, bit_width, compare, select
 from hlox_lowering.scalar.formats import FORMATS
 from hlox_lowering.scalar.functions import exact, gamma, inverse_erf
 from hlox_lowering.scalar.values import (
     as_bits,
-    constant_value,
     from_real,
     is_narrow_float,
     resize,
     to_real,
     wrap,
 )
-
-__all__ = ["convert", "lower_elementwise", "lower_function", "total_order_key"]
 
 Rule = Callable[..., Expr]
 
@@ -113,7 +107,7 @@ _TYPED: dict[str, Rule] = {
 }
 
 
-def _compute(op: str, t: ElementType, *values: Expr) -> Expr:
+def closed(op: str, t: ElementType, *values: Expr) -> Expr:
     """An op whose operands and result all have type `t`."""
     if op == "fma" and is_narrow_float(t):  # Going through an f32 result would round twice.
         return from_real(exact.fma_to_odd(*[to_real(value, t) for value in values]), t)
@@ -147,7 +141,8 @@ def total_order_key(value: Expr, t: ElementType) -> Expr:
     return select(compare("eq", bits, top), top, key - negative)  # That pattern is -NaN.
 
 
-def _compare(t: ElementType, x: Expr, y: Expr, *, direction: str, total_order: bool) -> Expr:
+def ordered(t: ElementType, x: Expr, y: Expr, *, direction: str, total_order: bool = False) -> Expr:
+    """Whether two values of type `t` compare in this direction."""
     relation = direction.lower()
     if t.is_float and not total_order:
         return compare("une" if relation == "ne" else f"o{relation}", to_real(x, t), to_real(y, t))
@@ -156,37 +151,3 @@ def _compare(t: ElementType, x: Expr, y: Expr, *, direction: str, total_order: b
     if relation in ("eq", "ne"):
         return compare(relation, x, y)
     return compare(("u" if t.kind in ("pred", "unsigned") else "s") + relation, x, y)
-
-
-def lower_elementwise(node: Node, operands: list[Expr]) -> Expr:
-    """The value of one element of `node`, from the values of its operands' elements."""
-    t, x = node.operands[0].shape.element_type, operands[0]
-    match node.op:
-        case "select":
-            return select(*operands)
-        case "compare":
-            return _compare(t, *operands, **node.attrs)
-        case "clamp":
-            low, x, high = operands
-            return _compute("minimum", t, _compute("maximum", t, x, low), high)
-        case "convert":
-            return convert(x, t, node.shape.element_type)
-        case "bitcast_convert":
-            return bitcast(x, t, node.shape.element_type)
-        case "reduce_precision":
-            return reduce_precision(x, t, **node.attrs)
-        case "is_finite":
-            return compare("olt", apply("math.absf", to_real(x, t)), math.inf)
-    return _compute(node.op, t, *operands)
-
-
-def lower_function(function: Function, arguments: list[Expr]) -> list[Expr]:
-    """The results of a callee that holds only scalar constants and elementwise ops."""
-    values = dict(zip(function.parameters, arguments, strict=True))
-    for node in function.nodes[len(arguments) :]:
-        if node.op == "constant":
-            values[node] = constant_value(node.attrs["value"], node.shape.element_type)
-        elif node.op != "tuple":
-            values[node] = lower_elementwise(node, [values[x] for x in node.operands])
-    root = function.root
-    return [values[x] for x in (root.operands if root.op == "tuple" else [root])]

@@ -10,8 +10,8 @@ from hlox_dialect.shape import Dims
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.structured.program import Empty, Insertion
-from hlox_lowering.tensors.context import Context, array_of, stored
-from hlox_lowering.tensors.elements import At, read
+from hlox_lowering.tensors.context import Context, array_of, copied
+from hlox_lowering.tensors.elements import At
 
 #: From this size, a kernel for each piece takes less time than a choice in each lane.
 _LARGE = 1 << 15
@@ -30,8 +30,7 @@ class _Piece(NamedTuple):
     sizes: Dims
 
     def element(self, at: At) -> Expr:
-        x = self.source
-        return stored(read(x, at[: x.shape.rank]), x.shape.element_type)
+        return copied(self.source, at[: self.source.shape.rank])
 
 
 def is_better_in_pieces(node: Node) -> bool:

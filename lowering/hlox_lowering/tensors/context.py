@@ -4,15 +4,15 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from hlox_dialect.element_types import ElementType
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.shape import Dims, Shape
 from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
+from hlox_lowering.scalar.element import Element
 from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.scalar.values import storage_type, to_storage
 from hlox_lowering.structured.program import Array, Block, Empty, Insertion, Nest, Statement
-from hlox_lowering.tensors.elements import At, later
+from hlox_lowering.tensors.elements import At, later, read
 
 #: Lowers a callee, given the arrays in its parameter.
 CalleeLowering = Callable[[Function, Sequence[Array]], Block]
@@ -22,8 +22,13 @@ def array_of(shape: Shape) -> Array:
     return Array(storage_type(shape.element_type), shape.dims)
 
 
-def stored(value: Expr, type: ElementType) -> Expr:
-    return later(partial(to_storage, t=type), storage_type(type), value)
+def stored(element: Element) -> Expr:
+    return later(partial(to_storage, t=element.type), storage_type(element.type), element.value)
+
+
+def copied(x: Node, at: At = ()) -> Expr:
+    """An element of `x`, as it is stored."""
+    return stored(read(x, at))
 
 
 class Context:

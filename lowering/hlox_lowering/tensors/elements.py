@@ -1,7 +1,8 @@
 """What one element of a fusible op is, in terms of its operands' elements.
 
 Rules refer to operands with `read`, a placeholder that fusion later turns into a load or into the
-operand's own rule. Work that needs the real expressions is wrapped in `later`.
+operand's own rule. It is an `Element`, whose operators are right for every element type. Work that
+needs the real expressions is wrapped in `later`.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,13 +13,13 @@ from hlox_dialect.element_types import PRED, S32, S64, ElementType
 from hlox_dialect.graph import Node
 from hlox_lowering.graph.reorderings import order_of, reordered_axes
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.elementwise import convert, lower_elementwise
-from hlox_lowering.scalar.expr import Expr, cast, compare, from_bits, select, value_of
+from hlox_lowering.scalar.element import Element, lower_elementwise, where
+from hlox_lowering.scalar.expr import Expr, cast, compare, from_bits, value_of
 from hlox_lowering.scalar.values import constant_value, index_value, storage_type
 from hlox_lowering.tensors.positions import Positions
 
 At = Sequence[Expr]
-ElementRule = Callable[[Node, At], Expr]
+ElementRule = Callable[[Node, At], Element]
 _RULES: dict[str, ElementRule] = {}
 _MOST_PIECES_SEARCHED = 16
 
@@ -42,12 +43,16 @@ def value_type(type: ElementType) -> str:
     return "i1" if type is PRED else storage_type(type)
 
 
-def read(node: Node, at: At = ()) -> Expr:
+def read(node: Node, at: At = ()) -> Element:
+    return Element(_placeholder(node, at), node.shape.element_type)
+
+
+def _placeholder(node: Node, at: At) -> Expr:
     type = node.shape.element_type
     if not node.shape.size:
         return from_bits(0, value_type(type))
     if node.op == "concatenate" and (piece := _piece_at(node, at)):
-        return read(*piece)
+        return _placeholder(*piece)
     if node.op == "constant" and node.shape.size == 1:
         return constant_value(node.attrs["value"].reshape(()), type)
     return Read.make("read", value_type(type), tuple(at), node)
@@ -74,8 +79,11 @@ def has_rule(node: Node) -> bool:
     return node.op in _RULES or node.has(traits.ELEMENTWISE) or node.has(traits.REORDERS)
 
 
-def element(node: Node, at: At) -> Expr:
-    return _RULES.get(node.op, _reordered if node.has(traits.REORDERS) else _elementwise)(node, at)
+def element(node: Node, at: At) -> Element:
+    found = _RULES.get(node.op, _reordered if node.has(traits.REORDERS) else _elementwise)(node, at)
+    if found.type is not node.shape.element_type:
+        raise TypeError(f"the rule of {node} gives an element of type {found.type}")
+    return found
 
 
 def _rule(function: ElementRule) -> ElementRule:
@@ -83,12 +91,9 @@ def _rule(function: ElementRule) -> ElementRule:
     return function
 
 
-def _elementwise(node: Node, at: At) -> Expr:
-    return later(
-        lambda *operands: lower_elementwise(node, list(operands)),
-        value_type(node.shape.element_type),
-        *(read(operand, at) for operand in node.operands),
-    )
+def _elementwise(node: Node, at: At) -> Element:
+    type, operands = node.shape.element_type, (_placeholder(x, at) for x in node.operands)
+    return Element(later(partial(lower_elementwise, node), value_type(type), *operands), type)
 
 
 _RULES["bitcast_convert"] = _elementwise
@@ -96,7 +101,7 @@ _RULES["bitcast_convert"] = _elementwise
 
 def as_integer(node: Node, at: At = ()) -> Expr:
     """An element of an integer array, as an i64."""
-    return later(partial(index_value, t=node.shape.element_type), "i64", read(node, at))
+    return later(partial(index_value, t=node.shape.element_type), "i64", read(node, at).value)
 
 
 def clamped_starts(x: Node, starts: Sequence[Node], sizes: Sequence[int]) -> list[Expr]:
@@ -106,7 +111,7 @@ def clamped_starts(x: Node, starts: Sequence[Node], sizes: Sequence[int]) -> lis
     ]
 
 
-def _is_below(position: Expr, limit: int) -> Expr:
+def _is_below(position: Expr, limit: int) -> Element:
     """Whether the index is in [0, limit)."""
 
     def decide(position: Expr) -> Expr:
@@ -116,36 +121,36 @@ def _is_below(position: Expr, limit: int) -> Expr:
         type = "i32" if max(-low, high, limit) < 2**31 else "i64"
         return compare("ult", cast("arith.index_cast", position, type), limit)
 
-    return later(decide, "i1", position)
+    return Element(later(decide, "i1", position), PRED)
 
 
 @_rule
-def _iota(node: Node, at: At) -> Expr:
+def _iota(node: Node, at: At) -> Element:
     axis, type = node.attrs["iota_dimension"], node.shape.element_type
     counter = S32 if node.shape.dims[axis] < 2**31 and type.bits < 64 else S64
-    return convert(cast("arith.index_cast", at[axis], counter.mlir), counter, type)
+    return Element(cast("arith.index_cast", at[axis], counter.mlir), counter).astype(type)
 
 
 @_rule
-def _broadcast(node: Node, at: At) -> Expr:
+def _broadcast(node: Node, at: At) -> Element:
     x = node.operands[0]
     pairs = zip(node.attrs["dimensions"], x.shape.dims, strict=True)
     return read(x, [at[axis] if size > 1 else index.as_index(0) for axis, size in pairs])
 
 
 @_rule
-def _reshape(node: Node, at: At) -> Expr:
+def _reshape(node: Node, at: At) -> Element:
     x = node.operands[0]
     return read(x, index.unflatten(index.flatten(at, node.shape.dims), x.shape.dims))
 
 
 @_rule
-def _transpose(node: Node, at: At) -> Expr:
+def _transpose(node: Node, at: At) -> Element:
     order = node.attrs["dimensions"]
     return read(node.operands[0], [at[order.index(axis)] for axis in range(len(at))])
 
 
-def _reordered(node: Node, at: At) -> Expr:
+def _reordered(node: Node, at: At) -> Element:
     at = list(at)
     for axis in reordered_axes(node):
         size = node.shape.dims[axis]
@@ -156,43 +161,43 @@ def _reordered(node: Node, at: At) -> Expr:
 
 
 @_rule
-def _slice(node: Node, at: At) -> Expr:
+def _slice(node: Node, at: At) -> Element:
     return read(
         node.operands[0], list(map(index.scale, at, node.attrs["strides"], node.attrs["starts"]))
     )
 
 
 @_rule
-def _dynamic_slice(node: Node, at: At) -> Expr:
+def _dynamic_slice(node: Node, at: At) -> Element:
     x, *starts = node.operands
     return read(x, list(map(index.add, at, clamped_starts(x, starts, node.shape.dims))))
 
 
-def _shifted(x: Node, at: At, shifts: Sequence[int], elsewhere: Expr | None) -> Expr:
+def _shifted(x: Node, at: At, shifts: Sequence[int], elsewhere: Element | None) -> Element:
     """The element of `x` when it is moved by `shifts`, or `elsewhere` where it does not reach."""
     if not x.shape.size:
-        return elsewhere or read(x)
+        return read(x) if elsewhere is None else elsewhere
     at = [index.add(position, -shift) for position, shift in zip(at, shifts, strict=True)]
     value = read(x, list(map(index.within, at, x.shape.dims)))
-    if elsewhere:
+    if elsewhere is not None:
         for position, size in zip(at, x.shape.dims, strict=True):
-            value = select(_is_below(position, size), value, elsewhere)
+            value = where(_is_below(position, size), value, elsewhere)
     return value
 
 
 @_rule
-def _pad(node: Node, at: At) -> Expr:
+def _pad(node: Node, at: At) -> Element:
     x, filler = node.operands
     return _shifted(x, at, node.attrs["low"], read(filler))
 
 
 @_rule
-def _concatenate(node: Node, at: At) -> Expr:
+def _concatenate(node: Node, at: At) -> Element:
     axis, shifts, value = node.attrs["dimension"], [0] * len(at), None
     for x in node.operands:
         value = _shifted(x, at, shifts, value)
         shifts[axis] += x.shape.dims[axis]
-    assert value
+    assert value is not None
     return value
 
 
@@ -208,7 +213,7 @@ def computed_position(node: Node, at: At) -> Expr | None:
     """Where a gather of single elements from a vector reads, if that is index arithmetic."""
 
     def viewed(view: Node, at: At) -> tuple[Expr, ...] | None:
-        found = element(view, at)
+        found = element(view, at).value
         return found.args if isinstance(found, Read) else None
 
     x, indices = node.operands
@@ -220,7 +225,7 @@ def computed_position(node: Node, at: At) -> Expr | None:
 
 
 @_rule
-def _gather(node: Node, at: At) -> Expr:
+def _gather(node: Node, at: At) -> Element:
     (x, indices), attrs = node.operands, node.attrs
     if position := computed_position(node, at):
         return read(x, [position])

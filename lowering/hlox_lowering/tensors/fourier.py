@@ -16,7 +16,7 @@ def dft(context: Context, node: Node) -> None:
     shape, parts = node.operands[0].shape, tuple(array_of(x.shape) for x in node.operands)
     at, length = index.loop_variables(shape.dims), shape.dims[1]
     # One nest makes both parts, so that the routine can take it over whole.
-    context.emit(Nest(shape.dims, tuple(read(x, at) for x in node.operands), parts))
+    context.emit(Nest(shape.dims, tuple(read(x, at).value for x in node.operands), parts))
     values, table = roots(np.arange(length), length), Array(parts[0].type, (length, 2))
     pairs = np.stack([values.real, values.imag], 1).astype(shape.element_type.dtype)
     context.emit(Constant(table, frozen_copy(pairs)))

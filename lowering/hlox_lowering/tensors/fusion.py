@@ -20,6 +20,7 @@ from hlox_lowering.options import Options
 from hlox_lowering.passes import Unit, module_pass
 from hlox_lowering.report import Source
 from hlox_lowering.scalar import index
+from hlox_lowering.scalar.element import Element
 from hlox_lowering.scalar.expr import Expr, post_order
 from hlox_lowering.scalar.values import from_storage
 from hlox_lowering.structured.program import Array, Block, Nest, Program, Routine, Statement, Switch
@@ -100,7 +101,7 @@ class _Fusion:
         if reads and node not in context.arrays and self.fuses(node, reads):
             for (placeholder, site), points in reads.items():
                 if placeholder not in self.definitions:
-                    self.definitions[placeholder] = self.element(node, placeholder.args)
+                    self.definitions[placeholder] = self.element(node, placeholder.args).value
                 site.nodes[node] = None
                 site.weight += _INDEXING_WEIGHT if node.has(traits.INDEXED) else 1
                 self.record([self.definitions[placeholder]], site, points)
@@ -114,12 +115,8 @@ class _Fusion:
         elif is_better_in_pieces(node):
             assemble(context, node)
         elif node in self.costs.fusible:
-            type = node.shape.element_type
-            context.generate(
-                node.shape.dims,
-                lambda at: stored(self.element(node, at), type),
-                context.array(node),
-            )
+            result = context.array(node)
+            context.generate(result.dims, lambda at: stored(self.element(node, at)), result)
         else:
             materialize(context, node)
         while context.statements:
@@ -139,7 +136,7 @@ class _Fusion:
         users = {site.op for site in sites}
         return self.costs.should_fuse(node, len(reads), sum(reads.values()), users)
 
-    def element(self, node: Node, at: elements.At) -> Expr:
+    def element(self, node: Node, at: elements.At) -> Element:
         if node.op in reductions.REDUCTIONS:
             return reductions.written_out(node, at, has_fma=self.context.options.target.has_fma)
         return elements.element(node, at)

@@ -10,8 +10,8 @@ from hlox_dialect import traits
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.shape import Dims
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.elementwise import lower_function
-from hlox_lowering.scalar.expr import Expr, apply, from_bits
+from hlox_lowering.scalar.element import Element, compute, lower_function
+from hlox_lowering.scalar.expr import Expr, from_bits
 from hlox_lowering.scalar.values import from_storage, storage_type, to_storage
 from hlox_lowering.structured.program import ScalarFunction, scalar_arguments
 from hlox_lowering.tensors.elements import At, later, read, value_type
@@ -25,7 +25,7 @@ class Reduction:
     """
 
     sizes: Dims
-    elements: Callable[[At, At], list[Expr]]
+    elements: Callable[[At, At], list[Element]]
 
     @property
     def count(self) -> int:
@@ -49,7 +49,7 @@ def _inputs(node: Node) -> tuple[Node, ...]:
 def _reduce(node: Node) -> Reduction:
     first, axes = node.operands[0], tuple(sorted(node.attrs["dimensions"]))
 
-    def elements(at: At, step: At) -> list[Expr]:
+    def elements(at: At, step: At) -> list[Element]:
         source = _merge(first.shape.rank, (_others(first, axes), at), (axes, step))
         return [read(x, source) for x in _inputs(node)]
 
@@ -70,7 +70,7 @@ def _reduce_window(node: Node) -> Reduction:
 
 
 def _dot(node: Node) -> Reduction:
-    def elements(at: At, step: At) -> list[Expr]:
+    def elements(at: At, step: At) -> list[Element]:
         factors, start = [], len(node.attrs["lhs_batch_dims"])
         for x, side in zip(node.operands, ("lhs", "rhs"), strict=True):
             batch, summed = node.attrs[f"{side}_batch_dims"], node.attrs[f"{side}_contracting_dims"]
@@ -90,7 +90,7 @@ def _convolution(node: Node) -> Reduction:
     # In a kernel's gradient the summed features are the images, which lie farthest apart.
     taps_are_inner = labels.input[1] == 0
 
-    def elements(at: At, step: At) -> list[Expr]:
+    def elements(at: At, step: At) -> list[Element]:
         batch, feature, *place = (at[axis] for axis in labels.output)
         *tap, channel = (*step[1:], step[0]) if taps_are_inner else step
         group = index.div(feature, outputs // node.attrs["feature_group_count"])
@@ -111,9 +111,10 @@ REDUCTIONS: dict[str, Callable[[Node], Reduction]] = {
 }
 
 
-def starts(node: Node) -> list[Expr]:
+def starts(node: Node) -> list[Element]:
     if node.has(traits.CONTRACTION):
-        return [from_bits(0, value_type(node.shape.element_type))]
+        type = node.shape.element_type
+        return [Element(from_bits(0, value_type(type)), type)]
     return [read(init) for init in node.operands[len(node.operands) // 2 :]]
 
 
@@ -128,22 +129,24 @@ def on_storage(function: Function) -> ScalarFunction:
 def combiner(node: Node) -> ScalarFunction:
     if not node.has(traits.CONTRACTION):
         return on_storage(node.attrs["to_apply"])
-    total, term = scalar_arguments([value_type(node.shape.element_type)] * 2)
-    return ScalarFunction((total, term), (total + term,))
+    type = node.shape.element_type
+    total, term = scalar_arguments([value_type(type)] * 2)
+    return ScalarFunction((total, term), ((Element(total, type) + Element(term, type)).value,))
 
 
-def written_out(node: Node, at: At, *, has_fma: bool) -> Expr:
+def written_out(node: Node, at: At, *, has_fma: bool) -> Element:
     """One element of a short reduction with a single result, folded in order."""
     reduction, (start,) = REDUCTIONS[node.op](node), starts(node)
     steps = itertools.product(*(map(index.as_index, range(size)) for size in reduction.sizes))
     terms = [reduction.elements(at, step) for step in steps]
     if node.has(traits.CONTRACTION):
         for left, right in terms:
-            fused = has_fma and start.is_float
-            start = apply("math.fma", left, right, start) if fused else start + left * right
+            fused = has_fma and start.type.is_float
+            start = compute("fma", left, right, start) if fused else start + left * right
         return start
 
     def fold(*values: Expr) -> Expr:
         return reduce(lambda a, b: lower_function(node.attrs["to_apply"], [a, b])[0], values)
 
-    return later(fold, start.type, start, *(value for (value,) in terms))
+    values = (start.value, *(term.value for (term,) in terms))
+    return Element(later(fold, start.value.type, *values), start.type)

@@ -13,7 +13,8 @@ from hlox_dialect.graph import Node
 from hlox_dialect.ops.matrix_routines import whole_shapes
 from hlox_lowering.graph.running import looks_associative
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.elementwise import lower_function, total_order_key
+from hlox_lowering.scalar.element import lower_function
+from hlox_lowering.scalar.elementwise import total_order_key
 from hlox_lowering.scalar.expr import Compare, Expr, bit_width, cast, post_order
 from hlox_lowering.scalar.values import from_storage, resize, storage_type
 from hlox_lowering.structured.program import (
@@ -26,7 +27,7 @@ from hlox_lowering.structured.program import (
     TopK,
     scalar_arguments,
 )
-from hlox_lowering.tensors.context import Context, stored
+from hlox_lowering.tensors.context import Context, copied
 from hlox_lowering.tensors.elements import At, index_vector, later, read
 from hlox_lowering.tensors.reductions import on_storage
 
@@ -35,13 +36,9 @@ _LONGEST_TOP_LIST = 128
 _FEWEST_UPDATES_IN_A_ROW = 8
 
 
-def _element(x: Node, at: At) -> Expr:
-    return stored(read(x, at), x.shape.element_type)
-
-
 def scan(context: Context, node: Node, axis: int) -> None:
     count, dims = len(node.operands) // 2, node.operands[0].shape.dims
-    inputs = [context.generate(dims, partial(_element, x)) for x in node.operands[:count]]
+    inputs = [context.generate(dims, partial(copied, x)) for x in node.operands[:count]]
     function, backwards = (
         on_storage(node.attrs["to_apply"]),
         node.attrs["window"].pad_high[axis] > 0,
@@ -69,7 +66,7 @@ def scatter(context: Context, node: Node) -> None:
     dims, shape = targets[0].shape.dims, updates[0].shape
     if not shape.size:
         for x, result in zip(targets, context.results(node), strict=True):
-            context.generate(dims, partial(_element, x), result)
+            context.generate(dims, partial(copied, x), result)
         return
     window_axes, vector_axis = attrs["update_window_dims"], attrs["index_vector_dim"]
     batch_axes = [axis for axis in range(shape.rank) if axis not in window_axes]
@@ -93,7 +90,7 @@ def scatter(context: Context, node: Node) -> None:
 
     def update(x: Node, at: At) -> Expr:
         order = [*batch_axes, *window_axes]
-        return _element(x, [at[order.index(axis)] for axis in range(shape.rank)])
+        return copied(x, [at[order.index(axis)] for axis in range(shape.rank)])
 
     axes = (*attrs["scatter_dims_to_operand_dims"], *attrs["input_batching_dims"], *spanned[:outer])
     columns = [partial(start, c) for c in range(len(attrs["scatter_dims_to_operand_dims"]))]
@@ -148,7 +145,7 @@ def _ranking(context: Context, columns: Sequence[Array], less: ScalarFunction | 
 def _permuted(x: Node, order: Array, axis: int) -> Callable[[At], Expr]:
     def element(at: At) -> Expr:
         position = order.at(*at[:axis], *at[axis + 1 :], at[axis])
-        return _element(
+        return copied(
             x, [*at[:axis], index.clamp(position, x.shape.dims[axis] - 1), *at[axis + 1 :]]
         )
 
@@ -180,7 +177,7 @@ def keys_of(context: Context, sort: Node) -> Array:
     assert key
 
     def keyed(at: At) -> Expr:
-        row = (_element(x, at) for x in sort.operands)
+        row = (copied(x, at) for x in sort.operands)
         return later(lambda *values: key(*values)[0], key.results[0].type, *row)
 
     return _in_rows(context, sort, keyed)
@@ -190,7 +187,7 @@ def sort(context: Context, node: Node) -> None:
     if sort_key(node):
         order = _ranking(context, [keys_of(context, node)], None)
     else:
-        columns = [_in_rows(context, node, partial(_element, x)) for x in node.operands]
+        columns = [_in_rows(context, node, partial(copied, x)) for x in node.operands]
         order = _ranking(context, columns, _comparator(node))
     for x, result in zip(node.operands, context.results(node), strict=True):
         context.generate(x.shape.dims, _permuted(x, order, node.attrs["dimension"]), result)
@@ -205,7 +202,8 @@ def topk(context: Context, node: Node) -> None:
         ascending = _signed_key(ordered, "u" if type.kind in ("unsigned", "pred") else "s")
         return ~ascending if node.attrs["largest"] else ascending
 
-    keys = context.generate(dims, lambda at: later(key, f"i{max(type.bits, 32)}", read(x, at)))
+    key_type = f"i{max(type.bits, 32)}"
+    keys = context.generate(dims, lambda at: later(key, key_type, read(x, at).value))
     if node.attrs["k"] <= min(_LONGEST_TOP_LIST, dims[-1] // 8):
         context.emit(TopK((keys,), (positions,), length=dims[-1]))
     else:

@@ -10,8 +10,8 @@ from hlox_lowering.scalar.access import Array
 from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.structured.program import Select
 from hlox_lowering.tensors import elements
-from hlox_lowering.tensors.context import Context, stored
-from hlox_lowering.tensors.elements import At, Read, read
+from hlox_lowering.tensors.context import Context, copied
+from hlox_lowering.tensors.elements import At, Read
 from hlox_lowering.tensors.routines import keys_of, sort_key
 
 #: Shorter rows are sorted as quickly.
@@ -50,7 +50,7 @@ def select_from_sorted(context: Context, node: Node) -> None:
     x, axis, dims = sort.operands[which], sort.attrs["dimension"], node.shape.dims
 
     def place(at: At) -> list[Expr]:
-        element = elements.element(node, at)
+        element = elements.element(node, at).value
         assert isinstance(element, Read)
         return list(element.args)
 
@@ -62,7 +62,7 @@ def select_from_sorted(context: Context, node: Node) -> None:
     def selected(at: At) -> Expr:
         source = place(at)
         source[axis] = index.clamp(positions.at(*at), x.shape.dims[axis] - 1)
-        return stored(read(x, source), x.shape.element_type)
+        return copied(x, source)
 
     keys, rows = keys_of(context, sort), context.generate(dims, row)
     ranks = context.generate(dims, lambda at: index.as_integer(place(at)[axis], "i32"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from hlox_dialect import traits
 from hlox_dialect.call_sites import site_of
@@ -10,7 +11,7 @@ from hlox_dialect.graph import Node
 from hlox_lowering.graph.running import running_axis
 from hlox_lowering.graph.tuning.simplify.counters import find_counters, trip_count
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.expr import Expr, compare
+from hlox_lowering.scalar.expr import compare
 from hlox_lowering.scalar.values import storage_type
 from hlox_lowering.structured.program import (
     Block,
@@ -24,8 +25,7 @@ from hlox_lowering.structured.program import (
 )
 from hlox_lowering.tensors import elements, fourier, reductions, routines
 from hlox_lowering.tensors.assembly import assemble
-from hlox_lowering.tensors.context import Context, stored
-from hlox_lowering.tensors.elements import At, read
+from hlox_lowering.tensors.context import Context, copied, stored
 from hlox_lowering.tensors.prepare import is_invariant
 
 
@@ -42,10 +42,6 @@ def materialize(context: Context, node: Node) -> None:
         raise Unimplemented(f"'hlo.{node.op}' op must be expanded before lowering", node.location)
 
 
-def _copier(x: Node) -> Callable[[At], Expr]:
-    return lambda at: stored(read(x, at), x.shape.element_type)
-
-
 def _constant(context: Context, node: Node) -> None:
     type = storage_type(node.shape.element_type)
     value = node.attrs["value"].view(f"{type[0]}{node.shape.element_type.itemsize}")
@@ -56,12 +52,12 @@ def _dynamic_update_slice(context: Context, node: Node) -> None:
     x, update, *starts = node.operands
     offsets = tuple(elements.clamped_starts(x, starts, update.shape.dims))
     into = Insertion(context.array(x), offsets, (1,) * x.shape.rank)
-    context.insert(context.array(node), into, update.shape.dims, _copier(update))
+    context.insert(context.array(node), into, update.shape.dims, partial(copied, update))
 
 
 def _pad(context: Context, node: Node) -> None:
     (x, filler), dims = node.operands, node.shape.dims
-    target = context.generate(dims, lambda _: _copier(filler)(()))
+    target = context.generate(dims, lambda _: copied(filler))
     steps = tuple(gap + 1 for gap in node.attrs["interior"])
     firsts, offsets, sizes = [], [], []
     for low, step, size, whole in zip(node.attrs["low"], steps, x.shape.dims, dims, strict=True):
@@ -70,7 +66,7 @@ def _pad(context: Context, node: Node) -> None:
         offsets.append(index.as_index(low + first * step))
         sizes.append(max(0, min(size, -((low - whole) // step)) - first))
     into = Insertion(target, tuple(offsets), steps)
-    copy = _copier(x)
+    copy = partial(copied, x)
     context.insert(
         context.array(node), into, tuple(sizes), lambda at: copy(list(map(index.add, at, firsts)))
     )
@@ -81,8 +77,7 @@ def _reduction(context: Context, node: Node) -> None:
         routines.scan(context, node, axis)
         return
     results, reduction = context.results(node), reductions.REDUCTIONS[node.op](node)
-    types = [leaf.element_type for leaf in node.shape.leaves()]
-    inits, dims = tuple(map(stored, reductions.starts(node), types)), results[0].dims
+    inits, dims = tuple(map(stored, reductions.starts(node))), results[0].dims
     if not reduction.count:
         context.emit(Nest(dims, inits, results))
         return
@@ -95,7 +90,7 @@ def _reduction(context: Context, node: Node) -> None:
     context.emit(
         Nest(
             sizes,
-            tuple(map(stored, values, types)),
+            tuple(map(stored, values)),
             results,
             None,
             len(reduction.sizes),
