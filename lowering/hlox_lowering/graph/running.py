@@ -1,17 +1,22 @@
-"""Recognizes the `reduce_window` that is a running reduction, such as a cumulative sum."""
+"""Recognizes the `reduce_window` that is a running reduction, and proves it fit to regroup."""
 
-import ml_dtypes
-import numpy as np
+import math
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from fractions import Fraction
+from typing import Any
 
-from hlox_dialect import reference
-from hlox_dialect.graph import Node
+from hlox_dialect import reference, traits
+from hlox_dialect.graph import Function, Node
 from hlox_dialect.ops.attributes import Window
 
 #: A running reduction along a shorter axis is left as the window that it is.
 _SHORTEST_SCAN = 17
-_SAMPLES = 3
-#: Rounding alone moves a sample by less than this many units in the last place.
-_ROUNDING_ULP = 8
+#: Bound the work of a proof. Products of 3 by 3 matrices fit.
+_LONGEST_REDUCER, _MOST_TERMS = 128, 256
+
+#: The coefficient of each product of variables, which is their sorted numbers.
+Polynomial = dict[tuple[int, ...], Fraction]
 
 
 def running_axis(node: Node) -> int | None:
@@ -26,38 +31,99 @@ def running_axis(node: Node) -> int | None:
         return None
     if window.size[long[0]] != size or size < _SHORTEST_SCAN:
         return None
+    # Windows that end together share their work only if it is grouped from the right.
+    if any(window.pad_high) and not (_is_one_op_each(node) or is_associative(node)):
+        return None
     # The padding repeats the init, so that must come to the same as using it once.
-    start = _inits(node)
-    pairs = zip(_reduced(node, start, start), start, strict=True)
+    start = [init.attrs["value"] for init in inits]
+    twice = reference.evaluate(node.attrs["to_apply"], start * 2)
+    pairs = zip(twice if isinstance(twice, tuple) else [twice], start, strict=True)
     return long[0] if all(a == b or (a != a and b != b) for a, b in pairs) else None
 
 
-def looks_associative(node: Node) -> bool:
-    """Whether the reducer is associative, with the inits as its identity, on a few samples.
+def is_associative(node: Node) -> bool:
+    """Whether the reducer provably is so, rounding apart, with the inits as its identity."""
+    reducer, inits = node.attrs["to_apply"], node.operands[len(node.operands) // 2 :]
+    if len(reducer.nodes) > _LONGEST_REDUCER or not all(
+        x.shape.element_type.is_float and not x.shape.element_type.is_unsigned_float for x in inits
+    ):
+        return False
+    start = [float(init.attrs["value"]) for init in inits]
+    if start == [-math.inf]:
+        return _form(_outputs(reducer)[0]) in _LOG_ADD_EXP
+    return all(map(math.isfinite, start)) and _is_associative_polynomial(reducer, start)
 
-    The op may assume both. One that plainly breaks them is still better applied in order.
+
+def _outputs(reducer: Function) -> Sequence[Node]:
+    return reducer.root.operands if reducer.root.op == "tuple" else [reducer.root]
+
+
+def _is_one_op_each(node: Node) -> bool:
+    outputs, parameters = _outputs(node.attrs["to_apply"]), node.attrs["to_apply"].parameters
+    return all(
+        x.has(traits.COMMUTATIVE) and set(x.operands) == set(parameters[n :: len(outputs)])
+        for n, x in enumerate(outputs)
+    )
+
+
+def _form(node: Node, depth: int = 8) -> Hashable:
+    """The expression as nested tuples, with sets for operands whose order does not matter."""
+    if node.op == "parameter" or not depth:
+        return node.attrs.get("number")
+    operands = [_form(x, depth - 1) for x in node.operands]
+    name = tuple(node.attrs.values()) if node.op == "compare" else node.op
+    return name, (frozenset if node.has(traits.COMMUTATIVE) else tuple)(operands)
+
+
+def _log_add_exp(a: int, b: int) -> Hashable:
+    """log(exp(a) + exp(b)), as JAX computes it."""
+    both, gap = frozenset([a, b]), ("subtract", (a, b))
+    rest = ("log_plus_one", (("exponential", (("negate", (("abs", (gap,)),)),)),))
+    usual = ("add", frozenset([("maximum", both), rest]))
+    return "select", ((("NE", False), (gap, gap)), ("add", both), usual)
+
+
+_LOG_ADD_EXP = _log_add_exp(0, 1), _log_add_exp(1, 0)
+
+
+def _is_associative_polynomial(reducer: Function, start: Sequence[float]) -> bool:
+    """Multiplies out both groupings, as for complex products and affine maps.
+
+    A constant is refused, since (x + c) - c is a way to round.
     """
-    start, generator = _inits(node), np.random.default_rng(0)
-    if not all(x.shape.element_type.is_float for x in node.operands):
+
+    def reduced(left: list[Polynomial], right: list[Polynomial]) -> list[Polynomial]:
+        values = dict(zip(reducer.parameters, left + right, strict=True))
+        for node in reducer.nodes[len(values) :]:
+            if node.op != "tuple":
+                values[node] = _multiplied_out(node.op, *(values[x] for x in node.operands))
+        return [values[x] for x in _outputs(reducer)]
+
+    count = len(start)
+    a, b, c = ([{(n * count + k,): Fraction(1)} for k in range(count)] for n in range(3))
+    identity: list[Polynomial] = [{(): Fraction(x)} if x else {} for x in start]
+    try:
+        is_identity = reduced(identity, a) == a == reduced(a, identity)
+        return is_identity and reduced(reduced(a, b), c) == reduced(a, reduced(b, c))
+    except _NoPolynomial:
         return False
 
-    def agree(left: list[np.ndarray], right: list[np.ndarray]) -> bool:
-        bound = _ROUNDING_ULP * max(float(ml_dtypes.finfo(x.dtype).eps) for x in left)
-        a, b = np.array(left, np.float64), np.array(right, np.float64)
-        return bool(abs(a - b).max() <= bound * max(1, abs(a).max()))
 
-    for _ in range(_SAMPLES):
-        a, b, c = ([np.array(generator.normal(), x.dtype) for x in start] for _ in range(3))
-        sides = _reduced(node, _reduced(node, a, b), c), _reduced(node, a, _reduced(node, b, c))
-        if not (agree(*sides) and agree(a, _reduced(node, _reduced(node, start, a), start))):
-            return False
-    return True
+class _NoPolynomial(Exception):
+    """An op is no sum or product, or the terms are too many."""
 
 
-def _inits(node: Node) -> list[np.ndarray]:
-    return [init.attrs["value"] for init in node.operands[len(node.operands) // 2 :]]
+def _multiplied_out(op: str, *operands: Polynomial) -> Polynomial:
+    total: Any = Counter()
+    if op == "multiply":
+        for left, factor in operands[0].items():
+            total.update({tuple(sorted(left + x)): factor * n for x, n in operands[1].items()})
+    elif op in ("add", "subtract", "negate"):
+        total.update(operands[0] if op != "negate" else {})
+        (total.update if op == "add" else total.subtract)(operands[-1])
+    if op not in ("multiply", "add", "subtract", "negate") or len(total) > _MOST_TERMS:
+        raise _NoPolynomial
+    return {term: factor for term, factor in total.items() if factor}
 
 
-def _reduced(node: Node, earlier: list[np.ndarray], later: list[np.ndarray]) -> list[np.ndarray]:
-    results = reference.evaluate(node.attrs["to_apply"], [*earlier, *later])
-    return list(results) if isinstance(results, tuple) else [results]
+looks_associative = is_associative
