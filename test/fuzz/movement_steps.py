@@ -2,9 +2,10 @@
 
 import math
 
-from fuzz.scope import apply, cast, require, unpack
+from fuzz.scope import apply, cast, full, require, unpack
 from fuzz.steps import step
 from hlox_dialect import ops
+from hlox_dialect.element_types import PRED
 from hlox_dialect.shape import Shape
 from support import function_of
 
@@ -181,3 +182,20 @@ def scatter(scope, x=None):
     names = dict(zip(ops.scatter.attributes, attributes, strict=False))
     updates = [scope.like(type, dims) for type in types]
     return unpack(ops.scatter(*inputs, indices, *updates, to_apply=to_apply, **names))
+
+
+@step("indexing", 1.5)
+def updates_in_several_shapes(scope):
+    """An op on arrays that were each updated in a shape of their own, as in a gradient."""
+    x = scope.pick("signed", "unsigned", "float", rank=1)
+    dims = x.shape.dims
+
+    def updated():
+        base = x if scope.chance(0.4) else full(x, 0)
+        view = ops.reshape(base, sizes=scope.one_of(dims, dims[::-1], [x.shape.size]))
+        new = scatter(scope, view)[0] if scope.chance(0.6) else dynamic_update_slice(scope, view)
+        return ops.reshape(new, sizes=dims)
+
+    name = scope.one_of("add", "add", "subtract", "select")
+    choice = [scope.like(PRED, dims)] if name == "select" else []
+    return apply(name, *choice, updated(), updated())

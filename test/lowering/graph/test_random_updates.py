@@ -31,6 +31,9 @@ class Trip:
 
     def update(self, x):
         rng = self.rng
+        if rng.random() < 0.25:
+            flat = x.reshape(DIMS[0] * DIMS[1]).updated(0, self.number(), self.values[0])
+            return flat.reshape(*DIMS)
         if rng.random() < 0.5:
             sizes, starts = (rng.randint(1, 3), rng.choice([2, 5])), [self.number(), self.number()]
             new = self.values[: sizes[0], : sizes[1]]

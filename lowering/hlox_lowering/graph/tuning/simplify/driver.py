@@ -1,7 +1,6 @@
 """Applies the simplification rules until none fits, and merges equal nodes."""
 
 from collections.abc import Hashable
-from functools import partial
 
 from hlox_dialect.graph import Function, Node
 from hlox_lowering.graph.rewriting import rewrite_fully
@@ -39,19 +38,10 @@ class _Simplifier:
     def simplified(self, function: Function) -> Function:
         """Equal functions give one object, so that the ops that call them can merge."""
         if function not in self._done:
-            result = rewrite_fully(function, partial(_merge_or_improve, {}), self.simplified)
+            result = rewrite_fully(function, _improve, self.simplified, _attribute_key)
             result = self._by_structure.setdefault(_structure(result), result)
             self._done[function] = self._done[result] = result
         return self._done[function]
-
-
-def _merge_or_improve(seen: dict[Hashable, Node], node: Node) -> Node | None:
-    key = (node.op, node.operands, _attribute_key(node))
-    if key in seen:
-        return seen[key]
-    better = _improve(node)
-    seen[key] = better or node
-    return better
 
 
 def _improve(node: Node) -> Node | None:

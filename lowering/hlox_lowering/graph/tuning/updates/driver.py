@@ -59,8 +59,11 @@ def _localized(function: Function, in_loop: bool) -> Function:
         if node.op == "transpose" and sparse.windows(node.operands[0]):
             node = transposed(node.operands[0], node.attrs["dimensions"]) or node
         inner = reshapes.moved_after(node, sparse)
-        if inner and ((better := improved(inner)) is not inner or sparse.windows(inner)):
+        if inner and ((better := in_its_shape(inner)) is not inner or sparse.windows(inner)):
             return reshapes.reshaped(better, node.shape.dims)
+        return in_its_shape(node)
+
+    def in_its_shape(node: Node) -> Node:
         if node.op == "select":
             node = guarded_update(node, uses) or node
         return sparse.localized(node) if in_loop else node
