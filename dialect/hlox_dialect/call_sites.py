@@ -8,7 +8,8 @@ from hlox_dialect.graph import Node
 from hlox_dialect.shape import Shape
 
 #: Where a target is found: by `register_custom_call`, among a JAX program's Python callbacks,
-#: among XLA's FFI handlers, or in LAPACK. "fail" ends the run, with the config as its message.
+#: among XLA's FFI handlers, or in LAPACK. "fail" ends the run, with the config as its message,
+#: unless it has an operand and that is true.
 #: "upstream" has MLIR for a config, which MLIR's own passes lower into the program.
 CallKind = Literal["registered", "callback", "ffi", "lapack", "fail", "upstream"]
 UPSTREAM_TARGET = "hlox.upstream"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hlox_dialect.call_sites import CallKind, parse_signature
 from hlox_dialect.declaration import op
-from hlox_dialect.element_types import U8
+from hlox_dialect.element_types import PRED, U8
 from hlox_dialect.errors import InvalidArgument, Unimplemented
 from hlox_dialect.ops.checks import listed
 from hlox_dialect.shape import Dims, Shape
@@ -31,6 +31,8 @@ def custom_call(
         raise Unimplemented(f"takes arrays and tokens, not tuples, got {listed(xs)}")
     if not all(x.is_static for x in (*xs, result)):
         raise Unimplemented(f"cannot pass dynamic sizes, got {listed(xs)} -> {result}")
+    if kind == "fail" and xs and (xs != (Shape.array(PRED),) or any(result.leaves())):
+        raise InvalidArgument(f"a check takes a pred[] and gives (), got {listed(xs)} -> {result}")
     seen_operands, seen_result = parse_signature(signature) if signature else (xs, result)
     if [x.without_layout() for x in (*seen_operands, seen_result)] != [*xs, result]:
         raise InvalidArgument(f"signature {signature} must be that of {listed(xs)} -> {result}")

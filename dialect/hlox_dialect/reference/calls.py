@@ -65,6 +65,8 @@ def _nested(shape: Shape, leaves: Iterator[Value]) -> Value:
 
 def _run(site: CallSite, operands: Sequence[Bytes], aliases: Dims) -> list[Bytes]:
     if site.kind == "fail":
+        if operands and operands[0].all():
+            return []
         raise Error(site.config)
     if site.kind == "upstream":
         raise Unimplemented("the reference interpreter cannot run what is left to MLIR's loops")

@@ -1,9 +1,4 @@
-"""The pass that puts calls out of compiled code on plain buffers, and their effects in order.
-
-Each call with an effect takes a value, the *world*, and gives the next. Loops and branches pass it
-along, and the entry's result depends on the last. So no later pass needs to know of effects to
-keep them: it cannot drop, merge or reorder them without changing what a value depends on.
-"""
+"""The pass that puts calls out of compiled code on plain buffers, and their effects in order."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -12,17 +7,11 @@ from hlox_dialect import ops
 from hlox_dialect.call_sites import CallSite, site_of
 from hlox_dialect.effects import calls_in, keep_effects
 from hlox_dialect.element_types import U8
-from hlox_dialect.errors import Unimplemented
-from hlox_dialect.graph import Function, Node, located
+from hlox_dialect.graph import Function, Node
 from hlox_dialect.shape import Shape
-from hlox_lowering.graph.functions import (
-    define,
-    interpret,
-    remake,
-    results,
-    with_callees,
-)
-from hlox_lowering.graph.tensor import Tensor, constant, elementwise, stack, zeros
+from hlox_lowering.graph.functions import interpret, results, with_callees
+from hlox_lowering.graph.required.ordering import with_effects_ordered
+from hlox_lowering.graph.tensor import Tensor, elementwise, stack, zeros
 from hlox_lowering.options import Options
 from hlox_lowering.passes import graph_pass
 
@@ -47,11 +36,7 @@ def lower_calls(entry: Function, options: Options) -> Function:
         return Function(function.name, function.parameters, keep_effects(root, made))
 
     entry = on_buffers(entry)
-    if not entry.has_effects:
-        return entry
-    with located(entry.root.location):
-        root, world = _Ordering().run(entry, entry.parameters, constant(0, U8).node)
-        return Function(entry.name, entry.parameters, ops.tuple_(root, ops.end_effects(world)))
+    return with_effects_ordered(entry) if entry.has_effects else entry
 
 
 def call_on_buffers(
@@ -102,82 +87,3 @@ def _as_value(stored: Tensor, shape: Shape) -> Node:
     if shape.element_type.is_complex:
         stored = elementwise(ops.complex_, stored[..., 0], stored[..., 1])
     return stored.transpose(*map(shape.layout[::-1].index, range(shape.rank))).node
-
-
-class _Ordering:
-    def __init__(self) -> None:
-        self.with_world = cache(self._with_world)
-
-    def run(self, function: Function, arguments: Sequence[Node], world: Node) -> tuple[Node, Node]:
-        """A copy of the function's body: its result, and the world after it."""
-
-        def step(node: Node, operands: list[Node]) -> Node:
-            nonlocal world
-            if not node.has_effects:
-                return node.with_operands(operands)
-            value, world = self.ordered(node, operands, world)
-            return value
-
-        root = interpret(function, arguments, step)
-        return root, world
-
-    def _with_world(self, function: Function) -> Function:
-        """A function of a tuple of its arguments and the world, to its result and the world."""
-
-        def build(parameter: Node) -> Node:
-            *arguments, world = results(parameter)
-            return ops.tuple_(*self.run(function, arguments, world))
-
-        shapes = [*(parameter.shape for parameter in function.parameters), ops.WORLD]
-        return define(function.name, [Shape.tuple_of(shapes)], build)
-
-    def call(self, function: Function, arguments: Sequence[Node], world: Node) -> Sequence[Node]:
-        return results(ops.call(ops.tuple_(*arguments, world), to_apply=self.with_world(function)))
-
-    def ordered(self, node: Node, operands: list[Node], world: Node) -> Sequence[Node]:
-        attrs = node.attrs
-        match node.op:
-            case "call_out":
-                shapes = Shape.tuple_of([*node.shape.elements, ops.WORLD])
-                changed = {"shapes": shapes, "has_side_effect": False, "is_ordered": True}
-                *values, world = results(remake(node, [*operands, world], **changed))
-                return ops.tuple_(*values), world
-            case "call":
-                return self.call(attrs["to_apply"], operands, world)
-            case "conditional":
-                branches = tuple(map(self.with_world, attrs["branch_computations"]))
-                inputs = [operands[0], *(ops.tuple_(x, world) for x in operands[1:])]
-                return results(remake(node, inputs, branch_computations=branches))
-            case "while":
-                return self.loop(node, operands[0], world)
-        raise Unimplemented(
-            f"'hlo.{node.op}' op calls a computation with side effects, which only call, while "
-            "and conditional can order",
-            node.location,
-        )
-
-    def loop(self, node: Node, init: Node, world: Node) -> Sequence[Node]:
-        """A condition gives only a pred, so one with effects runs first, and then in the body."""
-        condition, body = node.attrs["condition"], node.attrs["body"]
-
-        def state(value: Node, world: Node) -> Node:
-            if not condition.has_effects:
-                return ops.tuple_(value, world)
-            goes_on, world = self.call(condition, [value], world)
-            return ops.tuple_(value, world, goes_on)
-
-        def test(parameter: Node) -> Node:
-            value, _, *goes_on = results(parameter)
-            return goes_on[0] if goes_on else ops.call(value, to_apply=condition)
-
-        def trip(parameter: Node) -> Node:
-            value, world, *_ = results(parameter)
-            return state(*self.run(body, [value], world))
-
-        first = state(init, world)
-        shapes = [Shape.tuple_of([node.shape, *first.shape.elements[1:]])]
-        callees = {
-            "condition": define(condition.name, shapes, test),
-            "body": define(body.name, shapes, trip),
-        }
-        return results(remake(node, [first], **callees))[:2]

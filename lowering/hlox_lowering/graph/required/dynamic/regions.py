@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from hlox_dialect import traits
+from hlox_dialect import ops, traits
+from hlox_dialect.assertions import is_failure
 from hlox_dialect.graph import Function, Node, reachable
 from hlox_lowering.graph.functions import users_of
 
@@ -43,6 +44,20 @@ def _is_argument(node: Node) -> bool:
     return node.op == "parameter"
 
 
+def _only_checked(function: Function, users: dict[Node, list[Node]]) -> set[Node]:
+    """The scalars that only decide whether a check fails."""
+    found: set[Node] = set()
+    for node in reversed(function.nodes):
+        if node.op == "conditional" and node.shape == ops.WORLD:
+            is_checked = any(map(is_failure, _inside(node)))
+        else:
+            is_scalar = node.shape.is_array and not node.shape.dims
+            is_checked = is_scalar and bool(users[node]) and found.issuperset(users[node])
+        if is_checked:
+            found.add(node)
+    return found
+
+
 def _stands_between_regions(node: Node, updates_in_place: bool) -> bool:
     """Such an op runs once, on arrays at their bounds, and its computations get own versions."""
     if node.op == "set_dimension_size":
@@ -50,7 +65,7 @@ def _stands_between_regions(node: Node, updates_in_place: bool) -> bool:
     if node.has(traits.UPDATES):
         return updates_in_place and is_dynamic(node) and _is_argument(node)
     return node.has(traits.CALLS_OUT) or any(
-        x.has(traits.CALLS_OUT)
+        (x.has(traits.CALLS_OUT) and not is_failure(x))
         or (x.op == "set_dimension_size" and x.operands[1].op not in _KEPT_SIZES)
         for x in (_inside(node) if node.has(traits.CALLS) else ())
     )
@@ -68,11 +83,17 @@ def is_fused(node: Node) -> bool:
 
 def find_regions(function: Function, updates_in_place: bool) -> list[Region]:
     """In an order in which they can run. `updates_in_place` is whether arguments may be written."""
+    users = users_of(function)
     between = {x for x in function.nodes if _stands_between_regions(x, updates_in_place)}
+    # In a region, a check of every element would keep a batch from running in chunks.
+    between.update(
+        x
+        for x in _only_checked(function, users)
+        if x.op == "reduce" or (x.op == "get_dimension_size" and _is_argument(x.operands[0]))
+    )
     level: dict[Node, int] = {}
     #: By level: the dynamic ops, and all that follows from them.
     reached: defaultdict[int, dict[Node, None]] = defaultdict(dict)
-    users = users_of(function)
     for node in function.nodes:
         level[node] = max((level[x] + (x in between) for x in node.operands), default=0)
         own = reached[level[node]]
