@@ -50,6 +50,7 @@ def _c_sources(library: Library) -> Iterator[Path]:
         "weights.c": library.has_weights_file,
         "failure.c": bool(library.calls),
         "hooks.c": library.is_threaded,
+        "cgroups.c": library.is_threaded,
     }
     yield from (Path(__file__).with_name(name) for name, is_wanted in wanted.items() if is_wanted)
     if library.is_threaded:
@@ -82,6 +83,7 @@ def _library_table(library: Library) -> Iterator[str]:
         *(library.max_threads, int(library.options.flush_denormals)),
         *(len(requirements), "@requirements", len(offsets), "@weights"),
         "@weights_header" if library.has_weights_file else "null",
+        library.weights.checksum if library.has_weights_file else 0,
     )
     yield f"@hlox_library = constant {_struct(fields)}"
 

@@ -85,8 +85,8 @@ def _weights_text(library: Library) -> str:
     name, prefix = library.name, library.name.upper()
     return f"""
 /* The weights are in a file, which must be loaded before a call, and stay unchanged while it is.
- * Loading maps it, and checks its version, its length and that it was made with this library. If
- * that fails, the earlier weights stay. Do not load or unload during a call.
+ * Loading maps it, and checks that it was made with this library and that every byte is intact.
+ * If that fails, the earlier weights stay. Do not load or unload during a call.
  */
 #define {prefix}_WEIGHTS_FILE "{name}.weights"
 #define {prefix}_WEIGHTS_LENGTH {library.weights.file_bytes}
@@ -97,10 +97,7 @@ void {name}_unload_weights(void);
 
 def _entry_text(entry: Entry) -> str:
     function, parameters = entry.function, entry.parameters
-    macros = [
-        f"{prefix}_WORKSPACE_BYTES {entry.padded_workspace_bytes}"
-        for prefix in dict.fromkeys([function, function.upper()])
-    ]
+    macros = [f"{function.upper()}_WORKSPACE_BYTES {entry.padded_workspace_bytes}"]
     for x in (x for x in parameters if x.size_of_axis is None):
         sizes = {f"DIM{axis}": size for axis, size in enumerate(x.array.dims)}
         sizes |= {"COUNT": x.array.size, "BYTES": x.array.nbytes}

@@ -3,35 +3,21 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "library.h"
 #include "pool.h"
 
-// Leaves alone the numbers that the file does not start with.
-static void read_numbers(const char *path, long *first, long *second) {
-  FILE *file = fopen(path, "re");
-  if (!file) return;
-  (void)!fscanf(file, "%ld %ld", first, second);
-  fclose(file);
-}
-
-// A container sees its own cgroup at the top. No quota is spelled `max` or -1.
-static long cpu_quota(void) {
-  long quota = 0, period = 0, unused;
-  read_numbers("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", &quota, &unused);
-  read_numbers("/sys/fs/cgroup/cpu/cpu.cfs_period_us", &period, &unused);
-  read_numbers("/sys/fs/cgroup/cpu.max", &quota, &period);
-  return quota > 0 && period > 0 ? (quota - 1) / period + 1 : HLOX_MAX_THREADS;
-}
+// The kernel refuses a mask with fewer bits than it can have CPUs: at most 8,192 today.
+enum { MOST_CPUS = 1 << 16 };
 
 static int default_threads(void) {
   const char *variable = getenv("HLOX_NUM_THREADS");
   if (variable && atoi(variable) > 0) return atoi(variable);
-  cpu_set_t mask;
-  long cpus = sched_getaffinity(0, sizeof mask, &mask) ? HLOX_MAX_THREADS : CPU_COUNT(&mask);
-  long quota = cpu_quota();
+  cpu_set_t mask[MOST_CPUS / CPU_SETSIZE];
+  bool is_known = !sched_getaffinity(0, sizeof mask, mask);
+  long cpus = is_known ? CPU_COUNT_S(sizeof mask, mask) : HLOX_MAX_THREADS;
+  long quota = hlox_cpu_quota();
   return cpus < quota ? cpus : quota;
 }
 

@@ -14,6 +14,7 @@ enum {
   NO_WEIGHTS = 5,
   SHORT_WEIGHTS = 6,
   FOREIGN_WEIGHTS = 7,
+  DAMAGED_WEIGHTS = 8,
 };
 
 // Bits that a register of CPUID must have. On AArch64, `leaf` is a key of getauxval.
@@ -39,6 +40,7 @@ typedef struct {
   int64_t weight_count;
   const Weight *weights;
   const WeightsHeader *weights_header;  // NULL if the constants are in the library.
+  uint64_t weights_checksum;
 } Library;
 
 extern const Library hlox_library;
@@ -47,4 +49,6 @@ extern const char *hlox_mapped_weights;
 extern int hlox_default_threads;
 
 bool hlox_cpu_has(const Requirement *requirement);
+// The whole CPUs that this process's cgroups allow it, or LONG_MAX.
+long hlox_cpu_quota(void);
 int hlox_set_threads(int count);

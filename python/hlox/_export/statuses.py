@@ -10,4 +10,5 @@ STATUSES = {
     "ERROR_NO_WEIGHTS": "the weights file cannot be read, or has not been loaded",
     "ERROR_SHORT_WEIGHTS": "the weights file is cut short",
     "ERROR_FOREIGN_WEIGHTS": "the weights file does not belong to this library",
+    "ERROR_DAMAGED_WEIGHTS": "the weights file is damaged",
 }

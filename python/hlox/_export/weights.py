@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, BinaryIO
 
 import numpy as np
+import xxhash
 from numpy.typing import NDArray
 
 from hlox._computation import Computation
@@ -42,10 +43,21 @@ class Weights:
         digest = hashlib.sha256(b"".join(self._names)).digest()
         return _HEADER.pack(_MAGIC, _VERSION, self.file_bytes, digest)
 
+    @property
+    def checksum(self) -> int:
+        """Of the whole file. The library holds it, and weights.c computes it again."""
+        state = xxhash.xxh64()
+        for piece in self._pieces():
+            state.update(piece)
+        return state.intdigest()
+
     def write(self, file: BinaryIO) -> None:
-        file.write(self.header)
+        file.writelines(self._pieces())
+
+    def _pieces(self) -> Iterator[bytes | memoryview]:
+        yield self.header
         for _, data in self:
-            file.writelines([data.data, bytes(-data.size % ALIGNMENT)])
+            yield from (data.data, bytes(-data.size % ALIGNMENT))
 
     def _name_of(self, value: NDArray[Any]) -> str:
         digest = _digest(value)

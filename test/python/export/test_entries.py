@@ -157,10 +157,7 @@ THREADS = """
       for (int cpu = process; cpu < 4; cpu++) CPU_SET(cpu, cpus);
       return 0;
     }
-    FILE *__wrap_fopen(const char *path, const char *mode) {
-      char *text = getenv(strrchr(path, '/') + 1);
-      return text ? fmemopen(text, strlen(text), mode) : NULL;
-    }
+    FILE *__wrap_fopen(const char *path, const char *mode) { (void)path, (void)mode; return NULL; }
     static void report(int status) {
       int count = -2;
       DIR *tasks = (model(x, y, NULL), opendir("/proc/self/task"));
@@ -186,9 +183,6 @@ def test_the_thread_count_is_chosen_at_run_time(tmp_path, monkeypatch):
     settings = ["1", "3", "-1", "0", "99", "2"]
     assert reports("./main", *settings) == ["0:1:1", "0:3:3", "1:3:3", "0:4:4", "0:6:6", "0:2:6"]
     assert reports("HLOX_NUM_THREADS=5", "./main") == ["0:5:5"]
-    assert reports("cpu.max=150000 100000", "./main") == ["0:2:2"]
-    assert reports("cpu.max=max 100000", "./main") == ["0:4:4"]
-    assert reports("cpu.cfs_quota_us=3000", "cpu.cfs_period_us=1000", "./main") == ["0:3:3"]
 
 
 @pytest.mark.parametrize("flush", [False, True])

@@ -53,7 +53,7 @@ def test_the_header_states_the_contract(exported):
     assert "int model(const float *x, float *result0, void *workspace);" in header
     assert "x: f32[256,131], 134144 bytes, alignment 4 (parameter 0)" in header
     assert f"Target CPU: {host_target().cpu}" in header and "Threads: up to 2" in header
-    assert "#define model_WORKSPACE_BYTES" in header
+    assert "#define MODEL_WORKSPACE_BYTES" in header and "model_WORKSPACE" not in header
 
 
 def test_only_its_functions_go_out_and_only_the_c_library_comes_in(exported):
@@ -209,7 +209,7 @@ def test_tuples_are_flattened_and_dynamic_sizes_are_explicit(tmp_path):
             printf("%d", Rows(&x, rows[0], given, twice[0], &size, &y, NULL));
           Rows(&x, rows[0], 2, twice[0], &size, &y, NULL);
           printf(" %d %d %d %g", (int)size, (int)twice[0][1], (int)twice[1][0], y);
-          return Rows_WORKSPACE_BYTES != ROWS_WORKSPACE_BYTES;
+          return ROWS_WORKSPACE_BYTES < 64;
         }\n"""
     assert run_c(tmp_path, source, "libRows.a") == "100001 2 4 6 -1.5"
 

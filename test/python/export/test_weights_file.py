@@ -11,7 +11,7 @@ from hlox._export import library as exporting
 from running import built, example_of, layer
 from support import assert_same
 
-NO_WEIGHTS, SHORT, FOREIGN = 5, 6, 7
+NO_WEIGHTS, SHORT, FOREIGN, DAMAGED = 5, 6, 7, 8
 TABLE = np.arange(1025, dtype="f4")
 
 
@@ -47,6 +47,25 @@ def test_the_file_is_mapped_and_a_bad_one_gets_its_error_code(tmp_path):
     library.model_unload_weights()
     assert call(library.model, x, y) == NO_WEIGHTS
     assert str(weights) not in Path("/proc/self/maps").read_text()
+
+
+def test_damage_anywhere_is_refused_and_the_earlier_weights_stay(tmp_path):
+    *_, shared, weights = hlox.export(scaling(), tmp_path, weights_file=True)
+    library, good, bad = load(shared), weights.read_bytes(), tmp_path / "bad"
+    assert library.model_load_weights(bytes(weights)) == 0
+    flipped = [
+        good[:at] + bytes([good[at] ^ 1 << at % 8]) + good[at + 1 :]
+        for at in [*range(64, len(good), 13), len(good) - 1]
+    ]
+    zeroed = good[:512] + bytes(512) + good[1024:]
+    swapped = good[:512] + good[1024:1536] + good[512:1024] + good[1536:]
+    for content in [*flipped, zeroed, swapped]:
+        bad.write_bytes(content)
+        assert library.model_load_weights(bytes(bad)) == DAMAGED
+    assert str(bad) not in Path("/proc/self/maps").read_text()
+    x, y = np.full((2, 1025), 2, "f4")
+    assert call(library.model, x, y) == 0
+    assert_same(y, x * TABLE)
 
 
 def test_format_1_is_what_is_written_and_still_loads(tmp_path):

@@ -1,4 +1,4 @@
-; Made by `make native` from cpu.c. Do not edit. 672ff74eb87f729a
+; Made by `make native` from cpu.c. Do not edit. 4ea2523e71a0f493
 ; ModuleID = 'python/hlox/_export/cpu.c'
 source_filename = "python/hlox/_export/cpu.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"

@@ -1,10 +1,10 @@
-; Made by `make native` from entry.c. Do not edit. 0f57b716baf96926
+; Made by `make native` from entry.c. Do not edit. 6f88367a6cf454ea
 ; ModuleID = 'python/hlox/_export/entry.c'
 source_filename = "python/hlox/_export/entry.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"
 target triple = "aarch64-unknown-linux-gnu"
 
-%struct.Library = type { i64, i64, i64, ptr, i64, ptr, ptr }
+%struct.Library = type { i64, i64, i64, ptr, i64, ptr, ptr, i64 }
 %struct.hlox_context = type { ptr, ptr, i64, i64 }
 %struct.Requirement = type { i64, i64, i64, i64 }
 %struct.Alias = type { i64, i64 }

@@ -1,4 +1,4 @@
-; Made by `make native` from cpu.c. Do not edit. 672ff74eb87f729a
+; Made by `make native` from cpu.c. Do not edit. 4ea2523e71a0f493
 ; ModuleID = 'python/hlox/_export/cpu.c'
 source_filename = "python/hlox/_export/cpu.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
@@ -99,6 +99,6 @@ attributes #4 = { nounwind memory(none) }
 !0 = !{i32 1, !"wchar_size", i32 4}
 !1 = !{i32 8, !"PIC Level", i32 2}
 !2 = !{i32 7, !"uwtable", i32 2}
-!3 = !{i64 2147615974, i64 2147616056, i64 2147616137}
-!4 = !{i64 2147616730, i64 2147616812, i64 2147616893}
+!3 = !{i64 2147616122, i64 2147616204, i64 2147616285}
+!4 = !{i64 2147616878, i64 2147616960, i64 2147617041}
 !5 = !{i64 646}
