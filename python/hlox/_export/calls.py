@@ -60,7 +60,7 @@ class ExportedCalls:
         """For the header."""
         lines = []
         if self.routines:
-            lines += [f"/* Needs LAPACK, with 32-bit integers: {', '.join(self.routines)}. */", ""]
+            lines += [f"/* Needs LAPACK: {', '.join(self.routines)}. */", ""]
         if self.functions:
             lines += [
                 "/* Define these targets of custom calls. `in` has a pointer for each operand.",

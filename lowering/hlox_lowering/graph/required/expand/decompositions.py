@@ -7,11 +7,19 @@ import math
 from collections.abc import Sequence
 
 from hlox_dialect import ops
-from hlox_dialect.element_types import F32, S32
+from hlox_dialect.element_types import F32
 from hlox_dialect.graph import Node
 from hlox_dialect.ops.decompositions import LONGEST_ROTATED_SIDE, is_small
 from hlox_lowering.graph.functions import results
-from hlox_lowering.graph.required.expand.lapack import Out, Work, lapack
+from hlox_lowering.graph.required.expand.lapack import (
+    INTEGER,
+    Out,
+    Work,
+    from_integers,
+    has_wide_integers,
+    lapack,
+    to_integers,
+)
 from hlox_lowering.graph.required.expand.matrices import routine
 from hlox_lowering.graph.required.expand.rules import expands
 from hlox_lowering.graph.tensor import Tensor, elementwise, iota, where, zeros
@@ -71,7 +79,7 @@ def _syevd(a: Tensor, *, lower: bool, vectors: bool) -> tuple[list[Tensor], Tens
         *(_letter(vectors, "VN"), _letter(lower, "LU"), n, a, n, Out(a.type.real, (n,))),
         _work(a, 2 * n + square if a.type.is_complex else 1 + 6 * n + 2 * square),
         *_if_complex(a, Work(a.type.real, 1 + 5 * n + 2 * square, is_sized=True)),
-        Work(S32, 3 + 5 * n, is_sized=True),
+        Work(INTEGER, 3 + 5 * n, is_sized=True),
     )
 
 
@@ -142,7 +150,7 @@ def svd(node: Node, a: Tensor, *, vectors: str, algorithm: str) -> list[Tensor]:
             *arrays,
             _work(a, (1 if type.is_complex else 4) * square + 10 * k + longer),
             *_if_complex(a, Work(type.real, reals)),
-            Work(S32, 8 * k),
+            Work(INTEGER, 8 * k),
         )
     return _results(node, made, converged & is_finite)
 
@@ -188,7 +196,7 @@ def schur(node: Node, a: Tensor, *, vectors: bool) -> list[Tensor]:
     values = _eigenvalue_outs(a)
     (t, _, *made), converged = lapack(
         "gees",
-        *(_letter(vectors, "VN"), "N", None, n, a, n, Out(S32), *values),
+        *(_letter(vectors, "VN"), "N", None, n, a, n, Out(INTEGER), *values),
         *(Out(a.type, (n, n)) if vectors else None, n),
         *(_work(a, 3 * n), *_if_complex(a, Work(a.type.real, n)), None),
     )
@@ -219,10 +227,10 @@ def pivoted_qr(node: Node, a: Tensor, leading: Tensor) -> list[Tensor]:
     (m, n), taus = a.dims[-2:], node.shape.elements[2]
     if not m:
         return [a, iota(leading.dims, leading.rank - 1), zeros(taus.dims, a.type)]
-    a = _batch(a)
+    a, is_wide = _batch(a), has_wide_integers(a.type)
     (packed, order, scales), _ = lapack(
         "geqp3",
-        *(m, n, a, m, _batch(leading, axes=1), Out(a.type, taus.dims[-1:])),
+        *(m, n, a, m, to_integers(_batch(leading, axes=1), is_wide), Out(a.type, taus.dims[-1:])),
         *(_work(a, 3 * n + 1), *_if_complex(a, Work(a.type.real, 2 * n))),
     )
-    return _results(node, [packed, order - 1, scales])
+    return _results(node, [packed, from_integers(order, is_wide) - 1, scales])

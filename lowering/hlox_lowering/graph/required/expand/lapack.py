@@ -1,17 +1,23 @@
-"""A call of one LAPACK routine on each matrix of a batch, written as its Fortran arguments."""
+"""A call of one LAPACK routine on each matrix of a batch, written as its Fortran arguments.
+
+LAPACK's integers have 32 or 64 bits, and the same code calls either kind: each integer has room
+for 64, and its low half comes first.
+"""
 
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from hlox_dialect.call_sites import CallSite, print_signature
-from hlox_dialect.element_types import C64, C128, F32, F64, S32, ElementType
+from hlox_dialect.element_types import C64, C128, F32, F64, S32, S64, ElementType
 from hlox_dialect.errors import ResourceExhausted
 from hlox_dialect.graph import current_location
 from hlox_dialect.shape import Dims, Shape
 from hlox_lowering.graph.required.calls import call_on_buffers
-from hlox_lowering.graph.tensor import Tensor
+from hlox_lowering.graph.tensor import Tensor, concatenate, constant, stack, where, zeros
 
+#: For `Out` and `Work`. Only its low half is sure to be written.
+INTEGER = S64
 _PREFIXES = {F32: "s", F64: "d", C64: "c", C128: "z"}
 #: Matrices up to this many elements go to our threads, each whole. Larger ones go to LAPACK's.
 _LARGEST_SHARED_OUT = 512 * 512
@@ -55,7 +61,7 @@ def lapack(routine: str, *arguments: Argument) -> tuple[list[Tensor], Tensor]:
     shapes: list[Shape] = []
     aliases: list[int] = []
     kept: list[int] = []
-    for argument in (*arguments, Out(S32)):
+    for argument in (*arguments, Out(INTEGER)):
         match argument:
             case Work(type, length, is_sized):
                 _check_length(length)
@@ -76,7 +82,25 @@ def lapack(routine: str, *arguments: Argument) -> tuple[list[Tensor], Tensor]:
     site = CallSite("lapack", _PREFIXES[inputs[0].type] + routine, " ".join(words), signature)
     _, leaves = call_on_buffers(site, [x.node for x in inputs], aliases=aliases)
     *arrays, info = (Tensor(leaves[position]) for position in kept)
-    return arrays, info == 0
+    return arrays, info.astype(S32) == 0
+
+
+def has_wide_integers(type: ElementType) -> Tensor:
+    """A scalar: whether LAPACK overwrites all 64 bits of the pivot of a 1 by 1 matrix."""
+    a, pivot = zeros([1, 1, 1], type), constant([[1, 1]], S32)
+    work = [Work(type, 4, is_sized=True), *[Work(type.real, 2)] * type.is_complex]
+    (_, pivot, _), _ = lapack("geqp3", 1, 1, a, 1, pivot, Out(type, (1,)), *work)
+    return pivot[0, 1] == 0
+
+
+def to_integers(rows: Tensor, is_wide: Tensor) -> Tensor:
+    """Rows of s32 flags as LAPACK reads them, in twice as many words."""
+    wide = stack([rows, rows.splat(0)], 2).reshape(rows.dims[0], 2 * rows.dims[1])
+    return where(is_wide, wide, concatenate([rows, rows.splat(0)], 1))
+
+
+def from_integers(words: Tensor, is_wide: Tensor) -> Tensor:
+    return where(is_wide, words[:, ::2], words[:, : words.dims[1] // 2])
 
 
 def _by_columns(type: ElementType, dims: Sequence[int]) -> Shape:
