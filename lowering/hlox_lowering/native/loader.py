@@ -1,17 +1,35 @@
 """Loads object files into this process, through LLVM's ORC linker."""
 
 import ctypes
+import errno
+import mmap
+import os
 import weakref
 from collections.abc import Mapping, Sequence
 from ctypes import byref, c_uint8, c_uint64, c_void_p
 
+from hlox_dialect.errors import Error
 from hlox_lowering.llvm_api import api, check, memory_buffer
 
 _EXPORTED = 1
+_LIBC = ctypes.PyDLL(None, use_errno=True)
 
 
 class _Symbol(ctypes.Structure):
     _fields_ = (("name", c_void_p), ("address", c_uint64), ("flags", c_uint8), ("more", c_uint8))
+
+
+def check_executable_memory() -> None:
+    """LLVM aborts where it cannot make memory executable. A policy can begin at any time."""
+    with mmap.mmap(-1, mmap.PAGESIZE, flags=mmap.MAP_PRIVATE) as page:
+        address = c_void_p(ctypes.addressof(ctypes.c_char.from_buffer(page)))
+        failed = _LIBC.mprotect(address, c_uint64(mmap.PAGESIZE), mmap.PROT_READ | mmap.PROT_EXEC)
+    if failed and (code := ctypes.get_errno()) in (errno.EACCES, errno.EPERM):
+        raise Error(
+            f"this process may not make memory executable ({os.strerror(code)}), so it cannot run "
+            "code that it compiles. Lift the policy, such as systemd's MemoryDenyWriteExecute or "
+            "SELinux's deny_execmem, or build a library with hlox.export or xla-compile"
+        )
 
 
 class LoadedObject:
@@ -23,6 +41,7 @@ class LoadedObject:
     def __init__(
         self, objects: bytes | Sequence[bytes], symbols: Mapping[str, int] | None = None
     ) -> None:
+        check_executable_memory()
         llvm = api()
         # ORC's C API cannot remove a library from a session, so each program has its own.
         self._session = c_void_p()
