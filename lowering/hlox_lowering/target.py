@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from hlox_dialect.errors import InvalidArgument, Unimplemented
+from hlox_lowering import arm_features
 from hlox_lowering.llvm_api import api, installation, take_message
 
 _ARCHITECTURES = {"x86_64": "x86_64", "amd64": "x86_64", "aarch64": "aarch64", "arm64": "aarch64"}
@@ -79,6 +80,8 @@ def host_target() -> Target:
         raise Unimplemented(f"hlox runs on x86-64 and AArch64, not on {platform.machine()}")
     system = "apple-darwin" if sys.platform == "darwin" else "unknown-linux-gnu"
     features = take_message(api().LLVMGetHostCPUFeatures())
+    if (architecture, sys.platform) == ("aarch64", "linux"):
+        features = ",".join(filter(None, [features, *arm_features.host_features()]))
     present = {feature[1:] for feature in features.split(",") if feature.startswith("+")}
     cpu = take_message(api().LLVMGetHostCPUName())
     target = _describe(f"{architecture}-{system}", cpu, features, present)

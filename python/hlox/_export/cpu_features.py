@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
+from hlox_lowering.arm_features import FEATURE_BITS
 from hlox_lowering.native import llvm
 from hlox_lowering.target import Target
 
@@ -18,7 +19,6 @@ class Requirement(NamedTuple):
 
 
 _EAX, _EBX, _ECX, _EDX = range(4)
-_HWCAP, _HWCAP2 = 16, 26
 #: By LLVM's name, the features that it picks unasked. A CPU's others, such as AES, do not matter.
 _BITS = {
     "x86_64": {
@@ -41,13 +41,7 @@ _BITS = {
         (0x80000001, 0, _ECX): {"lzcnt": 5, "sse4a": 6, "xop": 11, "fma4": 16, "tbm": 21},
         (-1, 0, _EAX): {"avx": 2, "avx512f": 7, "egpr": 19},  # The system must save the registers.
     },
-    "aarch64": {
-        (_HWCAP, 0, 0): {
-            "lse": 8, "fullfp16": 10, "rdm": 12, "complxnum": 14, "rcpc": 15, "sha3": 17,
-            "dotprod": 20, "sve": 22, "fp16fml": 23,
-        },
-        (_HWCAP2, 0, 0): {"sve2": 1, "fptoint": 8, "i8mm": 13, "bf16": 14, "cssc": 34, "mops": 43},
-    },
+    "aarch64": {(key, 0, 0): bits for key, bits in FEATURE_BITS.items()},
 }  # fmt: skip
 
 
