@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from hlox._export import glibc
 from hlox._export.description import Library
 from hlox._export.header import header_text
 from hlox._export.packages import cmake_text, pkg_config_text
@@ -68,11 +69,21 @@ def _write_drafts(
             library.weights.write(file)
     member = f"{library.name}.o"
     (folder / member).write_bytes(object_code)
-    _run([str(installation() / "bin" / "llvm-ar"), "rcsD", files.static, member], folder)
+    _run_llvm("llvm-ar", ["rcsD", files.static, member], folder)
     if linker:
-        flags = ["-shared", f"-Wl,-soname,{files.shared}", *library.link_flags]
-        flags += [] if library.calls.functions else ["-Wl,-z,defs"]
-        _run([*linker, "-o", files.shared, member, *flags], folder)
+        _link(library, member, folder, files.shared, linker)
+
+
+def _link(library: Library, member: str, folder: Path, shared: str, linker: list[str]) -> None:
+    """Links again if the first try needs a newer glibc than hlox does."""
+    command = [*linker, "-o", shared, member, "-shared", f"-Wl,-soname,{shared}"]
+    command += [*library.link_flags, *([] if library.calls.functions else ["-Wl,-z,defs"])]
+    _run("the C compiler", command, folder)
+    needed = _run_llvm("llvm-nm", ["--dynamic", "--undefined-only", "-j", shared], folder)
+    if older := glibc.older_versions(needed.split(), library.options.target.architecture):
+        renames = [f"--redefine-sym={name}={versioned}" for name, versioned in older.items()]
+        _run_llvm("llvm-objcopy", [*renames, member], folder)
+        _run("the C compiler", [*command, *glibc.THREADS_LIBRARY_FLAGS], folder)
 
 
 def c_compiler() -> list[str]:
@@ -90,8 +101,11 @@ def c_compiler() -> list[str]:
     )
 
 
-def _run(command: list[str], folder: Path) -> None:
-    tool = "the archiver" if command[0].endswith("llvm-ar") else "the C compiler"
+def _run_llvm(tool: str, arguments: list[str], folder: Path) -> str:
+    return _run("LLVM's", [str(installation() / "bin" / tool), *arguments], folder)
+
+
+def _run(tool: str, command: list[str], folder: Path) -> str:
     try:
         done = subprocess.run(
             command, cwd=folder, capture_output=True, text=True, errors="replace", input=""
@@ -103,3 +117,4 @@ def _run(command: list[str], folder: Path) -> None:
         if "-llapack" in cause:
             cause += "\nThe program's decompositions need LAPACK, such as Debian's liblapack-dev."
         raise Error(f"{tool} {command[0]} failed: {cause}")
+    return done.stdout
