@@ -59,6 +59,9 @@ def checked_node(
             values[key] = attribute_value(op, key, value, parent)
     except Error as error:
         raise _refusal(op, error.message) from None
+    factors = {x.shape.element_type for x in stand_ins[:2] if x.shape.is_array}
+    if "to" in op.attributes and len(op.operands) > 1 and len(factors) == 1:
+        values.setdefault("to", factors.pop())  # A product has its factors' type.
     return op(*stand_ins, **values)
 
 

@@ -105,6 +105,16 @@ def test_a_func_call_is_a_call(module):
     assert_same(hlox.compile(module)(X + 1), -(X + 1) * X)
 
 
+def test_a_product_has_the_type_of_its_factors_unless_it_is_told(module):
+    rows = {"lhs_contracting_dims": [1], "rhs_contracting_dims": [1]}
+
+    @define("f32[2,3]")
+    def main(x):
+        return dialect.dot(x, x, **rows), dialect.dot(x, x, **rows, to="f64")
+
+    assert_same(hlox.compile(module)(X), (X @ X.T, np.float64(X @ X.T)))
+
+
 def test_an_attribute_can_be_read_at_its_default_and_set(module):
     @define("f32[2,3]")
     def main(x):
@@ -122,6 +132,13 @@ def test_an_attribute_can_be_read_at_its_default_and_set(module):
         (lambda x: dialect.add(x, dialect.transpose(x, dimensions=[1, 0])), "same dimensions"),
         (lambda x: dialect.transpose(x, permutation=[0, 0]), "must name each axis of f32"),
         (lambda x: dialect.transpose(x), "needs the attribute 'dimensions'"),
+        (lambda x: dialect.convert(x), "needs the attribute 'to'"),
+        (
+            lambda x: dialect.dot(
+                x, dialect.convert(x, to="s32"), lhs_contracting_dims=[1], rhs_contracting_dims=[1]
+            ),
+            "needs the attribute 'to'",
+        ),
         (lambda x: dialect.negate(x, axis=1), "has no attribute 'axis'"),
         (lambda x: dialect.add(x), "takes 2 operands, got 1"),
         (lambda x: dialect.add(x, 1.0), "operand 1 must be an ir.Value, got 1.0"),
