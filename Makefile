@@ -5,7 +5,7 @@ BIN := .venv/bin
 CLANG ?= clang-22
 WHEELS ?= build/wheels
 
-.PHONY: demo test bench native check-native clean
+.PHONY: demo test mutate bench native check-native clean
 
 demo: .venv/runtime.stamp
 	$(BIN)/python examples/demo.py
@@ -16,6 +16,10 @@ test: .venv/dev.stamp
 	$(BIN)/mypy
 	$(BIN)/lit --succinct --verbose test
 	$(BIN)/pytest --quiet --numprocesses auto
+
+# MUTATE may name files or folders, and hold options of the script.
+mutate: .venv/dev.stamp
+	$(BIN)/python test/mutate.py $(MUTATE)
 
 # The rival is the newest XLA, which needs a newer Python than hlox does.
 bench:
