@@ -11,8 +11,8 @@ import hlox
 _HEAD = """\
 # Python API
 
-Every public name of `hlox`. `python tools/api_reference.py` generates this page from the docstrings,
-and `help()` adds the types. `hlox.dialect` has [a page of its own](mlir.md).
+Every public name of `hlox`. `python tools/api_reference.py` generates this page from the
+docstrings, and `help()` adds the types. `hlox.dialect` has [a page of its own](mlir.md).
 """
 _TABLE_HEAD = "| Name | Meaning |\n| --- | --- |"
 _MODULES = ("ops", "lib", "testing")
