@@ -14,7 +14,7 @@ from hlox._importers.load import load_bytes
 from hlox_dialect import reference
 from hlox_dialect.context import new_context
 from hlox_dialect.graph import reachable
-from hlox_lowering.native.upstream import access_whole_bytes, spell_out_math
+from hlox_lowering.native.upstream.repairs import access_whole_bytes, spell_out_math
 from support import assert_same, random_array
 
 _TO_LOOPS = (
@@ -97,6 +97,17 @@ def scheduled(text):
     computation, remarks = load(text)
     assert not remarks
     return computation
+
+
+def compiled(text, remarks=0):
+    computation, made = load(text)
+    assert len(made) == remarks, made
+    return hlox.compile(computation, cache=False)
+
+
+def function(signature, result, *lines):
+    body = "\n".join(lines)
+    return f"func.func @main({signature}) -> {result} {{\n{body}\nreturn %r : {result}\n}}"
 
 
 def ops_of(computation):

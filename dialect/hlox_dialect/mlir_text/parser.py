@@ -8,12 +8,16 @@ from mlir import ir
 
 from hlox_dialect.context import new_context
 from hlox_dialect.dry_run import dry_run
-from hlox_dialect.errors import UNNAMED, InvalidArgument, Location
+from hlox_dialect.errors import UNNAMED, InvalidArgument, Location, Unimplemented
 from hlox_dialect.hlo import TENSOR
+from hlox_dialect.mlir_text.brackets import COMMENT, STRING, keys_of
 
 #: What the bindings call the text that they are given.
 _BUFFER_NAME = "-"
 _ALIAS = re.compile(rb"[#!][\w$.-]++\s*+[=/]")
+_WITH_PROPERTIES = re.compile(
+    rf'{COMMENT}|"([\w.]++)"\s*+\([^()]*+\)\s*+(?:\[[^\]]*+\]\s*+)?<(?=\{{)|{STRING}'
+)
 
 
 def parse_module(text: str | bytes, filename: str, context: ir.Context | None = None) -> ir.Module:
@@ -32,13 +36,40 @@ def parse_module(text: str | bytes, filename: str, context: ir.Context | None = 
     place = Location(filename, 1, 1)
     dry_run(parse_and_print, "MLIR's parser", place, cpu_seconds=3 + len(data) * 2e-6)
     try:
-        return ir.Module.parse(data, context)
+        module = ir.Module.parse(data, context)
+        if isinstance(text, str) and "<{" in text:
+            _check_properties(module, text, filename)
+        return module
     except ir.MLIRError as error:
         refusal = from_mlir_error(error, filename, "" if isinstance(text, bytes) else text)
     if f"expected base type '{TENSOR}'" in refusal.message:
         # The shape rule will refuse it too, and says which operand it is.
         return parse_module(text, filename, new_context(constrained=False))
     raise refusal
+
+
+def _check_properties(module: ir.Module, text: str, filename: str) -> None:
+    """MLIR's parser silently drops a property that it does not know, such as a newer MLIR's."""
+    written = {
+        (op[1], key): op.start()
+        for op in _WITH_PROPERTIES.finditer(text)
+        if op[1]
+        for key in keys_of(text, op.end())
+    }
+
+    def strike_off(op: ir.Operation) -> ir.WalkResult:
+        for key in op.attributes:
+            written.pop((op.name, key), None)
+        return ir.WalkResult.ADVANCE if written else ir.WalkResult.INTERRUPT
+
+    module.operation.walk(strike_off)
+    for (name, key), start in written.items():
+        # The llvm dialect has properties that are no attributes, and the other is an old spelling.
+        if not name.startswith("llvm.") and key != "operand_segment_sizes":
+            place = Location(
+                filename, text.count("\n", 0, start) + 1, start - text.rfind("\n", 0, start)
+            )
+            raise Unimplemented(f"'{name}' op has a property {key} that MLIR 22 lacks", place)
 
 
 def verify_module(module: ir.Module, filename: str = UNNAMED) -> None:

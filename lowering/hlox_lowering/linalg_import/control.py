@@ -12,6 +12,7 @@ from hlox_dialect.effects import keep_effects
 from hlox_dialect.element_types import S32
 from hlox_dialect.errors import Location, Unimplemented
 from hlox_dialect.graph import Function, Node, current_location
+from hlox_lowering.graph.constants import integer_range
 from hlox_lowering.graph.functions import define, results
 from hlox_lowering.graph.tensor import Tensor, constant, where
 from hlox_lowering.graph.tuning.simplify.folding import is_exact
@@ -107,12 +108,21 @@ def repeat(importer: Importer, inits: Sequence[Tensor], test: Step, step: Step) 
 def _for(importer: Importer, op: ir.Operation, start: Tensor, *rest: Tensor) -> Sequence[Tensor]:
     _outside_bodies(importer, op)
     view = unsigned if "unsignedCmp" in op.attributes else signed
+    end, stride = map(view, rest[:2])
+    moves = (stride > 0) | (view(start) >= end)
+    if not _is_always_true(stride > 0) and not _is_always_true(moves):
+        importer.scope.require(moves, f"{current_location.get()}: a loop's step is not positive")
+    fits = end <= integer_range(end.type)[-1] - (stride - 1)
+    cannot_wrap = _is_always_true(stride == 1) or _is_always_true(fits)
 
     def test(index: Tensor, *_: Tensor) -> list[Tensor]:
         return [view(index) < view(importer.value(op.operands[1]))]
 
     def step(index: Tensor, *state: Tensor) -> list[Tensor]:
-        following = FORMULAS["arith.addi"](index, importer.value(op.operands[2]))
+        end, stride = (importer.value(op.operands[number]) for number in (1, 2))
+        following = FORMULAS["arith.addi"](index, stride)
+        if not cannot_wrap:
+            following = where(view(following) > view(index), following, end)
         return [following, *importer.region(op.regions[0], index, *state)]
 
     return repeat(importer, [start, *rest[2:]], test, step)[1:]

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Sequence
 
 from mlir import ir
-from mlir.dialects import arith, bufferization, func, scf, tensor
+from mlir.dialects import arith, bufferization, func, tensor
 
 from hlox_dialect import ops
 from hlox_dialect.call_sites import UPSTREAM_TARGET
@@ -27,6 +27,13 @@ from hlox_lowering.linalg_import.rules import RULES, Unschedulable
 from hlox_lowering.linalg_import.scope import free_values, nested_ops
 from hlox_lowering.native import upstream
 from hlox_lowering.native.translation import translate
+from hlox_lowering.native.upstream.failures import (
+    ENTRY,
+    FAILED,
+    FIRST_CHECK,
+    Failures,
+    fail_unless,
+)
 
 #: The attributes that may hold a constant's value.
 _VALUES = {"arith.constant": "value", "memref.global": "initial_value"}
@@ -60,9 +67,10 @@ def outlined(
         module = _Outliner(importer, place)
         module.define_entry(run, inputs, outputs)
         text = module.text()
+    checks = Failures(importer.source.filename)
     try:
         dry_run(lambda: translate(upstream.lowered(text, "trial")), "MLIR's lowering", place)
-        translate(upstream.lowered(text, "trial"))
+        translate(upstream.lowered(text, "trial", failures=checks))
     except Error as error:
         raise Unimplemented(f"{why}, and {error.message}", place) from None
     remark = f"{why}; it runs as MLIR's plain loops, without vectors or threads"
@@ -74,7 +82,7 @@ def outlined(
         shape=Shape.tuple_of([*map(importer.shape, outputs), Shape.array(S32)]),
         kind="upstream",
         config=text,
-        # Its loads are not clamped, so it must wait for the assertions that may guard them.
+        # It must wait for any assertions, which may be all that ensures its end.
         has_side_effect=scope.is_sound() is not None,
     )
     if call.has_effects:
@@ -82,6 +90,8 @@ def outlined(
     *values, failure = map(Tensor, results(call))
     for number, message in enumerate(module.messages, 1):
         scope.require(failure != number, message)
+    for count, (where, meaning) in enumerate(checks.found):
+        scope.require(failure != FIRST_CHECK - count, f"{where or place}: {meaning}")
     return values
 
 
@@ -110,8 +120,8 @@ class _Outliner:
     ) -> None:
         types = [_buffer_type(type) for type in (*(x.type for x in (*inputs, *outputs)), self.i32)]
         with ir.InsertionPoint(self.module.body):
-            func.FuncOp(upstream.FAILED, ([self.i32], []), visibility="private")
-            block = func.FuncOp(upstream.ENTRY, (types, [])).add_entry_block()
+            func.FuncOp(FAILED, ([self.i32], []), visibility="private")
+            block = func.FuncOp(ENTRY, (types, [])).add_entry_block()
         with ir.InsertionPoint(block):
             new = dict(zip(inputs, map(_read, inputs, block.arguments), strict=False))
             for value in filter(_is_scalar_constant, free_values(run)):
@@ -132,6 +142,9 @@ class _Outliner:
     def _complete(self, op: ir.Operation) -> list[ir.Operation]:
         """Makes the op independent of the source module. Gives the definitions that this added."""
         name, importer = op.name, self.importer
+        if name != "func.func":
+            with importer.at(op):
+                importer.check_attributes(op)
         if name.startswith(("llvm.", "hlo.")):
             raise Unimplemented(f"'{name}' op is not one of linalg on tensors", self._place(op))
         if name == "cf.assert":
@@ -167,18 +180,14 @@ class _Outliner:
         """MLIR's own would end the process."""
         self.messages.append(assertion_message(op, self._place(op)))
         with ir.InsertionPoint(op):
-            fails = arith.xori(op.operands[0], arith.constant(op.operands[0].type, 1))
-            number = arith.constant(self.i32, len(self.messages))
-            with ir.InsertionPoint(scf.IfOp(fails).then_block):
-                func.CallOp([], upstream.FAILED, [number])
-                scf.YieldOp([])
+            fail_unless(op.operands[0], arith.constant(self.i32, len(self.messages)))
         op.erase()
 
     def _place(self, op: ir.Operation) -> Location:
         return read_location(op.location, self.importer.source.filename)[0] or self.place
 
     def text(self) -> str:
-        return self.module.operation.get_asm()
+        return self.module.operation.get_asm(enable_debug_info=True)
 
 
 def _read(like: ir.Value, buffer: ir.Value) -> ir.Value:

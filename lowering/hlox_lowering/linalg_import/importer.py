@@ -17,8 +17,9 @@ from hlox_dialect.mlir_text.parser import read_location
 from hlox_dialect.resources import Resources
 from hlox_dialect.shape import Dims, Shape
 from hlox_lowering.graph.tensor import Tensor
+from hlox_lowering.linalg_import.attributes import check_attribute
 from hlox_lowering.linalg_import.elements import described, loop_index
-from hlox_lowering.linalg_import.rules import RULES, STRUCTURED, Unschedulable
+from hlox_lowering.linalg_import.rules import RULES, STRUCTURED, Rule, Unschedulable
 from hlox_lowering.linalg_import.scope import Scope
 from hlox_lowering.linalg_import.values import global_shape, read_shape
 
@@ -70,6 +71,7 @@ class Importer:
         self._shapes: dict[ir.Type, Shape | None] = {}
         self._blocks: list[ir.Block] = []
         self._count = 0
+        self._checked: set[tuple[str, str]] = set()
 
     def known_shape(self, value: ir.Value) -> Shape | None:
         type = value.type
@@ -153,6 +155,7 @@ class Importer:
             raise ResourceExhausted(
                 f"calls expand past the limit of {limits.MAX_INLINED_OPS:,} ops"
             )
+        self.check_attributes(body[position])
         failure, effects = self.scope.failure, len(self.scope.effects)
         try:
             self._apply_rule(body[position])
@@ -164,11 +167,15 @@ class Importer:
             del self.scope.effects[effects:]
             return self._fallback(self, body[position:], reason)
 
+    def check_attributes(self, op: ir.Operation) -> None:
+        for key in op.attributes:
+            if (op.name, key) not in self._checked:
+                check_attribute(op, key, has_rule=rule_for(op) is not None)
+                self._checked.add((op.name, key))
+
     def _apply_rule(self, op: ir.Operation) -> None:
         name, space = op.name, self.space
-        is_structured = name not in RULES and linalg.get_indexing_maps(op) is not None
-        rule = RULES.get(STRUCTURED if is_structured else name)
-        if rule is None:
+        if (rule := rule_for(op)) is None:
             raise Unschedulable(f"holds '{name}'" if space else "has no equivalent in hlo")
         shapes = [self.shape(result) for result in op.results]
         operands = [self.value(operand) for operand in op.operands]
@@ -184,6 +191,11 @@ class Importer:
         if space and len(found) == 1 and name.startswith(("arith.", "math.", "complex.")):
             found = [described(found[0], name, operands)]
         self.bind(op.results, found)
+
+
+def rule_for(op: ir.Operation) -> Rule | None:
+    is_structured = op.name not in RULES and linalg.get_indexing_maps(op) is not None
+    return RULES.get(STRUCTURED if is_structured else op.name)
 
 
 def is_global(value: ir.Value) -> bool:

@@ -15,6 +15,7 @@ from hlox_dialect.element_types import F32, F64, PRED, S8, U8, ElementType, inte
 from hlox_lowering.graph.tensor import Tensor, constant, function, where
 from hlox_lowering.linalg_import.bits import from_low_bits, is_negative, to_low_bits
 from hlox_lowering.linalg_import.importer import Importer
+from hlox_lowering.linalg_import.rounding import ROUNDING_MODES, rounded
 from hlox_lowering.linalg_import.rules import RULES, Unschedulable, imports
 from hlox_lowering.linalg_import.values import read_constant
 
@@ -177,9 +178,8 @@ def _bitcast(importer: Importer, op: ir.Operation, x: Tensor) -> Tensor:
 
 @imports("arith.truncf")
 def _truncf(importer: Importer, op: ir.Operation, x: Tensor) -> Tensor:
-    if "roundingmode" in op.attributes and op.attributes["roundingmode"].value:
-        raise Unschedulable("rounds other than to the nearest")
-    return x.astype(importer.shape(op.result).element_type)
+    mode = op.attributes["roundingmode"].value if "roundingmode" in op.attributes else 0
+    return rounded(x, importer.shape(op.result).element_type, ROUNDING_MODES[mode])
 
 
 @imports("builtin.unrealized_conversion_cast")

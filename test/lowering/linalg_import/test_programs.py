@@ -9,7 +9,7 @@ import pytest
 from scipy.special import softmax
 
 import hlox
-from foreign_linalg import check_against_upstream, load, ops_of, scheduled
+from foreign_linalg import check_against_upstream, function, load, ops_of, scheduled
 from support import assert_same, random_array
 
 
@@ -32,11 +32,6 @@ def test_the_rest_runs_as_upstream_loops_with_a_remark(reason):
     (remark,) = remarks
     assert re.match(rf"test.mlir:\d+:\d+: {re.escape(reason)}; it runs as MLIR's", remark)
     check_against_upstream(UNSCHEDULED[reason], computation=pickle.loads(pickle.dumps(computation)))
-
-
-def function(signature, result, *lines):
-    body = "\n".join(lines)
-    return f"func.func @main({signature}) -> {result} {{\n{body}\nreturn %r : {result}\n}}"
 
 
 def run(text, *arguments):
