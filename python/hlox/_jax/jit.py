@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
+from hlox._jax.versions import require_jax
 from hlox_dialect.isolation import imports_uninterrupted
 
 
@@ -24,8 +25,6 @@ def jit(
         return partial(
             jit, static_argnums=static_argnums, static_argnames=static_argnames, **options
         )
-    from hlox._importers.stablehlo.worker import require_jax
-
     require_jax("hlox.jit")
     with imports_uninterrupted():
         from hlox._jax.jitted import Jitted

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import jax
 
+from hlox._jax.versions import NEWEST_TESTED, OLDEST
 from hlox_dialect.errors import Unimplemented
 
-_TESTED = "0.10.2 to 0.12.2"
 #: The module of each name that can be imported from here. It is looked up when first asked for.
 _HOMES = {
     "jit": "api",
@@ -44,7 +44,7 @@ def find(module: str, name: str) -> Any:
 def _moved(what: str) -> Unimplemented:
     return Unimplemented(
         f"hlox needs {what}, which JAX {jax.__version__} does not have; "
-        f"upgrade hlox, or install a JAX from {_TESTED}"
+        f"upgrade hlox, or install a JAX from {OLDEST} to {NEWEST_TESTED}"
     )
 
 
@@ -76,7 +76,7 @@ class Compilation:
         self.module = arguments["computation"]
         self.callbacks = tuple(arguments["host_callbacks"])
         self.devices = tuple(arguments["executable_devices"])
-        client = arguments["backend"]
+        self.client = client = arguments["backend"]
         process = client.process_index()
         self.local_device_count = sum(device.process_index == process for device in self.devices)
         is_cross_compiler = isinstance(client, find("jaxlib._jax", "CompileOnlyPyClient"))

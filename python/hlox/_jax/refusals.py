@@ -1,6 +1,8 @@
 """Says why hlox cannot compile a module of JAX's in the user's terms: their call, at their line."""
 
+import itertools
 import re
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +12,7 @@ from typing import Any, NamedTuple
 from hlox._importers.stablehlo.converted import is_installed
 from hlox._jax import private
 from hlox._jax.modules import attribute, callees, functions, operations
-from hlox_dialect.errors import Error, Location, Unimplemented
+from hlox_dialect.errors import Error, Location, ResourceExhausted, Unimplemented
 
 _FRAME = re.compile(r'"([^"]*)"\("([^"]+)":(\d+):(\d+)')
 _NAME_STACK = re.compile(r'loc\((?:callsite\()*"([^"]*)"')
@@ -42,9 +44,12 @@ def explain(error: Exception, module: Any, remedy: str, culprit: Any = None) -> 
         kind, cause = type(error), error.message
     else:
         kind, cause = Error, f"an internal error, {error!r:.300}"
-    culprit = culprit or _culprit(module, cause, getattr(error, "location", None))
-    name, place = _users_call(module, culprit)
-    return kind(f"hlox cannot compile `{name}`: {cause}. {remedy}", place)
+    if isinstance(error, ResourceExhausted):  # No one op is at fault.
+        name, place = _whole_call(module)
+    else:
+        culprit = culprit or _culprit(module, cause, getattr(error, "location", None))
+        name, place = _users_call(module, culprit)
+    return kind(f"hlox cannot compile `{name}`: {cause}. {remedy}".rstrip(), place)
 
 
 @contextmanager
@@ -53,6 +58,18 @@ def explained(module: Any, remedy: str) -> Iterator[None]:
         yield
     except Unimplemented as error:
         raise explain(error, module, remedy) from None
+    except ResourceExhausted as error:
+        raise explain(error, module, "") from None
+
+
+def _whole_call(module: Any) -> tuple[str, Location]:
+    """The function that the user's line calls, which for an eager op is not the module's."""
+    frames = [frame for frame, _ in traceback.walk_stack(sys._getframe())]
+    running = _calling_frame()
+    inner = itertools.takewhile(lambda x: x.f_code.co_filename != running.location.file, frames)
+    names = [frame.f_code.co_name for frame in inner]
+    is_eager = "apply_primitive" in names
+    return names[-1] if is_eager else name_of(module), running.location
 
 
 def _culprit(module: Any, cause: str, location: Location | None) -> Any:

@@ -2,7 +2,7 @@
 
 import sys
 
-from hlox._importers.stablehlo.worker import require_jax
+from hlox._jax.versions import require_jax
 from hlox._runtime.environment import flushes_denormals, is_switched_on, thread_count
 from hlox_dialect.isolation import imports_uninterrupted
 

@@ -10,8 +10,8 @@
 
 #include "blocks.h"
 #include "bounds.h"
-#include "calls.h"
 #include "float_mode.h"
+#include "runs.h"
 
 typedef struct {
   PyArray_Descr *dtype;
@@ -110,14 +110,14 @@ static bool run(const Table *table, void **buffers) {
   void *memory = data_of(workspace);
   PyThreadState *thread = table->releases_gil ? PyEval_SaveThread() : NULL;
   hlox_float_mode callers = hlox_enter_float_mode(table->flushes_denormals);
-  hlox_context context = {};
-  int32_t status = table->main(buffers, memory, &context);
+  hlox_run this = {.overwrites_arguments = table->has_donors};
+  int32_t status = table->main(buffers, memory, &this.context);
   hlox_set_float_mode(callers);
   if (thread) PyEval_RestoreThread(thread);
   bool is_kept = PyList_Append(table->workspaces, workspace) == 0;
   Py_DecRef(workspace);
   if (status == HLOX_OK) return is_kept;
-  PyObject *error = context.error;  // With no frame of XLA's, every error is Python's.
+  PyObject *error = this.context.error;  // With no frame of XLA's, every error is Python's.
   PyErr_Restore(PyObject_Type(error), error, PyException_GetTraceback(error));
   return false;
 }

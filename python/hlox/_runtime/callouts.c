@@ -4,16 +4,20 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <time.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-#include "calls.h"
 #include "float_mode.h"
+#include "runs.h"
 
 // Polling takes the GIL, which another thread may keep for 5 ms.
 enum { POLL_NANOSECONDS = 100'000'000 };
 // While JAX waits for a result, it looks for signals more often than this.
 enum { JAX_SIGNAL_NANOSECONDS = 300'000'000 };
+// A launcher passes on the Ctrl-C that the terminal has sent us too. A finger is slower than this.
+enum { SAME_INTERRUPT_NANOSECONDS = 50'000'000 };
+// After Ctrl-C, a run on XLA's thread has at least this long to finish.
+enum { GRACE_NANOSECONDS = 2'000'000'000 };
 
 static PyObject *Error;
 
@@ -85,13 +89,17 @@ int32_t hlox_call_raise(hlox_context *context, const hlox_site *site, void **, i
   return fail(context, "%s", site->data, NULL);
 }
 
-// Only Python's main thread is told of signals, and XLA runs programs on threads of its own. For
-// those, a handler in front of Python's counts the interrupts.
-static _Atomic int64_t interrupts = 1;
+// Only Python's main thread is told of signals, and only by running their handlers. For runs that
+// cannot have that, a handler in front of Python's counts the interrupts.
+static _Atomic int64_t interrupts = 1, last_interrupt;
 static struct sigaction pythons;
 
 static void count_interrupt(int number) {
-  interrupts++;
+  int64_t now = hlox_nanoseconds(CLOCK_MONOTONIC);
+  if (now - last_interrupt > SAME_INTERRUPT_NANOSECONDS) {
+    last_interrupt = now;
+    interrupts++;
+  }
   pythons.sa_handler(number);
 }
 
@@ -111,8 +119,15 @@ static void watch_interrupts(void) {
   atomic_flag_clear(&is_busy);
 }
 
+static int64_t interrupts_during(hlox_run *run) {
+  watch_interrupts();
+  if (!run->context.interrupts_before) run->context.interrupts_before = interrupts;
+  return interrupts - run->context.interrupts_before;
+}
+
 // Whether Ctrl-C raises KeyboardInterrupt. A program's own handler may want the work to go on.
 static bool interrupts_raise(void) {
+  PyGILState_STATE gil = PyGILState_Ensure();
   PyObject *module = PyImport_ImportModule("_signal");
   PyObject *handler = module ? PyObject_CallMethod(module, "getsignal", "i", SIGINT) : NULL;
   PyObject *usual = handler ? PyObject_GetAttrString(module, "default_int_handler") : NULL;
@@ -121,38 +136,43 @@ static bool interrupts_raise(void) {
   Py_DecRef(handler);
   Py_DecRef(module);
   PyErr_Clear();
+  PyGILState_Release(gil);
   return is_usual;
 }
 
-static int32_t poll_from_xla(hlox_context *context) {
-  int64_t before = context->interrupts_before;
-  context->interrupts_before = interrupts;
-  watch_interrupts();
-  if (!before || before == context->interrupts_before || !Py_IsInitialized()) return HLOX_OK;
-  PyGILState_STATE gil = PyGILState_Ensure();
-  int32_t status = HLOX_OK;
-  if (interrupts_raise()) {
-    PyErr_SetNone(PyExc_KeyboardInterrupt);
-    status = take_exception(context);
+// The script already holds this run's results, perhaps in place of its state. So after one Ctrl-C,
+// a run ends only if it takes far longer than it ever has, and never if it holds donated arrays.
+static int32_t poll_from_xla(hlox_run *run, int64_t now) {
+  if (!Py_IsInitialized()) return HLOX_CANCELLED;  // Even the handlers of `atexit` are done.
+  int64_t count = interrupts_during(run);
+  if (count && !run->deadline) {
+    if (!interrupts_raise()) {
+      run->context.interrupts_before += count;
+      return HLOX_OK;
+    }
+    run->deadline = now + GRACE_NANOSECONDS + 2 * run->longest_earlier_run;
   }
-  PyGILState_Release(gil);
+  if (count < 2 && (!count || run->overwrites_arguments || now < run->deadline)) return HLOX_OK;
   // A thread that waits for the result then raises its own interrupt, and not this run's failure.
-  if (status) nanosleep(&(struct timespec){.tv_nsec = JAX_SIGNAL_NANOSECONDS}, NULL);
-  return status;
+  nanosleep(&(struct timespec){.tv_nsec = JAX_SIGNAL_NANOSECONDS}, NULL);
+  return HLOX_CANCELLED;
 }
 
 int32_t hlox_poll(hlox_context *context) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-  int64_t now = time.tv_sec * 1'000'000'000 + time.tv_nsec, due = context->next_poll;
+  hlox_run *run = (hlox_run *)context;
+  int64_t now = hlox_nanoseconds(CLOCK_MONOTONIC_COARSE), due = context->next_poll;
   if (now < due) return HLOX_OK;
   context->next_poll = now + POLL_NANOSECONDS;
-  if (gettid() != getpid()) return context->ffi_frame ? poll_from_xla(context) : HLOX_OK;
+  if (!due) run->first_poll = now;
+  if (syscall(SYS_gettid) != getpid()) return context->ffi_frame ? poll_from_xla(run, now) : HLOX_OK;
+  // A handler that saves the arguments must not find them half updated. JAX has deleted them.
+  if (run->overwrites_arguments && !context->ffi_frame && interrupts_during(run) < 2) return HLOX_OK;
   if (!due) return HLOX_OK;  // The first poll only starts the clock.
   PyGILState_STATE gil = PyGILState_Ensure();
-  int32_t status = PyErr_CheckSignals() ? take_exception(context) : HLOX_OK;
+  bool has_raised = PyErr_CheckSignals();
+  if (has_raised) take_exception(context);
   PyGILState_Release(gil);
-  return status;
+  return has_raised ? HLOX_SIGNAL_ERROR : HLOX_OK;
 }
 
 void hlox_initialize_callouts(PyObject *error) { Error = error; }

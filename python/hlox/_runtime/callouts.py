@@ -1,6 +1,7 @@
 """Binds a program's call sites to their targets in this process."""
 
 import ctypes
+import itertools
 import os
 from _ctypes import CFuncPtr
 from collections.abc import Callable, Sequence
@@ -148,8 +149,9 @@ def _lapack_runner() -> int:
     symbols = {"hlox_parallel": shared.parallel_address()}
     code = shared.load_once(sites.LAPACK_SOURCE, symbols=symbols)
     limit_by = PYFUNCTYPE(c_void_p, c_void_p, c_void_p)(code.address("hlox_lapack_limit_by"))
-    for prefix in ("openblas", "scipy_openblas"):
-        pair = [getattr(library, f"{prefix}_{verb}_num_threads", None) for verb in ("get", "set")]
+    for prefix, suffix in itertools.product(("openblas", "scipy_openblas"), ("", "64_")):
+        names = (f"{prefix}_{verb}_num_threads{suffix}" for verb in ("get", "set"))
+        pair = [getattr(library, name, None) for name in names]
         if all(pair):
             os.register_at_fork(after_in_child=PYFUNCTYPE(None)(limit_by(*pair)))
     return code.address("hlox_call_lapack")

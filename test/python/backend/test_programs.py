@@ -61,6 +61,49 @@ def test_types_narrower_than_a_byte(type):
         assert_same(np.asarray(widened), x.astype("f4"))
 
 
+@pytest.mark.parametrize("type", [ml_dtypes.int4, ml_dtypes.float4_e2m1fn])
+def test_effects_on_a_narrow_argument_run_without_a_result(type):
+    seen = []
+    report = jax.jit(lambda x: io_callback(seen.append, None, x.astype("f4").sum()))
+    report(np.array([1, -2, 3], type))
+    jax.effects_barrier()
+    assert seen == [2]
+
+
+@pytest.mark.parametrize(
+    ("function", "size", "donates", "blocks"),
+    [
+        (jnp.sin, 100, True, True),
+        (jnp.sin, 200, False, True),
+        (jnp.sin, 200, True, False),
+        (lambda x: x @ x, 200, False, False),
+        (lambda x: lax.dynamic_update_slice(x, x[:1, :9], (3, 0)), 2000, True, True),
+        (lambda x: lax.fori_loop(0, 9, lambda _, x: x * x, x), 3, False, True),
+        (lambda x: lax.fori_loop(0, 9, lambda _, x: x * x, x), 3, True, False),
+        (lambda x: lax.fori_loop(0, 9, lambda _, x: x * x, x), 200, False, False),
+    ],
+)
+def test_only_brief_programs_block_their_caller(function, size, donates, blocks):
+    """XLA moves a module with a transform in it to a thread of its own."""
+    x = jax.ShapeDtypeStruct((size, size if size > 100 else 1), "f4")
+    compiled = jax.jit(function, donate_argnums=[0] * donates).lower(x).compile()
+    assert ("fft" not in xlas_ops(compiled)) == blocks
+
+
+def test_running_out_of_memory_names_the_users_function():
+    def attend(x):
+        return jnp.sort(x[:, None] * x).sum()
+
+    x = np.ones(2_000_000, "f4")
+    for call, name in [
+        (lambda: jax.jit(attend)(x), "attend"),
+        (lambda: hlox.jit(attend)(x), "attend"),
+        (lambda: jnp.zeros((x.size, x.size)), "zeros"),
+    ]:
+        with pytest.raises(hlox.ResourceExhausted, match=rf"programs.py:\d+.*`{name}`.* bytes"):
+            call()
+
+
 def test_column_major_arguments_and_results():
     columns = Format(Layout((1, 0)), jnp.zeros(()).sharding)
     y = jax.jit(lambda x: x.cumsum(1), out_shardings=columns)(X)

@@ -85,39 +85,42 @@ def test_a_jax_that_has_changed_stops_the_script(run):
     assert done.returncode and "hlox needs jax._src.compiler.compile_or_get_cached" in done.stderr
 
 
-def test_ctrl_c_ends_an_endless_loop(run):
+def test_a_jax_that_is_too_old_stops_the_script(run):
     done = run("""
-        import os, signal, threading
         import jax
-
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        spin = jax.jit(lambda x: jax.lax.while_loop(lambda x: x >= 0, lambda x: x / 2 + 1, x))
-        spin(-1.0)
-        threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
-        try:
-            spin(1.0).block_until_ready()
-        except KeyboardInterrupt:
-            print("interrupted", spin(-2.0))
+        jax.__version__ = "0.9.11"
+        jax.devices()
     """)
-    assert done.stdout == "interrupted -2.0\n", done.stderr
+    assert done.returncode and "needs JAX 0.10.2 or later, and this is 0.9.11" in done.stderr
 
 
-@pytest.fixture(scope="module")
-def on_four_devices():
-    """One process runs them all, since JAX fixes its devices when it starts."""
-    variables = {"JAX_PLATFORMS": "hlox", "HLOX_STRICT": "1", "JAX_NUM_CPU_DEVICES": "4"}
+def cases_in(script):
+    return re.findall(r"@case\ndef (\w+)", (INPUTS / script).read_text())
+
+
+def run_cases(script, **variables):
     return subprocess.run(
-        [sys.executable, INPUTS / "devices.py"],
-        env=os.environ | variables,
+        [sys.executable, INPUTS / script],
+        env=os.environ | {"JAX_PLATFORMS": "hlox", "HLOX_STRICT": "1"} | variables,
         capture_output=True,
         text=True,
         timeout=600,
     )
 
 
-@pytest.mark.parametrize(
-    "case", re.findall(r"@case\ndef (\w+)", (INPUTS / "devices.py").read_text())
-)
+def test_signals():
+    done = run_cases("signals.py")
+    assert re.findall(r"passed (\w+)", done.stdout) == cases_in("signals.py"), done.stderr
+    assert done.returncode == 7, done.stderr
+
+
+@pytest.fixture(scope="module")
+def on_four_devices():
+    """One process runs them all, since JAX fixes its devices when it starts."""
+    return run_cases("devices.py", JAX_NUM_CPU_DEVICES="4")
+
+
+@pytest.mark.parametrize("case", cases_in("devices.py"))
 def test_several_devices(on_four_devices, case):
     assert f"passed {case}\n" in on_four_devices.stdout, on_four_devices.stderr
 

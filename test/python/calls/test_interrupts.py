@@ -1,7 +1,5 @@
 """Signals end endless loops."""
 
-import pytest
-
 from running import run_python
 
 
@@ -44,30 +42,32 @@ def test_signals_end_endless_loops_and_the_executables_still_work():
     assert run_python(script).split() == ["-1.0", "-1.0", "-1.0", "timeout"]
 
 
-@pytest.mark.newest
-def test_ctrl_c_under_the_back_end_in_line_and_on_a_thread_of_xlas():
-    """XLA runs a program on a thread of its own if an argument is still being computed."""
+def test_an_update_in_place_is_finished_unless_ctrl_c_comes_twice():
     script = """
-    import os, signal, threading, jax, numpy as np, hlox
+    import os, signal, threading, time, hlox, jax, numpy as np
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    big = np.ones((500, 500), "f4")
-    pending = jax.jit(lambda x: (x @ x @ x).max()).lower(big).compile()
-    hlox.enable(strict=True)
+    interrupt = lambda after: threading.Timer(after, os.kill, [os.getpid(), signal.SIGINT]).start()
 
-    def interrupt():
-        threading.Timer(0.4, os.kill, [os.getpid(), signal.SIGINT]).start()
+    @hlox.jit(donate_argnums=0, in_place=True)
+    def step(state, trips):
+        add = lambda s: (jax.tree.map(lambda x: x + 1, s[0]), s[1] + 1)
+        return jax.lax.while_loop(lambda s: s[1] != trips, add, (state, 0))[0]
 
-    @jax.jit
-    def run(x):
-        jax.lax.cond(x > 0, lambda: jax.debug.callback(interrupt), lambda: None)
-        return jax.lax.while_loop(lambda x: x > 0, jax.numpy.sqrt, x)
-
-    for start in (np.max, pending):
-        run(start(-big))
-        try:
-            run(start(big)).block_until_ready()
-        except KeyboardInterrupt:
-            print("interrupted")
-    print(run(np.float32(-1)), flush=True)
+    state, trips, seconds = step({x: np.zeros(99999, "i4") for x in "ab"}, 0), 1000, 0
+    while seconds < 0.2:  # Long enough for some polls, on any machine.
+        start = time.monotonic()
+        step(jax.tree.map(np.copy, state), trips := 2 * trips)
+        seconds = time.monotonic() - start
+    try:
+        interrupt(0.05)
+        state = step(state, 2 * trips)
+        time.sleep(60)
+    except KeyboardInterrupt:
+        print(all((x == 2 * trips).all() for x in state.values()))
+    try:
+        interrupt(0.2), interrupt(0.5)
+        step(state, -1)
+    except KeyboardInterrupt:
+        print("stopped")
     """
-    assert run_python(script).split() == ["interrupted", "interrupted", "-1.0"]
+    assert run_python(script).split() == ["True", "stopped"]

@@ -5,10 +5,10 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-#include "calls.h"
+#include "../../_runtime/runs.h"
 #include "float_mode.h"
 #include "xla/ffi/api/c_api.h"
 
@@ -19,7 +19,9 @@ typedef struct {
   // For a profile: the time and calls of the program, then those of each kernel. Else null.
   _Atomic int64_t *totals;
   int64_t kernel_count;
-  bool flushes_denormals;
+  const char *out_of_memory;  // What to say then.
+  _Atomic int64_t longest_run;
+  bool flushes_denormals, holds_donated;
 } Entry;
 
 // Lives as long as XLA's executable, and so outlives every call of it.
@@ -32,6 +34,7 @@ typedef struct State {
 
 extern PyObject hlox_find_entry;      // key -> (owner, address of its Entry)
 extern PyObject hlox_describe_error;  // exception -> bytes
+extern PyObject hlox_is_interruption;  // exception -> bool
 
 // Workspaces are shared by all programs, since thousands of those may be alive and few are running.
 enum { ALIGNMENT = 64, SPARE_SLOTS = 64 };
@@ -63,16 +66,27 @@ static XLA_FFI_Error *failure(XLA_FFI_CallFrame *frame, XLA_FFI_Error_Code code,
   return frame->api->XLA_FFI_Error_Create(&args);
 }
 
+static int raise_again(void *exception) {
+  PyErr_Restore(PyObject_Type(exception), exception, PyException_GetTraceback(exception));
+  return -1;
+}
+
+static bool is_interruption(int32_t status, PyObject *exception) {
+  if (status == HLOX_SIGNAL_ERROR) return true;
+  if (syscall(SYS_gettid) != getpid()) return false;  // Handlers run on the main thread.
+  PyObject *answer = PyObject_CallFunctionObjArgs(&hlox_is_interruption, exception, NULL);
+  PyErr_Clear();
+  Py_DecRef(answer);
+  return answer == Py_True;
+}
+
 // Takes over the reference to the exception. The GIL is held.
-static XLA_FFI_Error *python_failure(XLA_FFI_CallFrame *frame, State *state, PyObject *exception) {
-  // XLA can only raise errors of its own, so Python is told to raise Ctrl-C's when JAX returns.
-  // That drops the results unread, and an error of XLA's would only hide it. If the program ran on
-  // another thread, the main one has had the signal too.
-  if (gettid() == getpid() && PyErr_GivenExceptionMatches(exception, PyExc_KeyboardInterrupt)) {
-    Py_DecRef(exception);
-    PyThreadState_SetAsyncExc(PyThread_get_thread_ident(), PyExc_KeyboardInterrupt);
+static XLA_FFI_Error *python_failure(XLA_FFI_CallFrame *frame, State *state, int32_t status,
+                                     PyObject *exception) {
+  // XLA can only raise errors of its own, so Python is told to raise a signal's when JAX returns.
+  // That drops the results unread, and an error of XLA's would only hide it.
+  if (is_interruption(status, exception) && !Py_AddPendingCall(raise_again, exception))
     return state->is_whole ? NULL : failure(frame, XLA_FFI_Error_Code_CANCELLED, "interrupted");
-  }
   PyObject *text = PyObject_CallFunctionObjArgs(&hlox_describe_error, exception, NULL);
   PyErr_Clear();
   XLA_FFI_Error *error = failure(
@@ -150,19 +164,13 @@ static void **collect(void **buffers, void **xla_buffers, int64_t count) {
   return buffers;
 }
 
-static int64_t nanoseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 // A profiled program counts at the start of its workspace.
 static int32_t run_profiled(Entry *entry, void **buffers, void *workspace, hlox_context *context) {
   int64_t *counters = workspace, count = 2 * entry->kernel_count;
   memset(counters, 0, count * sizeof *counters);
-  int64_t start = nanoseconds();
+  int64_t start = hlox_nanoseconds(CLOCK_MONOTONIC);
   int32_t status = entry->main(buffers, workspace, context);
-  entry->totals[0] += nanoseconds() - start;
+  entry->totals[0] += hlox_nanoseconds(CLOCK_MONOTONIC) - start;
   entry->totals[1] += 1;
   for (int64_t i = 0; i < count; i++) entry->totals[2 + i] += counters[i];
   return status;
@@ -180,30 +188,51 @@ static XLA_FFI_Error *execute(XLA_FFI_CallFrame *frame) {
   collect(collect(buffers, frame->args.args, frame->args.size), frame->rets.rets, frame->rets.size);
   Workspace *workspace = NULL;
   if (entry->workspace_bytes && !(workspace = take_workspace(entry->workspace_bytes)))
-    return failure(frame, XLA_FFI_Error_Code_RESOURCE_EXHAUSTED, "out of memory for a workspace");
+    return failure(frame, XLA_FFI_Error_Code_RESOURCE_EXHAUSTED, entry->out_of_memory);
 
   void *bytes = workspace ? workspace->bytes : NULL;
-  hlox_context context = {.ffi_frame = frame};
+  hlox_run run = {
+      .context.ffi_frame = frame,
+      .overwrites_arguments = entry->holds_donated,
+      .longest_earlier_run = entry->longest_run,
+  };
   hlox_float_mode xlas = hlox_enter_float_mode(entry->flushes_denormals);
-  int32_t status = entry->totals ? run_profiled(entry, buffers, bytes, &context)
-                                 : entry->main(buffers, bytes, &context);
+  int32_t status = entry->totals ? run_profiled(entry, buffers, bytes, &run.context)
+                                 : entry->main(buffers, bytes, &run.context);
   hlox_set_float_mode(xlas);
   return_workspace(workspace);
-  if (status != HLOX_PYTHON_ERROR) return status == HLOX_OK ? NULL : context.error;
+  if (status == HLOX_OK) {
+    int64_t time = run.first_poll ? hlox_nanoseconds(CLOCK_MONOTONIC) - run.first_poll : 0;
+    if (time > entry->longest_run) entry->longest_run = time;
+    return NULL;
+  }
+  if (status == HLOX_FFI_ERROR) return run.context.error;
+  if (status == HLOX_CANCELLED)
+    return failure(frame, XLA_FFI_Error_Code_CANCELLED, "Ctrl-C stopped the call that computes this");
   PyGILState_STATE gil = PyGILState_Ensure();
-  error = python_failure(frame, state, context.error);
+  error = python_failure(frame, state, status, run.context.error);
   PyGILState_Release(gil);
   return error;
 }
 
+// XLA asks this of each handler as it is registered.
+static bool answers_metadata(XLA_FFI_CallFrame *frame, XLA_FFI_TypeId state) {
+  if (!frame->extension_start || frame->extension_start->type != XLA_FFI_Extension_Metadata)
+    return false;
+  XLA_FFI_Metadata *metadata = ((XLA_FFI_Metadata_Extension *)frame->extension_start)->metadata;
+  metadata->api_version = (XLA_FFI_Api_Version){XLA_FFI_Api_Version_STRUCT_SIZE, NULL,
+                                                XLA_FFI_API_MAJOR, XLA_FFI_API_MINOR};
+  metadata->traits = 0;
+  metadata->state_type_id = state;
+  return true;
+}
+
 XLA_FFI_Error *hlox_handler(XLA_FFI_CallFrame *frame) {
-  if (frame->extension_start && frame->extension_start->type == XLA_FFI_Extension_Metadata) {
-    XLA_FFI_Metadata *metadata = ((XLA_FFI_Metadata_Extension *)frame->extension_start)->metadata;
-    metadata->api_version = (XLA_FFI_Api_Version){XLA_FFI_Api_Version_STRUCT_SIZE, NULL,
-                                                  XLA_FFI_API_MAJOR, XLA_FFI_API_MINOR};
-    metadata->traits = 0;
-    metadata->state_type_id = hlox_state_id;
-    return NULL;
-  }
+  if (answers_metadata(frame, hlox_state_id)) return NULL;
   return frame->stage == XLA_FFI_ExecutionStage_INSTANTIATE ? instantiate(frame) : execute(frame);
+}
+
+XLA_FFI_Error *hlox_sink(XLA_FFI_CallFrame *frame) {
+  answers_metadata(frame, (XLA_FFI_TypeId){});
+  return NULL;
 }

@@ -4,10 +4,11 @@ import ctypes
 import itertools
 import pickle
 import re
+import signal
 import threading
 import traceback
 from collections.abc import Callable
-from ctypes import PYFUNCTYPE, c_bool, c_int, c_int64, c_void_p
+from ctypes import PYFUNCTYPE, c_bool, c_char_p, c_int, c_int64, c_void_p
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,8 @@ from hlox_lowering.target import host_target
 
 #: The name of the handler among XLA's FFI targets.
 TARGET = "hlox"
+#: That of a handler which takes any operands, and does nothing.
+SINK = "hlox_sink"
 #: Every later release must read every earlier format.
 _PICKLE_FORMAT = 1
 _KEY = re.compile(rb"hlox-[0-9a-f]{64}-\d+-")
@@ -43,7 +46,10 @@ class _Table(ctypes.Structure):
         ("workspace_bytes", c_int64),
         ("totals", c_void_p),
         ("kernel_count", c_int64),
+        ("out_of_memory", c_char_p),
+        ("longest_run", c_int64),
         ("flushes_denormals", c_bool),
+        ("holds_donated", c_bool),
     )
 
 
@@ -71,6 +77,11 @@ class Entry:
             self._runner = Runner(self.program, *signature, computation._callbacks)
             table.workspace_bytes = code.workspace_bytes
             table.flushes_denormals = code.flushes_denormals
+            table.holds_donated = bool(code.aliases)
+            name = computation.name.removeprefix("jit_")
+            table.out_of_memory = (
+                f"out of memory: `{name}` needs {code.workspace_bytes:,} bytes for its temporaries"
+            ).encode(errors="replace")
             if options.profile:
                 #: Nanoseconds and calls of the program, then of each kernel.
                 self.totals = np.zeros((1 + len(code.kernels), 2), np.int64)
@@ -125,10 +136,17 @@ def _describe_error(error: BaseException) -> bytes:
     return f"CpuCallback error calling callback: {text}".encode(errors="backslashreplace")
 
 
+def _is_interruption(error: BaseException) -> bool:
+    """Whether a callback ended because the program is to stop, or a signal's handler raised."""
+    handlers = [getattr(signal.getsignal(x), "__code__", None) for x in signal.valid_signals()]
+    frames = traceback.walk_tb(error.__traceback__)
+    return not isinstance(error, Exception) or any(x.f_code in handlers for x, _ in frames)
+
+
 @cache
 def _release_dropped() -> Callable[[None], int]:
     """Loads and registers the handler, and gives its function that frees dead executables."""
-    symbols = {"hlox_find_entry": id(_find_entry), "hlox_describe_error": id(_describe_error)}
+    symbols = {f"hlox{x.__name__}": id(x) for x in (_find_entry, _describe_error, _is_interruption)}
     code = load_once(Path(__file__).with_name("handler.c"), symbols=symbols)
 
     def capsule(symbol: str) -> object:
@@ -138,4 +156,5 @@ def _release_dropped() -> Callable[[None], int]:
     jax.ffi.register_ffi_type(f"{TARGET}.state", state)
     stages = dict.fromkeys(("instantiate", "execute"), capsule("hlox_handler"))
     jax.ffi.register_ffi_target(TARGET, stages)
+    jax.ffi.register_ffi_target(SINK, capsule("hlox_sink"))
     return PYFUNCTYPE(c_int, c_void_p)(code.address("hlox_release_dropped"))

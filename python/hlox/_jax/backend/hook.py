@@ -17,10 +17,12 @@ from hlox._jax.backend import handler, profile, stubs
 from hlox._jax.backend.packing import on_packed_arrays
 from hlox._jax.backend.placement import communicates
 from hlox._jax.backend.stretches import Splitter
+from hlox._jax.backend.survey import is_brief
 from hlox._jax.modules import body, functions, operations
 from hlox_dialect.errors import Location, Unimplemented
 from hlox_dialect.isolation import isolated
 from hlox_dialect.targets import REGISTERED
+from hlox_lowering.native.loader import check_executable_memory
 from hlox_lowering.options import Options
 from hlox_lowering.target import host_target
 
@@ -42,6 +44,9 @@ class Settings:
 _settings: Settings | None = None
 #: The refusals that the user has seen.
 _warned: set[str] = set()
+#: A client waits for its programs as it is destroyed. Kept here, that comes after all `atexit`
+#: handlers, when loops see that Python has ended and stop.
+_clients: set[Any] = set()
 
 
 def install(settings: Settings) -> None:
@@ -68,6 +73,8 @@ def _compile(request: private.Compilation) -> Any:
     settings = _settings
     if settings is None or not request.is_for_this_cpu:
         return request.by_xla(request.module)
+    check_executable_memory()  # XLA needs it too.
+    _clients.add(request.client)
     start, origin = time.perf_counter(), refusals.calling_line()
     translation = _Translation(request, settings, origin)
     try:
@@ -131,7 +138,9 @@ class _Translation:
         with module.context, module.operation.location:
             if device_count == 1 and not any(map(communicates, operations(module))):
                 aliases = stubs.donations(main)
-                return stubs.whole_module(module, self._compile(module, aliases), aliases)
+                key = self._compile(module, aliases)
+                is_long = not is_brief(self.entries[-1]._computation)
+                return stubs.whole_module(module, key, aliases, is_asynchronous=is_long)
             splitter = Splitter(module, device_count)
             self.automatic = next(iter(splitter.placement.automatic), None)
             splitter.split(self._compile)

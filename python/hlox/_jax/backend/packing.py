@@ -5,6 +5,7 @@ import math
 from hlox._computation import Computation
 from hlox._importers.hlo.nodes import reshaped
 from hlox_dialect import ops
+from hlox_dialect.effects import keep_effects
 from hlox_dialect.element_types import PRED, U8
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.shape import Shape
@@ -21,7 +22,7 @@ def on_packed_arrays(computation: Computation) -> Computation:
     results = ops.call(*map(_unpack, parameters, shapes), to_apply=function)
     places = range(len(results.shape.elements))
     root = ops.tuple_(*[_pack(ops.get_tuple_element(results, index=i)) for i in places])
-    return Computation(Function(f"{function.name}.packed", tuple(parameters), root))
+    return Computation(Function(function.name, tuple(parameters), keep_effects(root, [results])))
 
 
 def _per_byte(shape: Shape) -> int:

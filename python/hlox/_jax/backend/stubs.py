@@ -6,23 +6,32 @@ from typing import Any
 from jaxlib.mlir import ir
 from jaxlib.mlir.dialects import stablehlo
 
-from hlox._jax.backend.handler import TARGET
+from hlox._jax.backend.handler import SINK, TARGET
 from hlox._jax.modules import argument_attributes, attributes_of, body, functions
 
 #: Pairs of a result's place and that of the operand whose buffer it takes.
 Aliases = Sequence[tuple[int, int]]
 
 _TYPED_FFI = 4
+#: XLA runs a module on the caller's thread unless it counts 1,000 flops in it, and counts none for
+#: a call. A transform of this many points is the cheapest op to compile and run that has as many.
+_BALLAST_POINTS = 32
 
 
-def call(operands: Sequence[Any], types: Sequence[Any], aliases: Aliases, has_effects: bool) -> Any:
+def call(
+    operands: Sequence[Any],
+    types: Sequence[Any],
+    aliases: Aliases,
+    has_effects: bool,
+    target: str = TARGET,
+) -> Any:
     """Makes a call at the current insertion point. `set_key` then says of which program."""
     shared = [
         stablehlo.OutputOperandAlias.get([result] if len(types) > 1 else [], operand, [])
         for result, operand in aliases
     ]
     attributes = {
-        "call_target_name": ir.StringAttr.get(TARGET),
+        "call_target_name": ir.StringAttr.get(target),
         "api_version": ir.IntegerAttr.get(ir.IntegerType.get_signless(32), _TYPED_FFI),
         "has_side_effect": ir.BoolAttr.get(has_effects),
         "operand_layouts": ir.ArrayAttr.get([_row_major(operand.type) for operand in operands]),
@@ -62,7 +71,7 @@ def donations(main: Any) -> list[tuple[int, int]]:
     return [(r, a) for r, a in pairs if can_share(type.results[r], type.inputs[a])]
 
 
-def whole_module(module: Any, key: str, aliases: Aliases) -> Any:
+def whole_module(module: Any, key: str, aliases: Aliases, *, is_asynchronous: bool) -> Any:
     """A module with the same attributes, meshes and signature, which is one call."""
     main = functions(module)["main"]
     type = main.attributes["function_type"].value
@@ -76,7 +85,23 @@ def whole_module(module: Any, key: str, aliases: Aliases) -> Any:
         function = ir.Operation.create("func.func", attributes=attributes_of(main), regions=1)
         block = function.regions[0].blocks.append(*type.inputs)
         with ir.InsertionPoint(block):
-            whole = call(list(block.arguments), type.results, aliases, has_effects=True)
+            types = [*type.results, *([_ballast_type()] if is_asynchronous else [])]
+            whole = call(list(block.arguments), types, aliases, has_effects=True)
             set_key(whole, key, whole=ir.BoolAttr.get(True))
-            ir.Operation.create("func.return", operands=list(whole.results))
+            results = list(whole.results)
+            if is_asynchronous:
+                _add_ballast(results.pop())
+            ir.Operation.create("func.return", operands=results)
     return stub
+
+
+def _ballast_type() -> Any:
+    return ir.Type.parse(f"tensor<{_BALLAST_POINTS}xcomplex<f32>>")
+
+
+def _add_ballast(value: Any) -> None:
+    """`value` is a last result, which the program never writes."""
+    kind = stablehlo.FftTypeAttr.get("FFT")
+    transformed = stablehlo.fft(value, kind, [_BALLAST_POINTS])
+    sink = call([transformed], [], [], has_effects=True, target=SINK)
+    sink.attributes["backend_config"] = ir.DictAttr.get({})

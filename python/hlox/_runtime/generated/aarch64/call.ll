@@ -1,4 +1,4 @@
-; Made by `make native` from call.c. Do not edit. 0da63a6532a10cd8
+; Made by `make native` from call.c. Do not edit. d1a438232f976d32
 ; ModuleID = 'python/hlox/_runtime/call.c'
 source_filename = "python/hlox/_runtime/call.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"
@@ -9,6 +9,7 @@ target triple = "aarch64-unknown-linux-gnu"
 %struct._typeobject = type opaque
 %struct.Leaf = type { ptr, i64, ptr, i64, ptr, i64, i64, i64 }
 %struct.PyArray_Dims = type { ptr, i32 }
+%struct.hlox_run = type { %struct.hlox_context, i8, i64, i64, i64 }
 %struct.hlox_context = type { ptr, ptr, i64, i64 }
 %struct.Span = type { i64, i64, i64 }
 
@@ -994,7 +995,7 @@ cleanup25:                                        ; preds = %cond.end, %for.inc,
 ; Function Attrs: nounwind uwtable
 define internal fastcc i1 @run(ptr noundef readonly captures(none) %table, ptr noundef nonnull %buffers) unnamed_addr #0 {
 entry:
-  %context = alloca %struct.hlox_context, align 8
+  %this = alloca %struct.hlox_run, align 8
   %workspaces.i = getelementptr inbounds nuw i8, ptr %table, i64 64
   %0 = load ptr, ptr %workspaces.i, align 8
   %call.i.i = tail call i64 @PyList_Size(ptr noundef %0) #11
@@ -1020,11 +1021,11 @@ take_workspace.exit:                              ; preds = %entry, %take_idle.e
   %arrayidx.i = getelementptr %struct.Leaf, ptr %4, i64 %3
   %call1.i = tail call fastcc ptr @new_array(ptr noundef %arrayidx.i)
   %tobool.not = icmp eq ptr %call1.i, null
-  br i1 %tobool.not, label %cleanup23, label %if.end
+  br i1 %tobool.not, label %cleanup27, label %if.end
 
 if.end:                                           ; preds = %take_idle.exit.i, %take_workspace.exit
-  %cond.i36 = phi ptr [ %call1.i, %take_workspace.exit ], [ %call1.i.i, %take_idle.exit.i ]
-  %data.i.i = getelementptr inbounds nuw i8, ptr %cond.i36, i64 16
+  %cond.i41 = phi ptr [ %call1.i, %take_workspace.exit ], [ %call1.i.i, %take_idle.exit.i ]
+  %data.i.i = getelementptr inbounds nuw i8, ptr %cond.i41, i64 16
   %5 = load ptr, ptr %data.i.i, align 8
   %releases_gil = getelementptr inbounds nuw i8, ptr %table, i64 34
   %6 = load i8, ptr %releases_gil, align 2, !range !4, !noundef !5
@@ -1050,12 +1051,16 @@ if.then.i.i:                                      ; preds = %cond.end
   br label %hlox_enter_float_mode.exit
 
 hlox_enter_float_mode.exit:                       ; preds = %cond.end, %if.then.i.i
-  call void @llvm.lifetime.start.p0(ptr nonnull %context) #11
-  call void @llvm.memset.p0.i64(ptr noundef nonnull align 8 dereferenceable(32) %context, i8 0, i64 32, i1 false)
-  %10 = load ptr, ptr %table, align 8
-  %call5 = call i32 %10(ptr noundef nonnull %buffers, ptr noundef %5, ptr noundef nonnull %context) #11
-  %11 = call i64 @llvm.read_volatile_register.i64(metadata !15)
-  %cmp.not.i = icmp eq i64 %11, %9
+  call void @llvm.lifetime.start.p0(ptr nonnull %this) #11
+  call void @llvm.memset.p0.i64(ptr noundef nonnull align 8 dereferenceable(64) %this, i8 0, i64 64, i1 false)
+  %overwrites_arguments = getelementptr inbounds nuw i8, ptr %this, i64 32
+  %has_donors = getelementptr inbounds nuw i8, ptr %table, i64 32
+  %10 = load i8, ptr %has_donors, align 8, !range !4, !noundef !5
+  store i8 %10, ptr %overwrites_arguments, align 8
+  %11 = load ptr, ptr %table, align 8
+  %call7 = call i32 %11(ptr noundef nonnull %buffers, ptr noundef %5, ptr noundef nonnull %this) #11
+  %12 = call i64 @llvm.read_volatile_register.i64(metadata !15)
+  %cmp.not.i = icmp eq i64 %12, %9
   br i1 %cmp.not.i, label %hlox_set_float_mode.exit, label %if.then.i
 
 if.then.i:                                        ; preds = %hlox_enter_float_mode.exit
@@ -1063,38 +1068,38 @@ if.then.i:                                        ; preds = %hlox_enter_float_mo
   br label %hlox_set_float_mode.exit
 
 hlox_set_float_mode.exit:                         ; preds = %hlox_enter_float_mode.exit, %if.then.i
-  %tobool7.not = icmp eq ptr %cond, null
-  br i1 %tobool7.not, label %if.end9, label %if.then8
+  %tobool9.not = icmp eq ptr %cond, null
+  br i1 %tobool9.not, label %if.end11, label %if.then10
 
-if.then8:                                         ; preds = %hlox_set_float_mode.exit
+if.then10:                                        ; preds = %hlox_set_float_mode.exit
   call void @PyEval_RestoreThread(ptr noundef nonnull %cond) #11
-  br label %if.end9
+  br label %if.end11
 
-if.end9:                                          ; preds = %if.then8, %hlox_set_float_mode.exit
-  %12 = load ptr, ptr %workspaces.i, align 8
-  %call10 = call i32 @PyList_Append(ptr noundef %12, ptr noundef nonnull %cond.i36) #11
-  call void @Py_DecRef(ptr noundef nonnull %cond.i36) #11
-  %cmp11 = icmp eq i32 %call5, 0
-  br i1 %cmp11, label %if.then12, label %if.end14
+if.end11:                                         ; preds = %if.then10, %hlox_set_float_mode.exit
+  %13 = load ptr, ptr %workspaces.i, align 8
+  %call12 = call i32 @PyList_Append(ptr noundef %13, ptr noundef nonnull %cond.i41) #11
+  call void @Py_DecRef(ptr noundef nonnull %cond.i41) #11
+  %cmp14 = icmp eq i32 %call7, 0
+  br i1 %cmp14, label %if.then15, label %if.end17
 
-if.then12:                                        ; preds = %if.end9
-  %cmp = icmp eq i32 %call10, 0
+if.then15:                                        ; preds = %if.end11
+  %cmp = icmp eq i32 %call12, 0
   br label %cleanup
 
-if.end14:                                         ; preds = %if.end9
-  %error15 = getelementptr inbounds nuw i8, ptr %context, i64 8
-  %13 = load ptr, ptr %error15, align 8
-  %call16 = call ptr @PyObject_Type(ptr noundef %13) #11
-  %call17 = call ptr @PyException_GetTraceback(ptr noundef %13) #11
-  call void @PyErr_Restore(ptr noundef %call16, ptr noundef %13, ptr noundef %call17) #11
+if.end17:                                         ; preds = %if.end11
+  %error19 = getelementptr inbounds nuw i8, ptr %this, i64 8
+  %14 = load ptr, ptr %error19, align 8
+  %call20 = call ptr @PyObject_Type(ptr noundef %14) #11
+  %call21 = call ptr @PyException_GetTraceback(ptr noundef %14) #11
+  call void @PyErr_Restore(ptr noundef %call20, ptr noundef %14, ptr noundef %call21) #11
   br label %cleanup
 
-cleanup:                                          ; preds = %if.end14, %if.then12
-  %retval.0 = phi i1 [ %cmp, %if.then12 ], [ false, %if.end14 ]
-  call void @llvm.lifetime.end.p0(ptr nonnull %context) #11
-  br label %cleanup23
+cleanup:                                          ; preds = %if.end17, %if.then15
+  %retval.0 = phi i1 [ %cmp, %if.then15 ], [ false, %if.end17 ]
+  call void @llvm.lifetime.end.p0(ptr nonnull %this) #11
+  br label %cleanup27
 
-cleanup23:                                        ; preds = %take_workspace.exit, %cleanup
+cleanup27:                                        ; preds = %take_workspace.exit, %cleanup
   %retval.1 = phi i1 [ %retval.0, %cleanup ], [ false, %take_workspace.exit ]
   ret i1 %retval.1
 }

@@ -1,4 +1,4 @@
-; Made by `make native` from callouts.c. Do not edit. faa7bf0da13d8afc
+; Made by `make native` from callouts.c. Do not edit. 07e16366f3c8735f
 ; ModuleID = 'python/hlox/_runtime/callouts.c'
 source_filename = "python/hlox/_runtime/callouts.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
@@ -14,14 +14,14 @@ target triple = "x86_64-unknown-linux-gnu"
 @.str = private unnamed_addr constant [14 x i8] c"%s failed: %s\00", align 1
 @.str.1 = private unnamed_addr constant [3 x i8] c"%s\00", align 1
 @Error = internal unnamed_addr global ptr null, align 8
-@interrupts = internal global i64 1, align 8
-@PyExc_KeyboardInterrupt = external local_unnamed_addr global ptr, align 8
-@watch_interrupts.is_busy = internal global %struct.atomic_flag zeroinitializer, align 1
-@pythons = internal unnamed_addr global %struct.sigaction zeroinitializer, align 8
 @.str.2 = private unnamed_addr constant [8 x i8] c"_signal\00", align 1
 @.str.3 = private unnamed_addr constant [10 x i8] c"getsignal\00", align 1
 @.str.4 = private unnamed_addr constant [2 x i8] c"i\00", align 1
 @.str.5 = private unnamed_addr constant [20 x i8] c"default_int_handler\00", align 1
+@interrupts = internal global i64 1, align 8
+@watch_interrupts.is_busy = internal global %struct.atomic_flag zeroinitializer, align 1
+@pythons = internal unnamed_addr global %struct.sigaction zeroinitializer, align 8
+@last_interrupt = internal unnamed_addr global i64 0, align 8
 
 ; Function Attrs: nounwind uwtable
 define range(i32 0, 2) i32 @hlox_call_python(ptr noundef writeonly captures(none) %context, ptr noundef readonly captures(none) %site, ptr noundef readonly captures(none) %buffers, i64 noundef %0) local_unnamed_addr #0 {
@@ -298,69 +298,218 @@ entry:
 }
 
 ; Function Attrs: nounwind uwtable
-define range(i32 0, 2) i32 @hlox_poll(ptr noundef captures(none) %context) local_unnamed_addr #0 {
+define range(i32 -2, 1) i32 @hlox_poll(ptr noundef captures(none) %context) local_unnamed_addr #0 {
 entry:
   %type.i = alloca ptr, align 8
   %value.i = alloca ptr, align 8
   %traceback.i = alloca ptr, align 8
-  %type.i.i = alloca ptr, align 8
-  %value.i.i = alloca ptr, align 8
-  %traceback.i.i = alloca ptr, align 8
   %now.i.i = alloca %struct.sigaction, align 8
+  %now.i.i.i = alloca %struct.sigaction, align 8
   %.compoundliteral.i = alloca %struct.timespec, align 8
-  %time = alloca %struct.timespec, align 8
-  call void @llvm.lifetime.start.p0(ptr nonnull %time) #7
-  %call = call i32 @clock_gettime(i32 noundef 6, ptr noundef nonnull %time) #7
-  %0 = load i64, ptr %time, align 8
-  %mul = mul nsw i64 %0, 1000000000
-  %tv_nsec = getelementptr inbounds nuw i8, ptr %time, i64 8
-  %1 = load i64, ptr %tv_nsec, align 8
-  %add = add nsw i64 %mul, %1
+  %now.i = alloca %struct.timespec, align 8
+  call void @llvm.lifetime.start.p0(ptr nonnull %now.i) #7
+  %call.i = call i32 @clock_gettime(i32 noundef 6, ptr noundef nonnull %now.i) #7
+  %0 = load i64, ptr %now.i, align 8
+  %mul.i = mul nsw i64 %0, 1000000000
+  %tv_nsec.i = getelementptr inbounds nuw i8, ptr %now.i, i64 8
+  %1 = load i64, ptr %tv_nsec.i, align 8
+  %add.i = add nsw i64 %mul.i, %1
+  call void @llvm.lifetime.end.p0(ptr nonnull %now.i) #7
   %next_poll = getelementptr inbounds nuw i8, ptr %context, i64 16
   %2 = load i64, ptr %next_poll, align 8
-  %cmp = icmp slt i64 %add, %2
+  %cmp = icmp slt i64 %add.i, %2
   br i1 %cmp, label %cleanup, label %if.end
 
 if.end:                                           ; preds = %entry
-  %add1 = add nsw i64 %add, 100000000
-  store i64 %add1, ptr %next_poll, align 8
-  %call3 = call i32 @gettid() #7
-  %call4 = call i32 @getpid() #7
-  %cmp5.not = icmp eq i32 %call3, %call4
-  br i1 %cmp5.not, label %if.end8, label %if.then6
+  %add = add nsw i64 %add.i, 100000000
+  store i64 %add, ptr %next_poll, align 8
+  %tobool.not = icmp eq i64 %2, 0
+  br i1 %tobool.not, label %if.then2, label %if.end3
 
-if.then6:                                         ; preds = %if.end
+if.then2:                                         ; preds = %if.end
+  %first_poll = getelementptr inbounds nuw i8, ptr %context, i64 48
+  store i64 %add.i, ptr %first_poll, align 8
+  br label %if.end3
+
+if.end3:                                          ; preds = %if.then2, %if.end
+  %call4 = call i64 (i64, ...) @syscall(i64 noundef 186) #7
+  %call5 = call i32 @getpid() #7
+  %conv = sext i32 %call5 to i64
+  %cmp6.not = icmp eq i64 %call4, %conv
+  br i1 %cmp6.not, label %if.end11, label %if.then8
+
+if.then8:                                         ; preds = %if.end3
   %3 = load ptr, ptr %context, align 8
-  %tobool.not = icmp eq ptr %3, null
-  br i1 %tobool.not, label %cleanup, label %cond.true
+  %tobool9.not = icmp eq ptr %3, null
+  br i1 %tobool9.not, label %cleanup, label %cond.true
 
-cond.true:                                        ; preds = %if.then6
+cond.true:                                        ; preds = %if.then8
   call void @llvm.lifetime.start.p0(ptr nonnull %.compoundliteral.i)
-  %interrupts_before.i = getelementptr inbounds nuw i8, ptr %context, i64 24
-  %4 = load i64, ptr %interrupts_before.i, align 8
-  %atomic-load.i = load atomic i64, ptr @interrupts seq_cst, align 8
-  store i64 %atomic-load.i, ptr %interrupts_before.i, align 8
-  %5 = atomicrmw xchg ptr @watch_interrupts.is_busy, i8 1 seq_cst, align 1
-  %loadedv.i.i = trunc i8 %5 to i1
+  %call.i50 = call i32 @Py_IsInitialized() #7
+  %tobool.not.i = icmp eq i32 %call.i50, 0
+  br i1 %tobool.not.i, label %poll_from_xla.exit, label %if.end.i
+
+if.end.i:                                         ; preds = %cond.true
+  %4 = atomicrmw xchg ptr @watch_interrupts.is_busy, i8 1 seq_cst, align 1
+  %loadedv.i.i.i = trunc i8 %4 to i1
+  br i1 %loadedv.i.i.i, label %watch_interrupts.exit.i.i, label %if.end.i.i.i
+
+if.end.i.i.i:                                     ; preds = %if.end.i
+  call void @llvm.lifetime.start.p0(ptr nonnull %now.i.i.i) #7
+  %call.i.i.i = call i32 @sigaction(i32 noundef 2, ptr noundef null, ptr noundef nonnull %now.i.i.i) #7
+  %5 = load ptr, ptr %now.i.i.i, align 8
+  %6 = load ptr, ptr @pythons, align 8
+  %tobool.not.i.i.i = icmp eq ptr %6, null
+  %cmp4.i.i.i = icmp eq ptr %6, %5
+  %7 = or i1 %tobool.not.i.i.i, %cmp4.i.i.i
+  %8 = freeze i1 %7
+  %9 = icmp uge ptr %5, inttoptr (i64 2 to ptr)
+  %or.cond.not.i.i.i = select i1 %8, i1 %9, i1 false
+  br i1 %or.cond.not.i.i.i, label %land.lhs.true8.i.i.i, label %if.end13.i.i.i
+
+land.lhs.true8.i.i.i:                             ; preds = %if.end.i.i.i
+  %sa_flags.i.i.i = getelementptr inbounds nuw i8, ptr %now.i.i.i, i64 136
+  %10 = load i32, ptr %sa_flags.i.i.i, align 8
+  %and.i.i.i = and i32 %10, 4
+  %tobool9.not.i.i.i = icmp eq i32 %and.i.i.i, 0
+  br i1 %tobool9.not.i.i.i, label %if.then10.i.i.i, label %if.end13.i.i.i
+
+if.then10.i.i.i:                                  ; preds = %land.lhs.true8.i.i.i
+  call void @llvm.memcpy.p0.p0.i64(ptr noundef nonnull align 8 dereferenceable(152) @pythons, ptr noundef nonnull align 8 dereferenceable(152) %now.i.i.i, i64 152, i1 false)
+  store ptr @count_interrupt, ptr %now.i.i.i, align 8
+  %call12.i.i.i = call i32 @sigaction(i32 noundef 2, ptr noundef nonnull %now.i.i.i, ptr noundef null) #7
+  br label %if.end13.i.i.i
+
+if.end13.i.i.i:                                   ; preds = %if.then10.i.i.i, %land.lhs.true8.i.i.i, %if.end.i.i.i
+  store atomic i8 0, ptr @watch_interrupts.is_busy seq_cst, align 1
+  call void @llvm.lifetime.end.p0(ptr nonnull %now.i.i.i) #7
+  br label %watch_interrupts.exit.i.i
+
+watch_interrupts.exit.i.i:                        ; preds = %if.end13.i.i.i, %if.end.i
+  %interrupts_before.i.i = getelementptr inbounds nuw i8, ptr %context, i64 24
+  %11 = load i64, ptr %interrupts_before.i.i, align 8
+  %tobool.not.i.i = icmp eq i64 %11, 0
+  br i1 %tobool.not.i.i, label %if.then.i.i, label %interrupts_during.exit.i
+
+if.then.i.i:                                      ; preds = %watch_interrupts.exit.i.i
+  %atomic-load.i.i = load atomic i64, ptr @interrupts seq_cst, align 8
+  store i64 %atomic-load.i.i, ptr %interrupts_before.i.i, align 8
+  br label %interrupts_during.exit.i
+
+interrupts_during.exit.i:                         ; preds = %if.then.i.i, %watch_interrupts.exit.i.i
+  %atomic-load3.i.i = load atomic i64, ptr @interrupts seq_cst, align 8
+  %12 = load i64, ptr %interrupts_before.i.i, align 8
+  %sub.i.i = sub nsw i64 %atomic-load3.i.i, %12
+  %tobool2.not.i = icmp eq i64 %atomic-load3.i.i, %12
+  br i1 %tobool2.not.i, label %poll_from_xla.exit, label %land.lhs.true.i
+
+land.lhs.true.i:                                  ; preds = %interrupts_during.exit.i
+  %deadline.i = getelementptr inbounds nuw i8, ptr %context, i64 56
+  %13 = load i64, ptr %deadline.i, align 8
+  %tobool3.not.i = icmp eq i64 %13, 0
+  br i1 %tobool3.not.i, label %if.then4.i, label %if.end11.i
+
+if.then4.i:                                       ; preds = %land.lhs.true.i
+  %call.i.i = call i32 @PyGILState_Ensure() #7
+  %call1.i.i = call ptr @PyImport_ImportModule(ptr noundef nonnull @.str.2) #7
+  %tobool.not.i30.i = icmp eq ptr %call1.i.i, null
+  br i1 %tobool.not.i30.i, label %interrupts_raise.exit.i, label %cond.end.i.i
+
+cond.end.i.i:                                     ; preds = %if.then4.i
+  %call2.i.i = call ptr (ptr, ptr, ptr, ...) @PyObject_CallMethod(ptr noundef nonnull %call1.i.i, ptr noundef nonnull @.str.3, ptr noundef nonnull @.str.4, i32 noundef 2) #7
+  %tobool3.not.i.i = icmp eq ptr %call2.i.i, null
+  br i1 %tobool3.not.i.i, label %interrupts_raise.exit.i, label %cond.true4.i.i
+
+cond.true4.i.i:                                   ; preds = %cond.end.i.i
+  %call5.i.i = call ptr @PyObject_GetAttrString(ptr noundef nonnull %call1.i.i, ptr noundef nonnull @.str.5) #7
+  br label %interrupts_raise.exit.i
+
+interrupts_raise.exit.i:                          ; preds = %cond.true4.i.i, %cond.end.i.i, %if.then4.i
+  %cond19.i.i = phi ptr [ %call2.i.i, %cond.true4.i.i ], [ null, %cond.end.i.i ], [ null, %if.then4.i ]
+  %cond8.i.i = phi ptr [ %call5.i.i, %cond.true4.i.i ], [ null, %cond.end.i.i ], [ null, %if.then4.i ]
+  %tobool9.i.i = icmp ne ptr %cond8.i.i, null
+  %cmp.i.i = icmp eq ptr %cond8.i.i, %cond19.i.i
+  %14 = and i1 %tobool9.i.i, %cmp.i.i
+  call void @Py_DecRef(ptr noundef %cond8.i.i) #7
+  call void @Py_DecRef(ptr noundef %cond19.i.i) #7
+  call void @Py_DecRef(ptr noundef %call1.i.i) #7
+  call void @PyErr_Clear() #7
+  call void @PyGILState_Release(i32 noundef %call.i.i) #7
+  br i1 %14, label %if.end7.i, label %if.then6.i
+
+if.then6.i:                                       ; preds = %interrupts_raise.exit.i
+  %15 = load i64, ptr %interrupts_before.i.i, align 8
+  %add.i52 = add nsw i64 %15, %sub.i.i
+  store i64 %add.i52, ptr %interrupts_before.i.i, align 8
+  br label %poll_from_xla.exit
+
+if.end7.i:                                        ; preds = %interrupts_raise.exit.i
+  %add8.i = add nsw i64 %add.i, 2000000000
+  %longest_earlier_run.i = getelementptr inbounds nuw i8, ptr %context, i64 40
+  %16 = load i64, ptr %longest_earlier_run.i, align 8
+  %mul.i53 = shl nsw i64 %16, 1
+  %add9.i = add nsw i64 %add8.i, %mul.i53
+  store i64 %add9.i, ptr %deadline.i, align 8
+  br label %if.end11.i
+
+if.end11.i:                                       ; preds = %if.end7.i, %land.lhs.true.i
+  %17 = phi i64 [ %add9.i, %if.end7.i ], [ %13, %land.lhs.true.i ]
+  %cmp.i = icmp slt i64 %sub.i.i, 2
+  br i1 %cmp.i, label %lor.lhs.false.i, label %if.end18.i
+
+lor.lhs.false.i:                                  ; preds = %if.end11.i
+  %overwrites_arguments.i = getelementptr inbounds nuw i8, ptr %context, i64 32
+  %18 = load i8, ptr %overwrites_arguments.i, align 8, !range !6, !noundef !7
+  %loadedv.i = trunc nuw i8 %18 to i1
+  %cmp16.i = icmp slt i64 %add.i, %17
+  %or.cond.i = select i1 %loadedv.i, i1 true, i1 %cmp16.i
+  br i1 %or.cond.i, label %poll_from_xla.exit, label %if.end18.i
+
+if.end18.i:                                       ; preds = %lor.lhs.false.i, %if.end11.i
+  store i64 0, ptr %.compoundliteral.i, align 8
+  %tv_nsec.i51 = getelementptr inbounds nuw i8, ptr %.compoundliteral.i, i64 8
+  store i64 300000000, ptr %tv_nsec.i51, align 8
+  %call19.i = call i32 @nanosleep(ptr noundef nonnull %.compoundliteral.i, ptr noundef null) #7
+  br label %poll_from_xla.exit
+
+poll_from_xla.exit:                               ; preds = %cond.true, %interrupts_during.exit.i, %if.then6.i, %lor.lhs.false.i, %if.end18.i
+  %retval.1.i = phi i32 [ -2, %cond.true ], [ 0, %if.then6.i ], [ -2, %if.end18.i ], [ 0, %interrupts_during.exit.i ], [ 0, %lor.lhs.false.i ]
+  call void @llvm.lifetime.end.p0(ptr nonnull %.compoundliteral.i)
+  br label %cleanup
+
+if.end11:                                         ; preds = %if.end3
+  %overwrites_arguments = getelementptr inbounds nuw i8, ptr %context, i64 32
+  %19 = load i8, ptr %overwrites_arguments, align 8, !range !6, !noundef !7
+  %loadedv = trunc nuw i8 %19 to i1
+  br i1 %loadedv, label %land.lhs.true, label %if.end20
+
+land.lhs.true:                                    ; preds = %if.end11
+  %20 = load ptr, ptr %context, align 8
+  %tobool14.not = icmp eq ptr %20, null
+  br i1 %tobool14.not, label %land.lhs.true15, label %if.end20
+
+land.lhs.true15:                                  ; preds = %land.lhs.true
+  %21 = atomicrmw xchg ptr @watch_interrupts.is_busy, i8 1 seq_cst, align 1
+  %loadedv.i.i = trunc i8 %21 to i1
   br i1 %loadedv.i.i, label %watch_interrupts.exit.i, label %if.end.i.i
 
-if.end.i.i:                                       ; preds = %cond.true
+if.end.i.i:                                       ; preds = %land.lhs.true15
   call void @llvm.lifetime.start.p0(ptr nonnull %now.i.i) #7
-  %call.i.i = call i32 @sigaction(i32 noundef 2, ptr noundef null, ptr noundef nonnull %now.i.i) #7
-  %6 = load ptr, ptr %now.i.i, align 8
-  %7 = load ptr, ptr @pythons, align 8
-  %tobool.not.i.i = icmp eq ptr %7, null
-  %cmp4.i.i = icmp eq ptr %7, %6
-  %8 = or i1 %tobool.not.i.i, %cmp4.i.i
-  %9 = freeze i1 %8
-  %10 = icmp uge ptr %6, inttoptr (i64 2 to ptr)
-  %or.cond.not.i.i = select i1 %9, i1 %10, i1 false
+  %call.i.i54 = call i32 @sigaction(i32 noundef 2, ptr noundef null, ptr noundef nonnull %now.i.i) #7
+  %22 = load ptr, ptr %now.i.i, align 8
+  %23 = load ptr, ptr @pythons, align 8
+  %tobool.not.i.i55 = icmp eq ptr %23, null
+  %cmp4.i.i = icmp eq ptr %23, %22
+  %24 = or i1 %tobool.not.i.i55, %cmp4.i.i
+  %25 = freeze i1 %24
+  %26 = icmp uge ptr %22, inttoptr (i64 2 to ptr)
+  %or.cond.not.i.i = select i1 %25, i1 %26, i1 false
   br i1 %or.cond.not.i.i, label %land.lhs.true8.i.i, label %if.end13.i.i
 
 land.lhs.true8.i.i:                               ; preds = %if.end.i.i
   %sa_flags.i.i = getelementptr inbounds nuw i8, ptr %now.i.i, i64 136
-  %11 = load i32, ptr %sa_flags.i.i, align 8
-  %and.i.i = and i32 %11, 4
+  %27 = load i32, ptr %sa_flags.i.i, align 8
+  %and.i.i = and i32 %27, 4
   %tobool9.not.i.i = icmp eq i32 %and.i.i, 0
   br i1 %tobool9.not.i.i, label %if.then10.i.i, label %if.end13.i.i
 
@@ -375,145 +524,74 @@ if.end13.i.i:                                     ; preds = %if.then10.i.i, %lan
   call void @llvm.lifetime.end.p0(ptr nonnull %now.i.i) #7
   br label %watch_interrupts.exit.i
 
-watch_interrupts.exit.i:                          ; preds = %if.end13.i.i, %cond.true
-  %tobool.not.i = icmp eq i64 %4, 0
-  br i1 %tobool.not.i, label %poll_from_xla.exit, label %lor.lhs.false.i
+watch_interrupts.exit.i:                          ; preds = %if.end13.i.i, %land.lhs.true15
+  %interrupts_before.i = getelementptr inbounds nuw i8, ptr %context, i64 24
+  %28 = load i64, ptr %interrupts_before.i, align 8
+  %tobool.not.i56 = icmp eq i64 %28, 0
+  br i1 %tobool.not.i56, label %if.then.i, label %interrupts_during.exit
 
-lor.lhs.false.i:                                  ; preds = %watch_interrupts.exit.i
-  %12 = load i64, ptr %interrupts_before.i, align 8
-  %cmp.i = icmp eq i64 %4, %12
-  br i1 %cmp.i, label %poll_from_xla.exit, label %lor.lhs.false3.i
+if.then.i:                                        ; preds = %watch_interrupts.exit.i
+  %atomic-load.i = load atomic i64, ptr @interrupts seq_cst, align 8
+  store i64 %atomic-load.i, ptr %interrupts_before.i, align 8
+  br label %interrupts_during.exit
 
-lor.lhs.false3.i:                                 ; preds = %lor.lhs.false.i
-  %call.i = call i32 @Py_IsInitialized() #7
-  %tobool4.not.i = icmp eq i32 %call.i, 0
-  br i1 %tobool4.not.i, label %poll_from_xla.exit, label %if.end.i
+interrupts_during.exit:                           ; preds = %watch_interrupts.exit.i, %if.then.i
+  %atomic-load3.i = load atomic i64, ptr @interrupts seq_cst, align 8
+  %29 = load i64, ptr %interrupts_before.i, align 8
+  %sub.i = sub nsw i64 %atomic-load3.i, %29
+  %cmp17 = icmp slt i64 %sub.i, 2
+  %brmerge = or i1 %tobool.not, %cmp17
+  br i1 %brmerge, label %cleanup, label %if.end23
 
-if.end.i:                                         ; preds = %lor.lhs.false3.i
-  %call5.i = call i32 @PyGILState_Ensure() #7
-  %call.i19.i = call ptr @PyImport_ImportModule(ptr noundef nonnull @.str.2) #7
-  %tobool.not.i20.i = icmp eq ptr %call.i19.i, null
-  br i1 %tobool.not.i20.i, label %interrupts_raise.exit.i, label %cond.end.i.i
+if.end20:                                         ; preds = %land.lhs.true, %if.end11
+  br i1 %tobool.not, label %cleanup, label %if.end23
 
-cond.end.i.i:                                     ; preds = %if.end.i
-  %call1.i.i = call ptr (ptr, ptr, ptr, ...) @PyObject_CallMethod(ptr noundef nonnull %call.i19.i, ptr noundef nonnull @.str.3, ptr noundef nonnull @.str.4, i32 noundef 2) #7
-  %tobool2.not.i.i = icmp eq ptr %call1.i.i, null
-  br i1 %tobool2.not.i.i, label %interrupts_raise.exit.i, label %cond.true3.i.i
+if.end23:                                         ; preds = %interrupts_during.exit, %if.end20
+  %call24 = call i32 @PyGILState_Ensure() #7
+  %call25 = call i32 @PyErr_CheckSignals() #7
+  %tobool26.not = icmp ne i32 %call25, 0
+  br i1 %tobool26.not, label %if.then28, label %if.end30
 
-cond.true3.i.i:                                   ; preds = %cond.end.i.i
-  %call4.i.i = call ptr @PyObject_GetAttrString(ptr noundef nonnull %call.i19.i, ptr noundef nonnull @.str.5) #7
-  br label %interrupts_raise.exit.i
-
-interrupts_raise.exit.i:                          ; preds = %cond.true3.i.i, %cond.end.i.i, %if.end.i
-  %cond18.i.i = phi ptr [ %call1.i.i, %cond.true3.i.i ], [ null, %cond.end.i.i ], [ null, %if.end.i ]
-  %cond7.i.i = phi ptr [ %call4.i.i, %cond.true3.i.i ], [ null, %cond.end.i.i ], [ null, %if.end.i ]
-  %tobool8.i.i = icmp ne ptr %cond7.i.i, null
-  %cmp.i.i = icmp eq ptr %cond7.i.i, %cond18.i.i
-  %13 = and i1 %tobool8.i.i, %cmp.i.i
-  call void @Py_DecRef(ptr noundef %cond7.i.i) #7
-  call void @Py_DecRef(ptr noundef %cond18.i.i) #7
-  call void @Py_DecRef(ptr noundef %call.i19.i) #7
-  call void @PyErr_Clear() #7
-  br i1 %13, label %if.then7.i, label %if.end9.i
-
-if.then7.i:                                       ; preds = %interrupts_raise.exit.i
-  %14 = load ptr, ptr @PyExc_KeyboardInterrupt, align 8
-  call void @PyErr_SetNone(ptr noundef %14) #7
-  call void @llvm.lifetime.start.p0(ptr nonnull %type.i.i) #7
-  call void @llvm.lifetime.start.p0(ptr nonnull %value.i.i) #7
-  call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i.i) #7
-  call void @PyErr_Fetch(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #7
-  call void @PyErr_NormalizeException(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #7
-  %15 = load ptr, ptr %traceback.i.i, align 8
-  %tobool.not.i21.i = icmp eq ptr %15, null
-  br i1 %tobool.not.i21.i, label %if.then11.i, label %if.then.i.i
-
-if.then.i.i:                                      ; preds = %if.then7.i
-  %16 = load ptr, ptr %value.i.i, align 8
-  %call.i22.i = call i32 @PyException_SetTraceback(ptr noundef %16, ptr noundef nonnull %15) #7
-  br label %if.then11.i
-
-if.end9.i:                                        ; preds = %interrupts_raise.exit.i
-  call void @PyGILState_Release(i32 noundef %call5.i) #7
-  br label %poll_from_xla.exit
-
-if.then11.i:                                      ; preds = %if.then.i.i, %if.then7.i
-  %17 = load ptr, ptr %type.i.i, align 8
-  call void @Py_DecRef(ptr noundef %17) #7
-  %18 = load ptr, ptr %traceback.i.i, align 8
-  call void @Py_DecRef(ptr noundef %18) #7
-  %19 = load ptr, ptr %value.i.i, align 8
-  %error.i.i = getelementptr inbounds nuw i8, ptr %context, i64 8
-  store ptr %19, ptr %error.i.i, align 8
-  call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i.i) #7
-  call void @llvm.lifetime.end.p0(ptr nonnull %value.i.i) #7
-  call void @llvm.lifetime.end.p0(ptr nonnull %type.i.i) #7
-  call void @PyGILState_Release(i32 noundef %call5.i) #7
-  store i64 0, ptr %.compoundliteral.i, align 8
-  %tv_nsec.i = getelementptr inbounds nuw i8, ptr %.compoundliteral.i, i64 8
-  store i64 300000000, ptr %tv_nsec.i, align 8
-  %call12.i = call i32 @nanosleep(ptr noundef nonnull %.compoundliteral.i, ptr noundef null) #7
-  br label %poll_from_xla.exit
-
-poll_from_xla.exit:                               ; preds = %watch_interrupts.exit.i, %lor.lhs.false.i, %lor.lhs.false3.i, %if.end9.i, %if.then11.i
-  %retval.0.i = phi i32 [ 0, %watch_interrupts.exit.i ], [ 0, %lor.lhs.false3.i ], [ 0, %lor.lhs.false.i ], [ 1, %if.then11.i ], [ 0, %if.end9.i ]
-  call void @llvm.lifetime.end.p0(ptr nonnull %.compoundliteral.i)
-  br label %cleanup
-
-if.end8:                                          ; preds = %if.end
-  %tobool9.not = icmp eq i64 %2, 0
-  br i1 %tobool9.not, label %cleanup, label %if.end11
-
-if.end11:                                         ; preds = %if.end8
-  %call12 = call i32 @PyGILState_Ensure() #7
-  %call13 = call i32 @PyErr_CheckSignals() #7
-  %tobool14.not = icmp eq i32 %call13, 0
-  br i1 %tobool14.not, label %cond.end18, label %cond.true15
-
-cond.true15:                                      ; preds = %if.end11
+if.then28:                                        ; preds = %if.end23
   call void @llvm.lifetime.start.p0(ptr nonnull %type.i) #7
   call void @llvm.lifetime.start.p0(ptr nonnull %value.i) #7
   call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i) #7
   call void @PyErr_Fetch(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #7
   call void @PyErr_NormalizeException(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #7
-  %20 = load ptr, ptr %traceback.i, align 8
-  %tobool.not.i28 = icmp eq ptr %20, null
-  br i1 %tobool.not.i28, label %take_exception.exit, label %if.then.i
+  %30 = load ptr, ptr %traceback.i, align 8
+  %tobool.not.i58 = icmp eq ptr %30, null
+  br i1 %tobool.not.i58, label %take_exception.exit, label %if.then.i59
 
-if.then.i:                                        ; preds = %cond.true15
-  %21 = load ptr, ptr %value.i, align 8
-  %call.i29 = call i32 @PyException_SetTraceback(ptr noundef %21, ptr noundef nonnull %20) #7
+if.then.i59:                                      ; preds = %if.then28
+  %31 = load ptr, ptr %value.i, align 8
+  %call.i60 = call i32 @PyException_SetTraceback(ptr noundef %31, ptr noundef nonnull %30) #7
   br label %take_exception.exit
 
-take_exception.exit:                              ; preds = %cond.true15, %if.then.i
-  %22 = load ptr, ptr %type.i, align 8
-  call void @Py_DecRef(ptr noundef %22) #7
-  %23 = load ptr, ptr %traceback.i, align 8
-  call void @Py_DecRef(ptr noundef %23) #7
-  %24 = load ptr, ptr %value.i, align 8
+take_exception.exit:                              ; preds = %if.then28, %if.then.i59
+  %32 = load ptr, ptr %type.i, align 8
+  call void @Py_DecRef(ptr noundef %32) #7
+  %33 = load ptr, ptr %traceback.i, align 8
+  call void @Py_DecRef(ptr noundef %33) #7
+  %34 = load ptr, ptr %value.i, align 8
   %error.i = getelementptr inbounds nuw i8, ptr %context, i64 8
-  store ptr %24, ptr %error.i, align 8
+  store ptr %34, ptr %error.i, align 8
   call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i) #7
   call void @llvm.lifetime.end.p0(ptr nonnull %value.i) #7
   call void @llvm.lifetime.end.p0(ptr nonnull %type.i) #7
-  br label %cond.end18
+  br label %if.end30
 
-cond.end18:                                       ; preds = %if.end11, %take_exception.exit
-  %cond19 = phi i32 [ 1, %take_exception.exit ], [ 0, %if.end11 ]
-  call void @PyGILState_Release(i32 noundef %call12) #7
+if.end30:                                         ; preds = %take_exception.exit, %if.end23
+  call void @PyGILState_Release(i32 noundef %call24) #7
+  %cond33 = sext i1 %tobool26.not to i32
   br label %cleanup
 
-cleanup:                                          ; preds = %if.end8, %poll_from_xla.exit, %if.then6, %entry, %cond.end18
-  %retval.0 = phi i32 [ 0, %if.then6 ], [ 0, %entry ], [ %cond19, %cond.end18 ], [ %retval.0.i, %poll_from_xla.exit ], [ 0, %if.end8 ]
-  call void @llvm.lifetime.end.p0(ptr nonnull %time) #7
+cleanup:                                          ; preds = %interrupts_during.exit, %if.end20, %poll_from_xla.exit, %if.then8, %entry, %if.end30
+  %retval.0 = phi i32 [ 0, %if.then8 ], [ 0, %entry ], [ %cond33, %if.end30 ], [ 0, %interrupts_during.exit ], [ %retval.1.i, %poll_from_xla.exit ], [ 0, %if.end20 ]
   ret i32 %retval.0
 }
 
 ; Function Attrs: nounwind
-declare i32 @clock_gettime(i32 noundef, ptr noundef) local_unnamed_addr #4
-
-; Function Attrs: nounwind
-declare i32 @gettid() local_unnamed_addr #4
+declare i64 @syscall(i64 noundef, ...) local_unnamed_addr #4
 
 ; Function Attrs: nounwind
 declare i32 @getpid() local_unnamed_addr #4
@@ -549,23 +627,12 @@ declare void @llvm.x86.sse.ldmxcsr(ptr) #7
 
 declare ptr @PyErr_Format(ptr noundef, ptr noundef, ...) local_unnamed_addr #2
 
+; Function Attrs: nounwind
+declare i32 @clock_gettime(i32 noundef, ptr noundef) local_unnamed_addr #4
+
 declare i32 @Py_IsInitialized() local_unnamed_addr #2
 
-declare void @PyErr_SetNone(ptr noundef) local_unnamed_addr #2
-
 declare i32 @nanosleep(ptr noundef, ptr noundef) local_unnamed_addr #2
-
-; Function Attrs: nounwind
-declare i32 @sigaction(i32 noundef, ptr noundef, ptr noundef) local_unnamed_addr #4
-
-; Function Attrs: nounwind uwtable
-define internal void @count_interrupt(i32 noundef %number) #0 {
-entry:
-  %0 = atomicrmw add ptr @interrupts, i64 1 seq_cst, align 8
-  %1 = load ptr, ptr @pythons, align 8
-  tail call void %1(i32 noundef %number) #7
-  ret void
-}
 
 declare ptr @PyImport_ImportModule(ptr noundef) local_unnamed_addr #2
 
@@ -574,6 +641,37 @@ declare ptr @PyObject_CallMethod(ptr noundef, ptr noundef, ptr noundef, ...) loc
 declare ptr @PyObject_GetAttrString(ptr noundef, ptr noundef) local_unnamed_addr #2
 
 declare void @PyErr_Clear() local_unnamed_addr #2
+
+; Function Attrs: nounwind
+declare i32 @sigaction(i32 noundef, ptr noundef, ptr noundef) local_unnamed_addr #4
+
+; Function Attrs: nounwind uwtable
+define internal void @count_interrupt(i32 noundef %number) #0 {
+entry:
+  %now.i = alloca %struct.timespec, align 8
+  call void @llvm.lifetime.start.p0(ptr nonnull %now.i) #7
+  %call.i = call i32 @clock_gettime(i32 noundef 1, ptr noundef nonnull %now.i) #7
+  %0 = load i64, ptr %now.i, align 8
+  %mul.i = mul nsw i64 %0, 1000000000
+  %tv_nsec.i = getelementptr inbounds nuw i8, ptr %now.i, i64 8
+  %1 = load i64, ptr %tv_nsec.i, align 8
+  %add.i = add nsw i64 %mul.i, %1
+  call void @llvm.lifetime.end.p0(ptr nonnull %now.i) #7
+  %atomic-load = load atomic i64, ptr @last_interrupt seq_cst, align 8
+  %sub = sub nsw i64 %add.i, %atomic-load
+  %cmp = icmp sgt i64 %sub, 50000000
+  br i1 %cmp, label %if.then, label %if.end
+
+if.then:                                          ; preds = %entry
+  store atomic i64 %add.i, ptr @last_interrupt seq_cst, align 8
+  %2 = atomicrmw add ptr @interrupts, i64 1 seq_cst, align 8
+  br label %if.end
+
+if.end:                                           ; preds = %if.then, %entry
+  %3 = load ptr, ptr @pythons, align 8
+  call void %3(i32 noundef %number) #7
+  ret void
+}
 
 attributes #0 = { nounwind uwtable "min-legal-vector-width"="0" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
 attributes #1 = { mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: readwrite) }
@@ -592,3 +690,5 @@ attributes #7 = { nounwind }
 !3 = distinct !{!3, !4, !5}
 !4 = !{!"llvm.loop.mustprogress"}
 !5 = !{!"llvm.loop.unroll.disable"}
+!6 = !{i8 0, i8 2}
+!7 = !{}

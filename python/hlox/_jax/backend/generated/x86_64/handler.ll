@@ -1,4 +1,4 @@
-; Made by `make native` from handler.c. Do not edit. 61a75d58f94bc8ed
+; Made by `make native` from handler.c. Do not edit. 1bba3aac9ca23469
 ; ModuleID = 'python/hlox/_jax/backend/handler.c'
 source_filename = "python/hlox/_jax/backend/handler.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
@@ -7,10 +7,12 @@ target triple = "x86_64-unknown-linux-gnu"
 %struct.XLA_FFI_TypeInfo = type { i64, ptr, ptr }
 %struct.XLA_FFI_TypeId = type { i64 }
 %struct._object = type { i64, ptr }
+%struct._longobject = type opaque
 %struct.XLA_FFI_Error_Create_Args = type { i64, ptr, ptr, i32 }
 %struct.XLA_FFI_State_Set_Args = type { i64, ptr, ptr, i32, ptr, ptr }
 %struct.timespec = type { i64, i64 }
 %struct.XLA_FFI_State_Get_Args = type { i64, ptr, ptr, i32, ptr, ptr }
+%struct.hlox_run = type { %struct.hlox_context, i8, i64, i64, i64 }
 %struct.hlox_context = type { ptr, ptr, i64, i64 }
 
 @release_is_pending = internal global i8 0, align 1
@@ -22,11 +24,12 @@ target triple = "x86_64-unknown-linux-gnu"
 @.str.1 = private unnamed_addr constant [14 x i8] c"out of memory\00", align 1
 @hlox_find_entry = external global %struct._object, align 8
 @.str.2 = private unnamed_addr constant [143 x i8] c"this executable calls code of hlox's that this process does not have; store it with jax.experimental.serialize_executable, or compile it again\00", align 1
-@.str.3 = private unnamed_addr constant [30 x i8] c"out of memory for a workspace\00", align 1
-@PyExc_KeyboardInterrupt = external local_unnamed_addr global ptr, align 8
+@.str.3 = private unnamed_addr constant [43 x i8] c"Ctrl-C stopped the call that computes this\00", align 1
 @.str.4 = private unnamed_addr constant [12 x i8] c"interrupted\00", align 1
 @hlox_describe_error = external global %struct._object, align 8
 @.str.5 = private unnamed_addr constant [18 x i8] c"a callback failed\00", align 1
+@hlox_is_interruption = external global %struct._object, align 8
+@_Py_TrueStruct = external global %struct._longobject, align 1
 
 ; Function Attrs: nounwind uwtable
 define noundef i32 @hlox_release_dropped(ptr readnone captures(none) %0) #0 {
@@ -154,55 +157,55 @@ entry:
   %args.i53.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
   %args.i.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
   %args.i = alloca %struct.XLA_FFI_State_Set_Args, align 8
-  %extension_start = getelementptr inbounds nuw i8, ptr %frame, i64 8
-  %0 = load ptr, ptr %extension_start, align 8
-  %tobool.not = icmp eq ptr %0, null
-  br i1 %tobool.not, label %if.end, label %land.lhs.true
+  %0 = load i64, ptr @hlox_state_id, align 8
+  %extension_start.i = getelementptr inbounds nuw i8, ptr %frame, i64 8
+  %1 = load ptr, ptr %extension_start.i, align 8
+  %tobool.not.i = icmp eq ptr %1, null
+  br i1 %tobool.not.i, label %if.end, label %lor.lhs.false.i
 
-land.lhs.true:                                    ; preds = %entry
-  %type = getelementptr inbounds nuw i8, ptr %0, i64 8
-  %1 = load i32, ptr %type, align 8
-  %cmp = icmp eq i32 %1, 1
-  br i1 %cmp, label %if.then, label %if.end
+lor.lhs.false.i:                                  ; preds = %entry
+  %type.i = getelementptr inbounds nuw i8, ptr %1, i64 8
+  %2 = load i32, ptr %type.i, align 8
+  %cmp.not.i = icmp eq i32 %2, 1
+  br i1 %cmp.not.i, label %answers_metadata.exit, label %if.end
 
-if.then:                                          ; preds = %land.lhs.true
-  %metadata3 = getelementptr inbounds nuw i8, ptr %0, i64 24
-  %2 = load ptr, ptr %metadata3, align 8
-  %api_version = getelementptr inbounds nuw i8, ptr %2, i64 8
-  store i64 24, ptr %api_version, align 8
-  %.compoundliteral.sroa.2.0.api_version.sroa_idx = getelementptr inbounds nuw i8, ptr %2, i64 16
-  store ptr null, ptr %.compoundliteral.sroa.2.0.api_version.sroa_idx, align 8
-  %.compoundliteral.sroa.3.0.api_version.sroa_idx = getelementptr inbounds nuw i8, ptr %2, i64 24
-  store i32 0, ptr %.compoundliteral.sroa.3.0.api_version.sroa_idx, align 8
-  %.compoundliteral.sroa.4.0.api_version.sroa_idx = getelementptr inbounds nuw i8, ptr %2, i64 28
-  store i32 3, ptr %.compoundliteral.sroa.4.0.api_version.sroa_idx, align 4
-  %traits = getelementptr inbounds nuw i8, ptr %2, i64 32
-  store i32 0, ptr %traits, align 8
-  %state_type_id = getelementptr inbounds nuw i8, ptr %2, i64 40
-  %3 = load i64, ptr @hlox_state_id, align 8
-  store i64 %3, ptr %state_type_id, align 8
+answers_metadata.exit:                            ; preds = %lor.lhs.false.i
+  %metadata3.i = getelementptr inbounds nuw i8, ptr %1, i64 24
+  %3 = load ptr, ptr %metadata3.i, align 8
+  %api_version.i = getelementptr inbounds nuw i8, ptr %3, i64 8
+  store i64 24, ptr %api_version.i, align 8
+  %.compoundliteral.sroa.2.0.api_version.sroa_idx.i = getelementptr inbounds nuw i8, ptr %3, i64 16
+  store ptr null, ptr %.compoundliteral.sroa.2.0.api_version.sroa_idx.i, align 8
+  %.compoundliteral.sroa.3.0.api_version.sroa_idx.i = getelementptr inbounds nuw i8, ptr %3, i64 24
+  store i32 0, ptr %.compoundliteral.sroa.3.0.api_version.sroa_idx.i, align 8
+  %.compoundliteral.sroa.4.0.api_version.sroa_idx.i = getelementptr inbounds nuw i8, ptr %3, i64 28
+  store i32 3, ptr %.compoundliteral.sroa.4.0.api_version.sroa_idx.i, align 4
+  %traits.i = getelementptr inbounds nuw i8, ptr %3, i64 32
+  store i32 0, ptr %traits.i, align 8
+  %state_type_id.i = getelementptr inbounds nuw i8, ptr %3, i64 40
+  store i64 %0, ptr %state_type_id.i, align 8
   br label %return
 
-if.end:                                           ; preds = %land.lhs.true, %entry
+if.end:                                           ; preds = %lor.lhs.false.i, %entry
   %stage = getelementptr inbounds nuw i8, ptr %frame, i64 32
   %4 = load i32, ptr %stage, align 8
-  %cmp5 = icmp eq i32 %4, 0
-  br i1 %cmp5, label %cond.true, label %cond.false
+  %cmp = icmp eq i32 %4, 0
+  br i1 %cmp, label %cond.true, label %cond.false
 
 cond.true:                                        ; preds = %if.end
   %size.i = getelementptr inbounds nuw i8, ptr %frame, i64 136
   %5 = load i64, ptr %size.i, align 8
   %cmp.i = icmp slt i64 %5, 1
-  br i1 %cmp.i, label %if.then.i, label %lor.lhs.false.i
+  br i1 %cmp.i, label %if.then.i, label %lor.lhs.false.i6
 
-lor.lhs.false.i:                                  ; preds = %cond.true
+lor.lhs.false.i6:                                 ; preds = %cond.true
   %types.i = getelementptr inbounds nuw i8, ptr %frame, i64 144
   %6 = load ptr, ptr %types.i, align 8
   %7 = load i32, ptr %6, align 4
   %cmp2.not.i = icmp eq i32 %7, 4
-  br i1 %cmp2.not.i, label %if.end.i, label %if.then.i
+  br i1 %cmp2.not.i, label %if.end.i7, label %if.then.i
 
-if.then.i:                                        ; preds = %lor.lhs.false.i, %cond.true
+if.then.i:                                        ; preds = %lor.lhs.false.i6, %cond.true
   call void @llvm.lifetime.start.p0(ptr nonnull %args.i.i) #10
   store i64 28, ptr %args.i.i, align 8
   %extension_start.i.i = getelementptr inbounds nuw i8, ptr %args.i.i, i64 8
@@ -221,15 +224,15 @@ if.then.i:                                        ; preds = %lor.lhs.false.i, %c
   call void @llvm.lifetime.end.p0(ptr nonnull %args.i.i) #10
   br label %return
 
-if.end.i:                                         ; preds = %lor.lhs.false.i
+if.end.i7:                                        ; preds = %lor.lhs.false.i6
   %attrs4.i = getelementptr inbounds nuw i8, ptr %frame, i64 160
   %11 = load ptr, ptr %attrs4.i, align 8
   %12 = load ptr, ptr %11, align 8
-  %call6.i = tail call noalias dereferenceable_or_null(32) ptr @calloc(i64 noundef 1, i64 noundef 32) #12
-  %tobool.not.i = icmp eq ptr %call6.i, null
-  br i1 %tobool.not.i, label %if.then7.i, label %if.end9.i
+  %call6.i = tail call noalias dereferenceable_or_null(32) ptr @calloc(i64 noundef 1, i64 noundef 32) #13
+  %tobool.not.i8 = icmp eq ptr %call6.i, null
+  br i1 %tobool.not.i8, label %if.then7.i, label %if.end9.i
 
-if.then7.i:                                       ; preds = %if.end.i
+if.then7.i:                                       ; preds = %if.end.i7
   call void @llvm.lifetime.start.p0(ptr nonnull %args.i53.i) #10
   store i64 28, ptr %args.i53.i, align 8
   %extension_start.i54.i = getelementptr inbounds nuw i8, ptr %args.i53.i, i64 8
@@ -248,7 +251,7 @@ if.then7.i:                                       ; preds = %if.end.i
   call void @llvm.lifetime.end.p0(ptr nonnull %args.i53.i) #10
   br label %return
 
-if.end9.i:                                        ; preds = %if.end.i
+if.end9.i:                                        ; preds = %if.end.i7
   %cmp12.i = icmp ne i64 %5, 1
   %is_whole.i = getelementptr inbounds nuw i8, ptr %call6.i, i64 16
   %storedv.i = zext i1 %cmp12.i to i8
@@ -277,8 +280,8 @@ if.then18.i:                                      ; preds = %cond.end.i
   tail call void @PyGILState_Release(i32 noundef %call13.i) #10
   call void @llvm.lifetime.start.p0(ptr nonnull %args.i) #10
   store i64 48, ptr %args.i, align 8
-  %extension_start.i = getelementptr inbounds nuw i8, ptr %args.i, i64 8
-  store ptr null, ptr %extension_start.i, align 8
+  %extension_start.i9 = getelementptr inbounds nuw i8, ptr %args.i, i64 8
+  store ptr null, ptr %extension_start.i9, align 8
   %ctx.i = getelementptr inbounds nuw i8, ptr %args.i, i64 16
   %ctx27.i = getelementptr inbounds nuw i8, ptr %frame, i64 24
   %18 = load ptr, ptr %ctx27.i, align 8
@@ -323,19 +326,21 @@ if.then24.critedge.i:                             ; preds = %cond.end.i, %if.end
   br label %return
 
 cond.false:                                       ; preds = %if.end
-  %call6 = tail call fastcc ptr @execute(ptr noundef nonnull %frame)
+  %call2 = tail call fastcc ptr @execute(ptr noundef nonnull %frame)
   br label %return
 
-return:                                           ; preds = %if.then24.critedge.i, %if.then18.i, %if.then7.i, %if.then.i, %cond.false, %if.then
-  %retval.0 = phi ptr [ null, %if.then ], [ %call6, %cond.false ], [ %call.i.i, %if.then.i ], [ %call.i59.i, %if.then7.i ], [ %call29.i, %if.then18.i ], [ %call.i66.i, %if.then24.critedge.i ]
+return:                                           ; preds = %if.then24.critedge.i, %if.then18.i, %if.then7.i, %if.then.i, %answers_metadata.exit, %cond.false
+  %retval.0 = phi ptr [ null, %answers_metadata.exit ], [ %call2, %cond.false ], [ %call.i.i, %if.then.i ], [ %call.i59.i, %if.then7.i ], [ %call29.i, %if.then18.i ], [ %call.i66.i, %if.then24.critedge.i ]
   ret ptr %retval.0
 }
 
 ; Function Attrs: nounwind uwtable
 define internal fastcc ptr @execute(ptr noundef %frame) unnamed_addr #0 {
 entry:
-  %args.i20.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
+  %args.i18.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
   %args.i.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
+  %args.i147 = alloca %struct.XLA_FFI_Error_Create_Args, align 8
+  %now.i = alloca %struct.timespec, align 8
   %tmp.i3.i = alloca i32, align 4
   %tmp2.i.i = alloca i32, align 4
   %tmp.i.i = alloca i32, align 4
@@ -346,7 +351,7 @@ entry:
   %tmp.i.i.i = alloca i32, align 4
   %args.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
   %found = alloca %struct.XLA_FFI_State_Get_Args, align 8
-  %context = alloca %struct.hlox_context, align 8
+  %run = alloca %struct.hlox_run, align 8
   call void @llvm.lifetime.start.p0(ptr nonnull %found) #10
   store i64 48, ptr %found, align 8
   %extension_start = getelementptr inbounds nuw i8, ptr %found, i64 8
@@ -369,7 +374,7 @@ entry:
   %3 = load ptr, ptr %XLA_FFI_State_Get, align 8
   %call = call ptr %3(ptr noundef nonnull %found) #10
   %tobool.not = icmp eq ptr %call, null
-  br i1 %tobool.not, label %if.end, label %cleanup55
+  br i1 %tobool.not, label %if.end, label %cleanup76
 
 if.end:                                           ; preds = %entry
   %4 = load ptr, ptr %state, align 8
@@ -416,102 +421,116 @@ collect.exit:                                     ; preds = %if.end.i, %if.end
   %rets14 = getelementptr inbounds nuw i8, ptr %frame, i64 112
   %14 = load ptr, ptr %rets14, align 8
   %15 = load i64, ptr %size6, align 8
-  %cmp6.i79 = icmp sgt i64 %15, 0
-  br i1 %cmp6.i79, label %for.body.i81, label %collect.exit94
+  %cmp6.i109 = icmp sgt i64 %15, 0
+  br i1 %cmp6.i109, label %for.body.i111, label %collect.exit124
 
-for.body.i81:                                     ; preds = %collect.exit, %if.end.i90
-  %buffers.addr.08.i82 = phi ptr [ %buffers.addr.1.i91, %if.end.i90 ], [ %buffers.addr.0.lcssa.i, %collect.exit ]
-  %i.07.i83 = phi i64 [ %inc.i92, %if.end.i90 ], [ 0, %collect.exit ]
-  %arrayidx.i84 = getelementptr inbounds nuw ptr, ptr %14, i64 %i.07.i83
-  %16 = load ptr, ptr %arrayidx.i84, align 8
-  %dtype.i85 = getelementptr inbounds nuw i8, ptr %16, i64 16
-  %17 = load i32, ptr %dtype.i85, align 8
-  %cmp1.not.i86 = icmp eq i32 %17, 17
-  br i1 %cmp1.not.i86, label %if.end.i90, label %if.then.i87
+for.body.i111:                                    ; preds = %collect.exit, %if.end.i120
+  %buffers.addr.08.i112 = phi ptr [ %buffers.addr.1.i121, %if.end.i120 ], [ %buffers.addr.0.lcssa.i, %collect.exit ]
+  %i.07.i113 = phi i64 [ %inc.i122, %if.end.i120 ], [ 0, %collect.exit ]
+  %arrayidx.i114 = getelementptr inbounds nuw ptr, ptr %14, i64 %i.07.i113
+  %16 = load ptr, ptr %arrayidx.i114, align 8
+  %dtype.i115 = getelementptr inbounds nuw i8, ptr %16, i64 16
+  %17 = load i32, ptr %dtype.i115, align 8
+  %cmp1.not.i116 = icmp eq i32 %17, 17
+  br i1 %cmp1.not.i116, label %if.end.i120, label %if.then.i117
 
-if.then.i87:                                      ; preds = %for.body.i81
-  %data.i88 = getelementptr inbounds nuw i8, ptr %16, i64 24
-  %18 = load ptr, ptr %data.i88, align 8
-  %incdec.ptr.i89 = getelementptr inbounds nuw i8, ptr %buffers.addr.08.i82, i64 8
-  store ptr %18, ptr %buffers.addr.08.i82, align 8
-  br label %if.end.i90
+if.then.i117:                                     ; preds = %for.body.i111
+  %data.i118 = getelementptr inbounds nuw i8, ptr %16, i64 24
+  %18 = load ptr, ptr %data.i118, align 8
+  %incdec.ptr.i119 = getelementptr inbounds nuw i8, ptr %buffers.addr.08.i112, i64 8
+  store ptr %18, ptr %buffers.addr.08.i112, align 8
+  br label %if.end.i120
 
-if.end.i90:                                       ; preds = %if.then.i87, %for.body.i81
-  %buffers.addr.1.i91 = phi ptr [ %incdec.ptr.i89, %if.then.i87 ], [ %buffers.addr.08.i82, %for.body.i81 ]
-  %inc.i92 = add nuw nsw i64 %i.07.i83, 1
-  %exitcond.not.i93 = icmp eq i64 %inc.i92, %15
-  br i1 %exitcond.not.i93, label %collect.exit94, label %for.body.i81, !llvm.loop !8
+if.end.i120:                                      ; preds = %if.then.i117, %for.body.i111
+  %buffers.addr.1.i121 = phi ptr [ %incdec.ptr.i119, %if.then.i117 ], [ %buffers.addr.08.i112, %for.body.i111 ]
+  %inc.i122 = add nuw nsw i64 %i.07.i113, 1
+  %exitcond.not.i123 = icmp eq i64 %inc.i122, %15
+  br i1 %exitcond.not.i123, label %collect.exit124, label %for.body.i111, !llvm.loop !8
 
-collect.exit94:                                   ; preds = %if.end.i90, %collect.exit
+collect.exit124:                                  ; preds = %if.end.i120, %collect.exit
   %workspace_bytes = getelementptr inbounds nuw i8, ptr %5, i64 8
   %19 = load i64, ptr %workspace_bytes, align 8
   %tobool18.not = icmp eq i64 %19, 0
-  br i1 %tobool18.not, label %if.end24, label %for.body.i95
+  br i1 %tobool18.not, label %if.end24, label %for.body.i125
 
-for.cond.cleanup.i:                               ; preds = %for.body.i95
+for.cond.cleanup.i:                               ; preds = %for.body.i125
   %20 = inttoptr i64 %21 to ptr
-  br i1 %tobool.not.i, label %if.end.i97, label %land.lhs.true.i
+  br i1 %tobool.not.i, label %if.end.i127, label %land.lhs.true.i
 
-for.body.i95:                                     ; preds = %collect.exit94, %for.body.i95
-  %indvars.iv.i = phi i64 [ %indvars.iv.next.i, %for.body.i95 ], [ 0, %collect.exit94 ]
-  %arrayidx.i96 = getelementptr inbounds nuw ptr, ptr @spare, i64 %indvars.iv.i
-  %21 = atomicrmw xchg ptr %arrayidx.i96, i64 0 seq_cst, align 8
+for.body.i125:                                    ; preds = %collect.exit124, %for.body.i125
+  %indvars.iv.i = phi i64 [ %indvars.iv.next.i, %for.body.i125 ], [ 0, %collect.exit124 ]
+  %arrayidx.i126 = getelementptr inbounds nuw ptr, ptr @spare, i64 %indvars.iv.i
+  %21 = atomicrmw xchg ptr %arrayidx.i126, i64 0 seq_cst, align 8
   %indvars.iv.next.i = add nuw nsw i64 %indvars.iv.i, 1
   %cmp.i = icmp samesign ult i64 %indvars.iv.i, 63
   %tobool.not.i = icmp eq i64 %21, 0
   %22 = select i1 %cmp.i, i1 %tobool.not.i, i1 false
-  br i1 %22, label %for.body.i95, label %for.cond.cleanup.i, !llvm.loop !9
+  br i1 %22, label %for.body.i125, label %for.cond.cleanup.i, !llvm.loop !9
 
 land.lhs.true.i:                                  ; preds = %for.cond.cleanup.i
   %23 = load i64, ptr %20, align 64
   %cmp2.not.i = icmp slt i64 %23, %19
-  br i1 %cmp2.not.i, label %if.end.i97, label %if.end24
+  br i1 %cmp2.not.i, label %if.end.i127, label %if.end24
 
-if.end.i97:                                       ; preds = %land.lhs.true.i, %for.cond.cleanup.i
+if.end.i127:                                      ; preds = %land.lhs.true.i, %for.cond.cleanup.i
   call void @free(ptr noundef %20) #10
   %sub.i = add nsw i64 %19, 63
   %div.i = sdiv i64 %sub.i, 64
   %mul.i = shl nsw i64 %div.i, 6
   %add4.i = add i64 %mul.i, 64
-  %call.i = call noalias align 64 ptr @aligned_alloc(i64 noundef 64, i64 noundef %add4.i) #13
+  %call.i = call noalias align 64 ptr @aligned_alloc(i64 noundef 64, i64 noundef %add4.i) #14
   %tobool5.not.i = icmp eq ptr %call.i, null
   br i1 %tobool5.not.i, label %if.then22, label %if.then6.i
 
-if.then6.i:                                       ; preds = %if.end.i97
+if.then6.i:                                       ; preds = %if.end.i127
   store i64 %mul.i, ptr %call.i, align 64
   br label %if.end24
 
-if.then22:                                        ; preds = %if.end.i97
+if.then22:                                        ; preds = %if.end.i127
+  %out_of_memory = getelementptr inbounds nuw i8, ptr %5, i64 32
+  %24 = load ptr, ptr %out_of_memory, align 8
   call void @llvm.lifetime.start.p0(ptr nonnull %args.i) #10
   store i64 28, ptr %args.i, align 8
   %extension_start.i = getelementptr inbounds nuw i8, ptr %args.i, i64 8
   store ptr null, ptr %extension_start.i, align 8
   %message.i = getelementptr inbounds nuw i8, ptr %args.i, i64 16
-  store ptr @.str.3, ptr %message.i, align 8
+  store ptr %24, ptr %message.i, align 8
   %errc.i = getelementptr inbounds nuw i8, ptr %args.i, i64 24
   store i32 8, ptr %errc.i, align 8
-  %24 = getelementptr inbounds nuw i8, ptr %args.i, i64 28
-  store i32 0, ptr %24, align 4
-  %25 = load ptr, ptr %api, align 8
-  %XLA_FFI_Error_Create.i = getelementptr inbounds nuw i8, ptr %25, i64 48
-  %26 = load ptr, ptr %XLA_FFI_Error_Create.i, align 8
-  %call.i98 = call ptr %26(ptr noundef nonnull %args.i) #10
+  %25 = getelementptr inbounds nuw i8, ptr %args.i, i64 28
+  store i32 0, ptr %25, align 4
+  %26 = load ptr, ptr %api, align 8
+  %XLA_FFI_Error_Create.i = getelementptr inbounds nuw i8, ptr %26, i64 48
+  %27 = load ptr, ptr %XLA_FFI_Error_Create.i, align 8
+  %call.i128 = call ptr %27(ptr noundef nonnull %args.i) #10
   call void @llvm.lifetime.end.p0(ptr nonnull %args.i) #10
-  br label %cleanup51
+  br label %cleanup72
 
-if.end24:                                         ; preds = %if.then6.i, %land.lhs.true.i, %collect.exit94
-  %workspace.0 = phi ptr [ null, %collect.exit94 ], [ %call.i, %if.then6.i ], [ %20, %land.lhs.true.i ]
+if.end24:                                         ; preds = %if.then6.i, %land.lhs.true.i, %collect.exit124
+  %workspace.0 = phi ptr [ null, %collect.exit124 ], [ %call.i, %if.then6.i ], [ %20, %land.lhs.true.i ]
   %tobool25.not = icmp eq ptr %workspace.0, null
   %bytes26 = getelementptr inbounds nuw i8, ptr %workspace.0, i64 64
   %cond = select i1 %tobool25.not, ptr null, ptr %bytes26
-  call void @llvm.lifetime.start.p0(ptr nonnull %context) #10
-  %27 = getelementptr inbounds nuw i8, ptr %context, i64 8
-  call void @llvm.memset.p0.i64(ptr noundef nonnull align 8 dereferenceable(24) %27, i8 0, i64 24, i1 false)
-  store ptr %frame, ptr %context, align 8
-  %flushes_denormals = getelementptr inbounds nuw i8, ptr %5, i64 32
-  %28 = load i8, ptr %flushes_denormals, align 8, !range !10, !noundef !11
-  %loadedv = trunc nuw i8 %28 to i1
-  %conv.i = select i1 %loadedv, i64 40896, i64 8064
+  call void @llvm.lifetime.start.p0(ptr nonnull %run) #10
+  %28 = getelementptr inbounds nuw i8, ptr %run, i64 8
+  call void @llvm.memset.p0.i64(ptr noundef nonnull align 8 dereferenceable(24) %28, i8 0, i64 24, i1 false)
+  store ptr %frame, ptr %run, align 8
+  %overwrites_arguments = getelementptr inbounds nuw i8, ptr %run, i64 32
+  %holds_donated = getelementptr inbounds nuw i8, ptr %5, i64 49
+  %29 = load i8, ptr %holds_donated, align 1, !range !10, !noundef !11
+  store i8 %29, ptr %overwrites_arguments, align 8
+  %30 = getelementptr inbounds nuw i8, ptr %run, i64 33
+  call void @llvm.memset.p0.i64(ptr noundef nonnull align 1 dereferenceable(7) %30, i8 0, i64 7, i1 false)
+  %longest_earlier_run = getelementptr inbounds nuw i8, ptr %run, i64 40
+  %longest_run = getelementptr inbounds nuw i8, ptr %5, i64 40
+  %atomic-load = load atomic i64, ptr %longest_run seq_cst, align 8
+  store i64 %atomic-load, ptr %longest_earlier_run, align 8
+  %first_poll = getelementptr inbounds nuw i8, ptr %run, i64 48
+  %flushes_denormals = getelementptr inbounds nuw i8, ptr %5, i64 48
+  call void @llvm.memset.p0.i64(ptr noundef nonnull align 8 dereferenceable(16) %first_poll, i8 0, i64 16, i1 false)
+  %31 = load i8, ptr %flushes_denormals, align 8, !range !10, !noundef !11
+  %loadedv28 = trunc nuw i8 %31 to i1
+  %conv.i = select i1 %loadedv28, i64 40896, i64 8064
   call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i.i.i)
   call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i.i.i)
   %stmxcsr.i.i.i = load i32, ptr %tmp.i.i.i, align 4
@@ -527,8 +546,8 @@ if.then.i.i:                                      ; preds = %if.end24
   call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i3.i.i)
   %stmxcsr.i4.i.i = load i32, ptr %tmp.i3.i.i, align 4
   %and.i5.i.i = and i32 %stmxcsr.i4.i.i, 63
-  %29 = trunc nuw nsw i64 %conv.i to i32
-  %conv1.i.i.i = or disjoint i32 %and.i5.i.i, %29
+  %32 = trunc nuw nsw i64 %conv.i to i32
+  %conv1.i.i.i = or disjoint i32 %and.i5.i.i, %32
   store i32 %conv1.i.i.i, ptr %tmp2.i.i.i, align 4
   call void @llvm.x86.sse.ldmxcsr(ptr nonnull %tmp2.i.i.i)
   call void @llvm.lifetime.end.p0(ptr nonnull %tmp.i3.i.i)
@@ -537,74 +556,74 @@ if.then.i.i:                                      ; preds = %if.end24
 
 hlox_enter_float_mode.exit:                       ; preds = %if.end24, %if.then.i.i
   %totals = getelementptr inbounds nuw i8, ptr %5, i64 16
-  %30 = load ptr, ptr %totals, align 8
-  %tobool29.not = icmp eq ptr %30, null
-  br i1 %tobool29.not, label %cond.false32, label %cond.true30
+  %33 = load ptr, ptr %totals, align 8
+  %tobool30.not = icmp eq ptr %33, null
+  br i1 %tobool30.not, label %cond.false34, label %cond.true31
 
-cond.true30:                                      ; preds = %hlox_enter_float_mode.exit
+cond.true31:                                      ; preds = %hlox_enter_float_mode.exit
   %kernel_count.i = getelementptr inbounds nuw i8, ptr %5, i64 24
-  %31 = load i64, ptr %kernel_count.i, align 8
-  %mul2.i = shl i64 %31, 4
+  %34 = load i64, ptr %kernel_count.i, align 8
+  %mul2.i = shl i64 %34, 4
   call void @llvm.memset.p0.i64(ptr align 8 %cond, i8 0, i64 %mul2.i, i1 false)
   call void @llvm.lifetime.start.p0(ptr nonnull %now.i.i) #10
   %call.i.i = call i32 @clock_gettime(i32 noundef 1, ptr noundef nonnull %now.i.i) #10
-  %32 = load i64, ptr %now.i.i, align 8
+  %35 = load i64, ptr %now.i.i, align 8
   %tv_nsec.i.i = getelementptr inbounds nuw i8, ptr %now.i.i, i64 8
-  %33 = load i64, ptr %tv_nsec.i.i, align 8
+  %36 = load i64, ptr %tv_nsec.i.i, align 8
   call void @llvm.lifetime.end.p0(ptr nonnull %now.i.i) #10
-  %34 = load ptr, ptr %5, align 8
-  %call3.i = call i32 %34(ptr noundef nonnull %vla, ptr noundef %cond, ptr noundef nonnull %context) #10
+  %37 = load ptr, ptr %5, align 8
+  %call3.i = call i32 %37(ptr noundef nonnull %vla, ptr noundef %cond, ptr noundef nonnull %run) #10
   call void @llvm.lifetime.start.p0(ptr nonnull %now.i20.i) #10
   %call.i21.i = call i32 @clock_gettime(i32 noundef 1, ptr noundef nonnull %now.i20.i) #10
-  %35 = load i64, ptr %now.i20.i, align 8
+  %38 = load i64, ptr %now.i20.i, align 8
   %tv_nsec.i23.i = getelementptr inbounds nuw i8, ptr %now.i20.i, i64 8
-  %36 = load i64, ptr %tv_nsec.i23.i, align 8
+  %39 = load i64, ptr %tv_nsec.i23.i, align 8
   call void @llvm.lifetime.end.p0(ptr nonnull %now.i20.i) #10
-  %reass.add.i = sub i64 %35, %32
+  %reass.add.i = sub i64 %38, %35
   %reass.mul.i = mul i64 %reass.add.i, 1000000000
-  %add.i24.i = sub i64 %36, %33
-  %sub.i99 = add i64 %add.i24.i, %reass.mul.i
-  %37 = load ptr, ptr %totals, align 8
-  %38 = atomicrmw add ptr %37, i64 %sub.i99 seq_cst, align 8
-  %39 = load ptr, ptr %totals, align 8
-  %arrayidx6.i = getelementptr inbounds nuw i8, ptr %39, i64 8
-  %40 = atomicrmw add ptr %arrayidx6.i, i64 1 seq_cst, align 8
-  %cmp25.i = icmp sgt i64 %31, 0
-  br i1 %cmp25.i, label %for.body.preheader.i, label %cond.end34
-
-for.body.preheader.i:                             ; preds = %cond.true30
-  %mul.i101 = shl nuw i64 %31, 1
-  %smax.i = call i64 @llvm.smax.i64(i64 %mul.i101, i64 1)
-  br label %for.body.i102
-
-for.body.i102:                                    ; preds = %for.body.i102, %for.body.preheader.i
-  %i.026.i = phi i64 [ %inc.i103, %for.body.i102 ], [ 0, %for.body.preheader.i ]
-  %arrayidx7.i = getelementptr inbounds nuw i64, ptr %bytes26, i64 %i.026.i
-  %41 = load i64, ptr %arrayidx7.i, align 8
+  %add.i24.i = sub i64 %39, %36
+  %sub.i129 = add i64 %add.i24.i, %reass.mul.i
+  %40 = load ptr, ptr %totals, align 8
+  %41 = atomicrmw add ptr %40, i64 %sub.i129 seq_cst, align 8
   %42 = load ptr, ptr %totals, align 8
-  %43 = getelementptr inbounds nuw i64, ptr %42, i64 %i.026.i
-  %arrayidx9.i = getelementptr inbounds nuw i8, ptr %43, i64 16
-  %44 = atomicrmw add ptr %arrayidx9.i, i64 %41 seq_cst, align 8
-  %inc.i103 = add nuw nsw i64 %i.026.i, 1
-  %exitcond.not.i104 = icmp eq i64 %inc.i103, %smax.i
-  br i1 %exitcond.not.i104, label %cond.end34, label %for.body.i102, !llvm.loop !12
+  %arrayidx6.i = getelementptr inbounds nuw i8, ptr %42, i64 8
+  %43 = atomicrmw add ptr %arrayidx6.i, i64 1 seq_cst, align 8
+  %cmp25.i = icmp sgt i64 %34, 0
+  br i1 %cmp25.i, label %for.body.preheader.i, label %cond.end37
 
-cond.false32:                                     ; preds = %hlox_enter_float_mode.exit
-  %45 = load ptr, ptr %5, align 8
-  %call33 = call i32 %45(ptr noundef nonnull %vla, ptr noundef %cond, ptr noundef nonnull %context) #10
-  br label %cond.end34
+for.body.preheader.i:                             ; preds = %cond.true31
+  %mul.i131 = shl nuw i64 %34, 1
+  %smax.i = call i64 @llvm.smax.i64(i64 %mul.i131, i64 1)
+  br label %for.body.i132
 
-cond.end34:                                       ; preds = %for.body.i102, %cond.true30, %cond.false32
-  %cond35 = phi i32 [ %call33, %cond.false32 ], [ %call3.i, %cond.true30 ], [ %call3.i, %for.body.i102 ]
+for.body.i132:                                    ; preds = %for.body.i132, %for.body.preheader.i
+  %i.026.i = phi i64 [ %inc.i133, %for.body.i132 ], [ 0, %for.body.preheader.i ]
+  %arrayidx7.i = getelementptr inbounds nuw i64, ptr %bytes26, i64 %i.026.i
+  %44 = load i64, ptr %arrayidx7.i, align 8
+  %45 = load ptr, ptr %totals, align 8
+  %46 = getelementptr inbounds nuw i64, ptr %45, i64 %i.026.i
+  %arrayidx9.i = getelementptr inbounds nuw i8, ptr %46, i64 16
+  %47 = atomicrmw add ptr %arrayidx9.i, i64 %44 seq_cst, align 8
+  %inc.i133 = add nuw nsw i64 %i.026.i, 1
+  %exitcond.not.i134 = icmp eq i64 %inc.i133, %smax.i
+  br i1 %exitcond.not.i134, label %cond.end37, label %for.body.i132, !llvm.loop !12
+
+cond.false34:                                     ; preds = %hlox_enter_float_mode.exit
+  %48 = load ptr, ptr %5, align 8
+  %call36 = call i32 %48(ptr noundef nonnull %vla, ptr noundef %cond, ptr noundef nonnull %run) #10
+  br label %cond.end37
+
+cond.end37:                                       ; preds = %for.body.i132, %cond.true31, %cond.false34
+  %cond38 = phi i32 [ %call36, %cond.false34 ], [ %call3.i, %cond.true31 ], [ %call3.i, %for.body.i132 ]
   call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i.i)
   call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i.i)
   %stmxcsr.i.i = load i32, ptr %tmp.i.i, align 4
   %and.i.i = and i32 %stmxcsr.i.i, -64
   call void @llvm.lifetime.end.p0(ptr nonnull %tmp.i.i)
   %cmp.not.i = icmp eq i32 %and.i.i.i, %and.i.i
-  br i1 %cmp.not.i, label %hlox_set_float_mode.exit, label %if.then.i105
+  br i1 %cmp.not.i, label %hlox_set_float_mode.exit, label %if.then.i135
 
-if.then.i105:                                     ; preds = %cond.end34
+if.then.i135:                                     ; preds = %cond.end37
   call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i3.i)
   call void @llvm.lifetime.start.p0(ptr nonnull %tmp2.i.i)
   call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i3.i)
@@ -617,66 +636,121 @@ if.then.i105:                                     ; preds = %cond.end34
   call void @llvm.lifetime.end.p0(ptr nonnull %tmp2.i.i)
   br label %hlox_set_float_mode.exit
 
-hlox_set_float_mode.exit:                         ; preds = %cond.end34, %if.then.i105
-  br i1 %tobool25.not, label %return_workspace.exit, label %for.body.preheader.i108
+hlox_set_float_mode.exit:                         ; preds = %cond.end37, %if.then.i135
+  br i1 %tobool25.not, label %return_workspace.exit, label %for.body.preheader.i138
 
-for.body.preheader.i108:                          ; preds = %hlox_set_float_mode.exit
-  %46 = ptrtoint ptr %workspace.0 to i64
-  br label %for.body.i109
+for.body.preheader.i138:                          ; preds = %hlox_set_float_mode.exit
+  %49 = ptrtoint ptr %workspace.0 to i64
+  br label %for.body.i139
 
-for.cond.cleanup.loopexit.i:                      ; preds = %for.body.i109
-  %47 = inttoptr i64 %48 to ptr
+for.cond.cleanup.loopexit.i:                      ; preds = %for.body.i139
+  %50 = inttoptr i64 %51 to ptr
   br label %return_workspace.exit
 
-for.body.i109:                                    ; preds = %for.body.i109, %for.body.preheader.i108
-  %indvars.iv.i110 = phi i64 [ 0, %for.body.preheader.i108 ], [ %indvars.iv.next.i112, %for.body.i109 ]
-  %workspace.addr.07.i = phi i64 [ %46, %for.body.preheader.i108 ], [ %48, %for.body.i109 ]
-  %arrayidx.i111 = getelementptr inbounds nuw ptr, ptr @spare, i64 %indvars.iv.i110
-  %48 = atomicrmw xchg ptr %arrayidx.i111, i64 %workspace.addr.07.i seq_cst, align 8
-  %indvars.iv.next.i112 = add nuw nsw i64 %indvars.iv.i110, 1
-  %cmp.i113 = icmp samesign ult i64 %indvars.iv.i110, 63
-  %tobool.i = icmp ne i64 %48, 0
-  %49 = select i1 %cmp.i113, i1 %tobool.i, i1 false
-  br i1 %49, label %for.body.i109, label %for.cond.cleanup.loopexit.i, !llvm.loop !13
+for.body.i139:                                    ; preds = %for.body.i139, %for.body.preheader.i138
+  %indvars.iv.i140 = phi i64 [ 0, %for.body.preheader.i138 ], [ %indvars.iv.next.i142, %for.body.i139 ]
+  %workspace.addr.07.i = phi i64 [ %49, %for.body.preheader.i138 ], [ %51, %for.body.i139 ]
+  %arrayidx.i141 = getelementptr inbounds nuw ptr, ptr @spare, i64 %indvars.iv.i140
+  %51 = atomicrmw xchg ptr %arrayidx.i141, i64 %workspace.addr.07.i seq_cst, align 8
+  %indvars.iv.next.i142 = add nuw nsw i64 %indvars.iv.i140, 1
+  %cmp.i143 = icmp samesign ult i64 %indvars.iv.i140, 63
+  %tobool.i = icmp ne i64 %51, 0
+  %52 = select i1 %cmp.i143, i1 %tobool.i, i1 false
+  br i1 %52, label %for.body.i139, label %for.cond.cleanup.loopexit.i, !llvm.loop !13
 
 return_workspace.exit:                            ; preds = %hlox_set_float_mode.exit, %for.cond.cleanup.loopexit.i
-  %workspace.addr.0.lcssa.i = phi ptr [ null, %hlox_set_float_mode.exit ], [ %47, %for.cond.cleanup.loopexit.i ]
+  %workspace.addr.0.lcssa.i = phi ptr [ null, %hlox_set_float_mode.exit ], [ %50, %for.cond.cleanup.loopexit.i ]
   call void @free(ptr noundef %workspace.addr.0.lcssa.i) #10
-  %cmp.not = icmp eq i32 %cond35, 1
-  %error46 = getelementptr inbounds nuw i8, ptr %context, i64 8
-  br i1 %cmp.not, label %if.end44, label %if.then37
+  switch i32 %cond38, label %if.end64 [
+    i32 0, label %if.then40
+    i32 2, label %if.then57
+    i32 -2, label %if.then62
+  ]
 
-if.then37:                                        ; preds = %return_workspace.exit
-  %cmp38 = icmp eq i32 %cond35, 0
-  %50 = load ptr, ptr %error46, align 8
-  %cond43 = select i1 %cmp38, ptr null, ptr %50
+if.then40:                                        ; preds = %return_workspace.exit
+  %53 = load i64, ptr %first_poll, align 8
+  %tobool42.not = icmp eq i64 %53, 0
+  br i1 %tobool42.not, label %cond.end47, label %cond.true43
+
+cond.true43:                                      ; preds = %if.then40
+  call void @llvm.lifetime.start.p0(ptr nonnull %now.i) #10
+  %call.i145 = call i32 @clock_gettime(i32 noundef 1, ptr noundef nonnull %now.i) #10
+  %54 = load i64, ptr %now.i, align 8
+  %mul.i146 = mul nsw i64 %54, 1000000000
+  %tv_nsec.i = getelementptr inbounds nuw i8, ptr %now.i, i64 8
+  %55 = load i64, ptr %tv_nsec.i, align 8
+  %add.i = add nsw i64 %mul.i146, %55
+  call void @llvm.lifetime.end.p0(ptr nonnull %now.i) #10
+  %56 = load i64, ptr %first_poll, align 8
+  %sub = sub i64 %add.i, %56
+  br label %cond.end47
+
+cond.end47:                                       ; preds = %if.then40, %cond.true43
+  %cond48 = phi i64 [ %sub, %cond.true43 ], [ 0, %if.then40 ]
+  %atomic-load50 = load atomic i64, ptr %longest_run seq_cst, align 8
+  %cmp51 = icmp sgt i64 %cond48, %atomic-load50
+  br i1 %cmp51, label %if.then52, label %cleanup
+
+if.then52:                                        ; preds = %cond.end47
+  store atomic i64 %cond48, ptr %longest_run seq_cst, align 8
   br label %cleanup
 
-if.end44:                                         ; preds = %return_workspace.exit
-  %call45 = call i32 @PyGILState_Ensure() #10
-  %51 = load ptr, ptr %error46, align 8
-  %call.i115 = call i32 @gettid() #10
-  %call1.i = call i32 @getpid() #10
-  %cmp.i116 = icmp eq i32 %call.i115, %call1.i
-  br i1 %cmp.i116, label %land.lhs.true.i119, label %if.end.i117
+if.then57:                                        ; preds = %return_workspace.exit
+  %error59 = getelementptr inbounds nuw i8, ptr %run, i64 8
+  %57 = load ptr, ptr %error59, align 8
+  br label %cleanup
 
-land.lhs.true.i119:                               ; preds = %if.end44
-  %52 = load ptr, ptr @PyExc_KeyboardInterrupt, align 8
-  %call2.i = call i32 @PyErr_GivenExceptionMatches(ptr noundef %51, ptr noundef %52) #10
-  %tobool.not.i120 = icmp eq i32 %call2.i, 0
-  br i1 %tobool.not.i120, label %if.end.i117, label %if.then.i121
+if.then62:                                        ; preds = %return_workspace.exit
+  call void @llvm.lifetime.start.p0(ptr nonnull %args.i147) #10
+  store i64 28, ptr %args.i147, align 8
+  %extension_start.i148 = getelementptr inbounds nuw i8, ptr %args.i147, i64 8
+  store ptr null, ptr %extension_start.i148, align 8
+  %message.i149 = getelementptr inbounds nuw i8, ptr %args.i147, i64 16
+  store ptr @.str.3, ptr %message.i149, align 8
+  %errc.i150 = getelementptr inbounds nuw i8, ptr %args.i147, i64 24
+  store i32 1, ptr %errc.i150, align 8
+  %58 = getelementptr inbounds nuw i8, ptr %args.i147, i64 28
+  store i32 0, ptr %58, align 4
+  %59 = load ptr, ptr %api, align 8
+  %XLA_FFI_Error_Create.i152 = getelementptr inbounds nuw i8, ptr %59, i64 48
+  %60 = load ptr, ptr %XLA_FFI_Error_Create.i152, align 8
+  %call.i153 = call ptr %60(ptr noundef nonnull %args.i147) #10
+  call void @llvm.lifetime.end.p0(ptr nonnull %args.i147) #10
+  br label %cleanup
 
-if.then.i121:                                     ; preds = %land.lhs.true.i119
-  call void @Py_DecRef(ptr noundef %51) #10
-  %call3.i122 = call i64 @PyThread_get_thread_ident() #10
-  %53 = load ptr, ptr @PyExc_KeyboardInterrupt, align 8
-  %call4.i = call i32 @PyThreadState_SetAsyncExc(i64 noundef %call3.i122, ptr noundef %53) #10
+if.end64:                                         ; preds = %return_workspace.exit
+  %call65 = call i32 @PyGILState_Ensure() #10
+  %error67 = getelementptr inbounds nuw i8, ptr %run, i64 8
+  %61 = load ptr, ptr %error67, align 8
+  %cmp.i.i = icmp eq i32 %cond38, -1
+  br i1 %cmp.i.i, label %land.lhs.true.i159, label %if.end.i.i
+
+if.end.i.i:                                       ; preds = %if.end64
+  %call.i.i154 = call i64 (i64, ...) @syscall(i64 noundef 186) #10
+  %call1.i.i = call i32 @getpid() #10
+  %conv.i.i155 = sext i32 %call1.i.i to i64
+  %cmp2.not.i.i = icmp eq i64 %call.i.i154, %conv.i.i155
+  br i1 %cmp2.not.i.i, label %is_interruption.exit.i, label %if.end.i156
+
+is_interruption.exit.i:                           ; preds = %if.end.i.i
+  %call6.i.i = call ptr (ptr, ...) @PyObject_CallFunctionObjArgs(ptr noundef nonnull @hlox_is_interruption, ptr noundef %61, ptr noundef null) #10
+  call void @PyErr_Clear() #10
+  call void @Py_DecRef(ptr noundef %call6.i.i) #10
+  %cmp7.i.i = icmp eq ptr %call6.i.i, @_Py_TrueStruct
+  br i1 %cmp7.i.i, label %land.lhs.true.i159, label %if.end.i156
+
+land.lhs.true.i159:                               ; preds = %is_interruption.exit.i, %if.end64
+  %call1.i = call i32 @Py_AddPendingCall(ptr noundef nonnull @raise_again, ptr noundef %61) #10
+  %tobool.not.i160 = icmp eq i32 %call1.i, 0
+  br i1 %tobool.not.i160, label %if.then.i161, label %if.end.i156
+
+if.then.i161:                                     ; preds = %land.lhs.true.i159
   %is_whole.i = getelementptr inbounds nuw i8, ptr %4, i64 16
-  %54 = load i8, ptr %is_whole.i, align 8, !range !10, !noundef !11
-  %loadedv.i = trunc nuw i8 %54 to i1
+  %62 = load i8, ptr %is_whole.i, align 8, !range !10, !noundef !11
+  %loadedv.i = trunc nuw i8 %62 to i1
   br i1 %loadedv.i, label %python_failure.exit, label %cond.false.i
 
-cond.false.i:                                     ; preds = %if.then.i121
+cond.false.i:                                     ; preds = %if.then.i161
   call void @llvm.lifetime.start.p0(ptr nonnull %args.i.i) #10
   store i64 28, ptr %args.i.i, align 8
   %extension_start.i.i = getelementptr inbounds nuw i8, ptr %args.i.i, i64 8
@@ -685,65 +759,100 @@ cond.false.i:                                     ; preds = %if.then.i121
   store ptr @.str.4, ptr %message.i.i, align 8
   %errc.i.i = getelementptr inbounds nuw i8, ptr %args.i.i, i64 24
   store i32 1, ptr %errc.i.i, align 8
-  %55 = getelementptr inbounds nuw i8, ptr %args.i.i, i64 28
-  store i32 0, ptr %55, align 4
-  %56 = load ptr, ptr %api, align 8
-  %XLA_FFI_Error_Create.i.i = getelementptr inbounds nuw i8, ptr %56, i64 48
-  %57 = load ptr, ptr %XLA_FFI_Error_Create.i.i, align 8
-  %call.i.i123 = call ptr %57(ptr noundef nonnull %args.i.i) #10
+  %63 = getelementptr inbounds nuw i8, ptr %args.i.i, i64 28
+  store i32 0, ptr %63, align 4
+  %64 = load ptr, ptr %api, align 8
+  %XLA_FFI_Error_Create.i.i = getelementptr inbounds nuw i8, ptr %64, i64 48
+  %65 = load ptr, ptr %XLA_FFI_Error_Create.i.i, align 8
+  %call.i17.i = call ptr %65(ptr noundef nonnull %args.i.i) #10
   call void @llvm.lifetime.end.p0(ptr nonnull %args.i.i) #10
   br label %python_failure.exit
 
-if.end.i117:                                      ; preds = %land.lhs.true.i119, %if.end44
-  %call6.i = call ptr (ptr, ...) @PyObject_CallFunctionObjArgs(ptr noundef nonnull @hlox_describe_error, ptr noundef %51, ptr noundef null) #10
+if.end.i156:                                      ; preds = %land.lhs.true.i159, %is_interruption.exit.i, %if.end.i.i
+  %call3.i157 = call ptr (ptr, ...) @PyObject_CallFunctionObjArgs(ptr noundef nonnull @hlox_describe_error, ptr noundef %61, ptr noundef null) #10
   call void @PyErr_Clear() #10
-  %tobool7.not.i = icmp eq ptr %call6.i, null
-  br i1 %tobool7.not.i, label %cond.end11.i, label %cond.true8.i
+  %tobool4.not.i = icmp eq ptr %call3.i157, null
+  br i1 %tobool4.not.i, label %cond.end8.i, label %cond.true5.i
 
-cond.true8.i:                                     ; preds = %if.end.i117
-  %call9.i = call ptr @PyBytes_AsString(ptr noundef nonnull %call6.i) #10
-  br label %cond.end11.i
+cond.true5.i:                                     ; preds = %if.end.i156
+  %call6.i = call ptr @PyBytes_AsString(ptr noundef nonnull %call3.i157) #10
+  br label %cond.end8.i
 
-cond.end11.i:                                     ; preds = %cond.true8.i, %if.end.i117
-  %cond12.i = phi ptr [ %call9.i, %cond.true8.i ], [ @.str.5, %if.end.i117 ]
-  call void @llvm.lifetime.start.p0(ptr nonnull %args.i20.i) #10
-  store i64 28, ptr %args.i20.i, align 8
-  %extension_start.i21.i = getelementptr inbounds nuw i8, ptr %args.i20.i, i64 8
-  store ptr null, ptr %extension_start.i21.i, align 8
-  %message.i22.i = getelementptr inbounds nuw i8, ptr %args.i20.i, i64 16
-  store ptr %cond12.i, ptr %message.i22.i, align 8
-  %errc.i23.i = getelementptr inbounds nuw i8, ptr %args.i20.i, i64 24
-  store i32 13, ptr %errc.i23.i, align 8
-  %58 = getelementptr inbounds nuw i8, ptr %args.i20.i, i64 28
-  store i32 0, ptr %58, align 4
-  %59 = load ptr, ptr %api, align 8
-  %XLA_FFI_Error_Create.i25.i = getelementptr inbounds nuw i8, ptr %59, i64 48
-  %60 = load ptr, ptr %XLA_FFI_Error_Create.i25.i, align 8
-  %call.i26.i = call ptr %60(ptr noundef nonnull %args.i20.i) #10
-  call void @llvm.lifetime.end.p0(ptr nonnull %args.i20.i) #10
-  call void @Py_DecRef(ptr noundef %call6.i) #10
-  call void @Py_DecRef(ptr noundef %51) #10
+cond.end8.i:                                      ; preds = %cond.true5.i, %if.end.i156
+  %cond9.i = phi ptr [ %call6.i, %cond.true5.i ], [ @.str.5, %if.end.i156 ]
+  call void @llvm.lifetime.start.p0(ptr nonnull %args.i18.i) #10
+  store i64 28, ptr %args.i18.i, align 8
+  %extension_start.i19.i = getelementptr inbounds nuw i8, ptr %args.i18.i, i64 8
+  store ptr null, ptr %extension_start.i19.i, align 8
+  %message.i20.i = getelementptr inbounds nuw i8, ptr %args.i18.i, i64 16
+  store ptr %cond9.i, ptr %message.i20.i, align 8
+  %errc.i21.i = getelementptr inbounds nuw i8, ptr %args.i18.i, i64 24
+  store i32 13, ptr %errc.i21.i, align 8
+  %66 = getelementptr inbounds nuw i8, ptr %args.i18.i, i64 28
+  store i32 0, ptr %66, align 4
+  %67 = load ptr, ptr %api, align 8
+  %XLA_FFI_Error_Create.i23.i = getelementptr inbounds nuw i8, ptr %67, i64 48
+  %68 = load ptr, ptr %XLA_FFI_Error_Create.i23.i, align 8
+  %call.i24.i = call ptr %68(ptr noundef nonnull %args.i18.i) #10
+  call void @llvm.lifetime.end.p0(ptr nonnull %args.i18.i) #10
+  call void @Py_DecRef(ptr noundef %call3.i157) #10
+  call void @Py_DecRef(ptr noundef %61) #10
   br label %python_failure.exit
 
-python_failure.exit:                              ; preds = %if.then.i121, %cond.false.i, %cond.end11.i
-  %retval.0.i118 = phi ptr [ %call.i26.i, %cond.end11.i ], [ %call.i.i123, %cond.false.i ], [ null, %if.then.i121 ]
-  call void @PyGILState_Release(i32 noundef %call45) #10
+python_failure.exit:                              ; preds = %if.then.i161, %cond.false.i, %cond.end8.i
+  %retval.0.i158 = phi ptr [ %call.i24.i, %cond.end8.i ], [ %call.i17.i, %cond.false.i ], [ null, %if.then.i161 ]
+  call void @PyGILState_Release(i32 noundef %call65) #10
   br label %cleanup
 
-cleanup:                                          ; preds = %python_failure.exit, %if.then37
-  %retval.0 = phi ptr [ %cond43, %if.then37 ], [ %retval.0.i118, %python_failure.exit ]
-  call void @llvm.lifetime.end.p0(ptr nonnull %context) #10
-  br label %cleanup51
+cleanup:                                          ; preds = %cond.end47, %if.then52, %python_failure.exit, %if.then62, %if.then57
+  %retval.0 = phi ptr [ %retval.0.i158, %python_failure.exit ], [ %57, %if.then57 ], [ %call.i153, %if.then62 ], [ null, %if.then52 ], [ null, %cond.end47 ]
+  call void @llvm.lifetime.end.p0(ptr nonnull %run) #10
+  br label %cleanup72
 
-cleanup51:                                        ; preds = %cleanup, %if.then22
-  %retval.1 = phi ptr [ %retval.0, %cleanup ], [ %call.i98, %if.then22 ]
+cleanup72:                                        ; preds = %cleanup, %if.then22
+  %retval.1 = phi ptr [ %retval.0, %cleanup ], [ %call.i128, %if.then22 ]
   call void @llvm.stackrestore.p0(ptr %8)
-  br label %cleanup55
+  br label %cleanup76
 
-cleanup55:                                        ; preds = %entry, %cleanup51
-  %retval.2 = phi ptr [ %retval.1, %cleanup51 ], [ %call, %entry ]
+cleanup76:                                        ; preds = %entry, %cleanup72
+  %retval.2 = phi ptr [ %retval.1, %cleanup72 ], [ %call, %entry ]
   call void @llvm.lifetime.end.p0(ptr nonnull %found) #10
   ret ptr %retval.2
+}
+
+; Function Attrs: mustprogress nofree norecurse nosync nounwind willreturn memory(readwrite, inaccessiblemem: none, target_mem0: none, target_mem1: none) uwtable
+define noalias noundef ptr @hlox_sink(ptr noundef readonly captures(none) %frame) local_unnamed_addr #4 {
+entry:
+  %extension_start.i = getelementptr inbounds nuw i8, ptr %frame, i64 8
+  %0 = load ptr, ptr %extension_start.i, align 8
+  %tobool.not.i = icmp eq ptr %0, null
+  br i1 %tobool.not.i, label %answers_metadata.exit, label %lor.lhs.false.i
+
+lor.lhs.false.i:                                  ; preds = %entry
+  %type.i = getelementptr inbounds nuw i8, ptr %0, i64 8
+  %1 = load i32, ptr %type.i, align 8
+  %cmp.not.i = icmp eq i32 %1, 1
+  br i1 %cmp.not.i, label %if.end.i, label %answers_metadata.exit
+
+if.end.i:                                         ; preds = %lor.lhs.false.i
+  %metadata3.i = getelementptr inbounds nuw i8, ptr %0, i64 24
+  %2 = load ptr, ptr %metadata3.i, align 8
+  %api_version.i = getelementptr inbounds nuw i8, ptr %2, i64 8
+  store i64 24, ptr %api_version.i, align 8
+  %.compoundliteral.sroa.2.0.api_version.sroa_idx.i = getelementptr inbounds nuw i8, ptr %2, i64 16
+  store ptr null, ptr %.compoundliteral.sroa.2.0.api_version.sroa_idx.i, align 8
+  %.compoundliteral.sroa.3.0.api_version.sroa_idx.i = getelementptr inbounds nuw i8, ptr %2, i64 24
+  store i32 0, ptr %.compoundliteral.sroa.3.0.api_version.sroa_idx.i, align 8
+  %.compoundliteral.sroa.4.0.api_version.sroa_idx.i = getelementptr inbounds nuw i8, ptr %2, i64 28
+  store i32 3, ptr %.compoundliteral.sroa.4.0.api_version.sroa_idx.i, align 4
+  %traits.i = getelementptr inbounds nuw i8, ptr %2, i64 32
+  store i32 0, ptr %traits.i, align 8
+  %state_type_id.i = getelementptr inbounds nuw i8, ptr %2, i64 40
+  store i64 0, ptr %state_type_id.i, align 8
+  br label %answers_metadata.exit
+
+answers_metadata.exit:                            ; preds = %entry, %lor.lhs.false.i, %if.end.i
+  ret ptr null
 }
 
 declare i32 @Py_IsInitialized() local_unnamed_addr #3
@@ -751,7 +860,7 @@ declare i32 @Py_IsInitialized() local_unnamed_addr #3
 declare i32 @Py_AddPendingCall(ptr noundef, ptr noundef) local_unnamed_addr #3
 
 ; Function Attrs: mustprogress nofree nounwind willreturn allockind("alloc,zeroed") allocsize(0,1) memory(inaccessiblemem: readwrite)
-declare noalias noundef ptr @calloc(i64 noundef, i64 noundef) local_unnamed_addr #4
+declare noalias noundef ptr @calloc(i64 noundef, i64 noundef) local_unnamed_addr #5
 
 declare i32 @PyGILState_Ensure() local_unnamed_addr #3
 
@@ -768,19 +877,16 @@ declare void @PyErr_Clear() local_unnamed_addr #3
 declare void @PyGILState_Release(i32 noundef) local_unnamed_addr #3
 
 ; Function Attrs: mustprogress nocallback nofree nounwind willreturn memory(argmem: write)
-declare void @llvm.memset.p0.i64(ptr writeonly captures(none), i8, i64, i1 immarg) #5
+declare void @llvm.memset.p0.i64(ptr writeonly captures(none), i8, i64, i1 immarg) #6
 
 ; Function Attrs: mustprogress nocallback nofree nosync nounwind willreturn
-declare ptr @llvm.stacksave.p0() #6
+declare ptr @llvm.stacksave.p0() #7
 
 ; Function Attrs: mustprogress nocallback nofree nosync nounwind willreturn
-declare void @llvm.stackrestore.p0(ptr) #6
+declare void @llvm.stackrestore.p0(ptr) #7
 
 ; Function Attrs: mustprogress nofree nounwind willreturn allockind("alloc,uninitialized,aligned") allocsize(1) memory(inaccessiblemem: readwrite)
-declare noalias noundef ptr @aligned_alloc(i64 allocalign noundef, i64 noundef) local_unnamed_addr #7
-
-; Function Attrs: nounwind
-declare i32 @clock_gettime(i32 noundef, ptr noundef) local_unnamed_addr #8
+declare noalias noundef ptr @aligned_alloc(i64 allocalign noundef, i64 noundef) local_unnamed_addr #8
 
 ; Function Attrs: nounwind memory(argmem: write)
 declare void @llvm.x86.sse.stmxcsr(ptr) #9
@@ -789,36 +895,49 @@ declare void @llvm.x86.sse.stmxcsr(ptr) #9
 declare void @llvm.x86.sse.ldmxcsr(ptr) #10
 
 ; Function Attrs: nounwind
-declare i32 @gettid() local_unnamed_addr #8
+declare i32 @clock_gettime(i32 noundef, ptr noundef) local_unnamed_addr #11
 
-; Function Attrs: nounwind
-declare i32 @getpid() local_unnamed_addr #8
-
-declare i32 @PyErr_GivenExceptionMatches(ptr noundef, ptr noundef) local_unnamed_addr #3
-
-declare i32 @PyThreadState_SetAsyncExc(i64 noundef, ptr noundef) local_unnamed_addr #3
-
-declare i64 @PyThread_get_thread_ident() local_unnamed_addr #3
+; Function Attrs: nounwind uwtable
+define internal noundef i32 @raise_again(ptr noundef %exception) #0 {
+entry:
+  %call = tail call ptr @PyObject_Type(ptr noundef %exception) #10
+  %call1 = tail call ptr @PyException_GetTraceback(ptr noundef %exception) #10
+  tail call void @PyErr_Restore(ptr noundef %call, ptr noundef %exception, ptr noundef %call1) #10
+  ret i32 -1
+}
 
 declare ptr @PyBytes_AsString(ptr noundef) local_unnamed_addr #3
 
+; Function Attrs: nounwind
+declare i64 @syscall(i64 noundef, ...) local_unnamed_addr #11
+
+; Function Attrs: nounwind
+declare i32 @getpid() local_unnamed_addr #11
+
+declare void @PyErr_Restore(ptr noundef, ptr noundef, ptr noundef) local_unnamed_addr #3
+
+declare ptr @PyObject_Type(ptr noundef) local_unnamed_addr #3
+
+declare ptr @PyException_GetTraceback(ptr noundef) local_unnamed_addr #3
+
 ; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
-declare i64 @llvm.smax.i64(i64, i64) #11
+declare i64 @llvm.smax.i64(i64, i64) #12
 
 attributes #0 = { nounwind uwtable "min-legal-vector-width"="0" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
 attributes #1 = { mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: readwrite) }
 attributes #2 = { mustprogress nounwind willreturn allockind("free") memory(argmem: readwrite, inaccessiblemem: readwrite) "alloc-family"="malloc" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
 attributes #3 = { "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
-attributes #4 = { mustprogress nofree nounwind willreturn allockind("alloc,zeroed") allocsize(0,1) memory(inaccessiblemem: readwrite) "alloc-family"="malloc" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
-attributes #5 = { mustprogress nocallback nofree nounwind willreturn memory(argmem: write) }
-attributes #6 = { mustprogress nocallback nofree nosync nounwind willreturn }
-attributes #7 = { mustprogress nofree nounwind willreturn allockind("alloc,uninitialized,aligned") allocsize(1) memory(inaccessiblemem: readwrite) "alloc-family"="malloc" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
-attributes #8 = { nounwind "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
+attributes #4 = { mustprogress nofree norecurse nosync nounwind willreturn memory(readwrite, inaccessiblemem: none, target_mem0: none, target_mem1: none) uwtable "min-legal-vector-width"="0" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
+attributes #5 = { mustprogress nofree nounwind willreturn allockind("alloc,zeroed") allocsize(0,1) memory(inaccessiblemem: readwrite) "alloc-family"="malloc" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
+attributes #6 = { mustprogress nocallback nofree nounwind willreturn memory(argmem: write) }
+attributes #7 = { mustprogress nocallback nofree nosync nounwind willreturn }
+attributes #8 = { mustprogress nofree nounwind willreturn allockind("alloc,uninitialized,aligned") allocsize(1) memory(inaccessiblemem: readwrite) "alloc-family"="malloc" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
 attributes #9 = { nounwind memory(argmem: write) }
 attributes #10 = { nounwind }
-attributes #11 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
-attributes #12 = { nounwind allocsize(0,1) }
-attributes #13 = { nounwind allocsize(1) }
+attributes #11 = { nounwind "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
+attributes #12 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+attributes #13 = { nounwind allocsize(0,1) }
+attributes #14 = { nounwind allocsize(1) }
 
 !llvm.module.flags = !{!0, !1, !2}
 

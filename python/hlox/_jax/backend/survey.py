@@ -1,0 +1,47 @@
+"""What can be told of a computation before it is compiled."""
+
+import math
+from functools import cache
+
+from hlox._computation import Computation
+from hlox_dialect import traits
+from hlox_dialect.graph import Function, Node, reachable
+
+#: Operations on elements that take about as long as handing a call to another thread and back.
+_BRIEF_WORK = 1 << 18
+#: The limit where a call that blocks could cost more than that. It is a little above XLA's.
+_VERY_BRIEF_WORK = 1 << 12
+
+
+def is_brief(computation: Computation) -> bool:
+    """Whether its calls should block the caller, which is quicker than running beside it.
+
+    Ctrl-C in a call that blocks loses the results, and with them whatever was donated.
+    """
+    entry, donates = computation._function, bool(computation._aliases)
+    has_loops = any(x.has(traits.LOOP) for function in reachable(entry) for x in function.nodes)
+
+    @cache
+    def work(function: Function) -> int:
+        return sum(_work(node) + sum(map(work, node.callees())) for node in function.nodes)
+
+    limit = _VERY_BRIEF_WORK if donates or has_loops else _BRIEF_WORK
+    return not (donates and has_loops) and work(entry) < limit
+
+
+def _work(node: Node) -> int:
+    """A rough count of operations, without those of the functions that it calls."""
+    if not node.operands or node.has(traits.STRUCTURAL) or node.op == "reshape":
+        return 0
+    results = [shape for shape in node.shape.leaves() if shape.is_array]
+    operands = [x.shape for x in node.operands if x.shape.is_array]
+    if node.has(traits.UPDATES):
+        return sum(shape.size for shape in operands[1:])
+    sizes = [shape.size for shape in (*results, *operands)]
+    if node.has(traits.CONTRACTION):  # Of m*n, m*k and k*n.
+        return max(*sizes, math.isqrt(math.prod(sizes)))
+    if node.has(traits.MOVES) or node.has(traits.INDEXED):
+        return sum(sizes[: len(results)])
+    if node.has(traits.BATCHED) or node.has(traits.CALLS_OUT):
+        return max((x.size * min(x.dims[-2:], default=1) for x in operands), default=0)
+    return max(sizes, default=0)
