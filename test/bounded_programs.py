@@ -8,7 +8,9 @@ import numpy as np
 
 from hlox_dialect import reference
 from hlox_dialect.reference.interpreter import RULES
+from hlox_lowering.graph.required.calls import lower_calls
 from hlox_lowering.graph.required.dynamic import planning
+from hlox_lowering.graph.required.dynamic.agreement import check_sizes
 from hlox_lowering.graph.required.dynamic.choice import Choice
 from hlox_lowering.graph.required.dynamic.driver import make_shapes_static
 from hlox_lowering.options import Options
@@ -67,12 +69,15 @@ def live_part(value, shape):
 
 def static_runner(function):
     """Runs what the pass makes of `function` on the reference interpreter."""
-    static = make_shapes_static(function, OPTIONS)
+    checked = lower_calls(check_sizes(function, OPTIONS), OPTIONS)
+    static = make_shapes_static(checked, OPTIONS)
     assert all(node.shape.is_static for node in static.nodes)
 
     def run(*arguments):
         packed = list(map(poisoned, arguments, (x.shape for x in function.parameters)))
         with mock.patch.dict(RULES, uninitialized=lambda node: _poison(node.shape)):
-            return live_part(reference.evaluate(static, packed), function.root.shape)
+            result = reference.evaluate(static, packed)
+        has_effects = checked.root.shape != function.root.shape
+        return live_part(result[0] if has_effects else result, function.root.shape)
 
     return run

@@ -13,6 +13,8 @@ from hlox_dialect.element_types import PRED
 from hlox_dialect.graph import Function, Node, current_location
 from hlox_dialect.shape import Shape
 
+UNLIKE_STEPS = "'hlo.scan' op needs outputs of the same run-time sizes from every step"
+
 _PRED = Shape.array(PRED)
 
 
@@ -45,3 +47,9 @@ def checked(value: Node, holds: Node, message: str) -> Node:
 def is_failure(node: Node) -> bool:
     """Whether it is a check, or a call that always fails."""
     return node.has(traits.CALLS_OUT) and node.attrs["kind"] == "fail"
+
+
+def disagreement(node: Node, *places: tuple[int, int]) -> str:
+    """The message for two axes of an op, each given by its operand's number and its own."""
+    one, other = (f"axis {axis} of operand {n} ({node.operands[n].shape})" for n, axis in places)
+    return f"'hlo.{node.op}' op has run-time sizes that do not agree: {one} and {other}"

@@ -123,7 +123,7 @@ class Computation:
         )
 
     def _fingerprint(self) -> bytes:
-        """A hash of the graph, its constants and its layouts, but not of names or locations."""
+        """A hash of the graph, its constants and its layouts, but of no names and few places."""
         if self._digest is None:
             shapes = (*self._parameter_shapes, self._result_shape)
             layouts = [leaf.layout for shape in shapes for leaf in shape.leaves() if leaf.is_array]
@@ -177,6 +177,8 @@ def _hash_function(function: Function, known: dict[Function, str]) -> str:
     lines = [f"{len(function.parameters)} {number[function.root]}"]
     for node in number:
         attrs = [f"{key}={spell(node.attrs[key])}" for key in sorted(node.attrs)]
+        if len(node.operands) > 1 and any(x.shape.dynamic_axes for x in node.operands):
+            attrs.append(str(node.location))  # The code may hold it, in a message about sizes.
         lines.append(
             f"{spell_shape(node.shape)}{node.op}{[number[x] for x in node.operands]}{attrs}"
         )

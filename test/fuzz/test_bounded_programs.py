@@ -73,6 +73,12 @@ def check(seed, example):
         if example % COMPILED_EVERY == 0:
             runners.append(hlox.compile(hlox.Computation(function), cache=False))
     for arguments in arguments_of(function.parameters[0].shape, rng):
-        expected = reference.evaluate(function, arguments)
+        try:
+            expected = reference.evaluate(function, arguments)
+        except hlox.Error:
+            for run in runners:
+                with pytest.raises(hlox.Error, match="do not agree"):
+                    run(*arguments)
+            continue
         for run in runners:
             assert_same(run(*arguments), expected, what=str([x.shape for x in arguments]))

@@ -4,11 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from hlox_dialect.graph import Function
+from hlox_dialect.assertions import UNLIKE_STEPS
+from hlox_dialect.errors import Error
+from hlox_dialect.graph import Function, Node
 from hlox_dialect.reference.interpreter import (
     Value,
     crop,
     evaluate,
+    node_rule,
     one_or_tuple,
     rule,
     vectorize,
@@ -64,15 +67,10 @@ def conditional(
     return evaluate(branch_computations[index], [operands[index]])
 
 
-@rule
-def scan(
-    result: Shape,
-    *operands: Array,
-    dimension: int,
-    num_carries: int,
-    is_reverse: bool,
-    to_apply: Function,
-) -> Value:
+@node_rule
+def scan(node: Node, *operands: Array) -> Value:
+    result, to_apply, is_reverse = node.shape, node.attrs["to_apply"], node.attrs["is_reverse"]
+    dimension, num_carries = node.attrs["dimension"], node.attrs["num_carries"]
     count = len(operands) - num_carries
     inputs, carries = operands[:count], operands[count:]
     inputs = tuple(crop(inputs, [[dimension]] * count))
@@ -90,7 +88,9 @@ def scan(
         at: Any = (*[slice(None)] * dimension, step, ...)
         carries = step_on(*(x[at] for x in inputs), *carries)
     if steps:
-        outputs = [np.stack(crop(x[::-1] if is_reverse else x), dimension) for x in slices]
+        if any(y.shape != x[0].shape for x in slices for y in x):
+            raise Error(UNLIKE_STEPS, node.location)
+        outputs = [np.stack(x[::-1] if is_reverse else x, dimension) for x in slices]
     else:
         sizes = [shape.dims[:dimension] + shape.dims[dimension + 1 :] for shape in shapes]
         if not to_apply.root.shape.is_static:  # A step on zeros gives the sizes of the slices.

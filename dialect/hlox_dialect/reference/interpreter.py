@@ -9,6 +9,7 @@ import numpy as np
 from hlox_dialect import traits
 from hlox_dialect.float_mode import ieee_mode
 from hlox_dialect.graph import Function, Node, rewrite
+from hlox_dialect.reference.agreement import check_agreement, sized_shapes
 from hlox_dialect.reference.numerics import Array
 from hlox_dialect.shape import Shape
 
@@ -37,11 +38,23 @@ def rule(function: Rule) -> Rule:
 @ieee_mode()
 def evaluate(function: Function, arguments: Sequence[Value]) -> Value:
     """The result of `function`. Each value is dropped after its last use."""
+    return _evaluate(function, arguments, sized_shapes(function))
+
+
+def _evaluate(function: Function, arguments: Sequence[Value], sized: dict[Node, Shape]) -> Value:
     values = dict(zip(function.parameters, arguments, strict=True))
     uses = Counter(operand for node in function.nodes for operand in node.operands)
     with np.errstate(all="ignore"):
         for node in function.nodes[len(values) :]:
-            values[node] = _apply(node, [values[operand] for operand in node.operands])
+            operands = [values[operand] for operand in node.operands]
+            shapes = tuple(sized[operand] for operand in node.operands) if sized else ()
+            if sized and node.op == "call":
+                callee = node.attrs["to_apply"]
+                values[node] = _evaluate(callee, operands, sized_shapes(callee, shapes))
+            else:
+                if sized:
+                    check_agreement(node, shapes, operands)
+                values[node] = _apply(node, operands)
             for operand in node.operands:
                 uses[operand] -= 1
                 if not uses[operand]:
@@ -81,7 +94,7 @@ def one_or_tuple(results: Sequence[Array]) -> Value:
 
 
 def crop(arrays: Sequence[Array], axes: Sequence[Sequence[int]] | None = None) -> list[Array]:
-    """Cuts axes that must agree (all, or `axes[i]` of array i) to their smallest run-time size."""
+    """Cuts static axes to the dynamic ones beside them: all axes, or `axes[i]` of array i."""
     axes = [range(x.ndim) for x in arrays] if axes is None else axes
     sizes = [[x.shape[axis] for axis in own] for x, own in zip(arrays, axes, strict=True)]
     smallest = [min(group) for group in zip(*sizes, strict=True)]

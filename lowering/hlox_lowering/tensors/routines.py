@@ -11,7 +11,7 @@ from functools import partial
 from hlox_dialect.element_types import F32, F64, S32
 from hlox_dialect.graph import Node
 from hlox_dialect.ops.matrix_routines import whole_shapes
-from hlox_lowering.graph.running import looks_associative
+from hlox_lowering.graph.running import is_associative
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.element import lower_function
 from hlox_lowering.scalar.elementwise import total_order_key
@@ -44,7 +44,6 @@ def scan(context: Context, node: Node, axis: int) -> None:
         node.attrs["window"].pad_high[axis] > 0,
     )
     is_single_op = all(set(x.args) <= set(function.arguments) for x in function.results)
-    is_associative = not is_single_op and looks_associative(node)
     if backwards:  # What has been seen so far then lies to the right.
         swapped = function(*function.arguments[count:], *function.arguments[:count])
         function = ScalarFunction(function.arguments, tuple(swapped))
@@ -55,7 +54,7 @@ def scan(context: Context, node: Node, axis: int) -> None:
             function,
             sizes=(math.prod(dims[:axis]), dims[axis], math.prod(dims[axis + 1 :])),
             backwards=backwards,
-            is_associative=is_associative,
+            is_associative=not is_single_op and is_associative(node),
         )
     )
 

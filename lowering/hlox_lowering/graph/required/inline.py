@@ -18,7 +18,7 @@ def _no_calls(node: Node) -> str | None:
 @graph_pass("hlo-inline", leaves=_no_calls)
 def inline(entry: Function, options: Options) -> Function:
     """Inlines every call."""
-    _check_growth(entry)
+    check_growth(entry)
 
     @cache
     def without_calls(function: Function) -> Function:
@@ -39,7 +39,7 @@ def inline(entry: Function, options: Options) -> Function:
     return without_calls(entry)
 
 
-def _check_growth(entry: Function) -> None:
+def check_growth(entry: Function) -> None:
     """A few lines of nested calls can stand for exponentially many ops."""
     sizes: dict[Function, int] = {}
     for function in reachable(entry):

@@ -94,7 +94,7 @@ def widened(index: Node) -> Node:
 
 
 def smallest(all_sizes: Iterable[Sizes]) -> dict[int, Node]:
-    """Axes that must agree take the least of their run-time sizes."""
+    """Of axes that must agree. Ops may run before the check of that, so these stay in bounds."""
     found: dict[int, Node] = {}
     for sizes in all_sizes:
         for axis, size in sizes.items():

@@ -11,6 +11,7 @@ from hlox_dialect import ops, traits
 from hlox_dialect.graph import Function, Node, located, rewrite
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph.functions import reachable
+from hlox_lowering.graph.required.dynamic import agreement  # noqa: F401
 from hlox_lowering.graph.required.dynamic.evaluation import Evaluator
 from hlox_lowering.graph.required.dynamic.planning import plan_region
 from hlox_lowering.graph.required.dynamic.regions import find_regions

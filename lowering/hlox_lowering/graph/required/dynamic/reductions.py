@@ -73,7 +73,7 @@ def _reduce(node: Node, *operands: Bounded) -> list[Bounded]:
     return [Bounded(total, sizes) for total in totals[:count]]
 
 
-def _window_counts(sizes: Sizes, window: Window) -> Sizes:
+def window_counts(sizes: Sizes, window: Window) -> Sizes:
     counts = {}
     for axis, size in sizes.items():
         edges, stride = window.pad_low[axis] + window.pad_high[axis], window.stride[axis]
@@ -90,7 +90,7 @@ def _reduce_window(node: Node, *operands: Bounded) -> list[Bounded]:
     reached = {axis: size for axis, size in sizes.items() if window.pad_high[axis] > 0}
     inits = [init.data for init in operands[count:]]
     inputs = [masked(x.data, reached, init) for x, init in zip(operands, inits, strict=False)]
-    return remade(node, inputs + inits, _window_counts(sizes, window))
+    return remade(node, inputs + inits, window_counts(sizes, window))
 
 
 def _zero_filled(x: Bounded, sizes: Sizes) -> Node:
@@ -136,7 +136,7 @@ def _select_and_scatter(node: Node, x: Bounded, source: Bounded, init: Bounded) 
     window = node.attrs["window"]
     combiner = node.attrs["scatter"]
     dims = ops.reduce_window(x.data, init.data, window=window, to_apply=combiner).shape.dims
-    counts = smallest([source.sizes, _window_counts(x.sizes, window)])
+    counts = smallest([source.sizes, window_counts(x.sizes, window)])
     scattered = pooling.scattered(
         *map(Tensor, (x.data, fitted(source.data, dims), init.data)),
         is_live=(Tensor(live_mask(x.dims, x.sizes)), Tensor(live_mask(dims, counts))),
@@ -155,7 +155,7 @@ def _convolution(node: Node, x: Bounded, kernel: Bounded) -> list[Bounded]:
     ):
         raise refusal(node, "a dynamic kernel, feature axis or grouped batch")
     space = range(len(x.dims) - 2)
-    counts = _window_counts(moved(x.sizes, labels.input[2:], space), attrs["window"])
+    counts = window_counts(moved(x.sizes, labels.input[2:], space), attrs["window"])
     sizes = {
         **moved(x.sizes, labels.input[:1], labels.output),
         **moved(counts, space, labels.output[2:]),
