@@ -13,6 +13,7 @@ from hlox_dialect.limits import room_for_wrappers
 from hlox_lowering.legality import Dialects, Fault, check_graph
 from hlox_lowering.options import Options
 from hlox_lowering.report import BufferInfo, KernelInfo
+from hlox_lowering.scalar.pool import Pool
 
 if TYPE_CHECKING:
     from mlir import ir
@@ -28,6 +29,12 @@ class Unit:
     options: Options
     functions: list[Function] = field(default_factory=list)
     lowered: "ir.Module | None" = None
+    #: Where a module is parsed, unless it replaces another.
+    context: "ir.Context | None" = None
+    #: The module as the `Program`s of structured/, with the pool of their expressions. After
+    #: `bufferize` there may be only these, until someone needs the module.
+    programs: list[Any] | None = None
+    pool: Pool = field(default_factory=Pool)
     #: The values of the module's external globals, by symbol.
     constants: dict[str, NDArray[Any]] = field(default_factory=dict)
     kernels: list[KernelInfo] = field(default_factory=list)
@@ -67,7 +74,7 @@ class Unit:
 
         from hlox_dialect.context import lowering_context
 
-        context = lowering_context() if self.lowered is None else self.lowered.context
+        context = self.lowered.context if self.lowered else self.context or lowering_context()
         self.written = "\n".join(lines)
         self.lowered = ir.Module.parse(self.written, context)
         self.functions, self.constants = [], constants
@@ -78,6 +85,8 @@ class Pass:
     name: str
     summary: str
     run: Callable[[Unit], None]
+    #: For a pass on `Unit.programs`, the stage that they must be at.
+    follows: str | None = None
 
 
 PASSES: dict[str, Pass] = {}
@@ -85,16 +94,17 @@ ModulePass = Callable[[Unit], None]
 GraphPass = Callable[[Function, Options], Function]
 
 
-def _register(name: str, described: object, run: Callable[[Unit], None]) -> None:
-    PASSES[name] = Pass(name, summary_of(described), run)
-
-
 def summary_of(function: object) -> str:
     return (function.__doc__ or "").strip().partition("\n")[0]
 
 
-def module_pass(name: str, leaves: Dialects | None = None) -> Callable[[ModulePass], ModulePass]:
-    """Registers a pass that changes the unit in place. `leaves` says what it may write."""
+def module_pass(
+    name: str, leaves: Dialects | None = None, *, follows: str | None = None
+) -> Callable[[ModulePass], ModulePass]:
+    """Registers a pass that changes the unit in place. `leaves` says what it may write.
+
+    One that `follows` a stage finds the module of that stage in `Unit.programs`.
+    """
 
     def register(transform: ModulePass) -> ModulePass:
         def run(unit: Unit) -> None:
@@ -103,7 +113,7 @@ def module_pass(name: str, leaves: Dialects | None = None) -> Callable[[ModulePa
             if leaves:
                 leaves.check(unit.module, text, f"after {name}")
 
-        _register(name, transform, run)
+        PASSES[name] = Pass(name, summary_of(transform), run, follows)
         return transform
 
     return register
@@ -123,7 +133,7 @@ def graph_pass(name: str, leaves: Fault | None = None) -> Callable[[GraphPass], 
                 for function in unit.functions:
                     check_graph(function, leaves, f"after {name}")
 
-        _register(name, transform, run)
+        PASSES[name] = Pass(name, summary_of(transform), run)
         return transform
 
     return register

@@ -18,10 +18,11 @@ from hlox_lowering.linalg_import import passes  # noqa: F401
 from hlox_lowering.native import constant_addresses, to_llvm  # noqa: F401
 from hlox_lowering.native.translation import translate
 from hlox_lowering.options import Options
-from hlox_lowering.passes import FIRST_STAGE, PASSES, Unit
+from hlox_lowering.passes import FIRST_STAGE, PASSES, Pass, Unit
 from hlox_lowering.report import BufferInfo, KernelInfo
-from hlox_lowering.scalar.pool import own_pool
+from hlox_lowering.scalar.pool import Pool, own_pool
 from hlox_lowering.schedules.schedule import SCHEDULED
+from hlox_lowering.structured.forms import as_module, as_programs
 from hlox_lowering.structured.standalone import STAGE, signature_of, stage_of, standalone_text
 from hlox_lowering.tensors import fusion, prepare  # noqa: F401
 
@@ -61,13 +62,25 @@ def run_passes(unit: Unit, names: Iterable[str], after: Observer | None = None) 
         for function in unit.functions:
             if function.name not in unit.signatures:
                 unit.signatures[function.name] = signature_of(function)
-        with own_pool():
-            PASSES[name].run(unit)
+        _run(PASSES[name], unit)
         unit.is_pristine = name in _STAGES
         unit.stage = name if unit.is_pristine else unit.stage
         seconds = time.perf_counter() - start
         if after:
             after(name, unit, seconds)
+    as_module(unit)
+
+
+def _run(step: Pass, unit: Unit) -> None:
+    """Converts the unit only where the pass takes another form than the last one gave."""
+    if step.follows:
+        with as_programs(unit, step.follows):
+            step.run(unit)
+    else:
+        as_module(unit)
+        unit.programs, unit.pool = None, Pool()
+        with own_pool():
+            step.run(unit)
 
 
 def _is_on_tensors(unit: Unit) -> bool:
@@ -77,6 +90,7 @@ def _is_on_tensors(unit: Unit) -> bool:
 def unit_text(unit: Unit, *, locations: bool = False) -> str:
     from hlox_dialect.mlir_text import print_functions
 
+    as_module(unit)
     if unit.lowered is None:
         return print_functions(unit.functions, locations=locations)
     return standalone_text(unit, locations=locations)

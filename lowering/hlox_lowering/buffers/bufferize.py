@@ -9,8 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from hlox_lowering.buffers.flatten import flatten_tensors, written_index
-from hlox_lowering.legality import Dialects
-from hlox_lowering.passes import Unit, module_pass
+from hlox_lowering.passes import FIRST_STAGE, Unit, module_pass
 from hlox_lowering.report import Source
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr
@@ -32,15 +31,12 @@ from hlox_lowering.structured.program import (
 )
 
 
-@module_pass("bufferize", leaves=Dialects(("linalg", "memref")))
+@module_pass("bufferize", follows=FIRST_STAGE)
 def bufferize(unit: Unit) -> None:
     """Turns tensors into memrefs, updated in place, and constants into aligned globals."""
-    from hlox_lowering.structured.printer import store_programs
-    from hlox_lowering.structured.reader import load_programs
-
-    programs = load_programs(unit, on_buffers=False)
     aliases = dict(unit.options.aliases)
-    store_programs(unit, [_bufferize(flatten_tensors(program), aliases) for program in programs])
+    unit.programs = [_bufferize(flatten_tensors(x), aliases) for x in unit.programs or ()]
+    unit.context, unit.lowered = unit.module.context, None
 
 
 @dataclass(eq=False)

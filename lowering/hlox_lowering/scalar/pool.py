@@ -1,12 +1,13 @@
 """The state behind expressions: which exist, and what is known about them.
 
-Each pass of each compilation has a pool of its own, so threads that compile share nothing.
+Each compilation has pools of its own, so threads that compile share nothing.
 """
 
 import functools
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -19,8 +20,14 @@ class _Memos(dict[Callable[..., Any], Callable[..., Any]]):
         return self[function]
 
 
+@dataclass(frozen=True)
+class Pool:
+    expressions: dict[Hashable, Any] = field(default_factory=dict)
+    memos: _Memos = field(default_factory=_Memos)
+
+
 class _Current(threading.local):
-    """The pool that this thread makes expressions in."""
+    """The parts of the pool that this thread makes expressions in."""
 
     def __init__(self) -> None:
         self.expressions: dict[Hashable, Any] = {}
@@ -31,10 +38,10 @@ current = _Current()
 
 
 @contextmanager
-def own_pool() -> Iterator[None]:
-    """Frees, at its end, the expressions made inside. They must not be mixed with any others."""
-    outer = current.expressions, current.memos
-    current.expressions, current.memos = {}, _Memos()
+def own_pool(pool: Pool | None = None) -> Iterator[None]:
+    """Makes expressions in this pool or a new one. They must not be mixed with any others."""
+    outer, pool = (current.expressions, current.memos), pool or Pool()
+    current.expressions, current.memos = pool.expressions, pool.memos
     try:
         yield
     finally:

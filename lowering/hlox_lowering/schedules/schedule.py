@@ -2,23 +2,21 @@
 
 from hlox_lowering.legality import Dialects
 from hlox_lowering.passes import Unit, module_pass
-from hlox_lowering.scalar.pool import own_pool
 from hlox_lowering.schedules.emission.entry import EntryWriter
 from hlox_lowering.schedules.emission.functions import Functions
 from hlox_lowering.schedules.emission.kernels import KernelFunctions
 from hlox_lowering.schedules.planning.explain import explain, indented
 from hlox_lowering.schedules.planning.program import plan_program
 from hlox_lowering.structured.constants import Globals
+from hlox_lowering.structured.forms import as_programs
 
 SCHEDULED = Dialects(("memref", "vector"))
 
 
-@module_pass("schedule", leaves=SCHEDULED)
+@module_pass("schedule", leaves=SCHEDULED, follows="bufferize")
 def schedule(unit: Unit) -> None:
     """Turns linalg on memrefs into kernels: tiled, packed, vectorized and split over threads."""
-    from hlox_lowering.structured.reader import load_programs
-
-    programs = load_programs(unit, on_buffers=True)
+    programs, unit.programs = unit.programs or (), None
     functions, module_globals = Functions(unit.hand_over), Globals({})
     kernels = KernelFunctions(unit.options, functions)
     unit.kernels = []
@@ -32,11 +30,9 @@ def schedule(unit: Unit) -> None:
 
 def plan_text(unit: Unit) -> str:
     """What `schedule` would decide for a unit that is on memrefs."""
-    from hlox_lowering.structured.reader import load_programs
-
     lines = []
-    with own_pool():
-        for program in load_programs(unit, on_buffers=True):
+    with as_programs(unit, "bufferize") as programs:
+        for program in programs:
             plan = plan_program(program, unit.options)
             lines += [f"function {program.name}", *indented(explain(plan.body, unit.options))]
     return "".join(f"{line}\n" for line in lines)
