@@ -1,8 +1,8 @@
 """The pass registry, and the unit of compilation that passes work on."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from numpy.typing import NDArray
 
@@ -12,7 +12,7 @@ from hlox_dialect.graph import Function
 from hlox_dialect.limits import room_for_wrappers
 from hlox_lowering.legality import Dialects, Fault, check_graph
 from hlox_lowering.options import Options
-from hlox_lowering.report import BufferInfo, KernelInfo
+from hlox_lowering.report import BufferInfo, Interface, KernelInfo
 from hlox_lowering.scalar.pool import Pool
 
 if TYPE_CHECKING:
@@ -20,6 +20,16 @@ if TYPE_CHECKING:
 
 #: The stage of a module that states none: linalg on tensors.
 FIRST_STAGE = "lower-to-linalg"
+
+
+class KernelStore(Protocol):
+    """Where kernels are compiled apart from the function that calls them."""
+
+    def find(self, key: str, number: int) -> Interface | None:
+        """A kernel that is already compiled, which the program will call by its kind and number."""
+
+    def add(self, lines: list[str], kernels: Mapping[str, tuple[str, Interface]]) -> None:
+        """Takes the text of a module, and the key and interface of each kernel there by name."""
 
 
 @dataclass
@@ -53,8 +63,8 @@ class Unit:
     #: What `standalone.signature_of` gives for each function, from before any pass.
     signatures: dict[str, str | None] = field(default_factory=dict)
     filename: str = UNNAMED
-    #: Takes modules of finished kernels from `schedule`, which then leaves only their declarations.
-    hand_over: Callable[[list[str]], None] | None = None
+    #: With one, `schedule` leaves in the module only declarations of most kernels.
+    kernel_store: KernelStore | None = None
 
     @property
     def graphs(self) -> list[Function]:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
@@ -16,9 +16,10 @@ from hlox_lowering.buffers import arena, bufferize  # noqa: F401
 from hlox_lowering.graph.sequence import graph_passes
 from hlox_lowering.linalg_import import passes  # noqa: F401
 from hlox_lowering.native import constant_addresses, to_llvm  # noqa: F401
+from hlox_lowering.native.sites import POLL
 from hlox_lowering.native.translation import translate
 from hlox_lowering.options import Options
-from hlox_lowering.passes import FIRST_STAGE, PASSES, Pass, Unit
+from hlox_lowering.passes import FIRST_STAGE, PASSES, KernelStore, Pass, Unit
 from hlox_lowering.report import BufferInfo, KernelInfo
 from hlox_lowering.scalar.pool import Pool, own_pool
 from hlox_lowering.schedules.schedule import SCHEDULED
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
     from mlir import ir
 
 Observer = Callable[[str, Unit, float], None]
-ModuleTaker = Callable[["ir.Module"], None]
 
 #: What a lowered module's `stage` can be.
 _STAGES = [FIRST_STAGE, "bufferize", "schedule", "plan-arena", "lower-to-llvm"]
@@ -110,7 +110,7 @@ def parse_unit(text: str, filename: str, options: Options) -> Unit:
 
 @dataclass(frozen=True)
 class Lowered:
-    llvm_ir: str
+    module: "ir.Module"
     workspace_bytes: int
     arena_bytes: int
     constants: dict[str, NDArray[Any]]
@@ -118,32 +118,37 @@ class Lowered:
     buffers: list[BufferInfo]
     sites: list[CallSite]
 
+    @property
+    def polls(self) -> bool:
+        return any(op.attributes["sym_name"].value == POLL for op in self.module.body)
 
-def _lower_kernels(whole: Unit, take: ModuleTaker, lines: list[str]) -> None:
-    unit = Unit(whole.options, lowered=whole.module, stage="schedule")
+    @cached_property
+    def llvm_ir(self) -> str:
+        return translate(self.module)
+
+
+def lower_kernels(lines: list[str], options: Options, context: "ir.Context") -> "ir.Module":
+    """Takes a module of kernels that `schedule` has written through the rest of the pipeline."""
+    unit = Unit(options, context=context, stage="schedule")
     unit.replace_module(lines, {})
     SCHEDULED.check(unit.module, unit.written, "after schedule")
     run_passes(unit, ["lower-to-llvm"])
-    take(unit.module)
+    return unit.module
 
 
 def lower(
     function: Function,
     options: Options,
     after: Observer | None = None,
-    take_kernels: ModuleTaker | None = None,
+    store: KernelStore | None = None,
+    context: "ir.Context | None" = None,
 ) -> Lowered:
-    """`take_kernels` gets kernels in the LLVM dialect while others are still being written.
-
-    The result then only declares those.
-    """
-    unit = Unit(options, [Function("main", function.parameters, function.root)])
-    if take_kernels:
-        unit.hand_over = partial(_lower_kernels, unit, take_kernels)
+    """The result only declares the kernels that the store has taken, or had."""
+    entry = Function("main", function.parameters, function.root)
+    unit = Unit(options, [entry], context=context, kernel_store=store)
     run_passes(unit, stage_passes("llvm", options), after)
-    unit.hand_over = None  # A cycle would keep the module until the next collection.
     return Lowered(
-        translate(unit.module),
+        unit.module,
         unit.workspace_bytes,
         unit.arena_bytes,
         unit.constants,

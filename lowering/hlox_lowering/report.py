@@ -1,10 +1,12 @@
 """What a compilation tells about the code that it made."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hlox_dialect.errors import Location
-from hlox_dialect.graph import Node
+
+if TYPE_CHECKING:
+    from hlox_dialect.graph import Node
 
 
 class Source(NamedTuple):
@@ -14,7 +16,7 @@ class Source(NamedTuple):
     location: Location | None = None
 
     @staticmethod
-    def of(node: Node) -> "Source":
+    def of(node: "Node") -> "Source":
         return Source(f"{node.op} %{node.name}" if node.name else node.op, node.location)
 
     def __str__(self) -> str:
@@ -43,6 +45,17 @@ class KernelInfo:
     @property
     def locations(self) -> tuple[Location, ...]:
         return tuple(dict.fromkeys(x.location for x in self.sources if x.location))
+
+
+class Interface(NamedTuple):
+    """All that a program must know of a kernel to call it, wherever that was compiled."""
+
+    kind: str
+    flops: int
+    bytes: int
+    is_parallel: bool
+    #: The type and size of each array of per-thread memory, which are passed after the others.
+    scratch: tuple[tuple[str, int], ...]
 
 
 @dataclass(frozen=True)

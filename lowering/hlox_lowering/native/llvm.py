@@ -1,6 +1,7 @@
 """From LLVM IR to machine code."""
 
 import ctypes
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from ctypes import byref, c_void_p
@@ -26,7 +27,9 @@ _CODEGEN_LEVEL = 2
 _POSITION_INDEPENDENT, _SMALL_CODE_MODEL = 2, 3
 _ASSEMBLY_FILE, _OBJECT_FILE = 0, 1
 _RETURN_STATUS = 2
-_EXTERNAL_LINKAGE = 0
+_WEAK_LINKAGE = 5
+#: A target machine takes a millisecond to set up for its first function. Each serves one thread.
+_idle_machines: defaultdict[Target, list[int]] = defaultdict(list)
 
 
 def object_code(llvm_ir: str, target: Target) -> bytes:
@@ -36,17 +39,22 @@ def object_code(llvm_ir: str, target: Target) -> bytes:
         return module.emit(_OBJECT_FILE)
 
 
-def deferred_object_code(make: Callable[[int], int], target: Target) -> Callable[[], bytes]:
+def deferred_object_code(
+    make: Callable[[int], int],
+    target: Target,
+    *,
+    defined: Mapping[str, str] = {},
+    declared: Mapping[str, str] = {},
+) -> Callable[[], bytes]:
     """`make` gives a module in a context. Any one thread may then ask for its code, once.
 
-    All of its functions are global.
+    The functions in `defined` and `declared` take those symbols, and the former become weak.
     """
     with ExitStack() as cleanup:
         module = _Module(make, target, cleanup)
-        function = api().LLVMGetFirstFunction(module.handle)
-        while function:
-            api().LLVMSetLinkage(function, _EXTERNAL_LINKAGE)
-            function = api().LLVMGetNextFunction(function)
+        for name in defined:
+            api().LLVMSetLinkage(_symbol(module.handle, name), _WEAK_LINKAGE)
+        _renamed(module.handle, {**defined, **declared})
         later = cleanup.pop_all()
 
     def finish() -> bytes:
@@ -140,15 +148,11 @@ class _Module:
     ) -> None:
         llvm = api()
         self._triple = target.triple.encode()
-        back_end = c_void_p()
-        _call("find the target", llvm.LLVMGetTargetFromTriple, self._triple, byref(back_end))
-        tuning = ["+prefer-no-gather"] * cost_model(target).has_slow_gathers
-        features = ",".join(filter(None, [target.features, *tuning]))
-        self._machine = llvm.LLVMCreateTargetMachine(
-            back_end, self._triple, target.cpu.encode(), features.encode(),
-            _CODEGEN_LEVEL, _POSITION_INDEPENDENT, _SMALL_CODE_MODEL,
-        )  # fmt: skip
-        cleanup.callback(llvm.LLVMDisposeTargetMachine, self._machine)
+        try:
+            self._machine = _idle_machines[target].pop()
+        except IndexError:
+            self._machine = _new_machine(target)
+        cleanup.callback(_idle_machines[target].append, self._machine)
         self._layout = llvm.LLVMCreateTargetDataLayout(self._machine)
         cleanup.callback(llvm.LLVMDisposeTargetData, self._layout)
         self._options = llvm.LLVMCreatePassBuilderOptions()
@@ -204,6 +208,17 @@ class _Module:
         api().LLVMSetTarget(module, self._triple)
         api().LLVMSetModuleDataLayout(module, self._layout)
         return module
+
+
+def _new_machine(target: Target) -> int:
+    triple, back_end = target.triple.encode(), c_void_p()
+    _call("find the target", api().LLVMGetTargetFromTriple, triple, byref(back_end))
+    tuning = ["+prefer-no-gather"] * cost_model(target).has_slow_gathers
+    features = ",".join(filter(None, [target.features, *tuning]))
+    return api().LLVMCreateTargetMachine(
+        back_end, triple, target.cpu.encode(), features.encode(),
+        _CODEGEN_LEVEL, _POSITION_INDEPENDENT, _SMALL_CODE_MODEL,
+    )  # fmt: skip
 
 
 @contextmanager

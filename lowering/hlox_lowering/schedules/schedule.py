@@ -3,9 +3,7 @@
 from hlox_lowering.legality import Dialects
 from hlox_lowering.passes import Unit, module_pass
 from hlox_lowering.schedules.emission.entry import EntryWriter
-from hlox_lowering.schedules.emission.functions import Functions
-from hlox_lowering.schedules.emission.kernels import KernelFunctions
-from hlox_lowering.schedules.planning.explain import explain, indented
+from hlox_lowering.schedules.emission.library import Library
 from hlox_lowering.schedules.planning.program import plan_program
 from hlox_lowering.structured.constants import Globals
 from hlox_lowering.structured.forms import as_programs
@@ -17,19 +15,20 @@ SCHEDULED = Dialects(("memref", "vector"))
 def schedule(unit: Unit) -> None:
     """Turns linalg on memrefs into kernels: tiled, packed, vectorized and split over threads."""
     programs, unit.programs = unit.programs or (), None
-    functions, module_globals = Functions(unit.hand_over), Globals({})
-    kernels = KernelFunctions(unit.options, functions)
+    kernels, module_globals = Library(unit), Globals({})
     unit.kernels = []
     entries = [
         EntryWriter(unit, program, plan_program(program, unit.options), kernels, module_globals)
         for program in programs
     ]
-    lines = [*module_globals.lines, *functions.take([entry.text for entry in entries])]
+    lines = [*module_globals.lines, *(entry.text for entry in entries), *kernels.finish()]
     unit.replace_module(lines, module_globals.external)
 
 
 def plan_text(unit: Unit) -> str:
     """What `schedule` would decide for a unit that is on memrefs."""
+    from hlox_lowering.schedules.planning.explain import explain, indented
+
     lines = []
     with as_programs(unit, "bufferize") as programs:
         for program in programs:

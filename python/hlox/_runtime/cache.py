@@ -5,13 +5,15 @@ import os
 import pickle
 import re
 import stat
+import sys
 import tempfile
 import time
 from contextlib import suppress
-from functools import cache
+from dataclasses import replace
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar
 
 import ml_dtypes
 import numpy as np
@@ -19,14 +21,52 @@ import xxhash
 
 from hlox._runtime.environment import cache_folder, cache_limit
 from hlox_lowering.llvm_api import library_path
+from hlox_lowering.options import Options
+
+if TYPE_CHECKING:
+    from hlox_lowering.objects import CompiledKernel
 
 _IMPORTED_AT = time.time()
 _ENTRY_NAME = re.compile(r"[0-9a-f]{64}\.hlox(\.\w+)?")
+_SOURCE_NAME = re.compile(r"\w+\.(py|ll|mlir)")
 _DIGEST_BYTES = 16
 #: Eviction looks at them all, which can take longer than compiling a small program.
-_MAX_ENTRIES = 4096
+_MAX_ENTRIES = 16384
 #: For a folder and its limit, the bytes and entries that may be stored before the next eviction.
 _ALLOWANCE: dict[tuple[Path, int], tuple[int, int]] = {}
+#: The object code that `Kernels` keeps in memory. Beyond this it starts afresh.
+_KEPT_BYTES = 16 << 20
+
+
+class Kernels:
+    """Compiled kernels, for one set of options: in memory, and on disk with an entry each."""
+
+    _kept: ClassVar["dict[tuple[Path | None, str], CompiledKernel]"] = {}
+    _kept_bytes = 0
+
+    def __init__(self, options: Options) -> None:
+        # These two change only the function that calls the kernels.
+        self._options = key_of(replace(options, aliases=(), profile=False))
+        self._folder = cache_folder()
+
+    def load(self, key: str) -> "CompiledKernel | None":
+        key = key_of(self._options, key)
+        if kept := self._kept.get((self._folder, key)):
+            return kept
+        if kernel := load(key):
+            self._keep(key, kernel)
+        return kernel
+
+    def store(self, key: str, kernel: "CompiledKernel") -> None:
+        key = key_of(self._options, key)
+        self._keep(key, kernel)
+        store(key, kernel, len(kernel.code))
+
+    def _keep(self, key: str, kernel: "CompiledKernel") -> None:
+        Kernels._kept_bytes += len(kernel.code)
+        if Kernels._kept_bytes > _KEPT_BYTES:
+            Kernels._kept, Kernels._kept_bytes = {}, len(kernel.code)
+        self._kept[self._folder, key] = kernel
 
 
 def key_of(*parts: object) -> str:
@@ -58,7 +98,7 @@ def load(key: str) -> Any:
 def store(key: str, value: object, size: int) -> None:
     """Writes an entry of about `size` bytes, which readers see whole or not at all."""
     folder, limit = cache_folder(), cache_limit()
-    if folder is None or size > limit // 2 or _sources_changed():
+    if folder is None or size > limit // 2 or _sources_changed(len(sys.modules)):
         return
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -78,7 +118,7 @@ def store(key: str, value: object, size: int) -> None:
             Path(draft).unlink(missing_ok=True)
         room, stores = _ALLOWANCE.get((folder, limit), (0, 0))
         if written > room or not stores:
-            _ALLOWANCE[folder, limit] = _evict(folder, limit), _MAX_ENTRIES // 64
+            _ALLOWANCE[folder, limit] = _evict(folder, limit), _MAX_ENTRIES // 32
         else:
             _ALLOWANCE[folder, limit] = room - written, stores - 1
 
@@ -116,7 +156,8 @@ def _compiler_build() -> str:
     """A hash of our sources and of the libraries that shape code. It holds no path or time."""
     digest = hashlib.sha256(f"{np.__version__} {ml_dtypes.__version__}".encode())
     for path in _sources():
-        digest.update(hashlib.sha256(path.read_bytes()).digest())
+        with open(path, "rb", buffering=0) as source:
+            digest.update(xxhash.xxh3_128_digest(source.readall()))
     libraries = [library_path(), *sorted(_package("mlir").glob("_mlir_libs/libMLIRPythonCAPI*"))]
     digest.update(repr([library.stat().st_size for library in libraries]).encode())
     wheels = sorted(path.name for path in _package("mlir").parent.glob("xtc_*.dist-info"))
@@ -124,22 +165,25 @@ def _compiler_build() -> str:
     return digest.hexdigest()
 
 
-def _sources_changed() -> bool:
-    """Whether the code that runs here may not be the code that was hashed."""
+@lru_cache(maxsize=1)
+def _sources_changed(modules: int) -> bool:
+    """Whether the code that runs here may not be the code that was hashed.
+
+    That can change only with an import, and so with the number of modules.
+    """
     try:
-        return any(_IMPORTED_AT <= path.stat().st_mtime <= time.time() for path in _sources())
+        return any(_IMPORTED_AT <= os.stat(path).st_mtime <= time.time() for path in _sources())
     except OSError:
         return True
 
 
 @cache
-def _sources() -> list[Path]:
-    found: list[Path] = []
+def _sources() -> list[str]:
+    found: list[str] = []
     for name in ("hlox_dialect", "hlox_lowering", "hlox"):
         for folder, inner, files in os.walk(_package(name)):
             inner[:] = sorted(set(inner) - {"__pycache__"})
-            sources = (file for file in sorted(files) if re.fullmatch(r"\w+\.(py|ll|mlir)", file))
-            found += (Path(folder, file) for file in sources)
+            found += (f"{folder}/{file}" for file in sorted(files) if _SOURCE_NAME.fullmatch(file))
     return found
 
 

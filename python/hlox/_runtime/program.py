@@ -12,14 +12,11 @@ from hlox._computation import Computation
 from hlox._runtime import cache
 from hlox._runtime.callouts import check_targets
 from hlox._runtime.constant_pool import ConstantPool
-from hlox._runtime.environment import dump_folder
-from hlox._runtime.stages import lowering
+from hlox._runtime.environment import cache_folder, dump_folder
 from hlox_dialect.call_sites import CallSite
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.isolation import isolated
 from hlox_lowering import extensions
-from hlox_lowering.native.objects import ObjectFiles
-from hlox_lowering.native.sites import polls
 from hlox_lowering.options import Options
 
 if TYPE_CHECKING:
@@ -94,23 +91,24 @@ def build(computation: Computation, options: Options, use_cache: bool) -> Progra
     """The program from the cache if it is there; otherwise compiled, and put there."""
     check_targets(computation)
     if not use_cache or extensions.RULES:
-        return _compile(computation, options)
+        return _compile(computation, options, use_cache=False)
     key = program_key(computation, options)
     if dump_folder() is None and (stored := cache.load(key)) is not None:
         return Program.restored(stored, computation)
-    program = _compile(computation, options)
+    program = _compile(computation, options, use_cache=True)
     code, sources = stored = program.stored(computation)
     data = sum(memoryview(x).nbytes for x in sources.values() if not isinstance(x, tuple))
     cache.store(key, stored, sum(map(len, code.objects)) + data)
     return program
 
 
-def _compile(computation: Computation, options: Options) -> Program:
-    with (
-        ObjectFiles(options.target, options.threads - 1) as files,
-        lowering(computation, options, files.add if options.threads > 1 else None) as lowered,
-    ):
-        objects = files.finish(lowered.llvm_ir)
+def _compile(computation: Computation, options: Options, use_cache: bool) -> Program:
+    from hlox._runtime.stages import lowering
+    from hlox_lowering.objects import ObjectFiles
+
+    kernels = cache.Kernels(options) if use_cache and cache_folder() else None
+    with ObjectFiles(options, kernels) as files, lowering(computation, options, files) as lowered:
+        objects = files.finish(lowered)
     pool = ConstantPool()
     for name, value in lowered.constants.items():
         pool.insert(name, value)
@@ -127,7 +125,7 @@ def _compile(computation: Computation, options: Options) -> Program:
         is_brief=work < _BRIEF_WORK and not (lowered.sites or has_loops),
         flushes_denormals=options.flush_denormals,
         sites=lowered.sites,
-        can_exit=bool(lowered.sites) or polls(lowered.llvm_ir),
+        can_exit=bool(lowered.sites) or lowered.polls,
     )
     return Program(code, pool)
 

@@ -19,7 +19,8 @@ from hlox_lowering.options import Options
 from hlox_lowering.passes import Unit
 
 if TYPE_CHECKING:
-    from hlox_lowering.pipeline import Lowered, ModuleTaker
+    from hlox_lowering.objects import ObjectFiles
+    from hlox_lowering.pipeline import Lowered
 
 _QUIET_SECONDS = 1.0
 _REDRAW_SECONDS = 0.2
@@ -27,9 +28,9 @@ _REDRAW_SECONDS = 0.2
 
 @contextmanager
 def lowering(
-    computation: Computation, options: Options, take_kernels: "ModuleTaker | None" = None
+    computation: Computation, options: Options, files: "ObjectFiles | None" = None
 ) -> "Iterator[Lowered]":
-    """Lowers to LLVM IR. The body of the `with` is the last stage, which makes machine code."""
+    """Lowers to the LLVM dialect. The body of the `with` makes machine code of that."""
     with _Progress(computation.name) as progress:
         from hlox_lowering import pipeline
 
@@ -42,8 +43,10 @@ def lowering(
             progress.stage = next(names, "LLVM IR")
 
         progress.stage = next(names)
-        take_kernels = None if dump else take_kernels  # A dump shows whole modules.
-        lowered = pipeline.lower(computation._function, options, after, take_kernels)
+        store = None if dump else files  # A dump shows whole modules.
+        lowered = pipeline.lower(
+            computation._function, options, after, store, files and files.context
+        )
         progress.stage = "machine code"
         if dump:
             dump.write("translated.ll", lowered.llvm_ir)

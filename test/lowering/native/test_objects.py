@@ -7,17 +7,18 @@ import pytest
 
 import hlox
 from hlox import ops
+from hlox_dialect.context import lowering_context
 from hlox_lowering import pipeline
 from hlox_lowering.native import llvm
 from hlox_lowering.native.translation import translate
 from hlox_lowering.options import Options
-from hlox_lowering.schedules.emission import functions
+from hlox_lowering.schedules.emission import library
 from hlox_lowering.target import host_target
 
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(functions, "_SMALLEST_BATCH", 1)
+    monkeypatch.setattr(library, "_FULL_BATCH", 1)
 
 
 def several_kernels():
@@ -38,7 +39,15 @@ def functions_in(llvm_ir):
 
 def test_each_function_is_in_one_module():
     function, options, parts = several_kernels()._function, Options(host_target(), 2), []
-    rest = pipeline.lower(function, options, None, lambda x: parts.append(translate(x))).llvm_ir
+
+    class Store:
+        def find(self, key, number):
+            return None
+
+        def add(self, lines, kernels):
+            parts.append(translate(pipeline.lower_kernels(lines, options, lowering_context())))
+
+    rest = pipeline.lower(function, options, None, Store()).llvm_ir
     whole = pipeline.lower(function, options).llvm_ir
     assert len(parts) > 2 and "@hlox_main(" in rest
     assert sorted(x for part in [rest, *parts] for x in functions_in(part)) == sorted(
@@ -46,9 +55,11 @@ def test_each_function_is_in_one_module():
     )
 
 
-def test_the_parts_give_the_bits_of_the_whole():
+def test_the_parts_give_the_bits_of_the_whole(monkeypatch, tmp_path):
     x = np.random.default_rng(0).normal(size=(200, 200)).astype("f4") / 16
-    whole, split = (hlox.compile(several_kernels(), threads=n, cache=False) for n in (1, 2))
+    split = hlox.compile(several_kernels(), threads=2, cache=False)
+    monkeypatch.setenv("HLOX_DUMP_TO", str(tmp_path))
+    whole = hlox.compile(several_kernels(), threads=2, cache=False)
     assert len(whole._code.objects) == 1 < len(split._code.objects)
     assert split(x).tobytes() == whole(x).tobytes()
 
@@ -57,6 +68,6 @@ def test_a_failure_on_another_thread_is_raised(monkeypatch):
     def fail():
         raise hlox.Error("no code")
 
-    monkeypatch.setattr(llvm, "deferred_object_code", lambda *_: fail)
+    monkeypatch.setattr(llvm, "deferred_object_code", lambda *_, **symbols: fail)
     with pytest.raises(hlox.Error, match="no code"):
         hlox.compile(several_kernels(), threads=2, cache=False)

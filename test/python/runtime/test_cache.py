@@ -21,13 +21,17 @@ def folder(tmp_path, monkeypatch):
     hlox.compile(layer(), threads=2)  # Loads the shared code, so that its entries go elsewhere.
     monkeypatch.setenv("HLOX_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(cache, "_IMPORTED_AT", time.time())
-    return tmp_path / "cache"
+    cache._sources_changed.cache_clear()
+    yield tmp_path / "cache"
+    cache._sources_changed.cache_clear()
 
 
 @pytest.fixture
 def compilations(folder, monkeypatch):
     seen, compile = [], program._compile
-    monkeypatch.setattr(program, "_compile", lambda *given: seen.append(given) or compile(*given))
+    monkeypatch.setattr(
+        program, "_compile", lambda *given, **more: seen.append(given) or compile(*given, **more)
+    )
     return seen
 
 
@@ -93,7 +97,8 @@ def test_a_route_leads_to_the_same_constant_whether_or_not_callees_are_shared():
 
 
 def test_a_source_edit_changes_the_key(tmp_path, folder, monkeypatch):
-    assert {"pool.ll", "call.ll", "pipeline.py", "graph.py"} <= {x.name for x in cache._sources()}
+    names = set(map(os.path.basename, cache._sources()))
+    assert {"pool.ll", "call.ll", "pipeline.py", "graph.py"} <= names
     source = tmp_path / "pass.py"
     monkeypatch.setattr(cache, "_sources", lambda: [source])
     monkeypatch.setattr(cache, "_compiler_build", cache._compiler_build.__wrapped__)
@@ -198,6 +203,6 @@ def test_most_stores_do_not_list_the_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("HLOX_CACHE_DIR", str(tmp_path))
     evictions, evict = [], cache._evict
     monkeypatch.setattr(cache, "_evict", lambda *args: evictions.append(args) or evict(*args))
-    for number in range(100):
+    for number in range(600):
         cache.store(cache.key_of(number), number, 8)
     assert len(evictions) == 2 and cache.load(cache.key_of(99)) == 99

@@ -8,9 +8,10 @@ from hlox_lowering.passes import Unit
 from hlox_lowering.report import KernelInfo
 from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.scalar.legalize import legalize
-from hlox_lowering.schedules.emission.kernels import Call, KernelFunctions
+from hlox_lowering.schedules.emission.library import Library
 from hlox_lowering.schedules.emission.loops import write_loops
 from hlox_lowering.schedules.emission.vector_writer import Named, VectorWriter
+from hlox_lowering.schedules.form.kernels import Kernel
 from hlox_lowering.schedules.form.plans import BlockPlan, ControlPlan, Group, ProgramPlan
 from hlox_lowering.schedules.form.stage import Stage, joined_sources
 from hlox_lowering.structured.constants import Globals
@@ -34,7 +35,7 @@ class EntryWriter:
         unit: Unit,
         program: Program,
         plan: ProgramPlan,
-        kernels: KernelFunctions,
+        kernels: Library,
         module_globals: Globals,
     ) -> None:
         self.options, self.infos, self.kernels = unit.options, unit.kernels, kernels
@@ -47,7 +48,7 @@ class EntryWriter:
                 out.arrays[array] = out.op(module_globals.reference(Constant(array, value)))
         #: The counters of the kernels whose code is being written, outermost first.
         self.timed: list[int] = []
-        self.counters = Array("i64", (2 * _count_sites(plan.body) + 2,))
+        self.counters = Array("i64", (2 * _count_steps(plan.body) + 2,))
         if self.options.profile:
             self.allocate(self.counters, '{hlox.role = "counters"}')
             out.functions.declare("hlox.clock", "() -> i64")
@@ -72,10 +73,8 @@ class EntryWriter:
         for step in plan.steps:
             if isinstance(step, Stage):
                 write_loops(out, step)
-            elif isinstance(step, Group):
-                self.write_call(self.kernels.call(step))
-            elif isinstance(step, MatrixRoutine):
-                self.write_call(self.kernels.call_on_matrices(step))
+            elif isinstance(step, Group | MatrixRoutine):
+                self.write_call(Kernel.of(step))
             elif isinstance(step, CallOut):
                 self.write_call_out(step)
             elif isinstance(step.statement, While):
@@ -88,15 +87,16 @@ class EntryWriter:
                         self.write(branch)
                         out.line("scf.yield")
 
-    def write_call(self, call: Call) -> None:
-        for array in call.scratch:
+    def write_call(self, kernel: Kernel) -> None:
+        info, scratch = self.kernels.call(kernel)
+        for array in scratch:
             self.allocate(array, '{hlox.role = "scratch"}')
-        arrays = call.arrays + call.scratch
+        arrays = (*kernel.arrays, *scratch)
         names = ", ".join(self.out.arrays[array] for array in arrays)
         types = ", ".join(map(memref_type, arrays))
-        with self.recorded(call.info):
-            place = location_text(call.info.sources)
-            self.out.line(f"func.call @{call.info.name}({names}) : ({types}) -> () {place}")
+        with self.recorded(info):
+            place = location_text(info.sources)
+            self.out.line(f"func.call @{info.name}({names}) : ({types}) -> () {place}")
 
     def write_call_out(self, call: CallOut) -> None:
         """A call of a declaration, which `lower-to-llvm` defines and gives a status."""
@@ -150,6 +150,6 @@ class EntryWriter:
             out.store(self.counters.at(place), out.fetch(self.counters.at(place)) + gain)
 
 
-def _count_sites(plan: BlockPlan) -> int:
+def _count_steps(plan: BlockPlan) -> int:
     inner = (block for step in plan.steps if isinstance(step, ControlPlan) for block in step.blocks)
-    return len(plan.steps) + sum(map(_count_sites, inner))
+    return len(plan.steps) + sum(map(_count_steps, inner))

@@ -1,0 +1,124 @@
+"""Makes a program's object files: from kept kernels, and from new ones on spare threads.
+
+Small kernels share an object file, so two files that a program needs can both hold a kernel. Its
+symbol is therefore weak, and is a hash of all that makes one copy as good as another.
+"""
+
+import hashlib
+from collections import deque
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from mlir import ir
+
+from hlox_dialect.context import lowering_context
+from hlox_dialect.isolation import isolated
+from hlox_lowering import pipeline
+from hlox_lowering.native import llvm
+from hlox_lowering.native.translation import translate_into
+from hlox_lowering.options import Options
+from hlox_lowering.report import Interface
+
+#: A new context costs a tenth of a tiny compilation, but an old one never frees an attribute. So
+#: each serves for about this many kernels.
+_KERNELS_PER_CONTEXT = 128
+_idle_contexts: list[tuple[ir.Context, int]] = []
+
+
+class CompiledKernel(NamedTuple):
+    interface: Interface
+    #: An object file that defines it.
+    code: bytes
+
+
+class KernelCache(Protocol):
+    def load(self, key: str) -> CompiledKernel | None: ...
+
+    def store(self, key: str, kernel: CompiledKernel) -> None: ...
+
+
+@dataclass
+class _Batch:
+    kernels: Mapping[str, tuple[str, Interface]]
+    compile: Callable[[], bytes]
+    code: bytes = b""
+
+
+class ObjectFiles:
+    """The `KernelStore` of one compilation."""
+
+    def __init__(self, options: Options, cache: KernelCache | None) -> None:
+        self._options, self._cache = options, cache
+        self._pool = ThreadPoolExecutor(max(1, options.threads - 1), "hlox-llvm")
+        self._jobs: list[Future[None]] = []
+        self._batches: list[_Batch] = []
+        self._waiting: deque[_Batch] = deque()
+        self._found: list[bytes] = []
+        #: The symbol of each kernel, by the name that the program calls it.
+        self._symbols: dict[str, str] = {}
+        try:
+            self.context, self._served = _idle_contexts.pop()
+        except IndexError:
+            self.context, self._served = lowering_context(), 0
+
+    def __enter__(self) -> "ObjectFiles":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._waiting.clear()
+        self._pool.shutdown()
+
+    def find(self, key: str, number: int) -> Interface | None:
+        kernel = self._cache and self._cache.load(key)
+        if not kernel:
+            return None
+        self._found.append(kernel.code)
+        self._symbols[f"{kernel.interface.kind}_{number}"] = _symbol(key, kernel.interface)
+        return kernel.interface
+
+    def add(self, lines: list[str], kernels: Mapping[str, tuple[str, Interface]]) -> None:
+        symbols = {name: _symbol(*kernel) for name, kernel in kernels.items()}
+        self._symbols |= symbols
+        module = pipeline.lower_kernels(lines, self._options, self.context)
+        self._batches.append(_Batch(kernels, self._deferred(module, defined=symbols)))
+        self._waiting.append(self._batches[-1])
+        if self._options.threads > 1:
+            # Python may be shutting down, or the process may start no more threads.
+            with suppress(RuntimeError):
+                self._jobs.append(self._pool.submit(self._work))
+
+    def finish(self, lowered: pipeline.Lowered) -> tuple[bytes, ...]:
+        """Objects that make the program when they are loaded together."""
+        entry = self._deferred(lowered.module, declared=self._symbols)()
+        self._work()
+        self._pool.shutdown()
+        for job in self._jobs:
+            job.result()
+        for batch in self._batches:
+            for key, interface in batch.kernels.values():
+                if self._cache:
+                    self._cache.store(key, CompiledKernel(interface, batch.code))
+        if (served := self._served + 1 + len(lowered.kernels)) < _KERNELS_PER_CONTEXT:
+            _idle_contexts.append((self.context, served))
+        return entry, *(batch.code for batch in self._batches), *dict.fromkeys(self._found)
+
+    def _deferred(self, module: ir.Module, **symbols: Mapping[str, str]) -> Callable[[], bytes]:
+        return llvm.deferred_object_code(
+            lambda context: translate_into(context, module), self._options.target, **symbols
+        )
+
+    @isolated
+    def _work(self) -> None:
+        while True:
+            try:
+                batch = self._waiting.popleft()
+            except IndexError:
+                return
+            batch.code = batch.compile()
+
+
+def _symbol(key: str, interface: Interface) -> str:
+    return f"{interface.kind}_{hashlib.sha256(repr((key, interface)).encode()).hexdigest()[:32]}"
