@@ -46,7 +46,7 @@ class Weights:
     @property
     def checksum(self) -> int:
         """Of the whole file. The library holds it, and weights.c computes it again."""
-        state = xxhash.xxh64()
+        state = xxhash.xxh3_64()
         for piece in self._pieces():
             state.update(piece)
         return state.intdigest()

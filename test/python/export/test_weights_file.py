@@ -68,6 +68,14 @@ def test_damage_anywhere_is_refused_and_the_earlier_weights_stay(tmp_path):
     assert_same(y, x * TABLE)
 
 
+@pytest.mark.parametrize("count", [1264, 1280])
+def test_a_file_that_ends_with_a_block_of_the_checksum_or_just_after(tmp_path, count):
+    computation = built(lambda x: x * np.arange(count, dtype="f4"), f"f32[{count}]")
+    *_, shared, weights = hlox.export(computation, tmp_path, weights_file=True)
+    assert weights.stat().st_size % 1024 <= 64
+    assert load(shared).model_load_weights(bytes(weights)) == 0
+
+
 def test_format_1_is_what_is_written_and_still_loads(tmp_path):
     """The sample is never made again."""
     sample = Path(__file__).parent / "Inputs" / "format1.weights"
