@@ -227,7 +227,8 @@ def pivoted_qr(node: Node, a: Tensor, leading: Tensor) -> list[Tensor]:
     (m, n), taus = a.dims[-2:], node.shape.elements[2]
     if not m:
         return [a, iota(leading.dims, leading.rank - 1), zeros(taus.dims, a.type)]
-    a, is_wide = _batch(a), has_wide_integers(a.type)
+    a = _batch(a)
+    is_wide = has_wide_integers(a.type)
     (packed, order, scales), _ = lapack(
         "geqp3",
         *(m, n, a, m, to_integers(_batch(leading, axes=1), is_wide), Out(a.type, taus.dims[-1:])),
