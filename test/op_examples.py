@@ -15,7 +15,7 @@ TESTED_ELSEWHERE = {
     "parameter": "every example",
     "uninitialized": "graph/versions.hlo",
     "matrix_routine": "the examples of the factorizations",
-    "rng": "graph/test_expand.py",
+    **dict.fromkeys(["rng", "rng_get_and_update_state"], "graph/test_rng.py"),
     **dict.fromkeys(["custom_call", "call_out", "end_effects", "after_all"], "python/calls/"),
 }
 

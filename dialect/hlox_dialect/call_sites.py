@@ -10,8 +10,9 @@ from hlox_dialect.shape import Shape
 #: Where a target is found: by `register_custom_call`, among a JAX program's Python callbacks,
 #: among XLA's FFI handlers, or in LAPACK. "fail" ends the run, with the config as its message,
 #: unless it has an operand and that is true.
+#: "count" adds its u64 to the program's counter that the config names, and gives the old count.
 #: "upstream" has MLIR for a config, which MLIR's own passes lower into the program.
-CallKind = Literal["registered", "callback", "ffi", "lapack", "fail", "upstream"]
+CallKind = Literal["registered", "callback", "ffi", "lapack", "fail", "count", "upstream"]
 UPSTREAM_TARGET = "hlox.upstream"
 
 

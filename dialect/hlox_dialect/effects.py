@@ -36,3 +36,8 @@ def with_calls_first(function: Function) -> list[Node]:
 def calls_in(entry: Function) -> list[Node]:
     """The calls out of the function and of all that it calls."""
     return [x for function in reachable(entry) for x in function.nodes if x.has(traits.CALLS_OUT)]
+
+
+def draws(entry: Function) -> bool:
+    """Whether the function, or one that it calls, draws from the program's random state."""
+    return any(x.has(traits.DRAWS) for function in reachable(entry) for x in function.nodes)

@@ -67,3 +67,4 @@ PLUMBING = Trait("plumbing", "Groups or forwards values, and runs nothing.", STR
 CONTROL_FLOW = Trait("control_flow", "Decides at run time which computation runs.", STRUCTURAL)
 LOOP = Trait("loop", "Runs a computation again and again.")
 CALLS_OUT = Trait("calls_out", "Runs code that we do not generate, which may fail or have effects.")
+DRAWS = Trait("draws", "Advances a state that the program keeps, so each run gives a new value.")

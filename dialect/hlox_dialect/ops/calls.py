@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hlox_dialect.call_sites import CallKind, parse_signature
 from hlox_dialect.declaration import op
-from hlox_dialect.element_types import PRED, U8
+from hlox_dialect.element_types import PRED, U8, U64
 from hlox_dialect.errors import InvalidArgument, Unimplemented
 from hlox_dialect.ops.checks import listed
 from hlox_dialect.shape import Dims, Shape
@@ -31,8 +31,7 @@ def custom_call(
         raise Unimplemented(f"takes arrays and tokens, not tuples, got {listed(xs)}")
     if not all(x.is_static for x in (*xs, result)):
         raise Unimplemented(f"cannot pass dynamic sizes, got {listed(xs)} -> {result}")
-    if kind == "fail" and xs and (xs != (Shape.array(PRED),) or any(result.leaves())):
-        raise InvalidArgument(f"a check takes a pred[] and gives (), got {listed(xs)} -> {result}")
+    _check_own_kinds(kind, xs, result)
     seen_operands, seen_result = parse_signature(signature) if signature else (xs, result)
     if [x.without_layout() for x in (*seen_operands, seen_result)] != [*xs, result]:
         raise InvalidArgument(f"signature {signature} must be that of {listed(xs)} -> {result}")
@@ -54,6 +53,7 @@ def call_out(
 ) -> Shape:
     """A custom_call on plain buffers. If ordered, it also takes and gives a last u8[]."""
     operands, result = parse_signature(signature)
+    _check_own_kinds(kind, operands, result)
     sizes = [[x.nbytes for x in group] for group in (operands, result.leaves())]
     world = [WORLD.nbytes] if is_ordered else []
     for given, wanted in zip((xs, shapes.elements), sizes, strict=True):
@@ -67,6 +67,13 @@ def call_out(
 def end_effects(world: Shape) -> Shape:
     """A token that keeps alive the ordered calls that led to this value."""
     return Shape.token()
+
+
+def _check_own_kinds(kind: str, xs: tuple[Shape, ...], result: Shape) -> None:
+    if kind == "fail" and xs and (xs != (Shape.array(PRED),) or any(result.leaves())):
+        raise InvalidArgument(f"a check takes a pred[] and gives (), got {listed(xs)} -> {result}")
+    if kind == "count" and (*xs, result) != (Shape.array(U64),) * 2:
+        raise InvalidArgument(f"a count takes and gives a u64[], got {listed(xs)} -> {result}")
 
 
 def _check_aliases(aliases: Dims, operands: Sequence[Shape], results: Sequence[Shape]) -> None:

@@ -9,7 +9,14 @@ from hlox_dialect.element_types import U64, element_type
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.ops.checks import check_axis, check_kind, check_scalar_of
 from hlox_dialect.shape import Shape
-from hlox_dialect.traits import CORE, EXACT, FREE, GENERATES
+from hlox_dialect.traits import CORE, DRAWS, EXACT, FREE, GENERATES
+
+#: What each draw adds to the key of an `rng`: 2**64 over the golden ratio, so seeds stay apart.
+RNG_KEY_STEP = 0x9E3779B97F4A7C15
+#: Each `rng` has its seed's sequence to itself, but those with one seed up to this take turns.
+RNG_SHARED_SEEDS = -(1 << 62)
+#: XLA's.
+RNG_FIRST_STATE = 0x7012395
 
 
 @op(CORE, EXACT)
@@ -41,16 +48,22 @@ def uninitialized(*, shape: Shape, serial: int) -> Shape:
     return shape.without_layout()
 
 
-@op()
+@op(DRAWS)
 def rng(
     a: Shape, b: Shape, *, shape: Shape, distribution: Literal["uniform", "normal"], seed: int
 ) -> Shape:
-    """Numbers fixed by the seed: uniform in [a, b), or normal with mean a and deviation b."""
+    """The seed's next numbers: uniform in [a, b), or normal with mean a and deviation b."""
     check_scalar_of("a", a, shape)
     check_scalar_of("b", b, shape)
     kinds = ("float",) if distribution == "normal" else ("pred", "signed", "unsigned", "float")
     check_kind(shape, kinds, f"a {distribution} result")
     return shape.without_layout()
+
+
+@op(DRAWS)
+def rng_get_and_update_state(*, delta: int) -> Shape:
+    """A counter that the program keeps from call to call, which then grows by delta."""
+    return Shape.array(U64, [2])
 
 
 @op()

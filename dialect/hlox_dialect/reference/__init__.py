@@ -19,5 +19,6 @@ from hlox_dialect.reference import (  # noqa: F401 (importing a family registers
 )
 from hlox_dialect.reference.calls import evaluate_with_callbacks
 from hlox_dialect.reference.interpreter import RULES, Value, evaluate, evaluate_node
+from hlox_dialect.reference.state import one_run
 
-__all__ = ["RULES", "Value", "evaluate", "evaluate_node", "evaluate_with_callbacks"]
+__all__ = ["RULES", "Value", "evaluate", "evaluate_node", "evaluate_with_callbacks", "one_run"]

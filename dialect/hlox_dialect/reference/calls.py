@@ -12,6 +12,7 @@ from hlox_dialect.errors import Error, Unimplemented
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.reference.interpreter import Value, evaluate, node_rule, rule
 from hlox_dialect.reference.numerics import Array
+from hlox_dialect.reference.state import advance
 from hlox_dialect.shape import Dims, Shape
 from hlox_dialect.targets import (
     REGISTERED,
@@ -68,6 +69,9 @@ def _run(site: CallSite, operands: Sequence[Bytes], aliases: Dims) -> list[Bytes
         if operands and operands[0].all():
             return []
         raise Error(site.config)
+    if site.kind == "count":
+        before = advance(site.config, operands[0].view(np.uint64).item())
+        return [np.array([before], np.uint64).view(np.uint8)]
     if site.kind == "upstream":
         raise Unimplemented("the reference interpreter cannot run what is left to MLIR's loops")
     if site.kind in ("ffi", "lapack") and site.target not in REGISTERED:

@@ -11,6 +11,7 @@ from hlox_dialect.float_mode import ieee_mode
 from hlox_dialect.graph import Function, Node, rewrite
 from hlox_dialect.reference.agreement import check_agreement, sized_shapes
 from hlox_dialect.reference.numerics import Array
+from hlox_dialect.reference.state import one_run
 from hlox_dialect.shape import Shape
 
 #: An ndarray, a tuple of values, or None for a token.
@@ -38,7 +39,8 @@ def rule(function: Rule) -> Rule:
 @ieee_mode()
 def evaluate(function: Function, arguments: Sequence[Value]) -> Value:
     """The result of `function`. Each value is dropped after its last use."""
-    return _evaluate(function, arguments, sized_shapes(function))
+    with one_run():
+        return _evaluate(function, arguments, sized_shapes(function))
 
 
 def _evaluate(function: Function, arguments: Sequence[Value], sized: dict[Node, Shape]) -> Value:
@@ -64,7 +66,7 @@ def _evaluate(function: Function, arguments: Sequence[Value], sized: dict[Node, 
 
 def evaluate_node(node: Node, operands: Sequence[Value]) -> Value:
     """The result of one op, other than `parameter`, on these values of its operands."""
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), one_run():
         return _apply(node, operands)
 
 

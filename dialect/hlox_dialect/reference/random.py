@@ -4,8 +4,11 @@ import math
 
 import numpy as np
 
-from hlox_dialect.reference.interpreter import Value, rule
+from hlox_dialect.graph import Node
+from hlox_dialect.ops.sources import RNG_FIRST_STATE, RNG_KEY_STEP, RNG_SHARED_SEEDS
+from hlox_dialect.reference.interpreter import Value, node_rule, rule
 from hlox_dialect.reference.numerics import Array, convert, double, from_bits, native
+from hlox_dialect.reference.state import advance
 from hlox_dialect.shape import Dims, Shape
 
 _ROTATIONS = ((13, 15, 26, 6), (17, 29, 16, 24))
@@ -73,16 +76,22 @@ def rng_bit_generator(result: Shape, state: Array, *, shape: Shape, algorithm: s
     return state, from_bits(bits, shape.element_type)
 
 
-@rule
-def rng(result: Shape, a: Array, b: Array, *, shape: Shape, distribution: str, seed: int) -> Array:
-    type = shape.element_type
-    _, bits = _three_fry(np.array([seed % 2**64, 0], np.uint64), shape.dims, True)
+@node_rule
+def rng(node: Node, a: Array, b: Array) -> Array:
+    shape, type, seed = node.shape, node.shape.element_type, node.attrs["seed"]
+    key = (seed + advance(seed if seed <= RNG_SHARED_SEEDS else node, 1) * RNG_KEY_STEP) % 2**64
+    _, bits = _three_fry(np.array([key, 0], np.uint64), shape.dims, True)
     if not type.is_float:
         low, high = native(a).astype(np.uint64), native(b).astype(np.uint64)
         return from_bits(low + (bits % (high - low) if high != low else bits), type)
-    if distribution == "normal":  # The Box-Muller transform.
+    if node.attrs["distribution"] == "normal":  # The Box-Muller transform.
         angle, magnitude = (double(half) for half in _split(bits))
         normal = np.sqrt(-2 * np.log((magnitude + 1) / 2**32)) * np.cos(angle * (math.tau / 2**32))
         return convert(double(a) + double(b) * normal, type)
     value = convert(double(a) + (double(b) - double(a)) * ((bits >> 11) / 2**53), type)
     return np.where(value == b, a, value)
+
+
+@rule
+def rng_get_and_update_state(result: Shape, *, delta: int) -> Array:
+    return np.array([(RNG_FIRST_STATE + advance("state", delta)) % 2**64, 0], np.uint64)

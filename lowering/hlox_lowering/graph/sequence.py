@@ -13,6 +13,7 @@ from hlox_lowering.options import Options
 
 def graph_passes(options: Options) -> list[str]:
     needed = [
+        "hlo-expand-rng",
         "hlo-check-sizes",
         "hlo-lower-calls",
         "hlo-static-shapes",

@@ -35,13 +35,14 @@ class Exits:
         sites = {name: _site_of(op) for name, op in callees.items()}
         #: The MLIR of the callees that become part of the program, and so need no site.
         self.outlined = {name: x.config for name, x in sites.items() if x.kind == "upstream"}
-        external = [name for name in sites if name not in self.outlined]
+        external = [name for name, x in sites.items() if x.kind not in ("upstream", "count")]
         self.sites = [sites[name] for name in external]
         #: LLVM functions, by the name of the declaration that each replaces.
         self.definitions = dict.fromkeys(self.outlined, "") | {
             name: _site_call(name, number, len(callees[name].type.inputs), threads)
             for number, name in enumerate(external)
         }
+        self.definitions |= {name: _count(name) for name, x in sites.items() if x.kind == "count"}
         self._work = work
         for callee in callees.values():
             _take_context(callee)
@@ -148,6 +149,20 @@ def _site_of(declaration: Any) -> CallSite:
     fields = declaration.attributes["hlox.site"]
     texts = (fields[name].value_bytes.decode(errors="surrogateescape") for name in CallSite._fields)
     return CallSite(*texts)
+
+
+def _count(name: str) -> str:
+    """The counter is the program's own data, so each copy that is loaded starts at zero."""
+    return f"""
+llvm.mlir.global internal @{name}.count(0 : i64) : i64
+llvm.func internal @{name}(%amount: !llvm.ptr, %result: !llvm.ptr, %context: !llvm.ptr) -> i32 {{
+%count = llvm.mlir.addressof @{name}.count : !llvm.ptr
+%step = llvm.load %amount : !llvm.ptr -> i64
+%before = llvm.atomicrmw add %count, %step monotonic : !llvm.ptr, i64
+llvm.store %before, %result : i64, !llvm.ptr
+%ok = llvm.mlir.constant(0 : i32) : i32
+llvm.return %ok : i32
+}}"""
 
 
 def _site_call(name: str, number: int, count: int, threads: int) -> str:

@@ -10,10 +10,11 @@ from hlox._computation import Computation
 from hlox._debugging.checking import Checker, has_nan
 from hlox._debugging.files import write_arrays, write_file
 from hlox_dialect import ops, traits
+from hlox_dialect.effects import draws
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.graph import Function, Node, post_order
 from hlox_dialect.mlir_text import print_functions
-from hlox_dialect.reference import Value, evaluate, evaluate_node
+from hlox_dialect.reference import Value, evaluate, evaluate_node, one_run
 
 Compiler = Callable[[Computation], Callable[..., Value]]
 
@@ -90,8 +91,9 @@ class MismatchSearch:
         """None if the compiled result agrees with the reference."""
         values = dict(zip(function.parameters, arguments, strict=True))
         nodes = function.nodes
-        for node in nodes[len(values) :]:
-            values[node] = evaluate_node(node, [values[x] for x in node.operands])
+        with one_run():
+            for node in nodes[len(values) :]:
+                values[node] = evaluate_node(node, [values[x] for x in node.operands])
         if not self._fails(function, arguments, function, [function.root], values):
             return None
         last_use = {x: position for position, node in enumerate(nodes) for x in node.operands}
@@ -124,7 +126,9 @@ class MismatchSearch:
         values: dict[Node, Value],
     ) -> bool:
         """Whether `program`, which computes these nodes of `whole`, gets any of them wrong."""
-        actual = self._compiled(program)(*arguments)
+        # Only its first call draws the reference's random numbers.
+        compile = self._compiled.__wrapped__ if draws(program) else self._compiled
+        actual = compile(program)(*arguments)
         parts = actual if len(results) != 1 else [actual]
         pairs = zip(results, parts, strict=True)
         return not all(self._checker.agree(whole, x, values[x], got) for x, got in pairs)

@@ -92,7 +92,7 @@ def _check_call(node: Node, taken: list[str]) -> None:
             f"cannot export a call of {name!r}, which needs XLA's FFI", node.location
         )
     try:
-        if kind not in ("fail", "upstream"):
+        if kind not in ("fail", "count", "upstream"):
             check_name(name)
         if name in taken:
             raise InvalidArgument(f"the name {name!r} is that of an exported function")

@@ -28,20 +28,20 @@ def iota(builder: Builder, shape: Shape | str, iota_dimension: int = 0) -> Op:
 def _rng(distribution: str, a: Operand, b: Operand, shape: Shape, seed: int | None) -> Op:
     builder = builder_of(a, b)
     if seed is None:
-        seed = (zlib.crc32(builder.name.encode()) << 30) + builder._handles
+        seed = hlo.RNG_SHARED_SEEDS - zlib.crc32(builder.name.encode())
     operands = [as_op(builder, x, shape.element_type) for x in (a, b)]
     return emit(hlo.rng, *operands, shape=shape, distribution=distribution, seed=seed)
 
 
 @operation
 def rng_uniform(low: Operand, high: Operand, shape: Shape | str, seed: int | None = None) -> Op:
-    """Numbers in [low, high), the same on every run. By default, a builder varies the seed."""
+    """Numbers in [low, high), new each time it runs. Ops with one seed give the same."""
     return _rng("uniform", low, high, as_shape(shape), seed)
 
 
 @operation
 def rng_normal(mu: Operand, sigma: Operand, shape: Shape | str, seed: int | None = None) -> Op:
-    """Normal numbers, the same on every run. By default, a builder varies the seed."""
+    """Normal numbers, new each time it runs. Ops with one seed give the same."""
     return _rng("normal", mu, sigma, as_shape(shape), seed)
 
 

@@ -168,19 +168,6 @@ def test_random_bits(algorithm, words):
 
 
 @pytest.mark.parametrize(
-    ("type", "distribution"),
-    [("f32", "normal"), ("f64", "uniform"), ("bf16", "uniform"), ("s8", "uniform")],
-)
-def test_random_numbers(type, distribution):
-    shape, dtype = Shape.parse(f"{type}[7,301]"), element_type(type).dtype
-    check_passes(
-        lambda a, b: ops.rng(a, b, shape=shape, distribution=distribution, seed=5),
-        np.array(-3, dtype),
-        np.array(100, dtype),
-    )
-
-
-@pytest.mark.parametrize(
     "length", [(1,), (2,), (33,), (61,), (131,), (262,), (1024,), (1155,), (6, 5), (3, 1, 4), (0,)]
 )
 def test_fft(length):

@@ -1,16 +1,15 @@
 """The pass that puts calls out of compiled code on plain buffers, and their effects in order."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 
 from hlox_dialect import ops
 from hlox_dialect.call_sites import CallSite, site_of
-from hlox_dialect.effects import calls_in, keep_effects
+from hlox_dialect.effects import calls_in
 from hlox_dialect.element_types import U8
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.shape import Shape
-from hlox_lowering.graph.functions import interpret, results, with_callees
-from hlox_lowering.graph.required.ordering import with_effects_ordered
+from hlox_lowering.graph.functions import results
+from hlox_lowering.graph.required.ordering import with_calls_for, with_effects_ordered
 from hlox_lowering.graph.tensor import Tensor, elementwise, stack, zeros
 from hlox_lowering.options import Options
 from hlox_lowering.passes import graph_pass
@@ -21,21 +20,7 @@ def lower_calls(entry: Function, options: Options) -> Function:
     """Puts custom calls on plain buffers, and makes the order of their effects a dependency."""
     if not calls_in(entry):
         return entry
-
-    @cache
-    def on_buffers(function: Function) -> Function:
-        made: list[Node] = []
-
-        def step(node: Node, operands: list[Node]) -> Node:
-            node = with_callees(node.with_operands(operands), on_buffers)
-            call, value = _call_on_buffers(node) if node.op == "custom_call" else (node, node)
-            made.append(call)
-            return value
-
-        root = interpret(function, function.parameters, step)
-        return Function(function.name, function.parameters, keep_effects(root, made))
-
-    entry = on_buffers(entry)
+    entry = with_calls_for(entry, ("custom_call",), _call_on_buffers)
     return with_effects_ordered(entry) if entry.has_effects else entry
 
 

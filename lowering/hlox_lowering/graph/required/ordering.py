@@ -5,18 +5,47 @@ along, and the entry's result depends on the last. So no later pass needs to kno
 keep them: it cannot drop, merge or reorder them without changing what a value depends on.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import cache
 
 from hlox_dialect import ops, traits
 from hlox_dialect.assertions import is_failure
 from hlox_dialect.call_sites import print_signature
+from hlox_dialect.effects import keep_effects
 from hlox_dialect.element_types import S32, U8
 from hlox_dialect.errors import Unimplemented
 from hlox_dialect.graph import Function, Node, located, reachable
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph.constants import constant
-from hlox_lowering.graph.functions import define, interpret, one_or_tuple, remake, results
+from hlox_lowering.graph.functions import (
+    define,
+    interpret,
+    one_or_tuple,
+    remake,
+    results,
+    with_callees,
+)
+
+
+def with_calls_for(
+    entry: Function, names: Container[str], rule: Callable[[Node], tuple[Node, Node]]
+) -> Function:
+    """For each op of these names, `rule` gives a call and a value. Effects keep their order."""
+
+    @cache
+    def replaced(function: Function) -> Function:
+        made: list[Node] = []
+
+        def step(node: Node, operands: list[Node]) -> Node:
+            node = with_callees(node.with_operands(operands), replaced)
+            call, value = rule(node) if node.op in names else (node, node)
+            made.append(call)
+            return value
+
+        root = interpret(function, function.parameters, step)
+        return Function(function.name, function.parameters, keep_effects(root, made))
+
+    return replaced(entry)
 
 
 def with_effects_ordered(entry: Function) -> Function:
@@ -83,8 +112,8 @@ class _Ordering:
             case "map":
                 return self.run(_as_scans(node), operands, world)
         raise Unimplemented(
-            f"'hlo.{node.op}' op calls a computation with side effects, which only call, while, "
-            "conditional, scan and map can order",
+            f"'hlo.{node.op}' op calls a computation with side effects or an rng, which only call, "
+            "while, conditional, scan and map can order",
             node.location,
         )
 

@@ -155,7 +155,9 @@ def _is_small(form: Form) -> bool:
 
 
 _FOLLOWED: dict[str, Callable[..., Form | None]] = {
-    **dict.fromkeys(("convert", "broadcast", "reshape"), lambda _, a: a),
+    "convert": lambda _, a: a,
+    "broadcast": lambda _, a: a,
+    "reshape": lambda _, a: a,
     "add": lambda _, a, b: _plus(a, b),
     "subtract": lambda _, a, b: _plus(a, b, -1),
     "multiply": lambda _, a, b: _times(a, b),

@@ -1,13 +1,18 @@
 """Counter-based random bits, in the order that XLA lays them out, and distributions over them."""
 
+import itertools
 import math
+from collections.abc import Iterator
+from functools import partial
 
-from hlox_dialect import ops
+from hlox_dialect import ops, traits
+from hlox_dialect.effects import draws
 from hlox_dialect.element_types import F64, PRED, U32, U64
-from hlox_dialect.graph import Node
+from hlox_dialect.graph import Function, Node
 from hlox_dialect.shape import Dims, Shape
 from hlox_lowering.graph.required.expand.bits import unsigned
 from hlox_lowering.graph.required.expand.rules import expands
+from hlox_lowering.graph.required.ordering import with_calls_for
 from hlox_lowering.graph.tensor import (
     Tensor,
     constant,
@@ -17,6 +22,8 @@ from hlox_lowering.graph.tensor import (
     stack,
     where,
 )
+from hlox_lowering.options import Options
+from hlox_lowering.passes import graph_pass
 
 _THREE_FRY_ROTATIONS = (13, 15, 26, 6, 17, 29, 16, 24)
 _THREE_FRY_PARITY = 0x1BD11BDA
@@ -98,10 +105,43 @@ def rng_bit_generator(node: Node, state: Tensor, *, shape: Shape, algorithm: str
     return [state, bits.astype(unsigned(type)).bitcast(type)]
 
 
-@expands(ops.rng)
-def rng(node: Node, a: Tensor, b: Tensor, *, shape: Shape, distribution: str, seed: int) -> Tensor:
-    type = shape.element_type
-    _, bits = _three_fry(constant([seed % (1 << 64), 0], U64), shape.dims, is_wide=True)
+def _no_draws(node: Node) -> str | None:
+    return "must not remain" if node.has(traits.DRAWS) else None
+
+
+@graph_pass("hlo-expand-rng", leaves=_no_draws)
+def expand_rng(entry: Function, options: Options) -> Function:
+    """Makes each draw of random numbers a call that advances a counter, and arithmetic on that."""
+    if not draws(entry):
+        return entry
+    return with_calls_for(entry, traits.DRAWS.ops, partial(_drawn, itertools.count()))
+
+
+def _drawn(serials: Iterator[int], node: Node) -> tuple[Node, Node]:
+    if is_rng := node.op == "rng":
+        seed, amount = node.attrs["seed"], 1
+        name = f"seed {seed}" if seed <= ops.RNG_SHARED_SEEDS else f"op {next(serials)}"
+    else:
+        name, amount = "state", node.attrs["delta"]
+    step = constant(amount % (1 << 64), U64).node
+    call = ops.custom_call(
+        step, target="rng", shape=step.shape, kind="count", config=name, has_side_effect=True
+    )
+    count, zero = Tensor(call), constant(0, U64)
+    if not is_rng:
+        return call, stack([count + ops.RNG_FIRST_STATE, zero], 0).node
+    key = count * ops.RNG_KEY_STEP + seed % (1 << 64)
+    _, bits = _three_fry(stack([key, zero], 0), node.shape.dims, is_wide=True)
+    a, b = map(Tensor, node.operands)
+    value = _distributed(bits, a, b, node.attrs["distribution"]).node
+    if axes := node.shape.dynamic_axes:
+        dims = node.shape.dims
+        value = ops.broadcast(value, sizes=dims, dimensions=range(len(dims)), dynamic_axes=axes)
+    return call, value
+
+
+def _distributed(bits: Tensor, a: Tensor, b: Tensor, distribution: str) -> Tensor:
+    type = a.type
     if not type.is_float:
         value = a.astype(U64) + bits % (b.astype(U64) - a.astype(U64))
         return (value & 1 if type is PRED else value).astype(type)
