@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -47,6 +47,16 @@ def frozen_copies(arrays: Sequence[NDArray[Any]]) -> list[NDArray[Any]]:
     for array in (*copies, block, raw):
         array.flags.writeable = False
     return copies
+
+
+def frozen_bytes(size: int, pieces: Iterable[bytes]) -> NDArray[np.uint8]:
+    """As `frozen_copy` of the pieces joined, which are never all in memory at once."""
+    whole, raw = _allocate(_FrozenBytes, (size,), np.dtype(np.uint8), ALIGNMENT)
+    position = 0
+    for piece in pieces:
+        whole[position : (position := position + len(piece))] = np.frombuffer(piece, np.uint8)
+    whole.flags.writeable = raw.flags.writeable = False
+    return whole
 
 
 def is_frozen(array: NDArray[Any]) -> bool:

@@ -49,3 +49,22 @@ def test_damaged_blobs():
         read(0, "f32[3]")
     with pytest.raises(InvalidArgument, match="not in hexadecimal"):
         read(0, "f32[2]", TEXT.replace("803F", "80?F"))
+
+
+@pytest.mark.parametrize(
+    ("line", "key", "is_cut"),
+    [
+        ("%0 = arith.constant dense<HEX> : tensor<2x70001xi16>", "value", True),
+        ("memref.global constant @w : memref<2x70001xi16> = dense<HEX>", "initial_value", True),
+        ("%0 = arith.constant dense<HEX> : tensor<2x70001xi15>", "value", False),
+        ("module attributes {my.note = HEX} {}", "my.note", False),
+    ],
+)
+def test_a_long_dense_constant_is_kept_from_the_parser_too(line, key, is_cut):
+    values = np.arange(140002).astype("i2").reshape(2, -1)
+    resources = Resources(line.replace("HEX", f'"0x{values.tobytes().hex()}"'), cut_dense=True)
+    module = ir.Module.parse(resources.text, new_context())
+    assert (len(resources.text) < 100) == is_cut
+    if is_cut:
+        attribute = module.body.operations[0].attributes[key]
+        assert np.array_equal(resources.read(attribute, Shape.parse("s16[2,70001]")), values)

@@ -11,10 +11,16 @@ from hlox_dialect.dry_run import dry_run
 from hlox_dialect.errors import UNNAMED, InvalidArgument, Location, Unimplemented
 from hlox_dialect.hlo import TENSOR
 from hlox_dialect.mlir_text.brackets import COMMENT, STRING, keys_of
+from hlox_dialect.mlir_text.tm_tensor import in_generic_form
 
 #: What the bindings call the text that they are given.
 _BUFFER_NAME = "-"
 _ALIAS = re.compile(rb"[#!][\w$.-]++\s*+[=/]")
+#: What MLIR says of an op that has since been renamed, or has gained or lost a part.
+_OF_ANOTHER_VERSION = re.compile(
+    r"^custom op |^expected '|^unregistered operation|requires attribute|operands, but found"
+    r"|^'tosa\.|failed to satisfy constraint|^number of operands and types"
+)
 _WITH_PROPERTIES = re.compile(
     rf'{COMMENT}|"([\w.]++)"\s*+\([^()]*+\)\s*+(?:\[[^\]]*+\]\s*+)?<(?=\{{)|{STRING}'
 )
@@ -23,6 +29,8 @@ _WITH_PROPERTIES = re.compile(
 def parse_module(text: str | bytes, filename: str, context: ir.Context | None = None) -> ir.Module:
     """A verified module, from text or bytecode. `hlo` ops are only checked against the IRDL."""
     context = context or new_context()
+    if isinstance(text, str) and "tm_tensor." in text:
+        text = in_generic_form(text)
     data = text if isinstance(text, bytes) else text.encode(errors="replace")
     has_aliases = _ALIAS.search(data)
 
@@ -45,7 +53,28 @@ def parse_module(text: str | bytes, filename: str, context: ir.Context | None = 
     if f"expected base type '{TENSOR}'" in refusal.message:
         # The shape rule will refuse it too, and says which operand it is.
         return parse_module(text, filename, new_context(constrained=False))
-    raise refusal
+    if isinstance(text, str) and '"hlo.' in text:
+        raise refusal
+    if "allowUnregisteredDialects" in refusal.message or "unregistered dialect" in refusal.message:
+        # Other dialects' attributes are only notes, and the importer refuses their ops by name.
+        lenient = new_context()
+        lenient.allow_unregistered_dialects = True
+        if not context.allow_unregistered_dialects:
+            return parse_module(text, filename, lenient)
+    raise InvalidArgument(_explained(refusal.message), refusal.location)
+
+
+def _explained(message: str) -> str:
+    if unknown := re.match(r"Dialect `(\w+)' not found for custom op ('[^']*')", message):
+        return (
+            f"{unknown[2]} op is of a dialect that hlox lacks; lower {unknown[1]} to linalg first"
+        )
+    if _OF_ANOTHER_VERSION.search(message):
+        return (
+            f"{message}. hlox reads the syntax of MLIR 22: if an older or a newer version wrote "
+            "this file, write it again with one that matches"
+        )
+    return message
 
 
 def _check_properties(module: ir.Module, text: str, filename: str) -> None:
