@@ -41,6 +41,10 @@ class Unimplemented(Error):
     """The input is valid, but hlox does not support it."""
 
 
+class UnknownSizes(Unimplemented):
+    """A parameter has a symbolic size, and no shapes were given."""
+
+
 class ResourceExhausted(Error):
     """The input is past a limit."""
 

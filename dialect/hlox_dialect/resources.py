@@ -30,7 +30,7 @@ _LONGEST_TYPE = 400
 _ATTRIBUTE = re.compile(rb"dense_resource<(%b)>" % _NAME)
 #: A blob starts with the alignment that it asks for.
 _HEADER_DIGITS = 8
-#: A longer `dense` constant may be cut out. MLIR's passes may need the shorter ones, such as zero points.
+#: A longer `dense` constant may be cut out. MLIR's passes need short ones, such as zero points.
 _MOST_DIGITS_KEPT = 1 << 12
 #: So many digits and their bytes stay in the cache while they are converted.
 _DIGITS_AT_ONCE = 1 << 18

@@ -1,11 +1,13 @@
 """Users' own functions as the targets of calls, for the runtime and the reference alike."""
 
+import ctypes
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hlox_dialect import runner
 from hlox_dialect.call_sites import CallSite
 from hlox_dialect.errors import InvalidArgument, Unimplemented
 from hlox_dialect.shape import Shape
@@ -20,7 +22,9 @@ class CFunction(NamedTuple):
     owner: object
 
 
-REGISTERED: dict[str, Callable[..., Any] | CFunction] = {}
+REGISTERED: dict[str, Callable[..., Any] | CFunction] = dict(runner.TARGETS)
+# A C target gets no copies of its operands, and this one of the C library's ignores them.
+REGISTERED[runner.WAIT] = CFunction(runner.address_of(ctypes.CDLL(None).getpid), None)
 
 
 def find_target(site: CallSite, callbacks: Callbacks) -> Callable[..., list[Bytes]] | CFunction:

@@ -55,12 +55,13 @@ def parse_module(text: str | bytes, filename: str, context: ir.Context | None = 
         return parse_module(text, filename, new_context(constrained=False))
     if isinstance(text, str) and '"hlo.' in text:
         raise refusal
-    if "allowUnregisteredDialects" in refusal.message or "unregistered dialect" in refusal.message:
-        # Other dialects' attributes are only notes, and the importer refuses their ops by name.
+    is_known = b"tm_tensor" in data or "attribute created with" in refusal.message
+    may_pass = (is_known or isinstance(text, bytes)) and "unregistered" in refusal.message.lower()
+    if may_pass and not context.allow_unregistered_dialects:
+        # Other dialects' attributes are only notes. The importer refuses their ops by name.
         lenient = new_context()
         lenient.allow_unregistered_dialects = True
-        if not context.allow_unregistered_dialects:
-            return parse_module(text, filename, lenient)
+        return parse_module(text, filename, lenient)
     raise InvalidArgument(_explained(refusal.message), refusal.location)
 
 

@@ -1,6 +1,7 @@
 """From an `ir.Module` to a computation."""
 
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from hlox._aliasing import with_aliases, written_aliases
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from mlir import ir
 
     from hlox_dialect.resources import Resources
+    from hlox_dialect.shape import Dims, Shape
 
 
 def as_computation(program: "Computation | ir.Module") -> Computation:
@@ -37,7 +39,10 @@ def as_computation(program: "Computation | ir.Module") -> Computation:
 
 
 def computation_of(
-    module: "ir.Module", filename: str, resources: "Resources | None" = None
+    module: "ir.Module",
+    filename: str,
+    resources: "Resources | None" = None,
+    shapes: "Sequence[Shape | Dims] | None" = None,
 ) -> Computation:
     """The entry of a module that MLIR has verified. `resources` were cut from its text."""
     from hlox_dialect.mlir_text import reader
