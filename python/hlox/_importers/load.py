@@ -17,7 +17,7 @@ from hlox_dialect.isolation import isolated
 from hlox_dialect.resources import Resources
 
 if TYPE_CHECKING:
-    from hlox._importers.stablehlo.worker import Conversion
+    from hlox._importers.worker import Reader
 
 _BYTECODE = b"ML\xefR"
 # A proto starts with the tag of field 1, a line feed, and soon has a byte that text never has.
@@ -107,7 +107,7 @@ def _read(
     data: bytes, filename: str, fill_elided: bool, shapes: list[GivenShape] | None
 ) -> Computation:
     load_stablehlo = partial(
-        _load_through_jaxlib, "convert_file", fill_elided=fill_elided, shapes=shapes
+        _load_through_jaxlib, "stablehlo.files", fill_elided=fill_elided, shapes=shapes
     )
     if data.startswith(_BYTECODE):
         if not _is_linalg_bytecode(data):
@@ -116,7 +116,7 @@ def _read(
 
         return computation_of(parse_module(data, filename), filename)
     if _PROTO.match(data):
-        return _load_through_jaxlib("convert_proto", data, filename)
+        return _load_through_jaxlib("hlo.proto", data, filename)
     text = _decode(data, filename)
     if not _MLIR_START.match(text):
         return parse_hlo(text, filename, fill_elided=fill_elided)
@@ -161,8 +161,8 @@ def _decode(data: bytes, filename: str) -> str:
 
 
 def _load_through_jaxlib(
-    conversion: "Conversion", data: str | bytes, filename: str, **options: object
+    reader: "Reader", data: str | bytes, filename: str, **options: object
 ) -> Computation:
-    from hlox._importers.stablehlo.worker import load_through_jaxlib
+    from hlox._importers.worker import load_through_jaxlib
 
-    return load_through_jaxlib(conversion, data, filename, **options)
+    return load_through_jaxlib(reader, data, filename, **options)

@@ -12,7 +12,7 @@ import jax
 import numpy as np
 
 from hlox._computation import Computation
-from hlox._importers.stablehlo.conversion import convert_module
+from hlox._importers.stablehlo.reader import read_module
 from hlox._jax.leaves import DESCRIBERS, Array, from_data, is_plain, to_data
 from hlox._jax.non_finite import check_finite
 from hlox._jax.private import (
@@ -139,13 +139,9 @@ class Jitted:
     def _import(self, lowering: Lowering, *, return_tuple: bool) -> Computation:
         code = getattr(inspect.unwrap(self._function), "__code__", None)
         origin = Location(code.co_filename, code.co_firstlineno) if code else Location("<jit>", 1)
-        converted = convert_module(
-            lowering.module.operation,
-            return_tuple=return_tuple,
-            own_math=True,
-            hoisted=list(map(np.asarray, lowering.constants)),
-        )
-        return converted.parse(origin)._with_callbacks(lowering.callbacks)
+        hoisted = list(map(np.asarray, lowering.constants))
+        read = read_module(lowering.module, origin, return_tuple=return_tuple, hoisted=hoisted)
+        return read._with_callbacks(lowering.callbacks)
 
     @ieee_mode()
     def _compile(

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hlox._importers.stablehlo.converted import is_installed
+from hlox._importers.locations import is_installed
 from hlox._jax import private
 from hlox._jax.modules import attribute, callees, functions, operations
 from hlox_dialect.errors import Error, Location, ResourceExhausted, Unimplemented

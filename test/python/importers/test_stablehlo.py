@@ -13,10 +13,11 @@ from jax._src.interpreters.mlir import make_ir_context
 from jaxlib.mlir import ir
 
 import hlox
+from hlox._importers import worker
 from hlox._importers.load import load_bytes
-from hlox._importers.stablehlo import worker
-from hlox._importers.stablehlo.large_constants import large_value
+from hlox._importers.stablehlo.reader import read_module
 from hlox_dialect import reference
+from hlox_dialect.errors import Location
 from support import assert_same, random_array
 
 
@@ -53,15 +54,15 @@ def test_large_constants(dtype):
 
 
 @pytest.mark.parametrize("dtype", [ml_dtypes.bfloat16, ml_dtypes.float8_e4m3fn])
-@pytest.mark.parametrize("dims", [(257,), (8192,), (3, 5471), (1 << 21,)])
+@pytest.mark.parametrize("dims", [(2,), (257,), (8192,), (3, 5471), (1 << 21,)])
 def test_the_bytes_of_a_narrow_constant_are_found_whatever_its_length(dtype, dims):
     table = random_array(shape := hlox.Shape.array(np.dtype(dtype), dims))
     type = f"tensor<{'x'.join(map(str, dims))}x{shape.element_type.mlir}>"
     body = f'%r = stablehlo.constant dense<"0x{table.tobytes().hex()}"> : {type}'
     with make_ir_context():
         module = ir.Module.parse(function("", body, type))
-        constant, _ = module.body.operations[0].regions[0].blocks[0].operations
-        assert large_value(constant, shape.element_type).tobytes() == table.tobytes()
+    constant = read_module(module, Location("m", 1))._function.root
+    assert constant.attrs["value"].tobytes() == table.tobytes()
 
 
 def test_resources_in_text_and_in_bytecode():
@@ -165,6 +166,7 @@ def test_input_that_kills_jaxlib_does_not_kill_us():
 
 def test_without_jax_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setattr(worker.importlib.util, "find_spec", lambda name: None)
+    monkeypatch.setattr("hlox._jax.versions.find_spec", lambda name: None)
     for attempt in lambda: load(b"ML\xefR"), lambda: hlox.jit(abs):
         with pytest.raises(hlox.Unimplemented, match=r"hlox\[jax\].*pip install jax"):
             attempt()

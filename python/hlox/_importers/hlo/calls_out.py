@@ -13,10 +13,8 @@ from hlox_dialect.graph import Node
 from hlox_dialect.shape import Dims, Shape
 
 _CALLBACKS = ("xla_ffi_python_cpu_callback", "xla_ffi_partitioned_python_cpu_callback")
-#: A frontend attribute: XLA prints instructions in an order of its own, and this keeps the first.
-ORDER = "hlox_order"
 _FAIL = "hlox.fail"
-_TYPED_FFI = "API_VERSION_TYPED_FFI"
+TYPED_FFI = "API_VERSION_TYPED_FFI"
 _ALIAS = re.compile(r"\{([\d,\s]*)\}\s*:\s*\((\d{1,9})\s*,\s*\{\s*\}\s*\)")
 
 
@@ -33,7 +31,7 @@ def read_call_out(instruction: Instruction, target: str) -> Node:
         kind = "fail"
     elif target == UPSTREAM_TARGET:
         kind = "upstream"
-    elif attributes.get("api_version") == _TYPED_FFI:
+    elif attributes.get("api_version") == TYPED_FFI:
         kind = "ffi"
     operands, result = constrained_shapes(instruction)
     is_plain = all(x == x.without_layout() for x in (*operands, result))
@@ -44,25 +42,20 @@ def read_call_out(instruction: Instruction, target: str) -> Node:
         kind=kind,
         config=config,
         has_side_effect=instruction.flag("custom_call_has_side_effect"),
-        aliases=_aliases(attributes.get("output_to_operand_aliasing", "{}"), result),
+        aliases=_aliases(instruction.take("output_to_operand_aliasing", _pairs, "{}"), result),
         signature="" if is_plain else print_signature(operands, result),
     )
-
-
-def stated_order(frontend_attributes: str, default: int) -> int:
-    stated = re.search(rf'\b{ORDER}="(\d{{1,9}})"', frontend_attributes)
-    return int(stated[1]) if stated else default
 
 
 def constrained_shapes(instruction: Instruction) -> tuple[tuple[Shape, ...], Shape]:
     """The operands and the result as the target sees them. With no constraints, XLA uses rows."""
     operands = tuple(x.shape for x in instruction.operands)
-    text = instruction.attributes.get("operand_layout_constraints")
-    if text is None or instruction.declared is None:
+    key = "operand_layout_constraints"
+    if key not in instruction.attributes or instruction.declared is None:
         return operands, instruction.shape
-    constrained = Shape.parse(f"({text[1:-1]})").elements
+    constrained = instruction.take(key, lambda text: Shape.parse(f"({text[1:-1]})").elements)
     if tuple(x.without_layout() for x in constrained) != operands:
-        raise InvalidArgument(f"operand_layout_constraints {text} must have the operands' shapes")
+        raise InvalidArgument(f"{key} {constrained} must have the operands' shapes")
     return constrained, instruction.declared
 
 
@@ -74,11 +67,17 @@ def _paths(shape: Shape, path: Dims = ()) -> Iterator[Dims]:
         yield from _paths(element, (*path, position))
 
 
-def _aliases(text: str, result: Shape) -> Dims:
+def _pairs(text: str) -> dict[Dims, int]:
+    """For the index of a result, the operand that it overwrites."""
     pairs = {tuple(map(int, re.findall(r"\d+", at))): int(n) for at, n in _ALIAS.findall(text)}
-    paths = list(_paths(result))
-    if len(pairs) != text.count("(") or not pairs.keys() <= set(paths):
-        raise InvalidArgument(f"output_to_operand_aliasing {text} must name arrays of {result}")
+    if len(pairs) != text.count("("):
+        raise InvalidArgument(f"{text} must name arrays, each once")
+    return pairs
+
+
+def _aliases(pairs: dict[Dims, int], result: Shape) -> Dims:
+    if not pairs.keys() <= set(paths := list(_paths(result))):
+        raise InvalidArgument(f"output_to_operand_aliasing must name arrays of {result}")
     return tuple(pairs.get(path, -1) for path in paths) if pairs else ()
 
 
@@ -113,7 +112,7 @@ def print_call_out(node: Node) -> tuple[str, dict[str, Any]]:
     if aliases := [f"{{{','.join(map(str, at))}}}: ({n}, {{}})" for at, n in pairs if n >= 0]:
         attributes["output_to_operand_aliasing"] = f"{{{', '.join(aliases)}}}"
     if site.kind in ("ffi", "callback"):
-        attributes["api_version"] = _TYPED_FFI
+        attributes["api_version"] = TYPED_FFI
     if config:
         attributes["backend_config"] = quoted(config)
     return shape, attributes

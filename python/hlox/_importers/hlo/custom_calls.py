@@ -3,20 +3,26 @@
 import re
 from collections.abc import Callable
 
-from hlox._importers.hlo.attributes import parse_integer
 from hlox._importers.hlo.calls_out import read_call_out, unquoted
 from hlox._importers.hlo.composites import as_static, with_sizes
 from hlox._importers.hlo.instruction import Instruction, Rule, reads
 from hlox._importers.hlo.lapack_layouts import read_in_layouts
-from hlox._importers.hlo.nodes import compare, converted, iota, reducer
+from hlox._importers.hlo.nodes import compare, iota, one_or_tuple, parts, reducer
 from hlox_dialect import ops
 from hlox_dialect.declaration import OPS
-from hlox_dialect.element_types import PRED, S32, element_type
+from hlox_dialect.element_types import S32
 from hlox_dialect.errors import InvalidArgument, Unimplemented
 from hlox_dialect.graph import Node
 from hlox_lowering.graph.constants import constant, splat
 
 _TARGETS: dict[str, Rule] = {}
+_CONVENTIONS = (
+    "api_version",
+    "called_computations",
+    "to_apply",
+    "custom_call_has_side_effect",
+    "operand_layout_constraints",
+)
 
 
 def implements(*targets: str) -> Callable[[Rule], Rule]:
@@ -36,7 +42,9 @@ def _custom_call(instruction: Instruction) -> Node:
         node = read_in_layouts(instruction, _TARGETS[target])
     else:
         node = _TARGETS[target](instruction)
-    instruction.attributes.clear()
+    # What these say about making the call is of no account where a call has become ops.
+    for key in _CONVENTIONS:
+        instruction.attributes.pop(key, None)
     return node
 
 
@@ -47,6 +55,8 @@ def _custom_call(instruction: Instruction) -> Node:
     "LayoutConstraint",
     "MoveToDevice",
     "MoveToHost",
+    "Pin",
+    "Unpin",
     "annotate_device_placement",
     "xla.sdy.FuncResultSharding",
     "xla.sdy.GlobalToLocalShape",
@@ -55,14 +65,14 @@ def _custom_call(instruction: Instruction) -> Node:
 )
 def _placement(instruction: Instruction) -> Node:
     """Where a value lives means nothing on one device."""
-    operands = instruction.operands
-    result = operands[0] if len(operands) == 1 else ops.tuple_(*operands)
-    if [x.dims for x in result.shape.leaves()] != [x.dims for x in instruction.shape.leaves()]:
+    result = one_or_tuple(instruction.operands)
+    given, written = ([x.dims for x in y.shape.leaves()] for y in (result, instruction))
+    if given != written and not instruction.is_symbolic:
         raise Unimplemented(f"{instruction.opcode} splits an array over several devices")
     return result
 
 
-@implements("AllocateBuffer", "GetRngSeed")
+@implements("AllocateBuffer", "CreateBuffer", "GetRngSeed")
 def _any_value(instruction: Instruction) -> Node:
     return splat(0, instruction.shape)
 
@@ -91,59 +101,18 @@ def _top_k(instruction: Instruction) -> Node:
     return ops.topk(*instruction.exactly(1), k=values.dims[-1] if values.rank else 0)
 
 
-@implements("hlox.identity")
-def _identity(instruction: Instruction) -> Node:
-    return instruction.exactly(1)[0]
+#: Ops that are custom calls in HLO text, which lacks them, or in older portable artifacts.
+_OWN_OPS = ("hlox.lu", "hlox.erf_inv", "hlox.lgamma", "hlox.digamma", "mhlo.erf", "mhlo.tan")
 
 
-@implements("hlox.constant")
-def _constant(instruction: Instruction) -> Node:
-    index = instruction.take("backend_config", lambda text: parse_integer(text.strip('"')))
-    if not 0 <= index < len(instruction.constants):
-        raise InvalidArgument(f"the program came without its constant {index}")
-    constant, shape = ops.constant(value=instruction.constants[index]), instruction.shape
-    if shape is None or not shape.is_array or shape.dims == constant.shape.dims:
-        return constant
-    axes = [axis for axis, size in enumerate(constant.shape.dims) if size != 1]
-    distinct = ops.reshape(constant, sizes=[constant.shape.dims[axis] for axis in axes])
-    return ops.broadcast(distinct, sizes=shape.dims, dimensions=axes)
-
-
-_INVERSES = ("asin", "acos", "atan", "asinh", "acosh", "atanh")
-#: The ops that cross XLA's formats as custom calls named `hlox.*`, since some releases lack them.
-OWN_MATH = ("sinh", "cosh", "erf_inv", "lgamma", "digamma", *_INVERSES)
-
-
-@implements("hlox.lu", "hlox.sqrt", *(f"hlox.{op}" for op in OWN_MATH))
+@implements(*_OWN_OPS)
 def _own_op(instruction: Instruction) -> Node:
-    return OPS[instruction.opcode.removeprefix("hlox.")](*instruction.operands)
+    return OPS[instruction.opcode.partition(".")[2]](*instruction.operands)
 
 
 @implements("cpu_lgamma_ffi", "cpu_digamma_ffi")
 def _gamma_function(instruction: Instruction) -> Node:
     return OPS[instruction.opcode.split("_")[1]](*instruction.exactly(1))
-
-
-@implements("hlox.bitcast_bits")
-def _bitcast_bits(instruction: Instruction) -> Node:
-    """StableHLO's bitcast to or from pred, which has one pred for each bit, lowest first."""
-    (x,), shape = instruction.exactly(1), instruction.shape
-    bits, number = (shape, x.shape) if shape.element_type is PRED else (x.shape, shape)
-    word = element_type(f"u{number.element_type.bits}")
-    places = converted(iota(bits, number.rank), word)
-    if bits is shape:
-        whole = ops.bitcast_convert(x, to=word)
-        words = ops.broadcast(whole, sizes=bits.dims, dimensions=tuple(range(number.rank)))
-        return converted(
-            ops.and_(ops.shift_right_logical(words, places), splat(1, words.shape)), PRED
-        )
-    words = ops.reduce(
-        ops.shift_left(converted(x, word), places),
-        constant(0, word),
-        dimensions=(number.rank,),
-        to_apply=reducer(ops.or_, word),
-    )
-    return ops.bitcast_convert(words, to=shape.element_type)
 
 
 def lapack_targets(real: str, complex: str = "") -> list[str]:
@@ -191,8 +160,7 @@ def _info(failed: Node) -> Node:
 
 @implements(*lapack_targets("getrf"))
 def _getrf(instruction: Instruction) -> Node:
-    both = ops.lu(*instruction.exactly(1))
-    factors, pivots = (ops.get_tuple_element(both, index=index) for index in range(2))
+    factors, pivots, *_ = parts(ops.lu(*instruction.exactly(1)))
     diagonal = _diagonal(factors)
     info = _info(compare(diagonal, "EQ", splat(0, diagonal.shape)))
     return ops.tuple_(factors, ops.add(pivots, splat(1, pivots.shape)), info)

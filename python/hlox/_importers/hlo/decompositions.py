@@ -9,7 +9,7 @@ import re
 from hlox._importers.hlo.calls_out import unquoted
 from hlox._importers.hlo.custom_calls import implements, lapack_option, lapack_targets
 from hlox._importers.hlo.instruction import Instruction
-from hlox._importers.hlo.nodes import compare, converted, reducer
+from hlox._importers.hlo.nodes import compare, converted, parts, reducer
 from hlox_dialect import ops
 from hlox_dialect.declaration import OPS
 from hlox_dialect.element_types import PRED, S32
@@ -38,10 +38,6 @@ def _own_op(instruction: Instruction) -> Node:
     elif instruction.opcode == "hlox.uninitialized":
         attributes["shape"] = instruction.shape
     return OPS[instruction.opcode.removeprefix("hlox.")](*instruction.operands, **attributes)
-
-
-def _parts(node: Node) -> list[Node]:
-    return [ops.get_tuple_element(node, index=index) for index in range(len(node.shape.elements))]
 
 
 def _no_failure(a: Node) -> Node:
@@ -73,7 +69,7 @@ def _eigenvalues(values: Node, a: Node) -> list[Node]:
 @implements(*lapack_targets("syevd", "heevd"))
 def _syevd(instruction: Instruction) -> Node:
     lower = lapack_option(instruction, "uplo", "LU") == "L"
-    vectors, values = _parts(ops.eigh(*instruction.exactly(1), lower=lower))
+    vectors, values = parts(ops.eigh(*instruction.exactly(1), lower=lower))
     return ops.tuple_(vectors, values, _info(values))
 
 
@@ -88,7 +84,7 @@ def _xla_eigh(instruction: Instruction) -> Node:
 def _gesdd(instruction: Instruction) -> Node:
     vectors = {"N": "none", "S": "thin", "A": "full"}[lapack_option(instruction, "mode", "NSA")]
     algorithm = "qr" if "gesvd" in instruction.opcode else "divide_and_conquer"
-    values, *bases = _parts(ops.svd(*instruction.exactly(1), vectors=vectors, algorithm=algorithm))
+    values, *bases = parts(ops.svd(*instruction.exactly(1), vectors=vectors, algorithm=algorithm))
     bases = bases or [_unused(instruction, 2), _unused(instruction, 3)]
     return ops.tuple_(_unused(instruction, 0), values, *bases, _info(values))
 
@@ -99,7 +95,7 @@ def _geev(instruction: Instruction) -> Node:
     left, right = (
         lapack_option(instruction, f"compute_{x}", "VN") == "V" for x in ("left", "right")
     )
-    values, *vectors = _parts(ops.eig(a, left=left, right=right))
+    values, *vectors = parts(ops.eig(a, left=left, right=right))
     return ops.tuple_(
         *_eigenvalues(values, a),
         vectors[0] if left else _unused(instruction, -3),
@@ -112,7 +108,7 @@ def _geev(instruction: Instruction) -> Node:
 def _gees(instruction: Instruction) -> Node:
     (a,), wanted = instruction.exactly(1), lapack_option(instruction, "mode", "VN") == "V"
     lapack_option(instruction, "sort", "N")
-    form, values, *vectors = _parts(ops.schur(a, vectors=wanted))
+    form, values, *vectors = parts(ops.schur(a, vectors=wanted))
     vectors = vectors or [_unused(instruction, 1)]
     return ops.tuple_(form, *vectors, *_eigenvalues(values, a), _no_failure(a), _info(values))
 
@@ -120,7 +116,7 @@ def _gees(instruction: Instruction) -> Node:
 @implements(*lapack_targets("gehrd"))
 def _gehrd(instruction: Instruction) -> Node:
     (a,), config = instruction.exactly(1), instruction.attributes.get("backend_config", "")
-    results = _parts(ops.hessenberg(a))
+    results = parts(ops.hessenberg(a))
     if dict(re.findall(r"\b(low|high) = (\d+)", config)) != {
         "low": "1",
         "high": str(a.shape.dims[-1]),
@@ -132,12 +128,12 @@ def _gehrd(instruction: Instruction) -> Node:
 @implements(*lapack_targets("sytrd", "hetrd"))
 def _sytrd(instruction: Instruction) -> Node:
     (a,), lower = instruction.exactly(1), lapack_option(instruction, "uplo", "LU") == "L"
-    return ops.tuple_(*_parts(ops.tridiagonal(a, lower=lower)), _no_failure(a))
+    return ops.tuple_(*parts(ops.tridiagonal(a, lower=lower)), _no_failure(a))
 
 
 @implements(*lapack_targets("geqp3"))
 def _geqp3(instruction: Instruction) -> Node:
-    packed, order, taus = _parts(ops.pivoted_qr(*instruction.exactly(2)))
+    packed, order, taus = parts(ops.pivoted_qr(*instruction.exactly(2)))
     return ops.tuple_(packed, ops.add(order, splat(1, order.shape)), taus)
 
 

@@ -1,44 +1,16 @@
-"""An instruction as the parser read it, on its way to becoming nodes."""
+"""An instruction of HLO or an op of StableHLO, on its way to becoming nodes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from numpy.typing import NDArray
-
 from hlox._importers.hlo.attributes import parse_boolean, parse_dims, parse_integer
+from hlox._importers.hlo.dropped import DROPPED
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.graph import Node
 from hlox_dialect.shape import Dims, Shape
 
 T = TypeVar("T")
-
-#: Hints and annotations. Any other attribute that no rule reads is refused: it may change results.
-_IGNORED = frozenset(
-    [
-        "algorithm",
-        "backend_config",
-        "control-predecessors",
-        "convolution_kind",
-        "deduplicated_name",
-        "execution_thread",
-        "frontend_attributes",
-        "indices_are_sorted",
-        "is_associative",
-        "is_composite",
-        "is_stable",
-        "metadata",
-        "operand_precision",
-        "origin",
-        "parameter_replication",
-        "result_accuracy",
-        "sharding",
-        "statistics",
-        "unique_indices",
-        "output_to_operand_aliasing",
-        "inferred_dimension",
-    ]
-)
 
 
 @dataclass(slots=True)
@@ -49,12 +21,12 @@ class Instruction:
     operands: list[Node]
     #: The operands' shapes as written, with their layouts.
     operand_shapes: list[Shape]
-    #: What no rule has taken yet.
+    #: What no rule has taken yet, as HLO's text or else as values.
     attributes: dict[str, Any]
     #: Differs for each instruction of a module.
     serial: int = 0
-    #: Arrays that came beside the text.
-    constants: Sequence[NDArray[Any]] = ()
+    #: Whether StableHLO leaves sizes of the result open, which are then 0 in `declared`.
+    is_symbolic: bool = False
 
     @property
     def shape(self) -> Shape:
@@ -73,7 +45,7 @@ class Instruction:
         if text is None:
             raise InvalidArgument(f"{self.opcode} needs the attribute '{key}'")
         try:
-            return parse(text)
+            return parse(text) if isinstance(text, str) else text
         except InvalidArgument as error:
             raise InvalidArgument(f"attribute '{key}' {error.message}") from None
 
@@ -92,7 +64,7 @@ class Instruction:
 
     def check_all_used(self) -> None:
         for key in self.attributes:
-            if key not in _IGNORED:
+            if key not in DROPPED:
                 raise InvalidArgument(f"{self.opcode} has no attribute '{key}'")
 
 

@@ -1,5 +1,7 @@
 """Shorthands for the nodes that the importers add."""
 
+from collections.abc import Sequence
+
 from hlox_dialect import ops
 from hlox_dialect.declaration import OpDef
 from hlox_dialect.element_types import S32, ElementType
@@ -21,6 +23,16 @@ def converted(x: Node, type: ElementType) -> Node:
 
 def reshaped(x: Node, sizes: Dims) -> Node:
     return x if x.shape.dims == sizes else ops.reshape(x, sizes=sizes)
+
+
+def one_or_tuple(nodes: Sequence[Node]) -> Node:
+    return nodes[0] if len(nodes) == 1 else ops.tuple_(*nodes)
+
+
+def parts(node: Node) -> list[Node]:
+    if node.op == "tuple":
+        return list(node.operands)
+    return [ops.get_tuple_element(node, index=index) for index in range(len(node.shape.elements))]
 
 
 def reducer(op: OpDef, type: ElementType) -> Function:

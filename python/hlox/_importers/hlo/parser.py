@@ -6,14 +6,12 @@ from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hlox._aliasing import Alias, with_aliases
 from hlox._computation import Computation
-from hlox._importers.hlo import arithmetic, custom_calls, decompositions, optimized  # noqa: F401 (they register rules)
 from hlox._importers.hlo.aliases import ALIAS_KEYS, read_aliases
-from hlox._importers.hlo.calls_out import stated_order
 from hlox._importers.hlo.constants import read_constant
+from hlox._importers.hlo.dropped import DROPPED_FROM_MODULES
 from hlox._importers.hlo.instruction import Instruction, is_compatible
 from hlox._importers.hlo.rules import check_opcode, convert
 from hlox._importers.hlo.scanner import GAP, NAME, STRING, Scanner, token
@@ -93,22 +91,18 @@ class _Scope:
     def __init__(self) -> None:
         self.values: dict[str, _Value] = {}
         self.parameters: dict[int, _Value] = {}
-        #: The nodes with effects, each with its place in the program.
-        self.effects: dict[Node, int] = {}
+        self.effects: list[Node] = []
 
 
 def parse_hlo(text: str, filename: str, *, fill_elided: bool = False) -> Computation:
     return parse_module(Scanner(text, filename), fill_elided=fill_elided)
 
 
-def parse_module(
-    scanner: Scanner, *, fill_elided: bool = False, constants: Sequence[NDArray[Any]] = ()
-) -> Computation:
-    """`constants` holds the values that `hlox.constant` custom calls refer to."""
+def parse_module(scanner: Scanner, *, fill_elided: bool = False) -> Computation:
     outer = current_location.set(None)
     try:
         with np.errstate(all="ignore"), garbage_put_off():
-            return _Parser(scanner, fill_elided, constants).module()
+            return _Parser(scanner, fill_elided).module()
     except Error as error:
         raise type(error)(error.message, error.location or current_location.get()) from None
     finally:
@@ -116,12 +110,9 @@ def parse_module(
 
 
 class _Parser:
-    def __init__(
-        self, scanner: Scanner, fill_elided: bool, constants: Sequence[NDArray[Any]]
-    ) -> None:
+    def __init__(self, scanner: Scanner, fill_elided: bool) -> None:
         self.scanner = scanner
         self.fill_elided = fill_elided
-        self.constants = constants
         self.computations: dict[str, Computation] = {}
         self.aliases: list[Alias] = []
         self.aliases_location: Location | None = None
@@ -167,8 +158,10 @@ class _Parser:
                 self.aliases_location = self.aliases_location or location
                 current_location.set(location)
                 self.aliases += read_aliases(key[1], self.attribute_value())
-            else:
+            elif key[1] in DROPPED_FROM_MODULES:
                 self.attribute_value()
+            else:
+                raise InvalidArgument(f"a module has no attribute '{key[1]}'", location)
         return signature
 
     def shape_list(self) -> list[Shape]:
@@ -209,12 +202,12 @@ class _Parser:
             root = last if is_root else root
         root = root or last
         if not self.depth:
-            self.attributes()
+            Instruction("a computation", None, [], [], self.attributes()).check_all_used()
         for number in range(len(scope.parameters)):
             if number not in scope.parameters:
                 raise InvalidArgument(f"computation '{name}' has no parameter {number}", start)
         parameters = [scope.parameters[number] for number in range(len(scope.parameters))]
-        result = keep_effects(root.node, sorted(scope.effects, key=scope.effects.__getitem__))
+        result = keep_effects(root.node, scope.effects)
         function = Function(name, tuple(value.node for value in parameters), result)
         return Computation(function, [value.shape for value in parameters], root.shape)
 
@@ -240,12 +233,10 @@ class _Parser:
             [value.shape for value in operands],
             self.attributes(),
             next(self.serials),
-            self.constants,
         )
-        annotations = instruction.attributes.get("frontend_attributes", "")
         node = convert(instruction)
         if node.has_effects:
-            scope.effects.setdefault(node, stated_order(annotations, instruction.serial))
+            scope.effects.append(node)
         return _Value(node, shape or node.shape)
 
     def parameter(self, scope: _Scope, shape: Shape) -> _Value:

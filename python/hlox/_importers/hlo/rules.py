@@ -5,12 +5,12 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from hlox._importers.hlo import attributes
+from hlox._importers.hlo import attributes, decompositions, optimized  # noqa: F401 (more rules)
 from hlox._importers.hlo.instruction import RULES, Instruction, Rule, is_compatible, reads
-from hlox._importers.hlo.nodes import converted, reshaped
+from hlox._importers.hlo.nodes import compare, converted, reshaped
 from hlox_dialect import ops, traits
 from hlox_dialect.declaration import OPS, OpDef
-from hlox_dialect.element_types import F32, F64, ElementType
+from hlox_dialect.element_types import ELEMENT_TYPES, F32, F64, ElementType
 from hlox_dialect.errors import InvalidArgument, Unimplemented
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.ops.attributes import ConvDims, Window
@@ -19,6 +19,14 @@ from hlox_lowering.graph.constants import splat
 
 _COLLECTIVE = re.compile(r"all-|collective-|ragged-all-|reduce-scatter|send|recv")
 _UNSUPPORTED = re.compile(r"infeed|outfeed|scaled-dot|shuffle|.*-(start|update|done)$")
+#: Each release of XLA spells the order of a comparison in its own way.
+_ORDERS = {
+    "type": ("FLOAT", "TOTALORDER", "WEAKORDER", "SIGNED", "UNSIGNED", "NOTYPE"),
+    "order": ("PARTIAL", "TOTAL", "WEAK"),
+}
+_ALGORITHM = re.compile(
+    r"dot_(any_f8|\w+?)_(any_f8|[^_]+)_(b?f16|f32|f64)(?:_fast_accum|(?<=f32)(_x[369]))?"
+)
 
 
 def check_opcode(opcode: str) -> None:
@@ -95,8 +103,8 @@ _BY_NAME: dict[str, Reader] = {
     "feature_group_count": lambda i, key: i.integer(key, "1"),
     "batch_group_count": lambda i, key: i.integer(key, "1"),
     "largest": lambda i, key: i.flag(key, "true"),
-    "algorithm": lambda i, key: i.verbatim(key).removeprefix("rng_"),
-    "distribution": lambda i, key: i.verbatim(key).removeprefix("rng_"),
+    "algorithm": lambda i, key: i.verbatim(key).removeprefix("rng_").lower(),
+    "distribution": lambda i, key: i.verbatim(key).removeprefix("rng_").lower(),
     "transpose_a": lambda i, key: i.verbatim(key, "NO_TRANSPOSE"),
 }
 _BY_TYPE: dict[object, Reader] = {
@@ -126,6 +134,26 @@ def _with_scalars_spread(instruction: Instruction) -> Node:
         x if x.shape.rank or not shape.rank else splat(x, shape) for x in operands
     ]
     return as_declared(instruction)
+
+
+@reads("compare")
+def _compare(instruction: Instruction) -> Node:
+    key = "order" if "order" in instruction.attributes else "type"
+    order = instruction.verbatim(key, "FLOAT")
+    if order not in _ORDERS[key]:
+        raise InvalidArgument(f"attribute '{key}' must be one of {', '.join(_ORDERS[key])}")
+    a, b = instruction.exactly(2)
+    is_float = a.shape.element_type.is_float
+    if is_float and order.startswith("WEAK"):
+        return _compare_weakly(a, b, instruction.verbatim("direction"))
+    return as_declared(instruction, total_order=is_float and order.startswith("TOTAL"))
+
+
+def _compare_weakly(a: Node, b: Node, direction: str) -> Node:
+    """NumPy's order for sorting: the zeros are equal, and all NaNs are equal and come last."""
+    a_is_nan, b_is_nan = compare(a, "NE", a), compare(b, "NE", b)
+    by_nan = compare(a_is_nan, direction, b_is_nan)
+    return ops.select(ops.or_(a_is_nan, b_is_nan), by_nan, compare(a, direction, b))
 
 
 @reads("slice")
@@ -162,10 +190,35 @@ def _dot_general(instruction: Instruction) -> Node:
 
 @reads("dot", "convolution", "ragged-dot")
 def _product(instruction: Instruction) -> Node:
-    if instruction.declared is None and instruction.operands:
-        types = [x.shape.element_type for x in instruction.operands[:2]]
-        return as_declared(instruction, to=max(types, key=lambda type: type.bits))
-    return as_declared(instruction)
+    # Every other precision is a lower limit, and hlox always computes at the highest.
+    if "packed_nibble" in str(instruction.verbatim("operand_precision", "")).lower():
+        raise Unimplemented(f"{instruction.opcode} with packed_nibble operands is not supported")
+    types = [x.shape.element_type for x in instruction.operands[:2]]
+    if instruction.declared is None and types:
+        result = max(types, key=lambda type: type.bits)
+    else:
+        result = instruction.shape.element_type
+    if (name := instruction.verbatim("algorithm", "unset")) == "unset":
+        return as_declared(instruction, to=result)
+    algorithm = _ALGORITHM.fullmatch(name)
+    if not algorithm or len(types) < 2 or not all(type.is_float for type in types):
+        raise Unimplemented(f"the algorithm {name} is not supported for {types}")
+    *precisions, total, passes = algorithm.groups()
+    for side, precision in enumerate(precisions):
+        # Several passes are a way to an f32 product, for hardware that has none.
+        x = instruction.operands[side]
+        instruction.operands[side] = _rounded(x, "f32" if passes else precision, name)
+    return converted(as_declared(instruction, to=ELEMENT_TYPES[total]), result)
+
+
+def _rounded(x: Node, precision: str, algorithm: str) -> Node:
+    if precision == "tf32":
+        return ops.reduce_precision(converted(x, F32), exponent_bits=8, mantissa_bits=10)
+    if precision == "any_f8" and x.shape.element_type.bits == 8:
+        return x
+    if precision not in ELEMENT_TYPES or not ELEMENT_TYPES[precision].is_float:
+        raise Unimplemented(f"the algorithm {algorithm} is not supported for {x.shape}")
+    return converted(x, ELEMENT_TYPES[precision])
 
 
 @reads("map")

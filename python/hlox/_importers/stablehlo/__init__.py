@@ -1,1 +1,1 @@
-"""StableHLO and JAX programs, which jaxlib turns into HLO text for our parser."""
+"""StableHLO and CHLO, read from a module of jaxlib's MLIR."""

@@ -11,7 +11,7 @@ from typing import Any
 import jax
 
 from hlox._aliasing import flat_aliases
-from hlox._importers.stablehlo.conversion import convert_module
+from hlox._importers.stablehlo.reader import read_module
 from hlox._jax import private, refusals
 from hlox._jax.backend import handler, profile, stubs
 from hlox._jax.backend.packing import on_packed_arrays
@@ -148,8 +148,7 @@ class _Translation:
 
     def _compile(self, module: Any, aliases: stubs.Aliases) -> str:
         request, settings = self._request, self._settings
-        converted = convert_module(module.operation, return_tuple=True, own_math=True)
-        computation = on_packed_arrays(converted.parse(self._origin))
+        computation = on_packed_arrays(read_module(module, self._origin, return_tuple=True))
         computation = computation._with_callbacks(request.callbacks)
         type = functions(module)["main"].attributes["function_type"].value
         arguments, results = _array_numbers(type.inputs), _array_numbers(type.results)

@@ -1,6 +1,7 @@
 """Runs jaxlib on users' files in a child process, since bad input can make it abort."""
 
 import atexit
+import importlib
 import importlib.util
 import os
 import pickle
@@ -10,11 +11,10 @@ import threading
 from typing import Literal
 
 from hlox._computation import Computation
-from hlox._importers.stablehlo.converted import Converted
-from hlox_dialect.aligned import frozen
 from hlox_dialect.errors import Error, InvalidArgument, Location, ResourceExhausted, Unimplemented
 
-Conversion = Literal["convert_file", "convert_proto"]
+#: The modules whose `read_file` the child runs.
+Reader = Literal["stablehlo.files", "hlo.proto"]
 
 
 def require_jax(purpose: str, location: Location | None = None) -> None:
@@ -24,7 +24,7 @@ def require_jax(purpose: str, location: Location | None = None) -> None:
 
 
 class _Worker:
-    """One child serves every file, as importing jaxlib costs far more than a conversion."""
+    """One child serves every file, as importing jaxlib costs far more than reading one."""
 
     def __init__(self) -> None:
         self.forget()
@@ -41,7 +41,7 @@ class _Worker:
             child.kill()
             child.communicate()
 
-    def ask(self, *request: object) -> Converted | Error | None:
+    def ask(self, *request: object) -> Computation | Error | None:
         """The child's answer, or None if it died."""
         with self.lock:
             if self.child is None or self.child.poll() is not None:
@@ -70,27 +70,26 @@ _WORKER = _Worker()
 
 
 def load_through_jaxlib(
-    conversion: Conversion, source: str | bytes, filename: str, **options: object
+    reader: Reader, source: str | bytes, filename: str, **options: object
 ) -> Computation:
     origin = Location(filename, 1, 1)
-    kind = "StableHLO" if conversion == "convert_file" else "an HloModuleProto"
+    kind = "StableHLO" if reader == "stablehlo.files" else "an HloModuleProto"
     require_jax(f"reading {kind}", origin)
-    answer = _WORKER.ask(conversion, source, filename, options)
+    answer = _WORKER.ask(reader, source, filename, options)
     if answer is None:
         raise InvalidArgument(f"jaxlib crashed while reading this file as {kind}", origin)
     if isinstance(answer, Error):
         raise answer
-    return answer._replace(constants=list(map(frozen, answer.constants))).parse(origin)
+    return answer
 
 
 def _answer(
-    name: Conversion, source: str | bytes, filename: str, options: dict[str, object]
-) -> Converted | Error:
+    reader: Reader, source: str | bytes, filename: str, options: dict[str, object]
+) -> Computation | Error:
     origin = Location(filename, 1, 1)
     try:
-        from hlox._importers.stablehlo import conversion
-
-        return getattr(conversion, name)(source, filename, **options)
+        module = importlib.import_module(f"hlox._importers.{reader}")
+        return module.read_file(source, filename, **options)
     except Error as error:
         return error
     except MemoryError:
