@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from hlox_dialect.element_types import F32, S64, ElementType
-from hlox_lowering.graph.tensor import Operand, Tensor, function, maximum, sqrt, where
+from hlox_lowering.graph.tensor import Tensor, function, maximum, sqrt, where
 
 is_finite = function("is_finite")
 
@@ -92,7 +92,7 @@ def is_negative(x: Tensor) -> Tensor:
     return x.bitcast(S64) < 0
 
 
-def copy_sign(magnitude: Operand, x: Tensor) -> Tensor:
+def copy_sign(magnitude: Tensor | float, x: Tensor) -> Tensor:
     positive = magnitude if isinstance(magnitude, Tensor) else x.splat(abs(magnitude))
     return where(is_negative(x), -abs(positive), abs(positive))
 
