@@ -1,4 +1,4 @@
-"""Writes the reference of the Python API: `python tools/api_reference.py > docs/api.md`."""
+"""Writes the reference of the Python API: `python docs/api_reference.py > docs/api.md`."""
 
 import inspect
 import re
@@ -11,7 +11,7 @@ import hlox
 _HEAD = """\
 # Python API
 
-Every public name of `hlox`. `python tools/api_reference.py` generates this page from the
+Every public name of `hlox`. `python docs/api_reference.py` generates this page from the
 docstrings, and `help()` adds the types. `hlox.dialect` has [a page of its own](mlir.md).
 """
 _TABLE_HEAD = "| Name | Meaning |\n| --- | --- |"
