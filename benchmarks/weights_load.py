@@ -29,8 +29,8 @@ def main():
             "map, and take NumPy's max": lambda: np.memmap(weights, np.int32, "r").max(),
             "the max alone": mapped.max,
         }
-        for name, step in steps.items():
-            seconds = min(timeit.repeat(step, number=1, repeat=7))
+        rounds = [[timeit.timeit(step, number=1) for step in steps.values()] for _ in range(20)]
+        for name, seconds in zip(steps, np.min(rounds, axis=0), strict=True):
             print(f"{name}: {seconds * 1e3:.1f} ms, {table.nbytes / seconds / 1e9:.1f} GB/s")
 
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from hlox_dialect.errors import InvalidArgument
+from hlox_lowering import arm_features
 from hlox_lowering import target as targets
 from hlox_lowering.target import host_target, named_target, runnable_target
 
@@ -59,3 +60,11 @@ def test_code_to_run_here_uses_nothing_that_this_machine_lacks(monkeypatch):
     for cpu in ("x86-64-v4", "neoverse-n1"):
         with pytest.raises(InvalidArgument, match="cannot run on this haswell"):
             runnable_target(cpu)
+
+
+def test_an_arm_hosts_features_are_those_that_linux_reports(monkeypatch):
+    neoverse_n1 = {16: 0x10119FFF, 26: 0}
+    monkeypatch.setattr(arm_features, "_auxiliary_value", neoverse_n1.get)
+    features = arm_features.host_features()
+    assert features[:5] == ["+lse", "+fullfp16", "+rdm", "+rcpc", "+dotprod"]
+    assert "-sve" in features and all(x.startswith("-") for x in features[5:])
