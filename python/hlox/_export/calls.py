@@ -42,10 +42,6 @@ class ExportedCalls:
         """Those that the user's program must define."""
         return self._targets("registered")
 
-    @property
-    def link_flags(self) -> list[str]:
-        return ["-llapack"] if self.routines else []
-
     def modules(self, target: Target) -> list[str]:
         lines, runners = [_NO_POLLING], {_RUNNERS[site.kind] for site in self._sites}
         lines += [f"declare i32 @{runner}(ptr, ptr, ptr, i64)" for runner in sorted(runners)]
