@@ -1,4 +1,6 @@
-"""What work costs on a target. Schedules compare their choices by these figures alone.
+"""What work costs on a target. Schedules compare their choices by these figures.
+
+A limit on what a rewrite attempts is no cost: it is a named constant beside that rewrite.
 
 Times are in cycles. A figure marked "hardware" is a round value for current x86-64 and AArch64
 cores. One marked "tuned" was chosen by timing benchmarks/workloads.py on two cores.
@@ -37,6 +39,10 @@ class CostModel:
     memory_bytes_per_cycle: int = 4
     #: An array up to this size is so near that a prefetch, or a long run, gains nothing.
     near_bytes: int = 0
+    #: Rows a multiple of this apart fall into only a few sets of the L1 cache.
+    competing_bytes: int = 512
+    #: The instructions that a core keeps decoded.
+    cached_instructions: int = 1500
     #: How many rows of memory the prefetcher can follow at once.
     streams: int = 16
     #: Whether there are loads of only some lanes, and whether they cost no more than whole ones.
@@ -46,6 +52,16 @@ class CostModel:
     has_slow_gathers: bool = False
     #: Whether a product takes some 150 cycles when an operand or the result is denormal.
     has_slow_denormals: bool = False
+
+    # Memory: tuned.
+    #: Arrays that fill the L2 cache so many times gain from a prefetch; and one array that does
+    #: is read from memory at each use.
+    prefetched_caches: int = 2
+    streamed_caches: int = 3
+    #: How far ahead a walk down the columns of such an array asks for its rows.
+    prefetched_rows: int = 8
+    #: The runs in which to read and write a transposed array that is not in the cache.
+    streamed_run_bytes: int = 256
 
     # Loops: tuned.
     bytes_per_cycle: int = 24
@@ -83,6 +99,10 @@ class CostModel:
     parallel_launch: int = 24_000
     #: More tasks than threads even out the threads' speeds.
     tasks_per_thread: int = 8
+    #: The work, in launches, that pays for one more share of a long sum, and for one more thread
+    #: on a single matrix.
+    launches_per_share: int = 8
+    launches_per_team: int = 6
     #: The share of one unit of work for which threads wait on each other.
     imbalance: float = 0.1
 
@@ -94,6 +114,15 @@ class CostModel:
     streamed_weight_bytes: int = 12
     #: Starting a kernel again for another chunk of a batch, with its threads.
     kernel_restart: int = 16_000
+
+    # Factorizations: tuned.
+    #: Moving an element in or out, and waiting for a pivot.
+    matrix_element: int = 1
+    pivot_wait: int = 40
+    #: The sweeps of Jacobi rotations that a small matrix usually takes.
+    jacobi_sweeps: int = 6
+    #: What a tile loses whose sums only just cover the latency of the arithmetic.
+    latency_margin: float = 1.1
 
     # Matrix products: tuned.
     register_tiles: tuple[RegisterTile, ...] = ()

@@ -2,13 +2,9 @@
 
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from numpy.typing import NDArray
-
-from hlox_dialect.call_sites import CallSite
 from hlox_dialect.errors import InvalidArgument, Location
 from hlox_dialect.graph import Function
 from hlox_dialect.isolation import garbage_put_off
@@ -20,7 +16,6 @@ from hlox_lowering.native.sites import POLL
 from hlox_lowering.native.translation import translate
 from hlox_lowering.options import Options
 from hlox_lowering.passes import FIRST_STAGE, PASSES, KernelStore, Pass, Unit
-from hlox_lowering.report import BufferInfo, KernelInfo
 from hlox_lowering.scalar.pool import Pool, own_pool
 from hlox_lowering.schedules.schedule import SCHEDULED
 from hlox_lowering.structured.forms import as_module, as_programs
@@ -108,15 +103,8 @@ def parse_unit(text: str, filename: str, options: Options) -> Unit:
     return Unit(options, lowered=module, stage=stage, filename=filename)
 
 
-@dataclass(frozen=True)
-class Lowered:
-    module: "ir.Module"
-    workspace_bytes: int
-    arena_bytes: int
-    constants: dict[str, NDArray[Any]]
-    kernels: list[KernelInfo]
-    buffers: list[BufferInfo]
-    sites: list[CallSite]
+class Lowered(Unit):
+    """A unit at the end of the pipeline."""
 
     @property
     def polls(self) -> bool:
@@ -145,14 +133,6 @@ def lower(
 ) -> Lowered:
     """The result only declares the kernels that the store has taken, or had."""
     entry = Function("main", function.parameters, function.root)
-    unit = Unit(options, [entry], context=context, kernel_store=store)
+    unit = Lowered(options, [entry], context=context, kernel_store=store)
     run_passes(unit, stage_passes("llvm", options), after)
-    return Lowered(
-        unit.module,
-        unit.workspace_bytes,
-        unit.arena_bytes,
-        unit.constants,
-        unit.kernels,
-        unit.buffers,
-        unit.sites,
-    )
+    return unit

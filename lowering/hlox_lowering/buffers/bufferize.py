@@ -8,7 +8,6 @@ and otherwise it is copied at the end.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from hlox_lowering.buffers.flatten import flatten_tensors, written_index
 from hlox_lowering.passes import FIRST_STAGE, Unit, module_pass
 from hlox_lowering.report import Source
 from hlox_lowering.scalar import index
@@ -24,18 +23,21 @@ from hlox_lowering.structured.program import (
     Statement,
     Switch,
     While,
+    copy_of,
     defined,
     read,
     updated,
     walk,
 )
 
+_COPY = (Source("copy"),)
+
 
 @module_pass("bufferize", follows=FIRST_STAGE)
 def bufferize(unit: Unit) -> None:
     """Turns tensors into memrefs, updated in place, and constants into aligned globals."""
     aliases = dict(unit.options.aliases)
-    unit.programs = [_bufferize(flatten_tensors(x), aliases) for x in unit.programs or ()]
+    unit.programs = [_bufferize(x, aliases) for x in unit.programs or ()]
     unit.context, unit.lowered = unit.module.context, None
 
 
@@ -61,20 +63,11 @@ def _bufferize(program: Program, aliases: Mapping[int, int]) -> Program:
     return Program(program.name, (*program.parameters, *outputs), program.body, True, len(outputs))
 
 
-def _copy(source: Array, result: Array) -> Nest:
-    return Nest(
-        source.dims,
-        (source.at(*index.loop_variables(source.dims)),),
-        (result,),
-        source=(Source("copy"),),
-    )
-
-
 def _reads_only_what_it_writes(nest: Nest, is_same: Callable[[Array], bool]) -> bool:
     """Whether the nest can write over the arrays that `is_same` accepts while it reads them."""
     if nest.sizes == (1,) * len(nest.sizes):
         return True
-    place = written_index(nest)
+    place = nest.written
     reads = [load for load in index.loads(nest.expressions()) if is_same(load.array)]
     return not reads or (not nest.combiner and all(load.position is place for load in reads))
 
@@ -123,7 +116,7 @@ class _Assignment:
     def copied(self, source: Array) -> _Slot:
         result = replace(source)
         if source.size:
-            self.statements.append(_copy(source, result))
+            self.statements.append(copy_of(source, result, _COPY))
         return self.allocate(result)
 
     def dies_here(self, array: Array) -> bool:
@@ -186,18 +179,13 @@ class _Assignment:
         owned: list[Array] = []
         for position, result in enumerate(switch.results):
             origins = [_origin(branch, branch.yields[position]) for branch in switch.branches]
-            free = [
-                a for a in origins if a in self.writable and a not in owned and self.dies_here(a)
-            ]
-            if free:
+            if free := [x for x in origins if x not in owned and self.dies_here(x)]:
                 owned.append(free[0])
                 self.put(result, self.slots[free[0]])
             else:
                 self.allocate(result)
         for branch in switch.branches:
-            _Assignment(
-                self.slots, branch, owned, [self.slots[result] for result in switch.results]
-            )
+            _Assignment(self.slots, branch, owned, [self.slots[x] for x in switch.results])
 
     def fits(self, slot: _Slot, target: _Slot) -> bool:
         """Whether all that is written to `slot` could be written to `target` instead."""
@@ -231,7 +219,7 @@ class _Assignment:
     def copy_into(self, source: Array, target: _Slot) -> None:
         result = replace(source)
         self.slots[result] = target
-        self.statements.append(_copy(source, result))
+        self.statements.append(copy_of(source, result, _COPY))
 
 
 def _origin(block: Block, array: Array) -> Array:
@@ -246,20 +234,15 @@ def _rename(body: Block, home: Callable[[Array], Array]) -> None:
     def exprs(*roots: Expr) -> tuple[Expr, ...]:
         return tuple(index.rewrite_loads(roots, lambda load: home(load.array).at(*load.args)))
 
+    def arrays(old: tuple[Array, ...]) -> tuple[Array, ...]:
+        return tuple(map(home, old))
+
     for s in walk(body):
         if isinstance(s, Nest):
-            s.values, s.inits, s.results = (
-                exprs(*s.values),
-                exprs(*s.inits),
-                tuple(map(home, s.results)),
-            )
+            s.values, s.inits, s.results = exprs(*s.values), exprs(*s.inits), arrays(s.results)
             s.into = s.into and replace(s.into, target=s.results[0], offsets=exprs(*s.into.offsets))
         elif isinstance(s, Routine):
-            s.inputs, s.results, s.targets = (
-                tuple(map(home, s.inputs)),
-                tuple(map(home, s.results)),
-                (),
-            )
+            s.inputs, s.results, s.targets = arrays(s.inputs), arrays(s.results), ()
         elif isinstance(s, While):
             (s.condition,), s.inits, s.arguments, s.results = exprs(s.condition), (), (), ()
         elif isinstance(s, Switch):

@@ -258,6 +258,16 @@ def unflatten(index: Expr, dims: Sequence[int]) -> tuple[Expr, ...]:
     return tuple(reversed(digits))
 
 
+def walk(loops: Sequence[Expr]) -> Expr:
+    """The index that counts the points of these loops."""
+    return flatten(loops, [*map(extent, loops)])
+
+
+def digits_for(index: Expr, loops: Sequence[Expr]) -> tuple[Expr, ...]:
+    """The value of each loop at the point that `walk` gives this number."""
+    return unflatten(index, [*map(extent, loops)])
+
+
 @memoized
 def stride(index: Expr, var: Expr) -> int | None:
     """How far `index` moves with each step of `var`, or None where that is not constant."""

@@ -79,8 +79,22 @@ class Nest:
     def parallel_sizes(self) -> Dims:
         return self.sizes[: len(self.sizes) - self.reduced]
 
+    @property
+    def written(self) -> Expr:
+        """Where a nest on flat arrays puts the element of each point."""
+        loops = index.loop_variables(self.parallel_sizes)
+        if self.into is None:
+            return index.flatten(loops, self.parallel_sizes)
+        steps = zip(loops, self.into.strides, strict=True)
+        return index.linear([*steps, (self.into.offsets[0], 1)])
+
     def expressions(self) -> list[Expr]:
         return [*self.values, *self.inits, *(self.into.offsets if self.into else ())]
+
+
+def copy_of(source: Array, result: Array, sources: Sources = ()) -> Nest:
+    element = source.at(*index.loop_variables(source.dims))
+    return Nest(source.dims, (element,), (result,), source=sources)
 
 
 ROUTINES: "dict[str, type[Routine]]" = {}

@@ -1,7 +1,8 @@
-"""MLIR to programs: the inverse of the printer."""
+"""MLIR to programs: the inverse of the printer, but that every array comes back flat."""
 
 import functools
 import itertools
+import math
 import re
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,6 +14,7 @@ from hlox_dialect.errors import Unimplemented
 from hlox_dialect.shape import Dims, Shape
 from hlox_lowering.passes import Unit
 from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Compare, Expr, constant, from_bits, value_of
 from hlox_lowering.scalar.pool import memoized
 from hlox_lowering.structured.buffer_form import check_buffer_form
@@ -68,6 +70,10 @@ class _Output:
 @memoized
 def _array_type(type: Any) -> tuple[str, Dims]:
     return str(type.element_type), tuple(type.shape)
+
+
+def _dims_of(value: ir.Value) -> Dims:
+    return _array_type(value.type)[1]
 
 
 _spelling = memoized(str)
@@ -128,7 +134,8 @@ class _Reader:
         self.loops: tuple[Expr, ...] = ()
 
     def array(self, value: ir.Value) -> Array:
-        return Array(*_array_type(value.type))
+        type, dims = _array_type(value.type)
+        return Array(type, (math.prod(dims),))
 
     def declare(self, values: Any) -> tuple[Array, ...]:
         return self.bind(values, tuple(map(self.array, values)))
@@ -203,7 +210,7 @@ class _Reader:
     def _arith_constant(self, op: ir.Operation) -> Expr | Constant:
         attribute = op.attributes["value"]
         if isinstance(attribute, ir.DenseElementsAttr):
-            return Constant(self.array(op.result), np.array(attribute))
+            return Constant(self.array(op.result), np.array(attribute).reshape(-1))
         return _scalar_constant(attribute)
 
     def _memref_get_global(self, op: ir.Operation) -> Constant:
@@ -211,13 +218,13 @@ class _Reader:
         attributes = self.symbols[symbol].attributes
         array = self.array(op.result)
         if symbol in self.external:
-            return Constant(array, self.external[symbol])
+            return Constant(array, self.external[symbol].reshape(-1))
         if "initial_value" not in attributes:
             raise Unimplemented(f"@{symbol} is only declared; hlox needs its value")
         if not isinstance(value := attributes["initial_value"], ir.DenseElementsAttr):
-            shape = Shape.array(array.type.replace("i", "s"), array.dims)
-            return Constant(array, self.resources.read(value, shape))
-        return Constant(array, np.array(value))
+            shape = Shape.array(array.type.replace("i", "s"), _dims_of(op.result))
+            return Constant(array, self.resources.read(value, shape).reshape(-1))
+        return Constant(array, np.array(value).reshape(-1))
 
     def _bufferization_to_tensor(self, op: ir.Operation, array: Array) -> Array:
         return array
@@ -231,7 +238,7 @@ class _Reader:
         return self.array(op.result)
 
     def _tensor_extract(self, op: ir.Operation, array: Array, *indices: Expr) -> Expr:
-        return array.at(*indices)
+        return array.at(index.flatten(indices, _dims_of(op.operands[0])))
 
     _memref_load = _tensor_extract
 
@@ -240,7 +247,10 @@ class _Reader:
 
     def _tensor_extract_slice(self, op: ir.Operation, array: Array, *offsets: Expr) -> _Output:
         offsets = offsets or tuple(map(index.as_index, _dims(op.attributes["static_offsets"])))
-        return _Output(array, Insertion(array, offsets, _dims(op.attributes["static_strides"])))
+        dims, strides = _dims_of(op.operands[0]), _dims(op.attributes["static_strides"])
+        if not self.on_buffers:
+            strides = tuple(map(int.__mul__, strides, index.row_major_strides(dims)))
+        return _Output(array, Insertion(array, (index.flatten(offsets, dims),), strides))
 
     _memref_reinterpret_cast = _tensor_extract_slice
 
@@ -254,16 +264,19 @@ class _Reader:
     def _linalg_generic(self, op: ir.Operation, *args: Any) -> None:
         maps = _map_results(op.attributes["indexing_maps"])
         sizes: dict[str, int] = {}
-        for operand, axes in zip(op.operands, maps, strict=True):
-            sizes.update(zip(axes, _array_type(operand.type)[1], strict=True))
+        shapes = list(map(_dims_of, op.operands))
+        for shape, axes in zip(shapes, maps, strict=True):
+            sizes.update(zip(axes, shape, strict=True))
         kinds = _spelling(op.attributes["iterator_types"])
         dims = tuple(sizes[f"d{axis}"] for axis in range(kinds.count("<")))
         self.loops = index.loop_variables(dims)
         count = op.attributes["operandSegmentSizes"][0]
         outs = [out if isinstance(out, _Output) else _Output(out) for out in args[count:]]
         elements = [
-            array.at(*(0 if axis == "0" else self.loops[int(axis[1:])] for axis in axes))
-            for array, axes in zip(args[:count], maps, strict=False)
+            array.at(
+                index.flatten([0 if x == "0" else self.loops[int(x[1:])] for x in axes], shape)
+            )
+            for array, axes, shape in zip(args[:count], maps, shapes, strict=False)
         ]
         body = op.regions[0].blocks[0]
         self.bind(body.arguments, (*elements, *outs))
@@ -272,11 +285,14 @@ class _Reader:
         if isinstance(values[0], tuple):
             combiner, values = values[0]
         results = tuple(out.array if self.on_buffers else replace(out.array) for out in outs)
-        self.meaning.update(zip(op.results, results, strict=False))
         inits = tuple(out.init for out in outs if out.init)
         reduced, source = kinds.count("reduction"), read_sources(op)
         nest = Nest(dims, values, results, outs[0].into, reduced, inits, combiner, source)
-        self.statements.append(nest)
+        if not self.on_buffers and (same := _reshaped(nest)):
+            results = (same,)
+        else:
+            self.statements.append(nest)
+        self.meaning.update(zip(op.results, results, strict=False))
 
     def _func_call(self, op: ir.Operation, *args: Any) -> None:
         attributes = op.attributes
@@ -311,6 +327,15 @@ class _Reader:
         self.statements.append(Switch(selector, (*cases, default), self.declare(op.results)))
 
 
+def _reshaped(nest: Nest) -> Array | None:
+    """The array that the nest only copies. On flat tensors that is no work at all."""
+    first, *others = nest.values
+    if not isinstance(first, Load) or others or nest.into or nest.combiner:
+        return None
+    is_same = first.array.size == nest.results[0].size and first.position is nest.written
+    return first.array if is_same else None
+
+
 def _entries(dictionary: ir.DictAttr) -> list[ir.NamedAttribute]:
     return [dictionary[position] for position in range(len(dictionary))]
 
@@ -318,8 +343,5 @@ def _entries(dictionary: ir.DictAttr) -> list[ir.NamedAttribute]:
 def _setting(attribute: Any) -> Any:
     if isinstance(attribute, ir.StringAttr):
         return attribute.value_bytes.decode(errors="surrogateescape")
-    return (
-        tuple(x.value for x in attribute)
-        if isinstance(attribute, ir.ArrayAttr)
-        else attribute.value
-    )
+    is_list = isinstance(attribute, ir.ArrayAttr)
+    return tuple(x.value for x in attribute) if is_list else attribute.value

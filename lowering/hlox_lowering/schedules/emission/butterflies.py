@@ -7,27 +7,12 @@ import numpy as np
 
 from hlox_lowering.graph.roots import roots
 from hlox_lowering.scalar.expr import Expr, Operand, apply
+from hlox_lowering.schedules.emission.matrices.numbers import Number
 
 
-@dataclass(frozen=True)
-class Pair:
-    """A complex number."""
-
-    re: Expr
-    im: Expr
-
-    def __add__(self, other: "Pair") -> "Pair":
-        return Pair(self.re + other.re, self.im + other.im)
-
-    def __sub__(self, other: "Pair") -> "Pair":
-        return Pair(self.re - other.re, self.im - other.im)
-
-    def with_quarter_turns(self, other: "Pair") -> tuple["Pair", "Pair"]:
-        """This minus, and this plus, i times the other."""
-        return (
-            Pair(self.re + other.im, self.im - other.re),
-            Pair(self.re - other.im, self.im + other.re),
-        )
+def quarter_turns(z: Number, w: Number) -> tuple[Number, Number]:
+    """z - i w, and z + i w."""
+    return Number(z.re + w.im, z.im - w.re), Number(z.re - w.im, z.im + w.re)
 
 
 @dataclass(frozen=True)
@@ -37,15 +22,15 @@ class Butterflies:
     def fma(self, a: Expr, b: Operand, c: Expr) -> Expr:
         return apply("math.fma", a, b, c) if self.has_fma else a * b + c
 
-    def scaled_sum(self, z: Pair, factor: Operand, total: Pair | None) -> Pair:
+    def scaled_sum(self, z: Number, factor: Operand, total: Number | None) -> Number:
         if total is None:
-            return Pair(z.re * factor, z.im * factor)
-        return Pair(self.fma(z.re, factor, total.re), self.fma(z.im, factor, total.im))
+            return Number(z.re * factor, z.im * factor)
+        return Number(self.fma(z.re, factor, total.re), self.fma(z.im, factor, total.im))
 
-    def product(self, z: Pair, w: Pair) -> Pair:
-        return Pair(self.fma(z.re, w.re, -(z.im * w.im)), self.fma(z.re, w.im, z.im * w.re))
+    def product(self, z: Number, w: Number) -> Number:
+        return Number(self.fma(z.re, w.re, -(z.im * w.im)), self.fma(z.re, w.im, z.im * w.re))
 
-    def transform(self, xs: Sequence[Pair]) -> list[Pair]:
+    def transform(self, xs: Sequence[Number]) -> list[Number]:
         """Of length 2, 4 or 8, or any odd length."""
         if len(xs) % 2:
             return self._odd(xs)
@@ -53,17 +38,17 @@ class Butterflies:
         halves = [self._joined(even, odd, 8 * k // len(xs)) for k, (even, odd) in pairs]
         return [half[side] for side in (0, 1) for half in halves]
 
-    def _joined(self, even: Pair, odd: Pair, eighths: int) -> tuple[Pair, Pair]:
+    def _joined(self, even: Number, odd: Number, eighths: int) -> tuple[Number, Number]:
         """The even part plus and minus the odd one, turned back by so many eighths of a circle."""
         if eighths == 0:
             return even + odd, even - odd
         if eighths == 2:
-            return even.with_quarter_turns(odd)
+            return quarter_turns(even, odd)
         total, difference = odd.re + odd.im, odd.im - odd.re
-        turned = Pair(total, difference) if eighths == 1 else Pair(difference, -total)
+        turned = Number(total, difference) if eighths == 1 else Number(difference, -total)
         return self.scaled_sum(turned, 0.5**0.5, even), self.scaled_sum(turned, -(0.5**0.5), even)
 
-    def _odd(self, xs: Sequence[Pair]) -> list[Pair]:
+    def _odd(self, xs: Sequence[Number]) -> list[Number]:
         """Bins k and -k share their products, as do inputs j and -j."""
         length, first = len(xs), xs[0]
         steps, table = range(1, length // 2 + 1), roots(np.arange(length), length)
@@ -76,5 +61,5 @@ class Butterflies:
                 cosines = self.scaled_sum(total, root.real, cosines)
                 sines = self.scaled_sum(difference, -root.imag, sines)
             assert sines
-            bins[k], bins[-k] = cosines.with_quarter_turns(sines)
+            bins[k], bins[-k] = quarter_turns(cosines, sines)
         return bins

@@ -43,15 +43,17 @@ class _Pass:
     source: Expr
 
 
+def _at_start(load: Load, loops: list[Expr]) -> Load:
+    return index.substitute([load], dict.fromkeys(real_loops(loops), index.as_index(0)))[0]
+
+
 class ContractionWriter:
     def __init__(self, plan: ContractionPlan) -> None:
         stage, tiling, blocking = plan.stage, plan.tiling, plan.blocking
         self.stage, self.tiling, self.blocking, self.roles = stage, tiling, blocking, tiling.roles
         self.total, self.sum_blocks = total_of(stage.parts[0]), plan.blocks
-        self.row_count, self.column_count = (
-            index.volume(self.roles.rows),
-            index.extent(self.roles.column),
-        )
+        self.row_count = index.volume(self.roles.rows)
+        self.column_count = index.extent(self.roles.column)
         self.block_columns = blocking.panels * tiling.tile_columns
         self.all_tiles = -(-self.row_count // tiling.tile_rows)
         self.passes = -(-index.extent(stage.inner[0]) // blocking.depth)
@@ -65,9 +67,7 @@ class ContractionWriter:
         self.summed = [var for var in (self.step, *stage.inner[1:]) if var.op == "var"]
 
     def write_unit(self, out: VectorWriter, scratch: Scratch, unit: Expr) -> None:
-        *batch, column_block, row_block = index.unflatten(
-            unit, list(map(index.extent, self.blocks))
-        )
+        *batch, column_block, row_block = index.digits_for(unit, self.blocks)
         first = overlapping(column_block, self.block_columns, self.column_count)
         within_block = index.scale(self.panel, self.tiling.tile_columns, self.column)
         at = dict(zip(self.roles.batch, batch, strict=True))
@@ -79,25 +79,19 @@ class ContractionWriter:
 
         def one_pass(number: Expr, _: State) -> None:
             start = overlapping(number, depth, index.extent(outermost))
-            factors = self.roles.scalars, self.roles.vectors
-            scalars, vectors = index.substitute(
-                factors, {**at, outermost: index.add(start, self.step)}
-            )
+            point = {**at, outermost: index.add(start, self.step)}
+            scalars, vectors = index.substitute([self.roles.scalars, self.roles.vectors], point)
             packed = self.pack(out, scratch, vectors) if self.tiling.packs else vectors
             skipped = index.linear([(number, depth), (start, -1)])
 
             def one_tile(tile: Expr, _: State) -> None:
-                top = overlapping(
-                    index.scale(row_block, tiles, tile), self.tiling.tile_rows, self.row_count
-                )
-                digits = index.unflatten(
-                    index.add(top, self.tile_row), list(map(index.extent, self.roles.rows))
-                )
+                among_all = index.scale(row_block, tiles, tile)
+                top = overlapping(among_all, self.tiling.tile_rows, self.row_count)
+                digits = index.digits_for(index.add(top, self.tile_row), self.roles.rows)
                 rows = dict(zip(self.roles.rows, digits, strict=True))
                 home = index.scale(tile, tile_size if self.passes > 1 else 0, offset)
-                place = sums.at(
-                    index.add(index.scale(self.tile_row, self.block_columns, home), within_block)
-                )
+                row_start = index.scale(self.tile_row, self.block_columns, home)
+                place = sums.at(index.add(row_start, within_block))
                 if direct := self.direct_place():
                     (place,) = index.substitute([direct], at | rows)
                 (own,) = index.substitute([scalars], rows)
@@ -149,10 +143,8 @@ class ContractionWriter:
             or index.stride(load.position, self.column) != 1
         ):
             return None
-        zeros = dict.fromkeys(
-            real_loops([*self.summed, self.panel, self.column]), index.as_index(0)
-        )
-        (first,), steps = index.substitute([load], zeros), index.volume(self.summed)
+        first = _at_start(load, [*self.summed, self.panel, self.column])
+        steps = index.volume(self.summed)
         if not is_packed:
             onward = distance * steps if self.passes > 1 else self.block_columns
             lines = self.block_columns * load.array.itemsize // out.costs.line_bytes + 1
@@ -164,9 +156,8 @@ class ContractionWriter:
             turn, turns = index.scale(row_block, turns, turn), self.all_tiles * blocking.panels
         else:
             is_last = compare("eq", index.as_integer(this.number), self.passes - 1)
-            is_used_again = compare(
-                "slt", index.as_integer(row_block), index.extent(self.blocks[-1]) - 1
-            )
+            last_block = index.extent(self.blocks[-1]) - 1
+            is_used_again = compare("slt", index.as_integer(row_block), last_block)
             whole = constant(distance * index.volume(self.stage.inner), "i64")
             back = select(is_last & is_used_again, whole, 0)
         pace = -(-distance // turns)
@@ -181,34 +172,24 @@ class ContractionWriter:
         else:
             row = index.stride(load.position, self.tile_row) or 0
             is_dense = 0 < row <= index.volume(self.summed) and not index.loads(load.args)
-        is_narrow = (
-            self.column_count <= out.costs.most_panels_prefetching * self.tiling.tile_columns
-        )
-        return (
-            load if is_dense and is_narrow and is_far(load.array, self.stage, out.target) else None
-        )
+        if self.column_count > out.costs.most_panels_prefetching * self.tiling.tile_columns:
+            return None
+        return load if is_dense and is_far(load.array, self.stage, out.target) else None
 
     def next_scalars(self, out: VectorWriter, load: Load) -> LookAhead:
         """The steps fetch the next tile of rows."""
         steps = index.volume(self.summed)
         size = self.tiling.tile_rows * (index.stride(load.position, self.tile_row) or steps)
-        zeros = dict.fromkeys(real_loops([self.tile_row, *self.summed]), index.as_index(0))
-        (first,) = index.substitute([load], zeros)
+        first = _at_start(load, [self.tile_row, *self.summed])
         return along_run(out, first, constant(size, "i64"), -(-size // steps))
 
     def widen(
-        self,
-        out: VectorWriter,
-        scratch: Scratch,
-        factor: Expr,
-        row: Expr,
-        *,
-        prefetches: bool = True,
+        self, out: VectorWriter, scratch: Scratch, factor: Expr, row: Expr, prefetches: bool = True
     ) -> Load:
         """Computes a few rows of a factor along the sum. They then stay in the L1 cache."""
         layout, width = [row, *self.summed], self.tiling.width
         array, offset = scratch(factor.type, index.volume(layout))
-        place = array.at(index.add(offset, index.flatten(layout, [*map(index.extent, layout)])))
+        place = array.at(index.add(offset, index.walk(layout)))
         *outer, swept = real_loops(layout)
         (value,), size = legalize([factor], out.target), index.extent(swept)
 
@@ -246,27 +227,20 @@ class ContractionWriter:
     def pack_widened(self, out: VectorWriter, scratch: Scratch, vectors: Expr, place: Load) -> None:
         """Widens a vector's worth of columns at a time, and transposes them from the cache."""
         columns, width = self.tiling.tile_columns, min(self.tiling.width, self.tiling.tile_columns)
-        group, member = (
-            index.variable("group", -(-columns // width)),
-            index.variable("member", width),
-        )
+        strip = index.variable("strip", -(-columns // width))
+        member = index.variable("member", width)
 
-        def one_group(at: Bindings, _: State) -> None:
-            first = overlapping(at.get(group, group), width, columns)
+        def one_strip(at: Bindings, _: State) -> None:
+            first = overlapping(at.get(strip, strip), width, columns)
             at = {**at, self.column: index.add(first, member)}
             wide = self.widen(out, scratch, index.substitute([vectors], at)[0], member)
             own = index.substitute([place], at)[0]
             write_loops(out, map_stage([*self.summed, member], own, wide))
 
-        out.nest(real_loops([self.panel, group]), one_group, {})
+        out.nest(real_loops([self.panel, strip]), one_strip, {})
 
     def multiply(
-        self,
-        out: VectorWriter,
-        this: _Pass,
-        panel: Expr,
-        place: Load,
-        look_ahead: LookAhead | None,
+        self, out: VectorWriter, this: _Pass, panel: Expr, place: Load, look_ahead: LookAhead | None
     ) -> None:
         """Adds one pass of products to a register tile."""
         part, width, columns = self.stage.parts[0], self.tiling.width, self.tiling.tile_columns

@@ -26,6 +26,7 @@ from hlox_lowering.structured.program import (
 )
 from hlox_lowering.structured.writer import memref_type, quoted
 
+#: LLVM can keep an array on the stack in registers, which a larger one would not fit.
 _LARGEST_STACK_ARRAY = 1024
 
 

@@ -9,8 +9,9 @@ from collections.abc import Callable, Sequence
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr, apply, constant
-from hlox_lowering.schedules.emission.butterflies import Butterflies, Pair
+from hlox_lowering.schedules.emission.butterflies import Butterflies, quarter_turns
 from hlox_lowering.schedules.emission.loops import write_loops
+from hlox_lowering.schedules.emission.matrices.numbers import Number
 from hlox_lowering.schedules.emission.vector_writer import Bindings, Scratch, State, VectorWriter
 from hlox_lowering.schedules.form.lanes import lanes, splat, transposed
 from hlox_lowering.schedules.form.normalize import overlapping
@@ -19,8 +20,6 @@ from hlox_lowering.schedules.planning.fourier import goes_by_rows, lane_count, r
 
 #: A larger prime's butterfly is a pair of loops.
 _LARGEST_UNROLLED_RADIX = 13
-#: A walk down the columns of an array that fills the L2 cache so many times asks for rows ahead.
-_STREAMED_CACHES, _ROWS_AHEAD = 3, 8
 
 
 def write_dft(out: VectorWriter, stage: DftStage, scratch: Scratch) -> None:
@@ -51,11 +50,11 @@ class _Block:
         at = index.linear([(self.start, 1), (column, self.column_size), (row, 2 * self.width)])
         return tuple(self.array.at(index.add(at, part * self.width, lane)) for part in (0, 1))
 
-    def get(self, column: Expr, row: index.Index) -> Pair:
-        return Pair(*map(self.out.pin, self.places(column, row, self.vector)))
+    def get(self, column: Expr, row: index.Index) -> Number:
+        return Number(*map(self.out.pin, self.places(column, row, self.vector)))
 
-    def put(self, column: Expr, row: index.Index, z: Pair) -> None:
-        for place, value in zip(self.places(column, row, self.vector), (z.re, z.im), strict=True):
+    def put(self, column: Expr, row: index.Index, z: Number) -> None:
+        for place, value in zip(self.places(column, row, self.vector), z.parts, strict=True):
             self.out.store(place, value)
 
     def write(self, at: Bindings, _: State) -> None:
@@ -95,9 +94,9 @@ class _Block:
         self, row: Expr, parts: Sequence[Part], bindings: Bindings, accesses: Sequence[Load]
     ) -> None:
         """Copies a short run from each row, which no hardware prefetcher follows."""
-        least = _STREAMED_CACHES * self.out.target.l2_bytes
+        least = self.out.costs.streamed_caches * self.out.target.l2_bytes
         far = {x.array: x for x in accesses if x.array.nbytes > least and not index.loads(x.args)}
-        onward = {row: index.add(row, _ROWS_AHEAD)}
+        onward = {row: index.add(row, self.out.costs.prefetched_rows)}
         ahead = [x.array.at(*index.substitute([x.position], onward)) for x in far.values()]
         stage = LoopStage((), (), tuple(parts), prefetches=tuple(ahead))
         write_loops(self.out, stage.with_loops(bindings, [row, self.lane]))
@@ -162,22 +161,22 @@ class _Block:
 
         self.out.repeat(self.columns, down)
 
-    def root(self, power: index.Index) -> Pair:
+    def root(self, power: index.Index) -> Number:
         parts = (self.stage.table.at(index.scale(power, 2, part)) for part in (0, 1))
-        return Pair(*(splat(part, self.width) for part in parts))
+        return Number(*(splat(part, self.width) for part in parts))
 
     def write_pass(self, source: Expr, target: Expr, radix: int, stride: int) -> None:
         """Takes `stride` interleaved transforms to `radix` times as many shorter ones."""
         distance, left = self.length // radix, self.length // radix // stride
-        group, member = index.variable("group", left), index.variable("member", stride)
+        outer, member = index.variable("outer", left), index.variable("member", stride)
 
         def butterfly(at: Bindings, _: State) -> None:
-            p, q = at.get(group, group), at.get(member, member)
+            p, q = at.get(outer, outer), at.get(member, member)
 
-            def get(j: index.Index) -> Pair:
+            def get(j: index.Index) -> Number:
                 return self.get(source, index.linear([(p, stride), (q, 1), (j, distance)]))
 
-            def put(k: int | Expr, z: Pair) -> None:
+            def put(k: int | Expr, z: Number) -> None:
                 if left > 1 and k != 0:
                     z = self.math.product(z, self.root(self.times(p, k, stride)))
                 self.put(target, index.linear([(p, stride * radix), (q, 1), (k, stride)]), z)
@@ -188,7 +187,7 @@ class _Block:
             for k, z in enumerate(self.math.transform([get(j) for j in range(radix)])):
                 put(k, z)
 
-        self.out.nest(real_loops([group, member]), butterfly, {})
+        self.out.nest(real_loops([outer, member]), butterfly, {})
 
     def times(self, p: Expr, k: int | Expr, stride: int) -> Expr:
         if isinstance(k, int):
@@ -199,29 +198,21 @@ class _Block:
     def long_butterfly(
         self,
         radix: int,
-        get: Callable[[index.Index], Pair],
-        put: Callable[[int | Expr, Pair], None],
+        get: Callable[[index.Index], Number],
+        put: Callable[[int | Expr, Number], None],
     ) -> None:
         """As `Butterflies` does for an odd length, with the roots read from the table."""
         out, half, first = self.out, radix // 2, get(0)
         folded, start = self.scratch(self.array.type, 4 * half * self.width)
 
         def kept(j: Expr) -> list[Load]:
-            return [
-                folded.at(
-                    index.linear(
-                        [(start, 1), (j, 4 * self.width), (self.vector, 1)], n * self.width
-                    )
-                )
-                for n in range(4)
-            ]
+            at = index.linear([(start, 1), (j, 4 * self.width), (self.vector, 1)])
+            return [folded.at(index.add(at, n * self.width)) for n in range(4)]
 
         def fold(j: Expr, total: State) -> State:
             a, b = get(index.add(j, 1)), get(index.scale(j, -1, radix - 1))
             both, difference = a + b, a - b
-            for place, value in zip(
-                kept(j), (both.re, both.im, difference.re, difference.im), strict=True
-            ):
+            for place, value in zip(kept(j), both.parts + difference.parts, strict=True):
                 out.store(place, value)
             return [total[0] + both.re, total[1] + both.im]
 
@@ -232,15 +223,15 @@ class _Block:
                 power = state[4] + index.as_integer(k)
                 power = apply("arith.minui", power, power - radix)
                 root = self.root(index.scale(out.as_position(power, radix), self.length // radix))
-                cosines = self.math.scaled_sum(Pair(*kept(j)[:2]), root.re, Pair(*state[:2]))
-                sines = self.math.scaled_sum(Pair(*kept(j)[2:]), root.im, Pair(*state[2:4]))
+                cosines = self.math.scaled_sum(Number(*kept(j)[:2]), root.re, Number(*state[:2]))
+                sines = self.math.scaled_sum(Number(*kept(j)[2:]), root.im, Number(*state[2:4]))
                 return [cosines.re, cosines.im, sines.re, sines.im, power]
 
             zero = splat(constant(0, self.array.type), self.width)
             state = out.repeat(half, term, [first.re, first.im, zero, zero, constant(0, "i64")])
-            mirror, own = Pair(*state[:2]).with_quarter_turns(Pair(*state[2:4]))
+            mirror, own = quarter_turns(Number(*state[:2]), Number(*state[2:4]))
             put(k, own)
             put(index.scale(k, -1, radix), mirror)
 
-        put(0, Pair(*out.repeat(half, fold, [first.re, first.im])))
+        put(0, Number(*out.repeat(half, fold, [first.re, first.im])))
         out.repeat(half, two_bins)

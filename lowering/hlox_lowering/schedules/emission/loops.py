@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from hlox_lowering.cost_model import cost_model
@@ -170,14 +171,9 @@ class _Reduction:
 
         def sweep(inner: Bindings, state: State) -> State:
             size = index.extent(swept) if swept else 1
+            body = partial(step, inner)
             return out.sweep(
-                size,
-                self.width,
-                self.ways,
-                lambda pieces, s: step(inner, pieces, s),
-                state,
-                narrows=False,
-                loop=loops[-1],
+                size, self.width, self.ways, body, state, narrows=False, loop=loops[-1]
             )
 
         def add(totals: State, block: State) -> State:

@@ -25,6 +25,7 @@ from hlox_lowering.structured.program import ScalarFunction, scalar_arguments
 #: The offsets of this many updates are found together, as vectors. Found one by one, each would
 #: wait for the store before it.
 _BATCH = 256
+#: The bits of one mask of updates.
 _WORD = 64
 #: A batch that skips more updates than this mispredicts too many tests of them.
 _MOST_TESTED_SKIPS = 8
@@ -46,10 +47,8 @@ class _Scatter:
         self.out, self.stage, self.part = out, stage, stage.parts[0]
         self.counter, self.window = stage.counter, stage.window
         self.size = self.part.places[0].array.size
-        starts, self.updates = (
-            self.part.values[: len(stage.steps)],
-            self.part.values[len(stage.steps) :],
-        )
+        starts = self.part.values[: len(stage.steps)]
+        self.updates = self.part.values[len(starts) :]
         self.offset = _offset(starts, stage.greatest, stage.steps, self.size)
         self.length = min(stage.count, _BATCH)
         self.table = out.stack_array(self.offset.type, self.length + 1)
@@ -139,7 +138,7 @@ class _Scatter:
             with out.when(has_gaps):
                 self.apply_marked(first)
             with out.when(~(has_runs | has_gaps)):
-                self.apply_in_groups(first)
+                self.apply_together(first)
 
     def census(self) -> tuple[Expr, Expr]:
         """How many of the batch's updates are skipped, and how many the next one repeats."""
@@ -180,11 +179,11 @@ class _Scatter:
 
         self.out.repeat(count, update)
 
-    def apply_in_groups(self, first: Expr) -> None:
+    def apply_together(self, first: Expr) -> None:
         """One test for several updates, which also keeps their offsets ahead of the stores."""
         out, size = self.out, cost_model(self.out.target).batched_stores
 
-        def group(numbers: list[Expr], _: State) -> None:
+        def several(numbers: list[Expr], _: State) -> None:
             offsets = [out.fetch(self.table.at(x)) for x in numbers]
             is_whole = out.pin(compare("sge", reduce(or_, offsets), 0))
             with out.when(is_whole):
@@ -194,7 +193,7 @@ class _Scatter:
             with out.when(~is_whole):
                 self.apply_each(first, numbers[0], size)
 
-        out.sweep(self.length, 1, size, group)
+        out.sweep(self.length, 1, size, several)
 
     def apply_marked(self, first: Expr) -> None:
         """Walks the bits of a mask, since a test of each update would often be mispredicted."""

@@ -22,6 +22,8 @@ from hlox_lowering.schedules.form.stage import SortStage, TopKStage, map_stage
 from hlox_lowering.structured.program import ScalarFunction, scalar_arguments
 
 _LARGEST_I64 = 2**63 - 1
+#: The vectors of keys that top-k tests at once. Their lanes must fit in a mask of 64 bits.
+_TESTED_VECTORS = 4
 
 
 class _Network:
@@ -83,10 +85,8 @@ class _Network:
                     for pick in (min, max)
                 ]
             else:
-                sides = [
-                    list(element),
-                    [shuffle(x, x, [n ^ flip for n in numbers]) for x in element],
-                ]
+                others = [n ^ flip for n in numbers]
+                sides = [list(element), [shuffle(x, x, others) for x in element]]
             picks = [n + self.width * (n > n ^ flip) for n in numbers]
             element = [shuffle(*pair, picks) for pair in zip(*self.ordered(*sides), strict=True)]
         return element
@@ -102,11 +102,7 @@ class _Network:
 
         def mirror(element: State) -> State:
             is_reversed = mirrored and self.width > 1
-            return (
-                [shuffle(x, x, range(self.width)[::-1]) for x in element]
-                if is_reversed
-                else element
-            )
+            return [shuffle(x, x, range(self.width)[::-1]) if is_reversed else x for x in element]
 
         def exchange(pair: Expr, _: State) -> None:
             first = index.as_integer(pair) + (index.as_integer(pair) & -distance)
@@ -149,11 +145,8 @@ class _Network:
             self.each_vector(halves)
 
         out.repeat((self.vectors - 1).bit_length(), merge)
-        rank = self.stage.rank
-        write_loops(
-            out,
-            map_stage([rank], part.places[0], cast("arith.trunci", self.places(rank)[-1], "i32")),
-        )
+        position = cast("arith.trunci", self.places(self.stage.rank)[-1], "i32")
+        write_loops(out, map_stage([self.stage.rank], part.places[0], position))
 
 
 def write_sort(out: VectorWriter, stage: SortStage, scratch: Scratch) -> None:
@@ -183,11 +176,7 @@ def write_topk(out: VectorWriter, stage: TopKStage) -> None:
                 out.store(positions.at(index.clamp(slot, kept - 1)), position)
 
             def shift(state: State) -> State:
-                put(
-                    state[0],
-                    out.fetch(keys.at(above(state[0]))),
-                    out.fetch(positions.at(above(state[0]))),
-                )
+                put(state[0], *(out.fetch(x.at(above(state[0]))) for x in (keys, positions)))
                 return [state[0] - 1]
 
             (slot,) = out.repeat_while(
@@ -214,15 +203,19 @@ def write_topk(out: VectorWriter, stage: TopKStage) -> None:
                     insert(position, constant(kept - 1, "i64"))
                 return [bits & bits - 1, out.fetch(keys.at(kept - 1))]
 
-            return out.repeat_while(lambda s: compare("ne", s[0], 0), take_one, [bits, state[0]])[
-                1:
-            ]
+            end = out.repeat_while(lambda s: compare("ne", s[0], 0), take_one, [bits, state[0]])
+            return end[1:]
 
         out.repeat(kept, lambda position, _: insert(position, index.as_integer(position)))
-        out.sweep(length - kept, width, 4, consider, [out.fetch(keys.at(kept - 1))], narrows=False)
-        rank = stage.rank
-        write_loops(
-            out, map_stage([rank], index.substitute(part.places, at)[0], positions.at(rank))
+        out.sweep(
+            length - kept,
+            width,
+            _TESTED_VECTORS,
+            consider,
+            [out.fetch(keys.at(kept - 1))],
+            narrows=False,
         )
+        (place,) = index.substitute(part.places, at)
+        write_loops(out, map_stage([stage.rank], place, positions.at(stage.rank)))
 
     out.nest(stage.parallel, row, {})

@@ -10,8 +10,9 @@ from hlox_lowering.schedules.planning.inner_products import largest_load
 from hlox_lowering.schedules.planning.residency import is_far
 from hlox_lowering.target import Target
 
-#: A short row is written out whole, which settles the choices of a packed format.
+#: Each vector of a trip is written out for every row of the tile, so more make long code.
 _MOST_VECTORS_PER_TRIP = 4
+#: A row of up to this length is written out whole, which settles the choices of a packed format.
 _LONGEST_UNROLLED_ROW = 64
 
 

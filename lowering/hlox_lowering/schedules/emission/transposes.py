@@ -81,12 +81,8 @@ def write_transposing(out: VectorWriter, stage: Stage, plan: VectorPlan, store: 
             for load in streamed:
                 line = costs.line_bytes // load.array.itemsize
                 for step in range(0, height + 1, line):
-                    ahead = {
-                        **at,
-                        var: index.add(left, length, number),
-                        across: index.add(top, step),
-                    }
-                    out.prefetch(load.array, index.substitute([load.position], ahead)[0])
+                    ahead = {var: index.add(left, length, number), across: index.add(top, step)}
+                    out.prefetch(load.array, index.substitute([load.position], at | ahead)[0])
 
         if streamed:
             out.repeat(length, prefetch)

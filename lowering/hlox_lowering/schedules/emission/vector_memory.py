@@ -61,13 +61,8 @@ class MemoryWriter(Writer):
         if step is not None and not guards and -1 <= step <= self.costs.longest_shuffled_stride:
             start, distances = _run(position, lane, step)
             picks = distances + distances[-1:] * (width - active)
-            if (
-                step > 1
-                and not self.unrolls
-                and (whole := self._load_around(array, start, step, picks))
-            ):
-                return whole
-            return self._load_run(array, start, picks)
+            whole = step > 1 and not self.unrolls and self._load_around(array, start, step, picks)
+            return whole or self._load_run(array, start, picks)
         type = type_of(load)
         if self.unrolls and step is not None:
             each = [self.value(at_lane(load, min(number, active - 1))) for number in range(width)]
@@ -138,10 +133,8 @@ class MemoryWriter(Writer):
         low, high = index.bounds(start)
         if low < back or high - back + width > array.size:
             return None
-        address, type = (
-            self._address(array, index.add(start, -back)),
-            f"vector<{width}x{array.type}>",
-        )
+        address = self._address(array, index.add(start, -back))
+        type = f"vector<{width}x{array.type}>"
         name = self.op(f"vector.load {address} : {memref_type(array)}, {type}")
         return self.shuffled(name, name, [back + pick for pick in picks], type)
 

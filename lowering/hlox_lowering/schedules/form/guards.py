@@ -8,6 +8,7 @@ from hlox_lowering.schedules.form.stage import Stage
 
 #: A smaller array may live in registers, where a choice costs less than a branch.
 _SMALLEST_GUARDED_BYTES = 1025
+#: Fewer stores than this take less time than a mispredicted branch.
 _FEWEST_GUARDED_POINTS = 8
 
 

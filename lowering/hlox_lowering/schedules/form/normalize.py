@@ -22,13 +22,12 @@ def _free_loops(stage: Stage) -> tuple[Expr, ...]:
 def split(stage: AnyStage, var: Expr, low_size: int) -> AnyStage:
     name, size = index.name_of(var), index.extent(var)
     high, low = index.variable(f"{name}h", size // low_size), index.variable(f"{name}l", low_size)
+    loops = (spliced(x, var, high, low) for x in (stage.parallel, stage.inner))
+    return stage.with_loops({var: index.scale(high, low_size, low)}, *loops)
 
-    def replaced(loops: tuple[Expr, ...]) -> list[Expr]:
-        return [new for old in loops for new in ((high, low) if old is var else (old,))]
 
-    return stage.with_loops(
-        {var: index.scale(high, low_size, low)}, replaced(stage.parallel), replaced(stage.inner)
-    )
+def spliced(loops: tuple[Expr, ...], old: Expr, *new: Expr) -> list[Expr]:
+    return [x for loop in loops for x in (new if loop is old else (loop,))]
 
 
 def _divided_loop(stage: Stage) -> tuple[Expr, int] | None:
@@ -37,12 +36,8 @@ def _divided_loop(stage: Stage) -> tuple[Expr, int] | None:
     for expr in stage.computed:
         if isinstance(expr, index.Division):
             for atom, factor in index.terms(expr.args[0])[0].items():
-                period = expr.divisor // math.gcd(expr.divisor, factor)
-                if (
-                    atom in loops
-                    and 1 < period < index.extent(atom)
-                    and index.extent(atom) % period == 0
-                ):
+                period, size = expr.divisor // math.gcd(expr.divisor, factor), index.extent(atom)
+                if atom in loops and 1 < period < size and size % period == 0:
                     return atom, period
     return None
 

@@ -23,6 +23,8 @@ from hlox_lowering.structured.program import ScalarFunction
 from hlox_lowering.target import Target
 
 _ROUNDING = ("arith.addf", "arith.subf", "arith.mulf", "arith.divf", "math.fma")
+#: Those of the two elements that a reducer is tried on, unlike any of their values.
+_POSITIONS = (10, 11)
 
 
 @dataclass(frozen=True)
@@ -107,18 +109,22 @@ def _picks_the_best(function: ScalarFunction, position: int) -> bool:
 
     def keeps_left(left: float, right: float) -> bool | None:
         first, second = [left, left], [right, right]
-        first[position], second[position] = 10, 11
+        first[position], second[position] = _POSITIONS
         results = _evaluate(function, first + second)
-        if results is None or results[position] not in (10, 11):
+        if results is None or results[position] not in _POSITIONS:
             return None
-        kept = left if results[position] == 10 else right
+        kept = left if results[position] == _POSITIONS[0] else right
         is_paired = results[1 - position] == kept or (
             kept != kept and results[1 - position] != results[1 - position]
         )
-        return results[position] == 10 if is_paired else None
+        return results[position] == _POSITIONS[0] if is_paired else None
 
+    computed = post_order(function.results)
+    orders = {x.predicate[0] for x in computed if isinstance(x, Compare) and x.op == "arith.cmpi"}
+    if orders >= {"s", "u"}:  # Two values have a relation in each order, and those can differ.
+        return False
     relations = [(0.0, 1.0), (1.0, 0.0), (1.0, 1.0)]
-    if any(expr.op == "arith.cmpf" for expr in post_order(function.results)):
+    if any(expr.op == "arith.cmpf" for expr in computed):
         relations += [(math.nan, 1.0), (1.0, math.nan), (math.nan, math.nan)]
     found = [keeps_left(*relation) for relation in relations]
     return None not in found and all(found[n] != found[n + 1] for n in range(0, len(found), 3))
@@ -142,6 +148,8 @@ def _evaluate(function: ScalarFunction, arguments: Sequence[float]) -> list[floa
         elif expr.op in _LOGIC and expr.type == "i1":
             found[expr] = _LOGIC[expr.op](*args)
         elif isinstance(expr, Compare) and (relation := _RELATIONS.get(expr.predicate[-2:])):
+            if (args[0] in _POSITIONS) != (args[1] in _POSITIONS):
+                return None  # A value against a position, which no few samples settle.
             is_unordered = any(arg != arg for arg in args)
             found[expr] = expr.predicate[0] == "u" if is_unordered else relation(*args)
         else:

@@ -83,6 +83,10 @@ class Stage:
         return any(reducer.rounds for reducer in self.reducers)
 
     @property
+    def is_reorderable(self) -> bool:
+        return all(reducer.is_reorderable for reducer in self.reducers)
+
+    @property
     def is_map(self) -> bool:
         return False
 
@@ -90,9 +94,7 @@ class Stage:
     def computed(self) -> list[Expr]:
         """Every expression that the stage evaluates."""
         positions = [place.position for place in self.places]
-        return post_order(
-            [*(x for part in self.parts for x in part.values + part.inits), *positions]
-        )
+        return post_order([*(x for p in self.parts for x in p.values + p.inits), *positions])
 
     @cached_property
     def loads(self) -> list[Load]:
@@ -140,14 +142,9 @@ class Stage:
         inner: Iterable[Expr] | None = None,
     ) -> Self:
         """The stage over other loops, given what its old variables are in terms of them."""
-        new = (
-            self.transformed(lambda roots: index.substitute(roots, bindings)) if bindings else self
-        )
-        return replace(
-            new,
-            parallel=real_loops(parallel),
-            inner=self.inner if inner is None else real_loops(inner),
-        )
+        new = self.transformed(lambda x: index.substitute(x, bindings)) if bindings else self
+        inner = self.inner if inner is None else real_loops(inner)
+        return replace(new, parallel=real_loops(parallel), inner=inner)
 
     def with_accesses(self, change: Callable[[Load], Expr]) -> Self:
         return self.transformed(lambda roots: index.rewrite_loads(roots, change))

@@ -2,7 +2,6 @@
 
 from functools import singledispatch
 
-from hlox_lowering.buffers.flatten import written_index
 from hlox_lowering.scalar import index
 from hlox_lowering.schedules.form.reducers import analyse_reducer
 from hlox_lowering.schedules.form.stage import (
@@ -28,7 +27,7 @@ def stage_of(statement: Nest | Routine) -> Stage:
 @stage_of.register
 def _nest(nest: Nest) -> Stage:
     loops, count = index.loop_variables(nest.sizes), len(nest.parallel_sizes)
-    places = tuple(result.at(written_index(nest)) for result in nest.results)
+    places = tuple(result.at(nest.written) for result in nest.results)
     inner = real_loops(loops[count:])
     reducer = analyse_reducer(nest.combiner, nest.values, inner) if nest.combiner else None
     part = Part(nest.values, places, reducer, nest.inits)

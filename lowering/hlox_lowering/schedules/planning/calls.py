@@ -3,10 +3,9 @@
 from collections.abc import Container
 from dataclasses import replace
 
-from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array
 from hlox_lowering.schedules.planning.temporaries import Hoisting
-from hlox_lowering.structured.program import Block, CallOut, Empty, Nest, Statement
+from hlox_lowering.structured.program import Block, CallOut, Empty, Statement, copy_of
 
 #: Eight vectors of AVX2: a larger array would not stay in registers anyway.
 _LARGEST_COPIED_BYTES = 256
@@ -26,14 +25,10 @@ def with_calls_on_copies(block: Block, constants: Container[Array], loop: Hoisti
         for copy in copies.values():
             loop.note_written(copy)
         statements += map(Empty, copies.values())
-        statements += [_copy(x, copy) for x, copy in copies.items() if x in operands]
+        statements += [copy_of(x, copy) for x, copy in copies.items() if x in operands]
         inputs, results = (
             tuple(copies.get(x, x) for x in xs) for xs in (call.inputs, call.results)
         )
         statements.append(replace(call, inputs=inputs, results=results))
-        statements += [_copy(copy, x) for x, copy in copies.items() if x in call.results]
+        statements += [copy_of(copy, x) for x, copy in copies.items() if x in call.results]
     return Block(statements)
-
-
-def _copy(source: Array, result: Array) -> Nest:
-    return Nest(source.dims, (source.at(*index.loop_variables(source.dims)),), (result,))

@@ -16,7 +16,12 @@ from hlox_lowering.schedules.form.lanes import power_of_two_above
 from hlox_lowering.schedules.form.normalize import normalized, overlapping
 from hlox_lowering.schedules.form.stage import DftStage, Stage, joined_sources, real_loops
 from hlox_lowering.schedules.planning.loops import with_short_loop_unrolled
-from hlox_lowering.schedules.planning.merging import forwarded, loops_of, without_dead_stores
+from hlox_lowering.schedules.planning.merging import (
+    as_epilogue,
+    forwarded,
+    loops_of,
+    without_dead_stores,
+)
 from hlox_lowering.schedules.planning.vectors import step_along, weight
 from hlox_lowering.target import Target
 
@@ -48,9 +53,8 @@ def lane_count(stage: DftStage, target: Target) -> int:
 def dft_cycles(stage: DftStage, target: Target) -> float:
     costs, length = cost_model(target), index.extent(stage.inputs)
     butterflies = sum(max(radix, costs.butterfly_pass) for radix in radices(length, target))
-    vectors = index.volume([*stage.parallel, *filter(None, [stage.lane])]) / lane_count(
-        stage, target
-    )
+    transforms = index.volume([*stage.parallel, *filter(None, [stage.lane])])
+    vectors = transforms / lane_count(stage, target)
     return vectors * length * (butterflies + weight(stage, target) / costs.ops_per_cycle)
 
 
@@ -69,13 +73,11 @@ def fuse_dfts(
     """Gives each transform the map that makes its input, and those that follow it."""
     if not any(isinstance(stage, DftStage) for stage in stages):
         return stages
-    stages = without_dead_stores(
-        [
-            _with_producer(x, stages[:n], target) if isinstance(x, DftStage) else x
-            for n, x in enumerate(stages)
-        ],
-        is_shared,
-    )
+    fed = [
+        _with_producer(x, stages[max(0, n - _WINDOW) : n], target) if isinstance(x, DftStage) else x
+        for n, x in enumerate(stages)
+    ]
+    stages = without_dead_stores(fed, is_shared)
     readers = Counter(array for stage in stages for array in stage.reads)
     later, done = stages[::-1], []
     while later:
@@ -103,7 +105,7 @@ def _with_producer(dft: DftStage, earlier: list[Stage], target: Target) -> Stage
     if not isinstance(value, Load):
         return dft
     between: list[Stage] = []
-    for producer in earlier[: -_WINDOW - 1 : -1]:
+    for producer in reversed(earlier):
         place = next((x for x in producer.places if x.array is value.array), None)
         if place is None:
             between.append(producer)
@@ -130,14 +132,9 @@ def _with_epilogue(dft: Stage, consumer: Stage, target: Target) -> Stage | None:
         return None
     if any(load.array not in results for load in reads):
         return None
-    bindings = loops_of(
-        reads[0].position, consumer.parallel, places[0].array.size, places[0].position
-    )
-    if bindings is None:
+    moved = as_epilogue(consumer, {load: results[load.array] for load in reads}, places[0])
+    if moved is None:
         return None
-    moved = consumer.transformed(
-        lambda roots: index.substitute(roots, {load: results[load.array] for load in reads})
-    ).with_loops(bindings, ())
     return replace(dft, parts=dft.parts + moved.parts, source=joined_sources(dft, consumer))
 
 

@@ -20,8 +20,8 @@ from hlox_lowering.schedules.form.stage import ContractionStage, LoopStage, Stag
 from hlox_lowering.schedules.planning.estimates import cycles_of
 from hlox_lowering.schedules.planning.threads import shares_evenly, tasks_for, threads_for
 
-_LARGEST_GROUP = 12
-_MOST_PRELUDES = 6
+#: Each new stage is tested against all of its group, so these keep planning linear.
+_LARGEST_GROUP, _MOST_PRELUDES = 12, 6
 #: An input is worth sharing if a stage has at most so many points for each of its elements.
 _LARGE_RATIO = 4
 #: A stage is minor beside one that has so many times its points.
@@ -49,10 +49,8 @@ def by_rows(stage: Stage, count: int) -> Stage | None:
         if outer * size > count:
             stage = split(stage, var, outer * size // count)
         loops = stage.parallel[:depth]
-        digits = index.unflatten(row, [index.extent(loop) for loop in loops])
-        return stage.with_loops(
-            dict(zip(loops, digits, strict=True)), (row, *stage.parallel[depth:])
-        )
+        bindings = dict(zip(loops, index.digits_for(row, loops), strict=True))
+        return stage.with_loops(bindings, (row, *stage.parallel[depth:]))
     return None
 
 
@@ -131,12 +129,8 @@ class _Draft:
         for draft in reversed(self.earlier):
             written = {array for stage in draft.stages for array in stage.writes}
             is_private = written.issubset(_private(draft.stages + preludes + self.stages, users))
-            is_stable = not any(
-                s.arrays & member.writes for s in draft.stages for member in self.stages
-            )
-            is_free = not any(
-                draft.conflicts(stage) for other in separate for stage in other.stages
-            )
+            is_stable = not any(x.arrays & y.writes for x in draft.stages for y in self.stages)
+            is_free = not any(draft.conflicts(x) for other in separate for x in other.stages)
             if is_private and is_stable and is_free and self.repeats_cheaply(draft.stages):
                 preludes[:0] = draft.stages
             else:
@@ -156,9 +150,8 @@ class _Draft:
         threads = threads_for(cycles, self.options)
         repeats = tasks_for(threads, self.options.target) if threads > 1 else 0
         size = sum(array.nbytes for stage in stages for array in stage.writes)
-        return (
-            size <= self.options.target.l1_bytes // 2 and repeats * extra <= _ACCEPTED_LOSS * cycles
-        )
+        is_small = size <= self.options.target.l1_bytes // 2
+        return is_small and repeats * extra <= _ACCEPTED_LOSS * cycles
 
 
 def _private(stages: Sequence[Stage], users: Counter[Array]) -> tuple[Array, ...]:

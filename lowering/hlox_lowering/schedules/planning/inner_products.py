@@ -19,14 +19,14 @@ from hlox_lowering.schedules.planning.vectors import step_along
 from hlox_lowering.target import Target
 
 #: A longer sum needs partial results, and a smaller product gains too little for its code.
-_LONGEST_SUM = 16384
-_FEWEST_POINTS = 8192
+_LONGEST_SUM, _FEWEST_POINTS = 16384, 8192
 #: The sum must fill so many vectors, to pay for adding their lanes together.
 _FEWEST_STEPS = 4
 #: Enough vectors to fill so many registers' lanes are better as the lanes of an ordinary product.
 _MOST_VECTOR_REGISTERS = 2
-_MOST_TILE_ROWS = 8
-_MOST_TILE_COLUMNS = 4
+#: Each row and column of a tile is a stream of loads, with a pointer in a general register.
+_MOST_TILE_ROWS, _MOST_TILE_COLUMNS = 8, 4
+#: Those that hold the constants which widen a narrow weight.
 _WIDENING_REGISTERS = 2
 
 
@@ -100,9 +100,8 @@ def as_inner_product(stage: Stage, temporaries: Temporaries, target: Target) -> 
     part = stage.parts[0]
     if not (isinstance(stage, LoopStage) and len(stage.parts) == len(part.values) == 1):
         return stage
-    if not (
-        part.reducer and part.reducer.is_sum and stage.inner and part.values[0].op == "arith.mulf"
-    ):
+    is_sum = part.reducer and part.reducer.is_sum and stage.inner
+    if not is_sum or part.values[0].op != "arith.mulf":
         return stage
     depth, width = index.volume(stage.inner), lanes_of_sum(stage, target)
     fills_lanes = depth >= _FEWEST_STEPS * width and index.extent(stage.inner[-1]) >= width

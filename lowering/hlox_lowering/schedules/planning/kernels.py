@@ -28,10 +28,7 @@ _SIZES_TRIED = 2048
 _NEGLIGIBLE_RATIO = 8
 #: The vectors of results that a reduction across the lanes likes to keep going at once.
 _VECTORS_SIDE_BY_SIDE = 4
-#: Arrays that fill the L2 cache so many times come from memory.
-_STREAMED_CACHES = 2
-#: A longer series of stages leaves the instruction cache, so each should make several trips.
-_CACHED_INSTRUCTIONS = 1500
+#: The trips that each stage should make on a tile, if the series leaves the instruction cache.
 _TRIPS_OF_LONG_CODE = 16
 
 
@@ -72,17 +69,15 @@ def _prefetching(
     """
     busiest = max(zip(cycles, range(len(stages)), strict=True))[1]
     stage = stages[busiest]
-    walk = index.flatten(stage.variables, [index.extent(var) for var in stage.variables])
+    walk = index.walk(stage.variables)
     streamed = dict.fromkeys(
         x.array
         for other in stages
         for x in other.loads + other.places
         if x.array not in private and x.array.size == stage.points
     )
-    if (
-        not isinstance(stage, LoopStage)
-        or sum(x.nbytes for x in streamed) <= _STREAMED_CACHES * options.target.l2_bytes
-    ):
+    cached_bytes = cost_model(options.target).prefetched_caches * options.target.l2_bytes
+    if not isinstance(stage, LoopStage) or sum(x.nbytes for x in streamed) <= cached_bytes:
         return stages
     ahead = index.add(walk, stage.points // index.extent(stage.parallel[0]) * tile)
     fetching = replace(stage, prefetches=tuple(array.at(ahead) for array in streamed))
@@ -99,9 +94,7 @@ def _shared_out(stage: Stage, threads: int, options: Options) -> Stage:
     even = (v for v in stage.parallel if shares_evenly(pieces(v) or 1, threads))
     var = next(even, None) or max(stage.parallel, key=pieces)
     row = row_variable(index.extent(var))
-    return stage.with_loops(
-        {var: row}, (row, *(loop for loop in stage.parallel if loop is not var))
-    )
+    return stage.with_loops({var: row}, (row, *(x for x in stage.parallel if x is not var)))
 
 
 def _tile_rows(
@@ -116,23 +109,20 @@ def _tile_rows(
         plan = plan_vectors(stage, options.target)
         if row in (plan.var, plan.across) and _NEGLIGIBLE_RATIO * own >= sum(cycles):
             is_wide = stage.inner and count >= EVEN_PIECES * threads * plan.width
-            unit = max(
-                unit,
-                plan.block[row is plan.var],
-                plan.width * (_VECTORS_SIDE_BY_SIDE if is_wide else 1),
-            )
+            vectors = _VECTORS_SIDE_BY_SIDE if is_wide else 1
+            unit = max(unit, plan.block[row is plan.var], plan.width * vectors)
     wanted = count // tasks_for(threads, options.target)
     if len(stages) > 1:
         moving = {x.array for stage in stages for x in stage.loads + stage.places if row in x.vars}
         largest = max(stage.points for stage in stages)
         traffic = sum(min(array.size, largest) * array.itemsize for array in moving)
         most = options.target.l1_bytes // 2 * count // max(traffic, 1)
-        if unit > 1 and sum(weight(x, options.target) for x in stages) > _CACHED_INSTRUCTIONS:
+        instructions = sum(weight(x, options.target) for x in stages)
+        if unit > 1 and instructions > cost_model(options.target).cached_instructions:
             most = max(most, _TRIPS_OF_LONG_CODE * unit)
         wanted = min(wanted, most)
     wanted = max(1, wanted // unit)
-    nearby = range(
-        max(1, wanted // 3, wanted - _SIZES_TRIED), min(2 * wanted, wanted + _SIZES_TRIED) + 1
-    )
+    least = max(1, wanted // 3, wanted - _SIZES_TRIED)
+    nearby = range(least, min(2 * wanted, wanted + _SIZES_TRIED) + 1)
     exact = [size for size in nearby if count % (size * unit) == 0]
     return min(count, unit * min(exact, key=lambda size: abs(size - wanted), default=wanted))

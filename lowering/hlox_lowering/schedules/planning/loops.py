@@ -13,31 +13,32 @@ from hlox_lowering.schedules.planning.summation import SUM_BLOCK, blocks_of_sum,
 from hlox_lowering.schedules.planning.vectors import plan_vectors, weight
 from hlox_lowering.target import Target
 
-#: Plain loops add up to so many terms in order.
+#: Plain loops add up to so many terms in order. A longer sum goes in blocks, for accuracy.
 _LONGEST_PLAIN_SUM = 256
 
-# The sizes of loop bodies, in instructions.
+# A body's size is its number of instructions, as `weight` estimates them.
+#: A body of up to this size costs little more than the loop's own counting, so it is unrolled.
 _TINY_BODY = 4
+#: A body of up to this size is cheap to write a second time, for the remainder of its loop.
 _SHORT_BODY = 12
-#: From here on a body is a chain of dependent ops, which needs others beside it.
+#: A body of at least this size is mostly instructions that wait for each other. It is *widened*:
+#: it works on several registers of elements at once, so that the waits overlap.
 _LONG_BODY = 18
-#: Unrolling and widening stop at these.
-_LARGEST_UNROLLED = 48
-_LARGEST_WIDENED = 600
-
-_MOST_UNROLLED = 4
-#: A smaller stage is not worth the copies of its body that interleaved stores take.
-_FEWEST_INTERLEAVED = 256
-#: The registers that one interleaved copy of a long body takes.
-_REGISTERS_PER_COPY = 8
-#: A map of up to this size is little more than one math function, and needs half as many.
-_ONE_FUNCTION = 22
+#: The sizes up to which a body is unrolled, and widened. Both keep compilation quick.
+_LARGEST_UNROLLED, _LARGEST_WIDENED = 48, 600
+#: More copies of a body than this, unrolled or widened, hide no more latency.
 _MOST_COPIES = 4
-#: Widening may leave at most one lane in so many idle.
+#: Each copy of a widened body is taken to need this many registers.
+_REGISTERS_PER_COPY = 8
+#: A map of up to this size is about one math function, which needs few registers: all copies fit.
+_ONE_FUNCTION = 22
+#: A body is not widened if more than one lane in so many would then fall past the loop's end.
 _LANES_PER_IDLE = 16
-#: The steps that pay for one more accumulator, when the sum runs along the lanes and across them.
-_STEPS_ALONG_LANES = 2
-_STEPS_ACROSS_LANES = 16
+#: Unrolling a short last axis copies the body, which pays only in a stage of so many points.
+_FEWEST_INTERLEAVED = 256
+#: A reduction gets one more accumulator for every so many steps, since each must be joined at the
+#: end: when its loop is the vectorized one, and when a parallel loop is.
+_STEPS_ALONG_LANES, _STEPS_ACROSS_LANES = 2, 16
 
 
 def plain_loops(stage: Stage) -> LoopPlan:
@@ -57,12 +58,12 @@ def plan_loops(stage: Stage, target: Target, *, in_registers: bool = False) -> L
 
 
 def independent_copies(stage: Stage, target: Target) -> int:
-    """How many chains of a reduction are worth keeping going at once."""
+    """How many accumulators a reduction should keep, so that no step waits for the last."""
     return max(1, min(cost_model(target).accumulators, _LARGEST_UNROLLED // weight(stage, target)))
 
 
 def with_short_loop_unrolled(stage: Stage, target: Target) -> Stage:
-    """A map with a part for each step of a short last axis, if the next makes better vectors."""
+    """Writes out the short last loop of a map, if the loop around it vectorizes better."""
     short = stage.parallel[-1] if stage.is_map and len(stage.parallel) > 1 else None
     if not short or index.extent(short) > MOST_INTERLEAVED or stage.points < _FEWEST_INTERLEAVED:
         return stage
@@ -72,7 +73,7 @@ def with_short_loop_unrolled(stage: Stage, target: Target) -> Stage:
     copies = [stage.with_loops({short: step}, stage.parallel[:-1]) for step in steps]
     unrolled = replace(copies[0], parts=tuple(part for copy in copies for part in copy.parts))
     if any(without_guards(load.position, short)[1] for load in stage.loads):
-        return normalized(unrolled)  # Each step knows which piece it takes, and needs no mask.
+        return normalized(unrolled)  # A step of a join then reads one operand, with no mask.
     unrolled, plan = normalized(unrolled), plan_vectors(stage, target)
     is_partial = plan.var is short and index.extent(short) < plan.width
     cycles = plan.cycles * (cost_model(target).partial_vector_factor if is_partial else 1)
@@ -82,7 +83,7 @@ def with_short_loop_unrolled(stage: Stage, target: Target) -> Stage:
 def _widened(
     vectors: VectorPlan, heaviness: int, target: Target, is_map: bool = False
 ) -> VectorPlan:
-    """LLVM splits vectors that are wider than a register into interleaved ones."""
+    """Makes vectors several registers wide. LLVM then interleaves the registers' instructions."""
     assert vectors.var
     natural, width, size = vectors.width, vectors.width, index.extent(vectors.var)
     is_lean = is_map and heaviness <= _ONE_FUNCTION
@@ -101,10 +102,8 @@ def _plan_map(stage: Stage, vectors: VectorPlan, target: Target, in_registers: b
     size, heaviness = index.extent(vectors.var), weight(stage, target)
     vectors = _widened(vectors, heaviness, target, is_map=True)
     is_short, width = heaviness <= _SHORT_BODY, vectors.width
-    unroll = (
-        _MOST_UNROLLED if heaviness <= _TINY_BODY else 2 if is_short and size <= 2 * width else 1
-    )
-    # Doing a few elements twice spares LLVM a second copy of a long body.
+    unroll = _MOST_COPIES if heaviness <= _TINY_BODY else 2 if is_short and size <= 2 * width else 1
+    # Moving the last vector back repeats a few elements, but needs no code for a remainder.
     may_repeat = stage.reads.isdisjoint(stage.writes) and not in_registers
     overlaps = size > width and size % width > 0 and not is_short and may_repeat
     return LoopPlan(vectors, unroll, overlaps=overlaps)
@@ -118,20 +117,20 @@ def _plan_reduction(
         natural, vectors = vectors.width, _widened(vectors, weight(stage, target), target)
         copies = max(1, copies * natural // vectors.width)
     var, unroll = vectors.var, 1
-    if not stage.inner or not all(reducer.is_reorderable for reducer in stage.reducers):
+    if not stage.inner or not stage.is_reorderable:
         return LoopPlan(vectors, _side_by_side(vectors, copies))
     if var and var in stage.inner:
         swept, steps = var, index.extent(var) // vectors.width
         worthwhile = steps // _STEPS_ALONG_LANES
     else:
         swept, unroll = stage.inner[-1], _side_by_side(vectors, copies)
-        # One pass with a few more accumulators beats a second pass for the rest.
+        # If up to twice the accumulators cover all the results, the input is read only once.
         is_light = weight(stage, target) <= _SHORT_BODY and len(stage.parts) == 1
         if is_light and copies < (needed := _side_by_side(vectors, 2 * copies + 1)) <= 2 * copies:
             unroll = copies = needed
         steps = index.extent(swept)
         worthwhile = steps // _STEPS_ACROSS_LANES
-    ways = order.ways if order else max(1, min(copies // unroll, _MOST_UNROLLED, worthwhile))
+    ways = order.ways if order else max(1, min(copies // unroll, _MOST_COPIES, worthwhile))
     trips = [*(index.extent(x) for x in stage.inner if x is not swept), max(1, steps // ways)]
     blocks = blocks_of_sum(stage, trips, SUM_BLOCK)
     return LoopPlan(vectors, min(unroll, max(1, copies // ways)), ways, blocks=blocks)

@@ -2,7 +2,7 @@
 
 import math
 
-from hlox_lowering.cost_model import cost_model
+from hlox_lowering.cost_model import CostModel, cost_model
 from hlox_lowering.options import Options
 from hlox_lowering.scalar.expr import bit_width
 from hlox_lowering.schedules.form.matrices import BatchPlan, BlockedPlan, MatrixPlan, MatrixProblem
@@ -11,51 +11,44 @@ from hlox_lowering.target import Target
 
 #: These have no blocked form.
 _UNBLOCKED = ("eigh", "svd", "tridiagonal_solve")
-#: Sweeps of Jacobi rotations that a small matrix usually takes.
-_USUAL_SWEEPS = 6
 #: Vectors across the batch beat blocks up to this many steps, if the matrices fill the lanes.
 _MOST_STEPS_ACROSS_BATCH = 24
 #: A solve has no pivots to wait for, so blocks win sooner if its right sides fill the lanes.
 _MOST_STEPS_OF_WIDE_SOLVE = 10
+#: A vector for each element of a larger matrix would not stay in the L1 cache.
 _MOST_ELEMENTS_ACROSS_BATCH = 1024
 #: With a single lane, plain loops beat blocks up to this many multiplications.
 _MOST_SCALAR_PRODUCTS = 120
 #: Loops are written out in full up to this many multiplications.
 _MOST_UNROLLED_PRODUCTS = 80
-#: What moving an element in or out costs, and the wait for a pivot, in cycles.
-_ELEMENT_CYCLES, _STEP_CYCLES = 1, 40
-#: Threads share one matrix only if it takes this many times what it costs to start them.
-_LAUNCHES_WORTH_SHARING = 6
 #: Up to this width, a tall QR's blocks save less than their copies cost.
 _MOST_COLUMNS_OF_NARROW_QR = 28
 #: The depth of the blocks of a solve that walks down the columns of a, in place.
 _STREAMED_COLUMNS = 8
-#: A tile whose sums just cover the latency of the arithmetic loses about this much.
-_LATENCY_MARGIN = 1.1
 
 
 def plan_matrices(problem: MatrixProblem, options: Options) -> MatrixPlan:
-    target, batch = options.target, problem.batch
+    target, batch, costs = options.target, problem.batch, cost_model(options.target)
     width = target.vector_bytes * 8 // bit_width(problem.type)
     products = _products(problem) * problem.a.parts**2
     elements = [x.rows * x.columns * x.parts for x in problem.extents]
-    overhead = _ELEMENT_CYCLES * sum(elements) + _STEP_CYCLES * problem.steps
+    overhead = costs.matrix_element * sum(elements) + costs.pivot_wait * problem.steps
     flops = 2 * products * batch
     lanes = min(width, 1 << batch.bit_length() - 1) if options.tuned else 1
     if problem.op in _UNBLOCKED or not options.tuned or _suits_plain_loops(problem, lanes, width):
-        groups = -(-batch // lanes)
-        threads = min(groups, threads_for(groups * (products + overhead), options))
+        rounds = -(-batch // lanes)
+        threads = min(rounds, threads_for(rounds * (products + overhead), options))
         is_unrolled = options.tuned and max(products, *elements) <= _MOST_UNROLLED_PRODUCTS
         return BatchPlan(problem, threads, flops, lanes, is_unrolled)
 
-    cycles = products / (width * cost_model(target).fmas_per_cycle) + overhead
+    cycles = products / (width * costs.fmas_per_cycle) + overhead
     rows, panel = _tile(problem, width, target)
     panels = -(-problem.columns // panel)
     packs = problem.op != "triangular_solve" or _is_worth_packing(problem, panels, target)
     block = (
         _block(problem, math.lcm(rows, panel), target) if packs else _depth_in_place(problem, rows)
     )
-    team = threads_for(cycles / _LAUNCHES_WORTH_SHARING, options)
+    team = threads_for(cycles / costs.launches_per_team, options)
     team = min(team, panels if problem.has_right_sides else -(-problem.columns // block))
     by_columns = _goes_by_columns(problem, width)
     is_shared = team > 1 and not by_columns and not shares_evenly(batch, options.threads)
@@ -100,7 +93,7 @@ def _products(problem: MatrixProblem) -> int:
             return (2 * m - k) * k * n
         case "tridiagonal_solve":
             return 4 * m * (n + 1)
-    return _USUAL_SWEEPS * 2 * k * k * (m + n)
+    return CostModel.jacobi_sweeps * 2 * k * k * (m + n)
 
 
 def _tile(problem: MatrixProblem, width: int, target: Target) -> tuple[int, int]:
@@ -112,7 +105,7 @@ def _tile(problem: MatrixProblem, width: int, target: Target) -> tuple[int, int]
         step = max(
             parts * parts * rows * vectors / costs.fmas_per_cycle,
             parts * (rows + vectors) / costs.loads_per_cycle,
-            parts * costs.fma_latency * _LATENCY_MARGIN,
+            parts * costs.fma_latency * costs.latency_margin,
         )
         loads = costs.exposed_load * parts * (rows + vectors) / costs.loads_per_cycle
         return (step + loads) / rows * -(-problem.columns // (vectors * width))

@@ -17,6 +17,7 @@ from hlox_lowering.schedules.form.stage import (
     joined_sources,
 )
 
+#: The most expressions in a merged stage. LLVM's time grows faster than the size of a loop body.
 _LARGEST_MERGE = 900
 #: How far back to look for a stage to merge with.
 _WINDOW = 6
@@ -38,10 +39,27 @@ def loops_of(
 def forwarded(stage: Stage, parts: Sequence[Part]) -> Stage:
     """The stage with its loads of what the parts store replaced by the values themselves."""
     stored = {p: v for part in parts for p, v in zip(part.places, part.values, strict=True)}
-    new = [
-        replace(part, values=tuple(index.substitute(part.values, stored))) for part in stage.parts
-    ]
+    new = [replace(x, values=tuple(index.substitute(x.values, stored))) for x in stage.parts]
     return replace(stage, parts=tuple(new))
+
+
+def _moved(stage: Stage, access: Load, host: Stage, hosts: Load) -> Stage | None:
+    """A map over the host's loops, such that its access falls where the host's does."""
+    size, at = access.array.size, hosts.position
+    bindings = loops_of(access.position, stage.parallel, size, at)
+    if bindings is None or loops_of(at, host.variables, size, at) is None:
+        return None
+    moved = stage.with_loops(bindings, host.parallel, host.inner)
+    return None if _divisions(moved) > _divisions(stage) else moved
+
+
+def as_epilogue(consumer: Stage, results: dict[Load, Expr], place: Load) -> Stage | None:
+    """A map with `results` for those loads of one position, over the loops that walk `place`."""
+    read = next(iter(results)).position
+    bindings = loops_of(read, consumer.parallel, place.array.size, place.position)
+    if bindings is None:
+        return None
+    return consumer.transformed(lambda x: index.substitute(x, results)).with_loops(bindings, ())
 
 
 def _on_loops_of(first: Stage, second: Stage) -> Stage | None:
@@ -49,12 +67,7 @@ def _on_loops_of(first: Stage, second: Stage) -> Stage | None:
     for load in second.loads if first.is_map else ():
         for place in first.places:
             if load.array is place.array:
-                size, (at,) = place.array.size, load.args
-                bindings = loops_of(place.position, first.parallel, size, at)
-                if bindings is None or loops_of(at, second.variables, size, at) is None:
-                    return None
-                moved = first.with_loops(bindings, second.parallel, second.inner)
-                return None if _divisions(moved) > _divisions(first) else moved
+                return _moved(first, place, second, load)
     is_alike = (first.parallel, first.inner) == (second.parallel, second.inner)
     shares_input = any(
         load.vars == set(first.variables) for load in set(first.loads) & set(second.loads)
@@ -68,12 +81,7 @@ def _inside(reduction: Stage, consumer: Stage) -> Stage | None:
     load = next((x for x in consumer.loads if x.array in stored), None)
     if load is None or not consumer.reads.isdisjoint(consumer.writes):
         return None
-    at, size = stored[load.array].position, load.array.size
-    bindings = loops_of(load.position, consumer.parallel, size, at)
-    if bindings is None or loops_of(at, reduction.variables, size, at) is None:
-        return None
-    moved = consumer.with_loops(bindings, reduction.parallel, reduction.inner)
-    return None if _divisions(moved) > _divisions(consumer) else moved
+    return _moved(consumer, load, reduction, stored[load.array])
 
 
 def _write_apart(first: Stage, second: Stage) -> bool:
@@ -90,9 +98,7 @@ def _write_apart(first: Stage, second: Stage) -> bool:
 
 def _take_turns(first: Stage, second: Stage) -> bool:
     """Whether two maps write what they share in alternation, as the parts of a stack do."""
-    if not (
-        first.is_map and second.is_map and first.parallel and first.parallel == second.parallel
-    ):
+    if not (first.is_map and second.is_map and first.parallel == second.parallel != ()):
         return False
     shared = first.writes & second.writes
     for array in shared:
@@ -111,13 +117,9 @@ def _divisions(stage: Stage) -> int:
 
 
 def _merge(first: Stage, second: Stage) -> Stage | None:
-    if (
-        not isinstance(first, LoopStage)
-        or not isinstance(second, LoopStage)
-        or first.points != second.points
-    ):
+    if not isinstance(first, LoopStage) or not isinstance(second, LoopStage):
         return None
-    if len(first.computed) + len(second.computed) > _LARGEST_MERGE:
+    if first.points != second.points or len(first.computed + second.computed) > _LARGEST_MERGE:
         return None
     moved: Stage | None
     if not _write_apart(first, second):
@@ -136,39 +138,27 @@ def _merge(first: Stage, second: Stage) -> Stage | None:
         x.array in second.writes and x not in stored for x in moved.loads
     ):
         return None
-    if second.inner and not (
-        moved.reads.isdisjoint(first.writes) and moved.reads.isdisjoint(second.writes)
-    ):
+    if second.inner and not moved.reads.isdisjoint(first.writes | second.writes):
         return None
     return replace(later, parts=moved.parts + later.parts, source=joined_sources(first, second))
 
 
 def _absorb(producer: Stage, routine: Stage) -> Stage | None:
     """A routine that computes its input itself."""
-    if (
-        not producer.is_map
-        or len(producer.places) != 1
-        or not producer.reads.isdisjoint(routine.writes | producer.writes)
-    ):
+    is_overwritten = not producer.reads.isdisjoint(routine.writes | producer.writes)
+    if not producer.is_map or len(producer.places) != 1 or is_overwritten:
         return None
     (place,), (part,) = producer.places, routine.parts
-    used = [
-        value for value in part.values if isinstance(value, Load) and value.array is place.array
-    ]
-    is_scalar = (
-        isinstance(routine, ScatterStage) and used and used[0].vars <= set(routine.inner[:1])
-    )
+    used = next((x for x in part.values if isinstance(x, Load) and x.array is place.array), None)
+    is_scalar = isinstance(routine, ScatterStage) and used and used.vars <= set(routine.inner[:1])
     if not used or (is_scalar and producer.operations > _SCALAR_OPERATIONS):
         return None
-    bindings = loops_of(place.position, producer.parallel, place.array.size, used[0].position)
+    bindings = loops_of(place.position, producer.parallel, place.array.size, used.position)
     if bindings is None:
         return None
     moved = producer.with_loops(bindings, ())
-    if (
-        _divisions(moved) > _divisions(producer)
-        and not isinstance(routine, SortStage)
-        and not is_scalar
-    ):
+    is_vectorized = not (isinstance(routine, SortStage) or is_scalar)
+    if is_vectorized and _divisions(moved) > _divisions(producer):
         lanes = set(routine.inner[-1:]) | set(routine.parallel[1:])
         if any(e.op in ("div", "mod") and e.vars & lanes for e in moved.computed):
             return None
@@ -181,11 +171,7 @@ def merge_stages(stages: Sequence[Stage], keeps_apart: Callable[[Stage], bool]) 
         position = len(merged)
         merged.append(stage)
         for before in reversed(range(max(0, position - _WINDOW), position)):
-            earlier, stage, between = (
-                merged[before],
-                merged[position],
-                merged[before + 1 : position],
-            )
+            earlier, *between, stage = merged[before : position + 1]
             if keeps_apart(earlier) or keeps_apart(stage):
                 continue
             sinks, rises = (not any(map(x.conflicts, between)) for x in (earlier, stage))
@@ -213,9 +199,7 @@ def without_dead_stores(
             live = [is_live(place) for place in part.places]
             places = tuple(itertools.compress(part.places, live))
             if any(live) and isinstance(stage, LoopStage) and part.reducer:
-                parts.append(
-                    replace(part, places=places, stored=tuple(live) if not all(live) else ())
-                )
+                parts.append(replace(part, places=places, stored=() if all(live) else tuple(live)))
             elif any(live) and isinstance(stage, LoopStage):
                 parts.append(Part(tuple(itertools.compress(part.values, live)), places))
             elif any(live):

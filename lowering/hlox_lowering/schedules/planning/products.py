@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array
-from hlox_lowering.schedules.form.normalize import normalized, overlapping
+from hlox_lowering.schedules.form.normalize import normalized, overlapping, spliced
 from hlox_lowering.schedules.form.plans import PACKED_COLUMN
 from hlox_lowering.schedules.form.stage import (
     ContractionStage,
@@ -16,7 +16,7 @@ from hlox_lowering.schedules.form.stage import (
     joined_sources,
     total_of,
 )
-from hlox_lowering.schedules.planning.merging import loops_of
+from hlox_lowering.schedules.planning.merging import as_epilogue
 from hlox_lowering.schedules.planning.temporaries import Temporaries
 from hlox_lowering.schedules.planning.tiling import choose_tiling, is_product
 from hlox_lowering.target import Target
@@ -41,14 +41,10 @@ def _with_epilogue(product: Stage, consumer: Stage, *, keeps_sum: bool) -> Stage
     repeats_safely = consumer.writes.isdisjoint(consumer.reads | product.arrays)
     if not consumer.is_map or len(reads) != 1 or not repeats_safely:
         return None
-    size = place.array.size
-    bindings = loops_of(reads[0].position, consumer.parallel, size, place.position)
-    if bindings is None or index.volume(product.parallel) != size:
+    epilogue = as_epilogue(consumer, {reads[0]: total_of(product.parts[0])}, place)
+    if epilogue is None or index.volume(product.parallel) != place.array.size:
         return None
-    consumer = consumer.transformed(
-        lambda roots: index.substitute(roots, {reads[0]: total_of(product.parts[0])})
-    )
-    fused = _contraction(product, consumer.with_loops(bindings, ()).parts, keeps_sum=keeps_sum)
+    fused = _contraction(product, epilogue.parts, keeps_sum=keeps_sum)
     return replace(fused, source=joined_sources(product, consumer)) if is_product(fused) else None
 
 
@@ -87,18 +83,11 @@ def with_operands_ready(stage: Stage, temporaries: Temporaries, target: Target) 
         columns = temporaries.panel_columns(vectors, roles.column, columns)
         panel = index.variable("packed_panel", -(-index.extent(roles.column) // columns))
         column = index.variable(PACKED_COLUMN, columns)
-        placed = {
-            roles.column: index.add(overlapping(panel, columns, index.extent(roles.column)), column)
-        }
+        first = overlapping(panel, columns, index.extent(roles.column))
+        placed = {roles.column: index.add(first, column)}
         loops = [*roles.batch, panel, *stage.inner, column]
-        vectors = temporaries.precompute(
-            index.substitute([vectors], placed)[0], loops, stage.source
-        )
-        parallel = [
-            new
-            for var in stage.parallel
-            for new in ((panel, column) if var is roles.column else (var,))
-        ]
-        stage = stage.with_loops(placed, parallel)
+        (vectors,) = index.substitute([vectors], placed)
+        vectors = temporaries.precompute(vectors, loops, stage.source)
+        stage = stage.with_loops(placed, spliced(stage.parallel, roles.column, panel, column))
     product = stage.parts[0].values[0].with_args((scalars, vectors))
     return replace(stage, parts=(replace(stage.parts[0], values=(product,)), *stage.parts[1:]))

@@ -34,9 +34,11 @@ from hlox_lowering.structured.program import (
 #: In and around loops, a stage of up to this many instructions is unrolled in place, with its
 #: arrays in registers, until the function has used up its allowance.
 _LARGEST_INLINE_STAGE = 600
+#: With more points, a stage cannot be that short, and needs no estimate.
 _MOST_INLINE_POINTS = 4800
 #: More bytes than this stay in no registers, so a loop in a kernel does as well.
 _LONGEST_INLINE_ACCESS = 1024
+#: In instructions. LLVM's time grows faster than the size of a function.
 _INLINE_ALLOWANCE = 5000
 #: What runs once has an allowance of its own, so that it takes nothing from the loops.
 _ALLOWANCE_OUTSIDE_LOOPS = 1000

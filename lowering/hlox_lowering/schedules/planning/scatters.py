@@ -13,6 +13,7 @@ from hlox_lowering.schedules.planning.threads import threads_for
 WIDE_WINDOW = 32
 #: Every owner reads all the indices, so more of them than this gain nothing.
 _MOST_OWNERS = 8
+#: Owners find their ranges from samples of the indices, which takes at least a batch of them.
 _FEWEST_UPDATES = 256
 
 

@@ -7,6 +7,7 @@ from hlox_lowering.target import Target
 
 #: Three passes over 32 bits, with counts that still fit in the L1 cache.
 _WIDE_DIGIT = 11
+#: Four passes, with a table of counts that is quick to clear and add up for a short row.
 _NARROW_DIGIT = 8
 #: From here a pass less saves more than its longer table of counts costs.
 _SHORTEST_WITH_WIDE_DIGITS = 1500

@@ -7,7 +7,7 @@ from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr
-from hlox_lowering.schedules.form.normalize import normalized
+from hlox_lowering.schedules.form.normalize import normalized, spliced
 from hlox_lowering.schedules.form.stage import LoopStage, Part, Stage
 from hlox_lowering.schedules.planning.temporaries import Temporaries
 from hlox_lowering.schedules.planning.vectors import plan_vectors, wants_relayout
@@ -15,23 +15,18 @@ from hlox_lowering.target import Target
 
 #: The elements of one partial result, when they lie along the lanes and when they do not. Short
 #: runs keep a sum's rounding error small and a walk down the columns within the cache.
-_RUN_ALONG_LANES = 16384
-_RUN_ACROSS_LANES = 64
+_RUN_ALONG_LANES, _RUN_ACROSS_LANES = 16384, 64
 #: Results that fill fewer vectors than this need longer runs, to pay for storing them.
-_FEW_VECTORS = 4
-_RUN_OF_FEW_RESULTS = 1024
+_FEW_VECTORS, _RUN_OF_FEW_RESULTS = 4, 1024
 #: A small reduction is split only for accuracy, from this many runs.
 _MOST_RUNS_UNSPLIT = 32
 #: Runs are gathered into shares for threads. Their number follows from the work alone, since it
-#: decides the order of the sums. A share is worth so many launches of a thread.
-_FEWEST_SHARES = 4
-_MOST_SHARES = 64
-_LAUNCHES_PER_SHARE = 8
+#: decides the order of the sums.
+_FEWEST_SHARES, _MOST_SHARES = 4, 64
 #: A sum whose terms take longer than the launch of a thread is shared though it is short.
 _SHORTEST_SHARED_RUN = 128
 #: The deepest matrix product that stays whole, and the terms in each part of a deeper one.
-_DEEPEST_PRODUCT = 12288
-_RUN_OF_PRODUCTS = 4096
+_DEEPEST_PRODUCT, _RUN_OF_PRODUCTS = 12288, 4096
 
 
 def with_better_layouts(stage: Stage, temporaries: Temporaries, target: Target) -> Stage:
@@ -55,11 +50,7 @@ def with_better_layouts(stage: Stage, temporaries: Temporaries, target: Target) 
 def in_levels(stage: Stage, temporaries: Temporaries, target: Target) -> list[Stage]:
     """Reduces runs of a long reduction to partial results, which threads share, and then those."""
     reducers = stage.reducers
-    if (
-        not isinstance(stage, LoopStage)
-        or not stage.inner
-        or not all(x.is_reorderable for x in reducers)
-    ):
+    if not (isinstance(stage, LoopStage) and stage.inner and stage.is_reorderable):
         return [stage]
     length, results = index.volume(stage.inner), index.volume(stage.parallel)
     plan = plan_vectors(stage, target)
@@ -76,7 +67,8 @@ def in_levels(stage: Stage, temporaries: Temporaries, target: Target) -> list[St
     if var is not stage.inner[0] and not all(x.identities for x in reducers):
         return [stage]
     size, shares = index.extent(var), _FEWEST_SHARES
-    most = min(plan.cycles / (_LAUNCHES_PER_SHARE * launch), size // (2 * piece), _MOST_SHARES)
+    share_cycles = cost_model(target).launches_per_share * launch
+    most = min(plan.cycles / share_cycles, size // (2 * piece), _MOST_SHARES)
     while 2 * shares <= most:
         shares *= 2
     is_shared = len(stage.parallel) > (plan.var in stage.parallel)
@@ -132,7 +124,7 @@ def with_partial_results(
             for p in stage.parts
         )
         step = index.variable(f"{index.name_of(var)}_step", length)
-        inner = [step if loop is var else loop for loop in stage.inner]
+        inner = spliced(stage.inner, var, step)
         bindings = {var: index.scale(number, piece, step)}
         loops = [*outer, index.as_index(number), *last]
         return replace(stage, parts=tuple(parts)).with_loops(bindings, loops, inner)

@@ -6,6 +6,7 @@ grouping then takes through all of them while they are in the cache.
 
 from collections.abc import Callable
 
+from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
 from hlox_lowering.schedules.form.normalize import split
 from hlox_lowering.schedules.form.stage import LoopStage, Stage
@@ -16,8 +17,6 @@ from hlox_lowering.target import Target
 
 #: How many stages may lie between the two products.
 _WINDOW = 8
-#: A matrix that fills the L2 cache so many times is read twice from beyond it.
-_STREAMED_CACHES = 3
 #: A run's share of the L2 cache, at most and at least.
 _LARGEST_SHARE, _SMALLEST_SHARE = 1 / 4, 1 / 32
 #: Each run stores a partial result as long as a row.
@@ -50,9 +49,9 @@ def _rows_in_a_run(stage: Stage, target: Target) -> int | None:
     """A number that divides the rows of the large matrix that the stage reduces along them."""
     if not _is_matrix_vector(stage):
         return None
-    position = index.flatten(stage.variables, [*map(index.extent, stage.variables)])
+    position = index.walk(stage.variables)
     size = max((x.array.nbytes for x in stage.loads if x.position is position), default=0)
-    if size < _STREAMED_CACHES * target.l2_bytes:
+    if size < cost_model(target).streamed_caches * target.l2_bytes:
         return None
     count = index.extent(stage.parallel[0])
     most, least = (
@@ -87,7 +86,7 @@ def _swept(
         is_member = stage is others[-1] or [*map(index.extent, stage.variables)] == [count]
         if not (is_member and isinstance(stage, LoopStage) and is_free(stage)):
             (after if is_late or any(map(stage.conflicts, sweep)) else before).append(stage)
-        elif is_late or not all(x.is_reorderable for x in stage.reducers):
+        elif is_late or not stage.is_reorderable:
             after.append(stage)
         elif not stage.inner:
             sweep.append(stage)

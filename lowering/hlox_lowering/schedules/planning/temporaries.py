@@ -91,7 +91,7 @@ class Temporaries:
         hoisting = self.hoisting.outermost(sources) if self.hoisting and is_fixed else None
         size = index.volume(loops)
         array = Array(value.type, (size,)) if is_folded or hoisting else self.new(value.type, size)
-        place = array.at(index.flatten(loops, [index.extent(var) for var in loops]))
+        place = array.at(index.walk(loops))
         if is_folded:
             assert isinstance(value, Load)
             self.constants[array] = _rearranged(self.constants[value.array], value.position, loops)

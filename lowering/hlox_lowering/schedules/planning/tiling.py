@@ -29,7 +29,9 @@ from hlox_lowering.schedules.planning.threads import tasks_for
 from hlox_lowering.schedules.planning.vectors import step_along
 from hlox_lowering.target import Target
 
+#: With fewer columns most lanes would be idle, so the sum is better as the lanes.
 _FEWEST_COLUMNS = 4
+#: A shorter row of narrow scalars fills too few vectors to be widened tile by tile.
 _SHORTEST_WIDENED_ROW = 16
 #: Scalars that are each read at more places than this are the windows of a convolution.
 _WINDOW_OVERLAP = 2
@@ -58,9 +60,8 @@ class _Layout(enum.Enum):
 
 def _assignments(stage: Stage) -> Iterator[Roles]:
     part = stage.parts[0]
-    if not isinstance(stage, LoopStage | ContractionStage) or not (
-        part.reducer and part.reducer.is_sum and stage.inner
-    ):
+    is_sum = part.reducer and part.reducer.is_sum and stage.inner
+    if not is_sum or not isinstance(stage, LoopStage | ContractionStage):
         return
     product = part.values[0]
     if len(part.values) > 1 or product.op not in ("arith.mulf", "arith.muli", "word_dot"):
@@ -68,14 +69,8 @@ def _assignments(stage: Stage) -> Iterator[Roles]:
     for scalars, vectors in (product.args, product.args[::-1]):
         rows = tuple(var for var in stage.parallel if var not in vectors.vars)
         for column in stage.parallel if rows else ():
-            if (
-                column not in scalars.vars
-                and column in vectors.vars
-                and index.extent(column) >= _FEWEST_COLUMNS
-            ):
-                batch = tuple(
-                    var for var in stage.parallel if var is not column and var not in rows
-                )
+            if column in vectors.vars - scalars.vars and index.extent(column) >= _FEWEST_COLUMNS:
+                batch = tuple(x for x in stage.parallel if x is not column and x not in rows)
                 yield Roles(scalars, vectors, rows, column, batch)
 
 
@@ -290,7 +285,7 @@ def _choose_blocking(stage: Stage, tiling: Tiling, target: Target, threads: int)
 
     # Long runs of a large matrix are worth a last block that repeats some columns.
     is_long = is_far and _layout(stage, roles) in (_Layout.ROWS, _Layout.COMPUTED)
-    groups = [
+    widths = [
         n
         for n in sorted({-(-all_panels // blocks) for blocks in range(1, all_panels + 1)})
         if (is_long or all_panels % n == 0) and n * tiling.tile_columns <= columns
@@ -302,6 +297,6 @@ def _choose_blocking(stage: Stage, tiling: Tiling, target: Target, threads: int)
     if stage.order:
         passes = {-(-outermost // stage.order.depth)}
     panels, tiles, count = min(
-        itertools.product(groups, sorted(heights), sorted(passes)), key=cycles
+        itertools.product(widths, sorted(heights), sorted(passes)), key=cycles
     )
     return Blocking(panels, tiles, -(-outermost // count))

@@ -21,16 +21,12 @@ from hlox_lowering.target import Target
 
 #: An array that is read this many times over is worth copying into a better layout.
 _REUSE_FOR_RELAYOUT = 8
-#: The sides of a square that is worth transposing in registers.
-_SMALLEST_TRANSPOSITION = 4
-_LARGEST_TRANSPOSITION = 16
-#: Rows a multiple of this apart fall into only a few sets of the L1 cache.
-_COMPETING_BYTES = 512
-#: The runs in which to read and write a transposed array that is not in the cache.
-_STREAMED_RUN_BYTES = 256
-#: These keep the blocks in the L1 cache, and the work that the last one repeats small.
-_LONGEST_SIDE = 64
-_MOST_LARGE_BLOCKS = 2
+#: The sides of a square that is transposed in registers. A smaller one saves too few loads, and
+#: a larger one does not fit.
+_SMALLEST_TRANSPOSITION, _LARGEST_TRANSPOSITION = 4, 16
+#: The longest side of a block of squares, and the most such blocks, that stay in the L1 cache.
+_LONGEST_SIDE, _MOST_LARGE_BLOCKS = 64, 2
+#: The last block along a loop repeats some work, which is small beside that of so many blocks.
 _BLOCKS_PER_OVERLAP = 6
 #: Up to this length, a loop that is written out in full is better left as scalars.
 _LONGEST_SCALAR_LOOP = 3
@@ -80,8 +76,7 @@ def plan_vectors(
     best = VectorPlan(
         None, 1, stage.points * weight(stage, target) / cost_model(target).ops_per_cycle
     )
-    is_reorderable = all(reducer.is_reorderable for reducer in stage.reducers)
-    inner = stage.inner if isinstance(stage, LoopStage) and is_reorderable else ()
+    inner = stage.inner if isinstance(stage, LoopStage) and stage.is_reorderable else ()
     if not all(reducer.identities for reducer in stage.reducers):
         inner = inner[-1:]  # Each lane must still see its elements in order.
     if isinstance(stage, DftStage | InnerProductStage):  # Its lanes are among its inner loops.
@@ -128,13 +123,8 @@ def _plan(
         return min(width, index.extent(var))
 
     loads = [load for load in stage.loads if not (relayout and relayout(load, var))]
-    across, transposed = (
-        (None, ())
-        if in_registers
-        else _transposition(
-            stage, var, width, [x for x in loads if penalty(x) > costs.transposed_load]
-        )
-    )
+    strided = [x for x in loads if not in_registers and penalty(x) > costs.transposed_load]
+    across, transposed = _transposition(stage, var, width, strided)
     per_vector = weight(stage, target) / costs.ops_per_cycle + sum(
         costs.transposed_load if x in transposed else penalty(x) for x in loads
     )
@@ -154,7 +144,6 @@ def _plan(
     if not across:
         return VectorPlan(var, width, cycles)
     size = transposition_size(width)
-
     block = _block(stage, var, across, transposed, size, target)
     return VectorPlan(var, size, cycles, across, transposed, block)
 
@@ -166,13 +155,13 @@ def _block(
     walks = (loads[0], var), (stage.places[0], across)
     distances = [(step_along(x, loop) or 1) * x.array.itemsize for x, loop in walks]
     costs, nbytes = cost_model(target), loads[0].array.nbytes
-    competes = any(distance % _COMPETING_BYTES == 0 for distance in distances)
+    competes = any(distance % costs.competing_bytes == 0 for distance in distances)
     read = written = 0
     if nbytes > target.l2_bytes and len(loads) <= _MOST_LARGE_BLOCKS:
-        read = written = _STREAMED_RUN_BYTES
+        read = written = costs.streamed_run_bytes
         if nbytes <= costs.near_bytes and not competes:
             reads_rows = any(across in x.vars and var in x.vars for x in {*stage.loads} - {*loads})
-            read, written = costs.line_bytes, _STREAMED_RUN_BYTES if reads_rows else 0
+            read, written = costs.line_bytes, costs.streamed_run_bytes if reads_rows else 0
     elif competes:
         read = written = costs.line_bytes  # It would not stay in the cache for a second visit.
 
@@ -190,11 +179,8 @@ def _transposition(
 ) -> tuple[Expr | None, tuple[Load, ...]]:
     """A second loop, along which strided loads can be made in square tiles and then transposed."""
     size = transposition_size(width)
-    if (
-        stage.is_map
-        and index.extent(var) >= size >= _SMALLEST_TRANSPOSITION
-        and stage.reads.isdisjoint(stage.writes)
-    ):
+    is_large = index.extent(var) >= size >= _SMALLEST_TRANSPOSITION
+    if strided and is_large and stage.is_map and stage.reads.isdisjoint(stage.writes):
         for other in stage.parallel:
             found = tuple(x for x in strided if index.stride(x.position, other) in (1, -1))
             if other is not var and index.extent(other) >= size and found:

@@ -18,8 +18,8 @@ from hlox_lowering.schedules.form.matrices import BatchPlan, MatrixProblem
 Reserve = Callable[[Sequence[str], int, int, int], View]
 
 
-def write_group(plan: BatchPlan, views: Sequence[View], reserve: Reserve) -> None:
-    """`views` are the first matrix of the group, in each of the operands and then the results."""
+def write_lanes(plan: BatchPlan, views: Sequence[View], reserve: Reserve) -> None:
+    """`views` are the matrix of the first lane, in each of the operands and then the results."""
     lanes, out, inputs = plan.lanes, views[0].out, len(OPS[plan.problem.op].operands)
     width = out.target.vector_bytes // views[0].arrays[0].itemsize if not out.is_plain else 1
 

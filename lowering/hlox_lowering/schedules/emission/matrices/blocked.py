@@ -16,6 +16,8 @@ from hlox_lowering.schedules.emission.matrices.tiles import Tiles
 from hlox_lowering.schedules.emission.matrices.views import View, clear, copy
 from hlox_lowering.schedules.form.matrices import BlockedPlan
 
+Units = Sequence[tuple[int, Callable[[Index], None]]]
+
 
 @dataclass(frozen=True)
 class Team:
@@ -41,7 +43,7 @@ class Blocked(ABC):
         self.block_count = -(-columns // self.block) if plan.packs else 0
 
     @abstractmethod
-    def phases(self) -> Sequence[tuple[int, Callable[[Index], None]]]:
+    def units(self) -> Units:
         """For each kind of unit in turn, how many there are and what writes one."""
 
     def reserve_blocks(self) -> Callable[[Index], View]:

@@ -6,8 +6,7 @@ from functools import partial, reduce
 
 from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.scalar.index import Index
-from hlox_lowering.schedules.emission.matrices.blocked import Blocked, Team
-from hlox_lowering.schedules.emission.matrices.elimination import Phases
+from hlox_lowering.schedules.emission.matrices.blocked import Blocked, Team, Units
 from hlox_lowering.schedules.emission.matrices.numbers import Number, Reflector, choose, larger
 from hlox_lowering.schedules.emission.matrices.procedure import least, rounded_up
 from hlox_lowering.schedules.emission.matrices.views import (
@@ -169,7 +168,7 @@ class Columns:
 class NarrowQr(Blocked):
     """Factors all of a tall matrix as one panel."""
 
-    def phases(self) -> Phases:
+    def units(self) -> Units:
         return [(1, self.factor)]
 
     def factor(self, _: Index) -> None:
@@ -181,7 +180,7 @@ class NarrowQr(Blocked):
 class ReflectedColumns(Blocked):
     """Multiplies fewer columns than a vector has lanes by Q or its adjoint."""
 
-    def phases(self) -> Phases:
+    def units(self) -> Units:
         return [(1, self.reflect)]
 
     def reflect(self, _: Index) -> None:

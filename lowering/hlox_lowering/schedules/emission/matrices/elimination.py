@@ -1,12 +1,11 @@
 """Blocked Cholesky, LU and triangular solves."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from hlox_lowering.scalar.expr import compare, constant, select
 from hlox_lowering.scalar.index import Index, as_index
-from hlox_lowering.schedules.emission.matrices.blocked import Blocked
+from hlox_lowering.schedules.emission.matrices.blocked import Blocked, Units
 from hlox_lowering.schedules.emission.matrices.numbers import (
     Number,
     choose,
@@ -28,8 +27,6 @@ from hlox_lowering.schedules.emission.matrices.views import (
     copy,
 )
 
-Phases = Sequence[tuple[int, Callable[[Index], None]]]
-
 
 def _unit_diagonal(row: Index) -> Finish:
     return lambda x: x
@@ -42,7 +39,7 @@ def _divided(a: View, row: Index) -> Finish:
 class Cholesky(Blocked):
     """Makes the upper factor, so that vectors run along its rows."""
 
-    def phases(self) -> Phases:
+    def units(self) -> Units:
         count = self.block_count
         self.blocks = self.team.shared(count * (count + 1) // 2 * self.block, self.block)
         return [(count, self.factor_block)]
@@ -119,7 +116,7 @@ class Cholesky(Blocked):
 class Lu(Blocked):
     """A block keeps the order that its rows had when it was factored, until all are done."""
 
-    def phases(self) -> Phases:
+    def units(self) -> Units:
         self.a, self.result, self.pivots = self.views
         self.column = self.reserve_blocks()
         return [(self.block_count, self.factor_block), (self.block_count, self.store_block)]
@@ -142,11 +139,8 @@ class Lu(Blocked):
         )
 
     def factor_block(self, number: Index) -> None:
-        out, own, (first, columns) = (
-            self.out,
-            self.column(number),
-            self.span(number, self.a.columns),
-        )
+        out, own = self.out, self.column(number)
+        first, columns = self.span(number, self.a.columns)
         padded = self.padded(columns)
         self.load(own, self.a, first, columns)
         for earlier in out.loop(0, least(number, -(-self.steps // self.block))):
@@ -196,7 +190,7 @@ class Lu(Blocked):
 
 
 class TriangularSolve(Blocked):
-    def phases(self) -> Phases:
+    def units(self) -> Units:
         self.a, self.b, self.x = as_lower_from_left(self.problem, *self.views)
         if not self.plan.packs:
             self.height = self.steps

@@ -7,9 +7,8 @@ overlaps V^H V, so no triangular factor is ever inverted.
 from dataclasses import replace
 
 from hlox_lowering.scalar.index import Index
-from hlox_lowering.schedules.emission.matrices.blocked import Blocked
+from hlox_lowering.schedules.emission.matrices.blocked import Blocked, Units
 from hlox_lowering.schedules.emission.matrices.columns import Columns
-from hlox_lowering.schedules.emission.matrices.elimination import Phases
 from hlox_lowering.schedules.emission.matrices.numbers import choose
 from hlox_lowering.schedules.emission.matrices.procedure import is_less, least, quotient, rounded_up
 from hlox_lowering.schedules.emission.matrices.tiles import Finish
@@ -71,7 +70,7 @@ class _Reflectors(Blocked):
 
 
 class Qr(_Reflectors):
-    def phases(self) -> Phases:
+    def units(self) -> Units:
         self.a, self.result, taus = self.views
         self.height = rounded_up(self.height, self.plan.width)
         self.reserve(taus, self.block)
@@ -107,7 +106,7 @@ class Qr(_Reflectors):
 class ReflectorProduct(_Reflectors):
     """Multiplies a matrix by Q or its adjoint. Without a matrix, it forms Q."""
 
-    def phases(self) -> Phases:
+    def units(self) -> Units:
         a, taus, *sides = self.views
         self.a = replace(a, columns=self.steps)
         self.is_adjoint, (*self.sources, self.result) = as_reflected_from_left(self.problem, *sides)

@@ -8,7 +8,7 @@ from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array
 from hlox_lowering.scalar.expr import constant
 from hlox_lowering.scalar.index import Index
-from hlox_lowering.schedules.emission.matrices.across_batch import write_group
+from hlox_lowering.schedules.emission.matrices.across_batch import write_lanes
 from hlox_lowering.schedules.emission.matrices.blocked import Blocked, Team
 from hlox_lowering.schedules.emission.matrices.columns import NarrowQr, ReflectedColumns
 from hlox_lowering.schedules.emission.matrices.elimination import Cholesky, Lu, TriangularSolve
@@ -95,11 +95,11 @@ class MatrixKernel:
     def write_across_batch(self, plan: BatchPlan) -> None:
         batch, lanes = self.problem.batch, plan.lanes
 
-        def group(number: Index) -> None:
-            # The last group is moved back to end with the batch, and repeats a few matrices.
-            write_group(plan, self.views(least(number * lanes, batch - lanes)), self.reserve)
+        def side_by_side(number: Index) -> None:
+            # The last lanes are moved back to end with the batch, and repeat a few matrices.
+            write_lanes(plan, self.views(least(number * lanes, batch - lanes)), self.reserve)
 
-        self.share_out(-(-batch // lanes), group)
+        self.share_out(-(-batch // lanes), side_by_side)
 
     def write_matrix_by_matrix(self, plan: BlockedPlan) -> None:
         own = partial(self.reserve, [self.problem.type] * self.problem.a.parts)
@@ -107,7 +107,7 @@ class MatrixKernel:
         algorithm = (_BY_COLUMNS if plan.goes_by_columns else _BLOCKED)[self.problem.op]
 
         def matrix(number: Index) -> None:
-            for count, write in algorithm(plan, self.views(number), alone).phases():
+            for count, write in algorithm(plan, self.views(number), alone).units():
                 for unit in self.out.loop(0, count):
                     write(unit)
 
@@ -131,7 +131,7 @@ class MatrixKernel:
         )
         views = self.views(out.position(out.fetch(counters.at(_MATRIX))))
         unit, units = out.position(out.add_atomically(counters, _TAKEN, 1)), 0
-        for count, write in _BLOCKED[self.problem.op](plan, views, team).phases():
+        for count, write in _BLOCKED[self.problem.op](plan, views, team).units():
             with out.when(is_less(units - 1, unit) & is_less(unit, units + count)):
                 write(unit - units)
             units += count

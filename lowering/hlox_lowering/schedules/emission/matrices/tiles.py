@@ -14,6 +14,7 @@ from hlox_lowering.schedules.form.matrices import BlockedPlan
 #: What is done to a row of unknowns once the rows above are taken from it.
 Finish = Callable[[Number], Number]
 
+#: So many steps of a product's loop hide its counting.
 _MOST_UNROLLED_STEPS = 4
 
 
