@@ -23,8 +23,8 @@ from hlox_lowering.schedules.emission.summation import added, summed_loops
 from hlox_lowering.schedules.emission.vector_writer import Bindings, Scratch, State, VectorWriter
 from hlox_lowering.schedules.form.lanes import lanes, splat
 from hlox_lowering.schedules.form.normalize import overlapping
+from hlox_lowering.schedules.form.phases import LoopPhase, map_phase, real_loops, total_of
 from hlox_lowering.schedules.form.plans import PACKED_COLUMN, ContractionPlan
-from hlox_lowering.schedules.form.stage import LoopStage, map_stage, real_loops, total_of
 from hlox_lowering.schedules.planning.inner_products import largest_load
 from hlox_lowering.schedules.planning.residency import is_far
 from hlox_lowering.schedules.planning.tiling import is_widened_for_packing
@@ -49,14 +49,14 @@ def _at_start(load: Load, loops: list[Expr]) -> Load:
 
 class ContractionWriter:
     def __init__(self, plan: ContractionPlan) -> None:
-        stage, tiling, blocking = plan.stage, plan.tiling, plan.blocking
-        self.stage, self.tiling, self.blocking, self.roles = stage, tiling, blocking, tiling.roles
-        self.total, self.sum_blocks = total_of(stage.parts[0]), plan.blocks
+        phase, tiling, blocking = plan.phase, plan.tiling, plan.blocking
+        self.phase, self.tiling, self.blocking, self.roles = phase, tiling, blocking, tiling.roles
+        self.total, self.sum_blocks = total_of(phase.parts[0]), plan.blocks
         self.row_count = index.volume(self.roles.rows)
         self.column_count = index.extent(self.roles.column)
         self.block_columns = blocking.panels * tiling.tile_columns
         self.all_tiles = -(-self.row_count // tiling.tile_rows)
-        self.passes = -(-index.extent(stage.inner[0]) // blocking.depth)
+        self.passes = -(-index.extent(phase.inner[0]) // blocking.depth)
         column_blocks = index.variable("column_block", -(-self.column_count // self.block_columns))
         row_blocks = index.variable("row_block", -(-self.all_tiles // blocking.tiles))
         self.blocks = (*self.roles.batch, column_blocks, row_blocks)
@@ -64,7 +64,7 @@ class ContractionWriter:
         self.column = index.variable("column", tiling.tile_columns)
         self.tile_row = index.variable("tile", tiling.tile_rows)
         self.step = index.variable("depth", blocking.depth)
-        self.summed = [var for var in (self.step, *stage.inner[1:]) if var.op == "var"]
+        self.summed = [var for var in (self.step, *phase.inner[1:]) if var.op == "var"]
 
     def write_unit(self, out: VectorWriter, scratch: Scratch, unit: Expr) -> None:
         *batch, column_block, row_block = index.digits_for(unit, self.blocks)
@@ -72,7 +72,7 @@ class ContractionWriter:
         within_block = index.scale(self.panel, self.tiling.tile_columns, self.column)
         at = dict(zip(self.roles.batch, batch, strict=True))
         at[self.roles.column] = index.add(first, within_block)
-        tiles, depth, outermost = self.blocking.tiles, self.blocking.depth, self.stage.inner[0]
+        tiles, depth, outermost = self.blocking.tiles, self.blocking.depth, self.phase.inner[0]
         # Between passes, the sums of all the tiles have to be kept.
         tile_size = self.tiling.tile_rows * self.block_columns
         sums, offset = scratch(self.total.type, tile_size * (tiles if self.passes > 1 else 1))
@@ -122,7 +122,7 @@ class ContractionWriter:
 
     def direct_place(self) -> Load | None:
         """Where the registers can be stored as they are, if the epilogue does no more."""
-        (place, *others), values = self.stage.places, self.stage.parts[1].values
+        (place, *others), values = self.phase.places, self.phase.parts[1].values
         is_copy = values == (self.total,) and not others and self.passes == 1
         return place if is_copy and index.stride(place.position, self.roles.column) == 1 else None
 
@@ -138,7 +138,7 @@ class ContractionWriter:
         distance = step_distance(load.position, self.summed)
         if (
             blocking.tiles > out.costs.most_tiles_prefetching
-            or not is_far(load.array, self.stage, out.target)
+            or not is_far(load.array, self.phase, out.target)
             or not distance
             or index.stride(load.position, self.column) != 1
         ):
@@ -158,7 +158,7 @@ class ContractionWriter:
             is_last = compare("eq", index.as_integer(this.number), self.passes - 1)
             last_block = index.extent(self.blocks[-1]) - 1
             is_used_again = compare("slt", index.as_integer(row_block), last_block)
-            whole = constant(distance * index.volume(self.stage.inner), "i64")
+            whole = constant(distance * index.volume(self.phase.inner), "i64")
             back = select(is_last & is_used_again, whole, 0)
         pace = -(-distance // turns)
         onward_by = index.as_integer(index.scale(turn, pace * steps, distance * steps)) - back
@@ -174,7 +174,7 @@ class ContractionWriter:
             is_dense = 0 < row <= index.volume(self.summed) and not index.loads(load.args)
         if self.column_count > out.costs.most_panels_prefetching * self.tiling.tile_columns:
             return None
-        return load if is_dense and is_far(load.array, self.stage, out.target) else None
+        return load if is_dense and is_far(load.array, self.phase, out.target) else None
 
     def next_scalars(self, out: VectorWriter, load: Load) -> LookAhead:
         """The steps fetch the next tile of rows."""
@@ -197,7 +197,7 @@ class ContractionWriter:
             def trip(pieces: list[Expr], _: State) -> None:
                 point = {**at, swept: pieces[0]}
                 if prefetches:
-                    prefetch_ahead(out, self.stage, factor, point, row, width * len(pieces))
+                    prefetch_ahead(out, self.phase, factor, point, row, width * len(pieces))
                 for piece in pieces:
                     point[swept] = piece
                     own, wide = index.substitute([place], point), index.substitute([value], point)
@@ -215,13 +215,13 @@ class ContractionWriter:
         sizes[-1] += -sizes[-1] % self.tiling.width
         array, offset = scratch(vectors.type, index.volume(layout[:-1]) * sizes[-1])
         place = array.at(index.add(offset, index.flatten(layout, sizes)))
-        if is_widened_for_packing(self.stage, self.roles):
+        if is_widened_for_packing(self.phase, self.roles):
             self.pack_widened(out, scratch, vectors, place)
             return place
         positions = [load.position for load in index.loads([vectors])]
         is_transposed = any(index.stride(p, var) == 1 for p in positions for var in self.summed)
         order = layout if is_transposed else [*self.summed, self.panel, self.column]
-        write_loops(out, map_stage(order, place, vectors))
+        write_loops(out, map_phase(order, place, vectors))
         return place
 
     def pack_widened(self, out: VectorWriter, scratch: Scratch, vectors: Expr, place: Load) -> None:
@@ -235,7 +235,7 @@ class ContractionWriter:
             at = {**at, self.column: index.add(first, member)}
             wide = self.widen(out, scratch, index.substitute([vectors], at)[0], member)
             own = index.substitute([place], at)[0]
-            write_loops(out, map_stage([*self.summed, member], own, wide))
+            write_loops(out, map_phase([*self.summed, member], own, wide))
 
         out.nest(real_loops([self.panel, strip]), one_strip, {})
 
@@ -243,7 +243,7 @@ class ContractionWriter:
         self, out: VectorWriter, this: _Pass, panel: Expr, place: Load, look_ahead: LookAhead | None
     ) -> None:
         """Adds one pass of products to a register tile."""
-        part, width, columns = self.stage.parts[0], self.tiling.width, self.tiling.tile_columns
+        part, width, columns = self.phase.parts[0], self.tiling.width, self.tiling.tile_columns
         pieces = [
             index.add(at, lanes(width, min(width, columns - at))) for at in range(0, columns, width)
         ]
@@ -268,7 +268,7 @@ class ContractionWriter:
         # Each pass starts from zero too, and is added to those before it.
         start = init if self.passes == 1 else select(is_first, init, splat(zero, width))
         zeros = [splat(zero, width)] * len(places)
-        outermost, *others = summed_loops(out, len(self.stage.inner), self.sum_blocks, zeros, added)
+        outermost, *others = summed_loops(out, len(self.phase.inner), self.sum_blocks, zeros, added)
 
         def add_products(at: Bindings, totals: State) -> State:
             assert part.reducer
@@ -284,7 +284,7 @@ class ContractionWriter:
             ]
 
         def one_step(step: Expr, totals: State) -> State:
-            return out.nest(self.stage.inner[1:], add_products, {self.step: step}, totals, others)
+            return out.nest(self.phase.inner[1:], add_products, {self.step: step}, totals, others)
 
         with out.scope():
             skipped = 0 if this.skipped.is_constant else this.skipped
@@ -297,6 +297,6 @@ class ContractionWriter:
 
     def finish(self, out: VectorWriter, at: Bindings, place: Expr) -> None:
         """Runs the epilogue on a tile of rows."""
-        epilogue = LoopStage((), (), self.stage.parts[1:])
+        epilogue = LoopPhase((), (), self.phase.parts[1:])
         bindings = {**at, self.total: place}
         write_loops(out, epilogue.with_loops(bindings, (self.tile_row, self.panel, self.column)))

@@ -1,4 +1,4 @@
-"""Writes the function that runs a program: its control flow, kernels, and small stages."""
+"""Writes the function that runs a program: its control flow, kernels, and small phases."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,8 +12,8 @@ from hlox_lowering.schedules.emission.library import Library
 from hlox_lowering.schedules.emission.loops import write_loops
 from hlox_lowering.schedules.emission.vector_writer import Named, VectorWriter
 from hlox_lowering.schedules.form.kernels import Kernel
+from hlox_lowering.schedules.form.phases import Phase, joined_sources
 from hlox_lowering.schedules.form.plans import BlockPlan, ControlPlan, Group, ProgramPlan
-from hlox_lowering.schedules.form.stage import Stage, joined_sources
 from hlox_lowering.structured.constants import Globals
 from hlox_lowering.structured.locations import location_text
 from hlox_lowering.structured.program import (
@@ -72,7 +72,7 @@ class EntryWriter:
             else:
                 out.on_stack(array)
         for step in plan.steps:
-            if isinstance(step, Stage):
+            if isinstance(step, Phase):
                 write_loops(out, step)
             elif isinstance(step, Group | MatrixRoutine):
                 self.write_call(Kernel.of(step))
@@ -118,7 +118,7 @@ class EntryWriter:
 
     def write_loop(self, loop: While, test: BlockPlan, body: BlockPlan) -> None:
         out = self.out
-        inline = tuple(step for step in (*test.steps, *body.steps) if isinstance(step, Stage))
+        inline = tuple(step for step in (*test.steps, *body.steps) if isinstance(step, Phase))
         with self.recorded(KernelInfo("loop", "while", 0, 0, joined_sources(*inline))):
             with out.region("scf.while () : () -> ()"):
                 self.write(test)

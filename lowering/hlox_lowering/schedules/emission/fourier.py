@@ -15,28 +15,28 @@ from hlox_lowering.schedules.emission.matrices.numbers import Number
 from hlox_lowering.schedules.emission.vector_writer import Bindings, Scratch, State, VectorWriter
 from hlox_lowering.schedules.form.lanes import lanes, splat, transposed
 from hlox_lowering.schedules.form.normalize import overlapping
-from hlox_lowering.schedules.form.stage import DftStage, LoopStage, Part, map_stage, real_loops
+from hlox_lowering.schedules.form.phases import DftPhase, LoopPhase, Part, map_phase, real_loops
 from hlox_lowering.schedules.planning.fourier import goes_by_rows, lane_count, radices
 
 #: A larger prime's butterfly is a pair of loops.
 _LARGEST_UNROLLED_RADIX = 13
 
 
-def write_dft(out: VectorWriter, stage: DftStage, scratch: Scratch) -> None:
-    block = _Block(out, stage, scratch)
-    out.nest(stage.parallel, block.write, {})
+def write_dft(out: VectorWriter, phase: DftPhase, scratch: Scratch) -> None:
+    block = _Block(out, phase, scratch)
+    out.nest(phase.parallel, block.write, {})
 
 
 class _Block:
-    def __init__(self, out: VectorWriter, stage: DftStage, scratch: Scratch) -> None:
-        self.out, self.stage, self.math = out, stage, Butterflies(out.target.has_fma)
-        self.length, self.width = index.extent(stage.inputs), lane_count(stage, out.target)
-        self.lane = stage.lane or index.as_index(0)
+    def __init__(self, out: VectorWriter, phase: DftPhase, scratch: Scratch) -> None:
+        self.out, self.phase, self.math = out, phase, Butterflies(out.target.has_fma)
+        self.length, self.width = index.extent(phase.inputs), lane_count(phase, out.target)
+        self.lane = phase.lane or index.as_index(0)
         self.columns = -(-index.extent(self.lane) // self.width)
-        self.rows = max(self.length, index.extent(stage.bins))
+        self.rows = max(self.length, index.extent(phase.bins))
         # An odd number of elements keeps the columns from competing for the same cache sets.
         self.column_size = (self.rows | 1) * 2 * self.width
-        self.array, self.start = scratch(stage.table.type, (self.columns + 1) * self.column_size)
+        self.array, self.start = scratch(phase.table.type, (self.columns + 1) * self.column_size)
         self.vector = lanes(self.width) if self.width > 1 else index.as_index(0)
         self.scratch = scratch
         self.radices = radices(self.length, out.target)
@@ -58,8 +58,8 @@ class _Block:
             self.out.store(place, value)
 
     def write(self, at: Bindings, _: State) -> None:
-        stage = self.stage.with_loops(at, ())
-        first, *epilogue = stage.parts
+        phase = self.phase.with_loops(at, ())
+        first, *epilogue = phase.parts
         # After an odd number of passes, each column has moved into the one before it.
         moves = len(self.radices) % 2
         if index.extent(self.lane) % self.width:  # Stale lanes might be slow denormals.
@@ -79,16 +79,16 @@ class _Block:
                     self.put(source, row, self.get(source, row % self.length))
 
         self.out.repeat(self.columns, transform)
-        kept = [Part(stage.spectrum, first.places)] if first.places else []
+        kept = [Part(phase.spectrum, first.places)] if first.places else []
         self.store([*kept, *epilogue], 1 - moves)
 
     def clear(self, array: Array, start: index.Index, size: int) -> None:
         each = index.variable("cleared", size)
         zero = constant(0, array.type)
-        write_loops(self.out, map_stage([each], array.at(index.add(start, each)), zero))
+        write_loops(self.out, map_phase([each], array.at(index.add(start, each)), zero))
 
     def copy(self, loops: Sequence[Expr], parts: Sequence[Part], bindings: Bindings) -> None:
-        write_loops(self.out, LoopStage((), (), tuple(parts)).with_loops(bindings, loops))
+        write_loops(self.out, LoopPhase((), (), tuple(parts)).with_loops(bindings, loops))
 
     def copy_rows(
         self, row: Expr, parts: Sequence[Part], bindings: Bindings, accesses: Sequence[Load]
@@ -98,15 +98,15 @@ class _Block:
         far = {x.array: x for x in accesses if x.array.nbytes > least and not index.loads(x.args)}
         onward = {row: index.add(row, self.out.costs.prefetched_rows)}
         ahead = [x.array.at(*index.substitute([x.position], onward)) for x in far.values()]
-        stage = LoopStage((), (), tuple(parts), prefetches=tuple(ahead))
-        write_loops(self.out, stage.with_loops(bindings, [row, self.lane]))
+        phase = LoopPhase((), (), tuple(parts), prefetches=tuple(ahead))
+        write_loops(self.out, phase.with_loops(bindings, [row, self.lane]))
 
     def by_lane(self, first: int, row: Expr) -> tuple[Load, ...]:
         column, lane = index.divide(self.lane, self.width)
         return self.places(index.add(column, first), row, lane)
 
     def load(self, values: tuple[Expr, ...]) -> None:
-        row = self.stage.inputs
+        row = self.phase.inputs
         if not goes_by_rows(index.loads(values), self.lane, row, self.width):
             self.copy_rows(row, [Part(values, self.by_lane(1, row))], {}, index.loads(values))
             return
@@ -122,7 +122,7 @@ class _Block:
         self.each_square(row, square)
 
     def store(self, parts: list[Part], first: int) -> None:
-        row, spectrum = self.stage.bins, self.stage.spectrum
+        row, spectrum = self.phase.bins, self.phase.spectrum
         accesses = [x for part in parts for x in (*part.places, *index.loads(part.values))]
         if not goes_by_rows(accesses, self.lane, row, self.width):
             bins: Bindings = dict(zip(spectrum, self.by_lane(first, row), strict=True))
@@ -162,7 +162,7 @@ class _Block:
         self.out.repeat(self.columns, down)
 
     def root(self, power: index.Index) -> Number:
-        parts = (self.stage.table.at(index.scale(power, 2, part)) for part in (0, 1))
+        parts = (self.phase.table.at(index.scale(power, 2, part)) for part in (0, 1))
         return Number(*(splat(part, self.width) for part in parts))
 
     def write_pass(self, source: Expr, target: Expr, radix: int, stride: int) -> None:

@@ -11,21 +11,21 @@ from hlox_lowering.schedules.emission.streaming import prefetch_ahead, vectors_p
 from hlox_lowering.schedules.emission.summation import added, summed_loops
 from hlox_lowering.schedules.emission.vector_writer import Bindings, State, VectorWriter
 from hlox_lowering.schedules.form.lanes import is_below, lane_of, lanes, shuffle, splat
-from hlox_lowering.schedules.form.stage import InnerProductStage
+from hlox_lowering.schedules.form.phases import InnerProductPhase
 from hlox_lowering.schedules.planning.inner_products import lanes_of_sum
 from hlox_lowering.schedules.planning.summation import SUM_BLOCK, blocks_of_sum
 
 
-def write_inner_products(out: VectorWriter, stage: InnerProductStage) -> None:
-    (part,), (reducer,), (*outer, swept) = stage.parts, stage.reducers, stage.summed
-    width, size = lanes_of_sum(stage, out.target), index.extent(swept)
+def write_inner_products(out: VectorWriter, phase: InnerProductPhase) -> None:
+    (part,), (reducer,), (*outer, swept) = phase.parts, phase.reducers, phase.summed
+    width, size = lanes_of_sum(phase, out.target), index.extent(swept)
     matrix, vectors = legalize(list(part.values[0].args), out.target)
-    unroll = vectors_per_trip(stage.matrix, size, width, out.target)
+    unroll = vectors_per_trip(phase.matrix, size, width, out.target)
     trips = [*map(index.extent, outer), max(1, size // (width * unroll))]
-    blocks = blocks_of_sum(stage, trips, max(1, SUM_BLOCK // unroll))
+    blocks = blocks_of_sum(phase, trips, max(1, SUM_BLOCK // unroll))
     rows, columns = (
         [{var: index.as_index(n)} if var.op == "var" else {} for n in range(index.extent(var))]
-        for var in (stage.row, stage.column)
+        for var in (phase.row, phase.column)
     )
     zeros = [splat(reducer.identities[0], width)] * (len(rows) * len(columns))
     loops = summed_loops(out, len(trips), blocks, zeros, added)
@@ -43,9 +43,9 @@ def write_inner_products(out: VectorWriter, stage: InnerProductStage) -> None:
     def sweep(at: Bindings, totals: State) -> State:
         def trip(pieces: list[Expr], totals: State) -> State:
             by_row = [totals[n : n + len(columns)] for n in range(0, len(totals), len(columns))]
-            for row in () if stage.is_spread else rows:
+            for row in () if phase.is_spread else rows:
                 point = at | row | {swept: pieces[0]}
-                prefetch_ahead(out, stage, stage.matrix, point, stage.row, width * len(pieces))
+                prefetch_ahead(out, phase, phase.matrix, point, phase.row, width * len(pieces))
             turns = list(itertools.product(range(len(pieces)), range(len(rows))))
             if len(columns) == 1:  # Then a row's pieces can share its packed bytes in registers.
                 turns.sort(key=lambda turn: turn[1])
@@ -65,7 +65,7 @@ def write_inner_products(out: VectorWriter, stage: InnerProductStage) -> None:
             for lane, point in enumerate(points[start : start + width]):
                 out.store(index.substitute(part.places, point)[0], shuffle(sums, sums, [lane]))
 
-    out.nest(stage.parallel, tile, {})
+    out.nest(phase.parallel, tile, {})
 
 
 def _lane_sums(vectors: Sequence[Expr], width: int) -> Expr:

@@ -12,11 +12,12 @@ from hlox_lowering.scalar.access import Array
 from hlox_lowering.scalar.expr import Expr, bit_width
 from hlox_lowering.schedules.emission.contraction import ContractionWriter
 from hlox_lowering.schedules.emission.functions import Functions
+from hlox_lowering.schedules.emission.phases import write_phase
 from hlox_lowering.schedules.emission.rows import RowsWriter
-from hlox_lowering.schedules.emission.stages import write_stage
 from hlox_lowering.schedules.emission.vector_writer import Scratch, VectorWriter
 from hlox_lowering.schedules.form.kernels import Kernel
 from hlox_lowering.schedules.form.matrices import MatrixProblem
+from hlox_lowering.schedules.form.phases import ContractionPhase
 from hlox_lowering.schedules.form.plans import (
     ContractionPlan,
     Group,
@@ -24,7 +25,6 @@ from hlox_lowering.schedules.form.plans import (
     RowsPlan,
     WholePlan,
 )
-from hlox_lowering.schedules.form.stage import ContractionStage
 from hlox_lowering.schedules.planning.kernels import plan_kernel
 from hlox_lowering.schedules.planning.threads import tasks_for
 from hlox_lowering.structured.locations import location_text
@@ -73,8 +73,8 @@ def _write_group(
 
     for table in group.tables:
         out.on_stack(table)
-    for stage in group.preludes:
-        write_stage(out, stage, scratch)
+    for phase in group.preludes:
+        write_phase(out, phase, scratch)
     write_unit = _unit_writer(out, plan, scratch)
     if threads == 1:
         out.repeat(units, lambda unit, _: write_unit(unit))
@@ -90,11 +90,11 @@ def _write_group(
         functions.launch(name, (*arrays, *reserved), tasks, threads)
         name, parameters = f"{name}_task", [*parameters, "%task: index", "%worker: index"]
     functions.define(name, parameters, [*out.prologue, *out.lines], location_text(kernel.sources))
-    stages = group.preludes + group.stages
+    phases = group.preludes + group.phases
     touched = sum(
-        min(a.size, max(s.points for s in stages if a in s.arrays)) * a.itemsize for a in arrays
+        min(a.size, max(s.points for s in phases if a in s.arrays)) * a.itemsize for a in arrays
     )
-    flops = sum(s.points * (2 if isinstance(s, ContractionStage) else s.operations) for s in stages)
+    flops = sum(s.points * (2 if isinstance(s, ContractionPhase) else s.operations) for s in phases)
     return Interface(plan.name, flops, touched, threads > 1, _shapes(reserved))
 
 
@@ -108,4 +108,4 @@ def _unit_writer(out: VectorWriter, plan: KernelPlan, scratch: Scratch) -> Calla
     if isinstance(plan, RowsPlan):
         return RowsWriter(out, plan, scratch).write_unit
     assert isinstance(plan, WholePlan)
-    return lambda _: write_stage(out, plan.stage, scratch)
+    return lambda _: write_phase(out, plan.phase, scratch)

@@ -1,4 +1,4 @@
-"""Writes a stage as vectorized loops: maps, reductions along either axis, and transposes."""
+"""Writes a phase as vectorized loops: maps, reductions along either axis, and transposes."""
 
 import itertools
 from collections.abc import Sequence
@@ -25,40 +25,40 @@ from hlox_lowering.schedules.form.lanes import (
     width_of,
 )
 from hlox_lowering.schedules.form.normalize import normalized, overlapping
+from hlox_lowering.schedules.form.phases import AnyPhase, Part, Phase
 from hlox_lowering.schedules.form.plans import LoopPlan
-from hlox_lowering.schedules.form.stage import AnyStage, Part, Stage
 from hlox_lowering.schedules.planning.loops import plain_loops, plan_loops
 from hlox_lowering.target import Target
 
 
-def legalized(stage: AnyStage, target: Target) -> AnyStage:
-    stage = stage.transformed(lambda roots: legalize(roots, target))
+def legalized(phase: AnyPhase, target: Target) -> AnyPhase:
+    phase = phase.transformed(lambda roots: legalize(roots, target))
     parts = tuple(
         replace(part, reducer=part.reducer and part.reducer.legalized(target))
-        for part in stage.parts
+        for part in phase.parts
     )
-    return replace(stage, parts=parts)
+    return replace(phase, parts=parts)
 
 
-def write_loops(out: VectorWriter, stage: Stage) -> None:
+def write_loops(out: VectorWriter, phase: Phase) -> None:
     guard = constant(1, "i1")
     if out.is_plain:
-        plan = plain_loops(stage)
+        plan = plain_loops(phase)
     else:
-        guard, stage = without_guard(stage)
-        stage = normalized(stage)
-        plan = plan_loops(stage, out.target, in_registers=out.unrolls)
+        guard, phase = without_guard(phase)
+        phase = normalized(phase)
+        plan = plan_loops(phase, out.target, in_registers=out.unrolls)
     with out.scope(), out.when(legalize([guard], out.target)[0]):
         if plan.vectors.across:
-            write_transposing(out, stage, plan.vectors, _store_parts)
-        elif stage.is_map:
-            _write_map(out, stage, plan)
+            write_transposing(out, phase, plan.vectors, _store_parts)
+        elif phase.is_map:
+            _write_map(out, phase, plan)
         else:
-            _Reduction(out, stage, plan).write()
+            _Reduction(out, phase, plan).write()
 
 
 def _store_parts(out: VectorWriter, parts: Sequence[Part], points: Sequence[Bindings]) -> None:
-    """Computes everything before it stores anything, since a stage may update in place."""
+    """Computes everything before it stores anything, since a phase may update in place."""
     roots = [
         x for part in parts for pair in zip(part.places, part.values, strict=True) for x in pair
     ]
@@ -75,22 +75,22 @@ def _store_parts(out: VectorWriter, parts: Sequence[Part], points: Sequence[Bind
         out.store(place, as_whole_store(place, value) if is_dear else value)
 
 
-def _prefetch(out: VectorWriter, stage: Stage, point: Bindings) -> None:
-    for element in index.substitute(stage.prefetches, point):
+def _prefetch(out: VectorWriter, phase: Phase, point: Bindings) -> None:
+    for element in index.substitute(phase.prefetches, point):
         out.prefetch(element.array, at_lane(element.position, 0))
 
 
-def _write_map(out: VectorWriter, stage: Stage, plan: LoopPlan) -> None:
+def _write_map(out: VectorWriter, phase: Phase, plan: LoopPlan) -> None:
     var, width = plan.vectors.var, plan.vectors.width
-    parts = legalized(stage, out.target).parts
+    parts = legalized(phase, out.target).parts
     if var is None:
-        out.nest(stage.parallel, lambda at, _: _store_parts(out, parts, [at]), {})
+        out.nest(phase.parallel, lambda at, _: _store_parts(out, parts, [at]), {})
         return
     size = index.extent(var)
 
     def row(at: Bindings, _: State) -> None:
         def body(pieces: list[Expr], _: State = ()) -> None:
-            _prefetch(out, stage, {**at, var: pieces[0]})
+            _prefetch(out, phase, {**at, var: pieces[0]})
             _store_parts(out, parts, [{**at, var: piece} for piece in pieces])
 
         if plan.overlaps:
@@ -101,19 +101,19 @@ def _write_map(out: VectorWriter, stage: Stage, plan: LoopPlan) -> None:
         else:
             out.sweep(size, width, plan.unroll, body)
 
-    out.nest([loop for loop in stage.parallel if loop is not var], row, {})
+    out.nest([loop for loop in phase.parallel if loop is not var], row, {})
 
 
 class _Reduction:
     """Keeps a grid of accumulators: for neighbouring results, and for interleaved elements."""
 
-    def __init__(self, out: VectorWriter, stage: Stage, plan: LoopPlan) -> None:
+    def __init__(self, out: VectorWriter, phase: Phase, plan: LoopPlan) -> None:
         self.out, self.plan, self.ways, var = out, plan, plan.ways, plan.vectors.var
-        self.stage = stage = legalized(stage, out.target)
-        self.maps = [part for part in stage.parts if not part.reducer]
-        self.reduced = [(part, part.reducer) for part in stage.parts if part.reducer]
-        self.along_lanes = var in stage.inner
-        self.swept = var if self.along_lanes else stage.inner[-1] if stage.inner else None
+        self.phase = phase = legalized(phase, out.target)
+        self.maps = [part for part in phase.parts if not part.reducer]
+        self.reduced = [(part, part.reducer) for part in phase.parts if part.reducer]
+        self.along_lanes = var in phase.inner
+        self.swept = var if self.along_lanes else phase.inner[-1] if phase.inner else None
         self.width = plan.vectors.width if self.along_lanes else 1
         self.beside = None if self.along_lanes else var
 
@@ -131,7 +131,7 @@ class _Reduction:
                     lambda pieces, _: self.results([{**at, beside: p} for p in pieces]),
                 )
 
-        out.nest([loop for loop in self.stage.parallel if loop is not beside], row, {})
+        out.nest([loop for loop in self.phase.parallel if loop is not beside], row, {})
 
     def results(self, points: list[Bindings]) -> None:
         """Computes and stores the results at these points of the parallel loops."""
@@ -142,7 +142,7 @@ class _Reduction:
         for point, part, reducer in cells:
             start = list(part.inits if part.inits and not is_interleaved else reducer.identities)
             if not start:  # To pick the best, seeing the first element twice does no harm.
-                first = dict.fromkeys(self.stage.inner, index.as_index(0))
+                first = dict.fromkeys(self.phase.inner, index.as_index(0))
                 start = index.substitute(part.values, {**point, **first})
             width = max(self.width, *map(width_of, point.values()), 1)
             starts.append([splat(x, width) for x in index.substitute(start, point)])
@@ -154,7 +154,7 @@ class _Reduction:
         def step(inner: Bindings, pieces: list[Expr], state: State) -> State:
             totals = grid(state)
             if self.along_lanes and swept:
-                _prefetch(out, self.stage, {**points[0], **inner, swept: pieces[0]})
+                _prefetch(out, self.phase, {**points[0], **inner, swept: pieces[0]})
             for way, piece in zip(totals, pieces, strict=False):
                 here = {**inner, swept: piece} if swept else inner
                 for number, (point, part, reducer) in enumerate(cells):
@@ -185,7 +185,7 @@ class _Reduction:
             )
             return [x for total in joined for x in total]
 
-        outer = [loop for loop in self.stage.inner if loop is not swept]
+        outer = [loop for loop in self.phase.inner if loop is not swept]
         state = [x for start in starts for x in start] * self.ways
         loops = summed_loops(out, len(outer) + 1, self.plan.blocks, state, add)
         totals = grid(out.nest(outer, sweep, {}, state, loops))

@@ -7,12 +7,12 @@ from hlox_lowering.scalar.expr import Expr, apply, bit_width, cast, compare, con
 from hlox_lowering.scalar.values import resize
 from hlox_lowering.schedules.emission.loops import write_loops
 from hlox_lowering.schedules.emission.vector_writer import Bindings, Scratch, State, VectorWriter
-from hlox_lowering.schedules.form.stage import SortStage, map_stage
+from hlox_lowering.schedules.form.phases import SortPhase, map_phase
 from hlox_lowering.schedules.planning.sorting import pass_count
 
 
-def write_radix_sort(out: VectorWriter, stage: SortStage, bits: int, scratch: Scratch) -> None:
-    out.nest(stage.parallel, _RadixSort(out, stage, bits, scratch).sort_row, {})
+def write_radix_sort(out: VectorWriter, phase: SortPhase, bits: int, scratch: Scratch) -> None:
+    out.nest(phase.parallel, _RadixSort(out, phase, bits, scratch).sort_row, {})
 
 
 class _RadixSort:
@@ -21,11 +21,11 @@ class _RadixSort:
     Each column has two halves, and a pass moves the elements from one to the other.
     """
 
-    def __init__(self, out: VectorWriter, stage: SortStage, bits: int, scratch: Scratch) -> None:
-        self.out, self.stage, self.bits = out, stage, bits
-        self.length, self.passes = stage.length, pass_count(stage, bits)
+    def __init__(self, out: VectorWriter, phase: SortPhase, bits: int, scratch: Scratch) -> None:
+        self.out, self.phase, self.bits = out, phase, bits
+        self.length, self.passes = phase.length, pass_count(phase, bits)
         self.batch = cost_model(out.target).batched_stores
-        self.key_bits = bit_width(stage.parts[0].values[0].type)
+        self.key_bits = bit_width(phase.parts[0].values[0].type)
         types = ["i64", "i32"] if self.key_bits == 64 else ["i64"]
         self.columns = [scratch(type, 2 * self.length) for type in types]
         self.counts, self.counts_start = scratch("i32", self.passes << bits)
@@ -46,20 +46,20 @@ class _RadixSort:
         return self.out.as_position(offset, self.length + 1)
 
     def sort_row(self, at: Bindings, _: State) -> None:
-        out, (part,), (column,) = self.out, self.stage.with_loops(at, ()).parts, self.stage.inner
+        out, (part,), (column,) = self.out, self.phase.with_loops(at, ()).parts, self.phase.inner
         unsigned = part.values[0] ^ 1 << self.key_bits - 1
         element = [unsigned, index.as_integer(column, "i32")]
         if len(self.columns) == 1:
             element = [cast("arith.extui", unsigned, "i64") << 32 | index.as_integer(column)]
         for place, value in zip(self.places(0, column), element, strict=True):
-            write_loops(out, map_stage([column], place, value))
+            write_loops(out, map_phase([column], place, value))
         each = index.variable("digit", self.passes << self.bits)
-        write_loops(out, map_stage([each], self.count(0, each), constant(0, "i32")))
+        write_loops(out, map_phase([each], self.count(0, each), constant(0, "i32")))
         out.sweep(self.length, 1, self.batch // 2, self.tally)
         (last,) = out.repeat(self.passes, self.write_pass, [constant(0, "i64")])
-        rank = self.stage.rank
+        rank = self.phase.rank
         position = resize(self.places(self.half(last), rank)[-1], "i32", signed=False)
-        write_loops(out, map_stage([rank], part.places[0], position))
+        write_loops(out, map_phase([rank], part.places[0], position))
 
     def tally(self, positions: list[Expr], _: State) -> None:
         for word in [self.out.fetch(self.places(0, position)[0]) for position in positions]:

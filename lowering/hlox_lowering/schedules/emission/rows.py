@@ -1,9 +1,9 @@
-"""Writes a unit of work that takes a tile of rows through a series of stages."""
+"""Writes a unit of work that takes a tile of rows through a series of phases."""
 
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr, compare
-from hlox_lowering.schedules.emission.stages import write_stage
+from hlox_lowering.schedules.emission.phases import write_phase
 from hlox_lowering.schedules.emission.vector_writer import Scratch, VectorWriter
 from hlox_lowering.schedules.form.plans import RowsPlan
 
@@ -11,7 +11,7 @@ from hlox_lowering.schedules.form.plans import RowsPlan
 class RowsWriter:
     def __init__(self, out: VectorWriter, plan: RowsPlan, scratch: Scratch) -> None:
         self.out, self.plan, self.scratch = out, plan, scratch
-        self.row = plan.stages[0].parallel[0]
+        self.row = plan.phases[0].parallel[0]
         self.count = index.extent(self.row)
         self.homes = {x: scratch(x.type, x.size // self.count * plan.tile) for x in plan.private}
 
@@ -37,7 +37,7 @@ class RowsWriter:
             moves = [(access.position, 1), (self.row, -length), (own, length), (offset, 1)]
             return array.at(index.linear(moves))
 
-        for stage in self.plan.stages:
-            stage = stage.with_accesses(relocated) if self.homes else stage
-            tile = stage.with_loops({self.row: index.add(start, own)}, (own, *stage.parallel[1:]))
-            write_stage(self.out, tile, self.scratch)
+        for phase in self.plan.phases:
+            phase = phase.with_accesses(relocated) if self.homes else phase
+            tile = phase.with_loops({self.row: index.add(start, own)}, (own, *phase.parallel[1:]))
+            write_phase(self.out, tile, self.scratch)

@@ -12,37 +12,37 @@ from hlox_lowering.schedules.emission.loops import legalized
 from hlox_lowering.schedules.emission.vector_writer import Bindings, State, VectorWriter
 from hlox_lowering.schedules.form.lanes import shuffle, splat, width_of
 from hlox_lowering.schedules.form.normalize import normalized
+from hlox_lowering.schedules.form.phases import ScanPhase
 from hlox_lowering.schedules.form.plans import ScanPlan
-from hlox_lowering.schedules.form.stage import ScanStage
 from hlox_lowering.schedules.planning.scans import CASCADE_RADIX, plan_scan
 
 
-def write_scan(out: VectorWriter, stage: ScanStage) -> None:
-    stage = stage if out.is_plain else normalized(stage)
-    plan = plan_scan(stage, out.options)
-    stage = legalized(stage, out.target)
-    beside = plan.var if plan.var in stage.parallel else None
+def write_scan(out: VectorWriter, phase: ScanPhase) -> None:
+    phase = phase if out.is_plain else normalized(phase)
+    plan = plan_scan(phase, out.options)
+    phase = legalized(phase, out.target)
+    beside = plan.var if plan.var in phase.parallel else None
 
     def row(at: Bindings, _: State) -> None:
         def side_by_side(pieces: list[Expr], _: State) -> None:
-            _Rows(out, stage, plan, [{**at, beside: x} for x in pieces if beside]).write()
+            _Rows(out, phase, plan, [{**at, beside: x} for x in pieces if beside]).write()
 
         if beside:
             out.sweep(index.extent(beside), plan.width, plan.unroll, side_by_side)
         else:
-            _Rows(out, stage, plan, [at]).write()
+            _Rows(out, phase, plan, [at]).write()
 
-    out.nest([loop for loop in stage.parallel if loop is not beside], row, {})
+    out.nest([loop for loop in phase.parallel if loop is not beside], row, {})
 
 
 class _Rows:
     """Scans the rows at some points of the parallel loops. A state has their totals in turn."""
 
     def __init__(
-        self, out: VectorWriter, stage: ScanStage, plan: ScanPlan, points: list[Bindings]
+        self, out: VectorWriter, phase: ScanPhase, plan: ScanPlan, points: list[Bindings]
     ) -> None:
         self.out, self.plan, self.points = out, plan, points
-        (self.part,), (self.step,), (self.reducer,) = stage.parts, stage.inner, stage.reducers
+        (self.part,), (self.step,), (self.reducer,) = phase.parts, phase.inner, phase.reducers
         #: The elements of a row that one step takes.
         self.width = plan.width if plan.var is self.step else 1
         widths = [max(self.width, *map(width_of, point.values()), 1) for point in points]

@@ -17,8 +17,8 @@ from hlox_lowering.scalar.values import resize
 from hlox_lowering.schedules.emission.loops import write_loops
 from hlox_lowering.schedules.emission.vector_writer import Bindings, State, VectorWriter
 from hlox_lowering.schedules.form.lanes import lanes
+from hlox_lowering.schedules.form.phases import LoopPhase, Part, ScatterPhase, map_phase
 from hlox_lowering.schedules.form.reducers import analyse_reducer
-from hlox_lowering.schedules.form.stage import LoopStage, Part, ScatterStage, map_stage
 from hlox_lowering.schedules.planning.scatters import WIDE_WINDOW
 from hlox_lowering.structured.program import ScalarFunction, scalar_arguments
 
@@ -38,19 +38,19 @@ _WORTH_STAGING = 6
 _RECORD_TESTS = {"arith.maximumf": "uge", "arith.minimumf": "ule"}
 
 
-def write_scatter(out: VectorWriter, stage: ScatterStage) -> None:
-    _Scatter(out, stage).write()
+def write_scatter(out: VectorWriter, phase: ScatterPhase) -> None:
+    _Scatter(out, phase).write()
 
 
 class _Scatter:
-    def __init__(self, out: VectorWriter, stage: ScatterStage) -> None:
-        self.out, self.stage, self.part = out, stage, stage.parts[0]
-        self.counter, self.window = stage.counter, stage.window
+    def __init__(self, out: VectorWriter, phase: ScatterPhase) -> None:
+        self.out, self.phase, self.part = out, phase, phase.parts[0]
+        self.counter, self.window = phase.counter, phase.window
         self.size = self.part.places[0].array.size
-        starts = self.part.values[: len(stage.steps)]
+        starts = self.part.values[: len(phase.steps)]
         self.updates = self.part.values[len(starts) :]
-        self.offset = _offset(starts, stage.greatest, stage.steps, self.size)
-        self.length = min(stage.count, _BATCH)
+        self.offset = _offset(starts, phase.greatest, phase.steps, self.size)
+        self.length = min(phase.count, _BATCH)
         self.table = out.stack_array(self.offset.type, self.length + 1)
         self.is_long = self.length == _BATCH and not out.is_plain
         #: Single updates that take some work are made as vectors too, a batch at a time.
@@ -61,9 +61,9 @@ class _Scatter:
         return dict.fromkeys(self.counter, number)
 
     def write(self) -> None:
-        out, stage, length = self.out, self.stage, self.length
+        out, phase, length = self.out, self.phase, self.length
         offset, has_work = self.offset, constant(1, "i1")
-        if stage.owners > 1:
+        if phase.owners > 1:
             low, high = self.own_range()
             offset = select(compare("ult", offset - low, high - low), offset, -1)
             has_work = compare("slt", low, high)
@@ -71,40 +71,40 @@ class _Scatter:
         def batch(number: Expr, _: State) -> None:
             # The last batch moves back to end with the updates, and skips what is already done.
             wanted = index.scale(number, length)
-            first = index.clamp(wanted, stage.count - length)
+            first = index.clamp(wanted, phase.count - length)
             done = index.linear([(wanted, 1), (first, -1)])
             each = index.variable("update", length)
             (offsets,) = index.substitute([offset], self.at(index.add(first, each)))
-            if stage.count % length:
+            if phase.count % length:
                 is_new = compare("sge", *(index.as_integer(x, "i32") for x in (each, done)))
                 offsets = select(is_new, offsets, -1)
-            write_loops(out, map_stage([each], self.table.at(each), offsets))
+            write_loops(out, map_phase([each], self.table.at(each), offsets))
             self.apply_batch(first)
 
         out.store(self.table.at(length), constant(-1, offset.type))
         with out.when(has_work):
-            out.repeat(-(-stage.count // length), batch)
+            out.repeat(-(-phase.count // length), batch)
 
     def own_range(self) -> tuple[Expr, Expr]:
         """Sorted indices are divided by their number, and others only if their windows are wide."""
-        out, stage, type = self.out, self.stage, self.offset.type
-        (owner,) = stage.parts[1].values
+        out, phase, type = self.out, self.phase, self.offset.type
+        (owner,) = phase.parts[1].values
 
         def offset_at(number: Expr) -> Expr:
             found = index.substitute([self.offset], self.at(number))
             return out.fetch(legalize(found, out.target)[0])
 
         def ascend(sample: Expr, state: State) -> State:
-            found = offset_at(index.scale(sample, stage.count // _SAMPLES))
+            found = offset_at(index.scale(sample, phase.count // _SAMPLES))
             # As unsigned, the -1 of padding at the end is last.
             return [found, state[1] & compare("uge", found, state[0])]
 
         is_sorted = out.repeat(_SAMPLES, ascend, [constant(0, type), constant(1, "i1")])[1]
 
         def bound(number: Expr) -> Expr:
-            place = index.clamp(number * (stage.count // stage.owners), stage.count - 1)
+            place = index.clamp(number * (phase.count // phase.owners), phase.count - 1)
             found = apply("arith.minui", offset_at(place), self.size)
-            even = resize(number, type, signed=True) * (self.size // stage.owners)
+            even = resize(number, type, signed=True) * (self.size // phase.owners)
             unsorted = even if index.volume(self.window) >= WIDE_WINDOW else self.size
             return select(is_sorted, found, unsorted)
 
@@ -113,9 +113,9 @@ class _Scatter:
             later = apply("arith.maxsi", state[1], bound(index.as_integer(number) + 1))
             return [state[1], later]
 
-        stop = out.as_position(owner + 1, stage.owners + 1)
-        low, high = out.repeat(stage.owners, widest, [constant(0, type)] * 2, stop=stop)
-        return low, out.pin(select(compare("eq", owner, stage.owners - 1), self.size, high))
+        stop = out.as_position(owner + 1, phase.owners + 1)
+        low, high = out.repeat(phase.owners, widest, [constant(0, type)] * 2, stop=stop)
+        return low, out.pin(select(compare("eq", owner, phase.owners - 1), self.size, high))
 
     def apply_batch(self, first: Expr) -> None:
         out, length = self.out, self.length
@@ -127,7 +127,7 @@ class _Scatter:
                 each = index.variable("update", length)
                 values = tuple(index.substitute(self.updates, self.at(index.add(first, each))))
                 part = Part(values, tuple(table.at(each) for table in self.staged))
-                write_loops(out, LoopStage((each,), (), (part,)))
+                write_loops(out, LoopPhase((each,), (), (part,)))
             if not self.is_long or self.window:
                 self.apply_each(first, 0, length)
                 return
@@ -152,7 +152,7 @@ class _Scatter:
         reducer = analyse_reducer(ScalarFunction((total, term), (total + term,)), values, (each,))
         place = out.stack_array("i32", 1).at(0)
         part = Part(values, (place,), reducer, (constant(0, "i32"),))
-        write_loops(out, LoopStage((), (each,), (part,)))
+        write_loops(out, LoopPhase((), (each,), (part,)))
         both = out.fetch(place)
         return both >> 16, both & 0xFFFF
 
@@ -167,9 +167,9 @@ class _Scatter:
 
     def apply_one(self, first: Expr, number: Expr, offset: Expr) -> None:
         places, updates = self.places(offset), self.updates_at(first, number)
-        values = tuple(self.stage.combiner(*places, *updates))
+        values = tuple(self.phase.combiner(*places, *updates))
         with self.out.when(self.may_change(places[0], updates[0], values[0])):
-            write_loops(self.out, LoopStage(self.window, (), (Part(values, places),)))
+            write_loops(self.out, LoopPhase(self.window, (), (Part(values, places),)))
 
     def apply_each(self, first: Expr, start: index.Index, count: int) -> None:
         def update(step: Expr, _: State) -> None:
@@ -215,7 +215,7 @@ class _Scatter:
     def may_change(self, old: Expr, update: Expr, new: Expr) -> Expr:
         """Few of an element's many updates set a record, and a test is cheaper than a maximum."""
         test = _RECORD_TESTS.get(new.op)
-        is_crowded = self.stage.count >= _CROWDED * self.size and len(self.updates) == 1
+        is_crowded = self.phase.count >= _CROWDED * self.size and len(self.updates) == 1
         if test and is_crowded and not self.window and set(new.args) == {old, update}:
             return legalize([compare(test, update, old)], self.out.target)[0]
         return constant(1, "i1")
@@ -236,7 +236,7 @@ class _Scatter:
 
             def step(state: State) -> State:
                 updates = self.updates_at(first, out.as_position(state[0], length))
-                totals = self.stage.combiner(*state[1:], *updates)
+                totals = self.phase.combiner(*state[1:], *updates)
                 return [state[0] + 1, *legalize(totals, out.target)]
 
             end, *totals = out.repeat_while(goes_on, step, [state[0], *map(out.fetch, places)])

@@ -8,11 +8,11 @@ from hlox_lowering.scalar.values import resize
 from hlox_lowering.schedules.emission.loops import write_loops
 from hlox_lowering.schedules.emission.vector_writer import Bindings, Scratch, State, VectorWriter
 from hlox_lowering.schedules.form.lanes import lanes, shuffle, splat, width_of
-from hlox_lowering.schedules.form.stage import SelectStage, map_stage
+from hlox_lowering.schedules.form.phases import SelectPhase, map_phase
 
 
-def write_select(out: VectorWriter, stage: SelectStage, scratch: Scratch) -> None:
-    out.nest(stage.parallel, _Selection(out, stage, scratch).select, {})
+def write_select(out: VectorWriter, phase: SelectPhase, scratch: Scratch) -> None:
+    out.nest(phase.parallel, _Selection(out, phase, scratch).select, {})
 
 
 class _Selection:
@@ -21,13 +21,13 @@ class _Selection:
     Each list ends in a vector of the greatest key, so that vectors can run past its end.
     """
 
-    def __init__(self, out: VectorWriter, stage: SelectStage, scratch: Scratch) -> None:
-        self.out, self.stage = out, stage
-        self.type = stage.parts[0].values[0].type
+    def __init__(self, out: VectorWriter, phase: SelectPhase, scratch: Scratch) -> None:
+        self.out, self.phase = out, phase
+        self.type = phase.parts[0].values[0].type
         self.greatest = constant(2 ** (bit_width(self.type) - 1) - 1, self.type)
         self.width = 1 if out.is_plain else out.target.vector_bytes * 8 // bit_width(self.type)
         self.lane = lanes(self.width) if self.width > 1 else index.as_index(0)
-        self.half = (stage.length // self.width + 2) * self.width
+        self.half = (phase.length // self.width + 2) * self.width
         self.keys, self.start = scratch(self.type, 2 * self.half)
 
     def key(self, position: Expr, *beyond: index.Index) -> Load:
@@ -35,9 +35,9 @@ class _Selection:
         return self.keys.at(index.add(self.start, place, *beyond))
 
     def select(self, at: Bindings, _: State) -> None:
-        out, (part,), (column,) = self.out, self.stage.with_loops(at, ()).parts, self.stage.inner
-        length = constant(self.stage.length, "i64")
-        write_loops(out, map_stage([column], self.key(length * 0, column), part.values[0]))
+        out, (part,), (column,) = self.out, self.phase.with_loops(at, ()).parts, self.phase.inner
+        length = constant(self.phase.length, "i64")
+        write_loops(out, map_phase([column], self.key(length * 0, column), part.values[0]))
         out.store(self.key(length, self.lane), self.greatest)
         rank = resize(legalize([part.values[1]], out.target)[0], "i64", signed=True)
         rank = apply("arith.minui", rank, length - 1)

@@ -1,4 +1,4 @@
-"""Sorting and top-k of rows. Both give positions; other stages then gather the elements."""
+"""Sorting and top-k of rows. Both give positions; other phases then gather the elements."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,7 +18,7 @@ from hlox_lowering.scalar.legalize import legalize
 from hlox_lowering.schedules.emission.loops import legalized, write_loops
 from hlox_lowering.schedules.emission.vector_writer import Bindings, Scratch, State, VectorWriter
 from hlox_lowering.schedules.form.lanes import at_lane, lane_of, lanes, power_of_two_above, shuffle
-from hlox_lowering.schedules.form.stage import SortStage, TopKStage, map_stage
+from hlox_lowering.schedules.form.phases import SortPhase, TopKPhase, map_phase
 from hlox_lowering.structured.program import ScalarFunction, scalar_arguments
 
 _LARGEST_I64 = 2**63 - 1
@@ -33,16 +33,16 @@ class _Network:
     column for each operand and one for the position, which breaks ties.
     """
 
-    def __init__(self, out: VectorWriter, stage: SortStage, scratch: Scratch) -> None:
-        self.out, self.stage = out, stage
-        self.length = stage.length
-        self.less = stage.less and replace(
-            stage.less, results=tuple(legalize(list(stage.less.results), out.target))
+    def __init__(self, out: VectorWriter, phase: SortPhase, scratch: Scratch) -> None:
+        self.out, self.phase = out, phase
+        self.length = phase.length
+        self.less = phase.less and replace(
+            phase.less, results=tuple(legalize(list(phase.less.results), out.target))
         )
-        if not self.less and stage.parts[0].values[0].type == "i64":  # No room for a position.
+        if not self.less and phase.parts[0].values[0].type == "i64":  # No room for a position.
             pair = scalar_arguments(["i64"] * 2)
             self.less = ScalarFunction(pair, (compare("slt", *pair),))
-        types = [*(x.type for x in stage.parts[0].values), "i32"] if self.less else ["i64"]
+        types = [*(x.type for x in phase.parts[0].values), "i32"] if self.less else ["i64"]
         widest = 1 if out.is_plain else out.target.vector_bytes * 8 // max(map(bit_width, types))
         self.width = min(widest, power_of_two_above(self.length))
         self.lane = lanes(self.width) if self.width > 1 else index.as_index(0)
@@ -116,8 +116,8 @@ class _Network:
         out.repeat(power_of_two_above(self.vectors) // 2, exchange)
 
     def sort_row(self, at: Bindings, _: State) -> None:
-        out, (part,) = self.out, self.stage.with_loops(at, ()).parts
-        column = self.stage.inner[0] if self.stage.inner else index.as_index(0)
+        out, (part,) = self.out, self.phase.with_loops(at, ()).parts
+        column = self.phase.inner[0] if self.phase.inner else index.as_index(0)
         if self.less:
             element = [*part.values, index.as_integer(column, "i32")]
             padding = [*(constant(0, x.type) for x in part.values), constant(self.length, "i32")]
@@ -126,7 +126,7 @@ class _Network:
             padding = [constant(_LARGEST_I64, "i64")]
         self.put(self.vectors - 1, padding)
         for place, value in zip(self.places(column), element, strict=True):
-            write_loops(out, map_stage([column], place, value))
+            write_loops(out, map_phase([column], place, value))
 
         levels = range(self.width.bit_length() - 1)
         halves = [1 << level for level in reversed(levels)]
@@ -145,18 +145,18 @@ class _Network:
             self.each_vector(halves)
 
         out.repeat((self.vectors - 1).bit_length(), merge)
-        position = cast("arith.trunci", self.places(self.stage.rank)[-1], "i32")
-        write_loops(out, map_stage([self.stage.rank], part.places[0], position))
+        position = cast("arith.trunci", self.places(self.phase.rank)[-1], "i32")
+        write_loops(out, map_phase([self.phase.rank], part.places[0], position))
 
 
-def write_sort(out: VectorWriter, stage: SortStage, scratch: Scratch) -> None:
-    out.nest(stage.parallel, _Network(out, stage, scratch).sort_row, {})
+def write_sort(out: VectorWriter, phase: SortPhase, scratch: Scratch) -> None:
+    out.nest(phase.parallel, _Network(out, phase, scratch).sort_row, {})
 
 
-def write_topk(out: VectorWriter, stage: TopKStage) -> None:
+def write_topk(out: VectorWriter, phase: TopKPhase) -> None:
     """Keeps the smallest keys in a sorted list. Vectors skip over keys that cannot enter it."""
-    (part,), (column,) = legalized(stage, out.target).parts, stage.inner
-    length, kept = stage.length, stage.kept
+    (part,), (column,) = legalized(phase, out.target).parts, phase.inner
+    length, kept = phase.length, phase.kept
     key_type = part.values[0].type
     keys, positions = out.stack_array(key_type, kept), out.stack_array("i32", kept)
     width = 1 if out.is_plain else out.target.vector_bytes * 8 // bit_width(key_type)
@@ -216,6 +216,6 @@ def write_topk(out: VectorWriter, stage: TopKStage) -> None:
             narrows=False,
         )
         (place,) = index.substitute(part.places, at)
-        write_loops(out, map_stage([stage.rank], place, positions.at(stage.rank)))
+        write_loops(out, map_phase([phase.rank], place, positions.at(phase.rank)))
 
-    out.nest(stage.parallel, row, {})
+    out.nest(phase.parallel, row, {})

@@ -5,7 +5,7 @@ from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.schedules.emission.vector_writer import Bindings, VectorWriter
 from hlox_lowering.schedules.form.lanes import at_lane, lane_of, without_guards
-from hlox_lowering.schedules.form.stage import Stage
+from hlox_lowering.schedules.form.phases import Phase
 from hlox_lowering.schedules.planning.inner_products import largest_load
 from hlox_lowering.schedules.planning.residency import is_far
 from hlox_lowering.target import Target
@@ -25,13 +25,13 @@ def vectors_per_trip(matrix: Expr, size: int, width: int, target: Target) -> int
 
 
 def prefetch_ahead(
-    out: VectorWriter, stage: Stage, matrix: Expr, at: Bindings, row: Expr, count: int
+    out: VectorWriter, phase: Phase, matrix: Expr, at: Bindings, row: Expr, count: int
 ) -> None:
     """Asks for what `count` elements at this point are to a later tile of rows."""
     load = largest_load(matrix)
     array, costs = load.array, out.costs
     tile_bytes = (index.stride(load.position, row) or 0) * index.extent(row) * array.itemsize
-    if tile_bytes <= 0 or not is_far(array, stage, out.target) or index.loads(load.args):
+    if tile_bytes <= 0 or not is_far(array, phase, out.target) or index.loads(load.args):
         return
     (position,) = index.substitute([load.position], at)
     if lane := lane_of(position):

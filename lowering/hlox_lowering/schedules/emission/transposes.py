@@ -9,13 +9,13 @@ from hlox_lowering.scalar.legalize import legalize
 from hlox_lowering.schedules.emission.vector_writer import Bindings, State, VectorWriter
 from hlox_lowering.schedules.form.lanes import lanes, transposed
 from hlox_lowering.schedules.form.normalize import overlapping
+from hlox_lowering.schedules.form.phases import Part, Phase
 from hlox_lowering.schedules.form.plans import VectorPlan
-from hlox_lowering.schedules.form.stage import Part, Stage
 
 Store = Callable[[VectorWriter, Sequence[Part], Sequence[Bindings]], None]
 
 
-def write_transposing(out: VectorWriter, stage: Stage, plan: VectorPlan, store: Store) -> None:
+def write_transposing(out: VectorWriter, phase: Phase, plan: VectorPlan, store: Store) -> None:
     """A block of squares is gathered on the stack, and then finished row by row."""
     var, across, size = plan.var, plan.across, plan.width
     assert var and across
@@ -24,7 +24,7 @@ def write_transposing(out: VectorWriter, stage: Stage, plan: VectorPlan, store: 
     row, column = index.variable("block_row", height), index.variable("block_column", length)
     blocks = {load: out.stack_array(load.type, height * length) for load in plan.transposed}
     gathered = {load: x.at(index.scale(row, length, column)) for load, x in blocks.items()}
-    parts = stage.transformed(
+    parts = phase.transformed(
         lambda roots: legalize(index.substitute(roots, gathered), out.target)
     ).parts
     costs = cost_model(out.target)
@@ -32,7 +32,7 @@ def write_transposing(out: VectorWriter, stage: Stage, plan: VectorPlan, store: 
     # No hardware prefetcher follows as many rows as a block has.
     along_rows = [
         x
-        for x in stage.loads
+        for x in phase.loads
         if x.array.nbytes > out.target.l2_bytes
         and not index.loads(x.args)
         and index.stride(x.position, var) == 1
@@ -89,5 +89,5 @@ def write_transposing(out: VectorWriter, stage: Stage, plan: VectorPlan, store: 
         out.nest([x for x in reversed(squares) if x.op == "var"], gather, {})
         out.repeat(height, finish)
 
-    others = [loop for loop in stage.parallel if loop not in (var, across)]
+    others = [loop for loop in phase.parallel if loop not in (var, across)]
     out.nest(others + [counter for counter in counters if counter.op == "var"], block, {})

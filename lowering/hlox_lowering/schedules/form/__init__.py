@@ -1,1 +1,1 @@
-"""The form that schedules work on: stages, and the plans that are made for them."""
+"""The form that schedules work on: phases, and the plans that are made for them."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr, bit_width, cast, constant, intrinsic
-from hlox_lowering.schedules.form.stage import Stage
+from hlox_lowering.schedules.form.phases import Phase
 
 #: A smaller array may live in registers, where a choice costs less than a branch.
 _SMALLEST_GUARDED_BYTES = 1025
@@ -12,26 +12,26 @@ _SMALLEST_GUARDED_BYTES = 1025
 _FEWEST_GUARDED_POINTS = 8
 
 
-def without_guard(stage: Stage) -> tuple[Expr, Stage]:
+def without_guard(phase: Phase) -> tuple[Expr, Phase]:
     """The condition on which a map changes anything at all, and the map for when it holds."""
     guard = constant(1, "i1")
-    if not stage.is_map or stage.points < _FEWEST_GUARDED_POINTS:
-        return guard, stage
-    if any(place.array.nbytes < _SMALLEST_GUARDED_BYTES for place in stage.places):
-        return guard, stage
+    if not phase.is_map or phase.points < _FEWEST_GUARDED_POINTS:
+        return guard, phase
+    if any(place.array.nbytes < _SMALLEST_GUARDED_BYTES for place in phase.places):
+        return guard, phase
     while True:
         pairs = [
-            pair for part in stage.parts for pair in zip(part.places, part.values, strict=True)
+            pair for part in phase.parts for pair in zip(part.places, part.values, strict=True)
         ]
         choices = [_choice(*pair) for pair in pairs]
         condition = choices[0][0]
         if not condition or any(other is not condition for other, _ in choices):
-            return guard, stage
-        if not condition.vars.isdisjoint(stage.variables):
-            return guard, stage
+            return guard, phase
+        if not condition.vars.isdisjoint(phase.variables):
+            return guard, phase
         new = (value for _, value in choices)
-        parts = [replace(p, values=tuple(next(new) for _ in p.values)) for p in stage.parts]
-        guard, stage = guard & condition, replace(stage, parts=tuple(parts))
+        parts = [replace(p, values=tuple(next(new) for _ in p.values)) for p in phase.parts]
+        guard, phase = guard & condition, replace(phase, parts=tuple(parts))
 
 
 def _choice(place: Load, value: Expr) -> tuple[Expr | None, Expr]:

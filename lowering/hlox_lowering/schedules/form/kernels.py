@@ -10,8 +10,8 @@ from hlox_lowering.report import Sources
 from hlox_lowering.scalar.access import Array
 from hlox_lowering.scalar.expr import Expr, post_order
 from hlox_lowering.schedules.form.matrices import MatrixProblem
+from hlox_lowering.schedules.form.phases import joined_sources
 from hlox_lowering.schedules.form.plans import Group
-from hlox_lowering.schedules.form.stage import joined_sources
 from hlox_lowering.structured.program import MatrixRoutine
 
 _PLAIN = (int, bool, float, str, type(None))
@@ -34,7 +34,7 @@ class Kernel:
         spelling = _Spelling()
         key = spelling.of(step), tuple(spelling.expressions)
         arrays = tuple(array for array in spelling.arrays if array not in step.private)
-        return Kernel(step, key, arrays, joined_sources(*step.preludes, *step.stages))
+        return Kernel(step, key, arrays, joined_sources(*step.preludes, *step.phases))
 
     @cached_property
     def digest(self) -> str:

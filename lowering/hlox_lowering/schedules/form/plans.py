@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr
-from hlox_lowering.schedules.form.stage import Stage
+from hlox_lowering.schedules.form.phases import Phase
 from hlox_lowering.structured.program import CallOut, MatrixRoutine, Switch, While
 
 #: The name of the column loop of a factor that has been packed beforehand.
@@ -50,7 +50,7 @@ class ScanPlan:
 
 @dataclass(frozen=True)
 class LoopPlan:
-    """How the loops of a stage are vectorized and unrolled."""
+    """How the loops of a phase are vectorized and unrolled."""
 
     vectors: VectorPlan
     #: Vectors of neighbouring results in one trip.
@@ -102,25 +102,25 @@ class Blocking:
 
 @dataclass(frozen=True)
 class Group:
-    """The stages of one kernel."""
+    """The phases of one kernel."""
 
-    stages: tuple[Stage, ...]
-    #: How many independent rows the stages have in common, if there are several stages.
+    phases: tuple[Phase, ...]
+    #: How many independent rows the phases have in common, if there are several phases.
     rows: int = 0
-    #: Small stages that every task runs for itself first.
-    preludes: tuple[Stage, ...] = ()
+    #: Small phases that every task runs for itself first.
+    preludes: tuple[Phase, ...] = ()
     #: The temporaries that nothing else uses, which therefore shrink to per-thread scratch.
     private: tuple[Array, ...] = ()
 
     @property
     def arguments(self) -> set[Array]:
-        arrays = {array for stage in self.preludes + self.stages for array in stage.arrays}
+        arrays = {array for phase in self.preludes + self.phases for array in phase.arrays}
         return arrays.difference(self.private)
 
     @property
     def tables(self) -> list[Array]:
         """The private arrays that the preludes fill."""
-        return [x for x in self.private if any(x in stage.writes for stage in self.preludes)]
+        return [x for x in self.private if any(x in phase.writes for phase in self.preludes)]
 
 
 @dataclass(frozen=True)
@@ -134,16 +134,16 @@ class KernelPlan:
 
 @dataclass(frozen=True)
 class WholePlan(KernelPlan):
-    """One unit, which is all of a stage."""
+    """One unit, which is all of a phase."""
 
-    stage: Stage
+    phase: Phase
 
 
 @dataclass(frozen=True)
 class RowsPlan(KernelPlan):
-    """A unit takes `tile` rows through the stages, whose first parallel loop is the row."""
+    """A unit takes `tile` rows through the phases, whose first parallel loop is the row."""
 
-    stages: tuple[Stage, ...]
+    phases: tuple[Phase, ...]
     tile: int
     #: The arrays of which each thread keeps only its tile.
     private: tuple[Array, ...]
@@ -153,7 +153,7 @@ class RowsPlan(KernelPlan):
 class ContractionPlan(KernelPlan):
     """A unit is a block of rows by a block of columns, of one product of the batch."""
 
-    stage: Stage
+    phase: Phase
     tiling: Tiling
     blocking: Blocking
     #: Within one pass.
@@ -162,10 +162,10 @@ class ContractionPlan(KernelPlan):
 
 @dataclass
 class BlockPlan:
-    """A block's temporaries and its steps: kernels, stages in line, calls and control flow."""
+    """A block's temporaries and its steps: kernels, phases in line, calls and control flow."""
 
     temporaries: list[Array] = field(default_factory=list)
-    steps: "list[Group | Stage | ControlPlan | CallOut | MatrixRoutine]" = field(
+    steps: "list[Group | Phase | ControlPlan | CallOut | MatrixRoutine]" = field(
         default_factory=list
     )
 

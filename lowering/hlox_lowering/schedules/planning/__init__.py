@@ -1,1 +1,1 @@
-"""Decisions: functions from stages and a target to plans. Nothing here writes code."""
+"""Decisions: functions from phases and a target to plans. Nothing here writes code."""

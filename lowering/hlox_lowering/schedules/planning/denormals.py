@@ -8,16 +8,16 @@ from dataclasses import replace
 
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar.expr import Expr, apply
-from hlox_lowering.schedules.form.stage import LoopStage, Part, Stage
+from hlox_lowering.schedules.form.phases import LoopPhase, Part, Phase
 from hlox_lowering.target import Target
 
 
-def with_weighted_exponentials(stage: Stage, target: Target) -> Stage:
-    is_sum = isinstance(stage, LoopStage) and any(map(_sums, stage.parts))
+def with_weighted_exponentials(phase: Phase, target: Target) -> Phase:
+    is_sum = isinstance(phase, LoopPhase) and any(map(_sums, phase.parts))
     if not (is_sum and cost_model(target).has_slow_denormals):
-        return stage
-    uses = Counter(arg for expr in stage.computed for arg in expr.args)
-    uses.update(value for part in stage.parts for value in part.values)
+        return phase
+    uses = Counter(arg for expr in phase.computed for arg in expr.args)
+    uses.update(value for part in phase.parts for value in part.values)
 
     def weighted(term: Expr) -> Expr:
         for factor, weight in (term.args, term.args[::-1]) if term.op == "arith.mulf" else ():
@@ -27,9 +27,9 @@ def with_weighted_exponentials(stage: Stage, target: Target) -> Stage:
         return term
 
     parts = (
-        replace(x, values=tuple(map(weighted, x.values))) if _sums(x) else x for x in stage.parts
+        replace(x, values=tuple(map(weighted, x.values))) if _sums(x) else x for x in phase.parts
     )
-    return replace(stage, parts=tuple(parts))
+    return replace(phase, parts=tuple(parts))
 
 
 def _sums(part: Part) -> bool:

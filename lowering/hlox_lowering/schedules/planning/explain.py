@@ -7,6 +7,15 @@ from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.schedules.form.matrices import BatchPlan, BlockedPlan, MatrixPlan, MatrixProblem
 from hlox_lowering.schedules.form.normalize import normalized
+from hlox_lowering.schedules.form.phases import (
+    ContractionPhase,
+    DftPhase,
+    InnerProductPhase,
+    LoopPhase,
+    Phase,
+    ScanPhase,
+    SortPhase,
+)
 from hlox_lowering.schedules.form.plans import (
     PACKED_COLUMN,
     BlockPlan,
@@ -15,15 +24,6 @@ from hlox_lowering.schedules.form.plans import (
     Group,
     RowsPlan,
     WholePlan,
-)
-from hlox_lowering.schedules.form.stage import (
-    ContractionStage,
-    DftStage,
-    InnerProductStage,
-    LoopStage,
-    ScanStage,
-    SortStage,
-    Stage,
 )
 from hlox_lowering.schedules.planning.fourier import lane_count, radices
 from hlox_lowering.schedules.planning.inner_products import lanes_of_sum
@@ -37,10 +37,10 @@ from hlox_lowering.structured.program import CallOut, MatrixRoutine, While
 
 
 def explain(plan: BlockPlan, options: Options) -> Iterator[str]:
-    """A line for each step, with its stages or its blocks indented below it."""
+    """A line for each step, with its phases or its blocks indented below it."""
     for step in plan.steps:
-        if isinstance(step, Stage):
-            yield f"inline {_stage(step, options, in_registers=True)}"
+        if isinstance(step, Phase):
+            yield f"inline {_phase(step, options, in_registers=True)}"
         elif isinstance(step, Group):
             yield from _kernel(step, options)
         elif isinstance(step, MatrixRoutine):
@@ -62,52 +62,52 @@ def indented(lines: Iterable[str]) -> Iterator[str]:
 def _kernel(group: Group, options: Options) -> Iterator[str]:
     plan = plan_kernel(group, options)
     head = f"kernel {plan.name}: threads={plan.threads} units={plan.units}"
-    lines = [f"prelude {_stage(stage, options)}" for stage in group.preludes]
+    lines = [f"prelude {_phase(phase, options)}" for phase in group.preludes]
     match plan:
         case WholePlan():
-            lines.append(_stage(plan.stage, options))
+            lines.append(_phase(plan.phase, options))
         case ContractionPlan():
-            lines.append(_line(plan.stage, _contraction(plan)))
+            lines.append(_line(plan.phase, _contraction(plan)))
         case RowsPlan():
-            row, own = plan.stages[0].parallel[0], index.variable("row", plan.tile)
+            row, own = plan.phases[0].parallel[0], index.variable("row", plan.tile)
             head += f" rows={index.extent(row)} tile={plan.tile} private={len(plan.private)}"
-            for stage in plan.stages:
-                tile = stage.with_loops({row: own}, (own, *stage.parallel[1:]))
-                lines.append(_stage(tile, options))
+            for phase in plan.phases:
+                tile = phase.with_loops({row: own}, (own, *phase.parallel[1:]))
+                lines.append(_phase(tile, options))
     yield head
     yield from indented(lines)
 
 
-def _stage(stage: Stage, options: Options, *, in_registers: bool = False) -> str:
-    if isinstance(stage, ContractionStage):
-        stage = normalized(stage)
-        return _line(stage, _contraction(plan_contraction(stage, options.target, 1)))
-    if isinstance(stage, ScanStage):
-        stage = normalized(stage)
-        scan = plan_scan(stage, options)
-        return _line(stage, f"{_lanes(scan.var, scan.width)} cascade={scan.levels}")
-    if isinstance(stage, InnerProductStage):
-        lanes = _lanes(stage.summed[-1], lanes_of_sum(stage, options.target))
-        tile = f"{index.extent(stage.row)}x{index.extent(stage.column)}"
-        return _line(stage, f"{lanes} tile={tile}{' spread' * stage.is_spread}")
-    if isinstance(stage, DftStage):
-        passes = "x".join(map(str, radices(index.extent(stage.inputs), options.target)))
+def _phase(phase: Phase, options: Options, *, in_registers: bool = False) -> str:
+    if isinstance(phase, ContractionPhase):
+        phase = normalized(phase)
+        return _line(phase, _contraction(plan_contraction(phase, options.target, 1)))
+    if isinstance(phase, ScanPhase):
+        phase = normalized(phase)
+        scan = plan_scan(phase, options)
+        return _line(phase, f"{_lanes(scan.var, scan.width)} cascade={scan.levels}")
+    if isinstance(phase, InnerProductPhase):
+        lanes = _lanes(phase.summed[-1], lanes_of_sum(phase, options.target))
+        tile = f"{index.extent(phase.row)}x{index.extent(phase.column)}"
+        return _line(phase, f"{lanes} tile={tile}{' spread' * phase.is_spread}")
+    if isinstance(phase, DftPhase):
+        passes = "x".join(map(str, radices(index.extent(phase.inputs), options.target)))
         return _line(
-            stage, f"{_lanes(stage.lane, lane_count(stage, options.target))} radices={passes}"
+            phase, f"{_lanes(phase.lane, lane_count(phase, options.target))} radices={passes}"
         )
-    if isinstance(stage, SortStage) and options.tuned:
-        bits = digit_bits(stage, options.target)
-        return _line(stage, f"digits={pass_count(stage, bits)}x{bits}" if bits else "")
-    if not isinstance(stage, LoopStage):
-        return _line(stage, "")
-    stage = normalized(stage)
-    plan = plan_loops(stage, options.target, in_registers=in_registers)
-    plan = plan if options.tuned else plain_loops(stage)
+    if isinstance(phase, SortPhase) and options.tuned:
+        bits = digit_bits(phase, options.target)
+        return _line(phase, f"digits={pass_count(phase, bits)}x{bits}" if bits else "")
+    if not isinstance(phase, LoopPhase):
+        return _line(phase, "")
+    phase = normalized(phase)
+    plan = plan_loops(phase, options.target, in_registers=in_registers)
+    plan = plan if options.tuned else plain_loops(phase)
     vectors = plan.vectors
     words = [_lanes(vectors.var, vectors.width)]
     words += [f"transposing={_loop(vectors.across)}"] if vectors.across else []
     words += [f"unroll={plan.unroll}"] * (plan.unroll > 1) + [f"ways={plan.ways}"] * (plan.ways > 1)
-    return _line(stage, " ".join(words) + _blocks(plan.blocks))
+    return _line(phase, " ".join(words) + _blocks(plan.blocks))
 
 
 def _contraction(plan: ContractionPlan) -> str:
@@ -146,8 +146,8 @@ def _loop(var: Expr) -> str:
     return f"{index.name_of(var)}:{index.extent(var)}"
 
 
-def _line(stage: Stage, decisions: str) -> str:
-    loops = " ".join(map(_loop, stage.parallel))
-    loops += f" | {' '.join(map(_loop, stage.inner))}" if stage.inner else ""
-    head = f"{stage.name} [{loops.strip()}] {decisions}".strip()
-    return f"{head}  // {'; '.join(dict.fromkeys(x.label for x in stage.source))}"
+def _line(phase: Phase, decisions: str) -> str:
+    loops = " ".join(map(_loop, phase.parallel))
+    loops += f" | {' '.join(map(_loop, phase.inner))}" if phase.inner else ""
+    head = f"{phase.name} [{loops.strip()}] {decisions}".strip()
+    return f"{head}  // {'; '.join(dict.fromkeys(x.label for x in phase.source))}"

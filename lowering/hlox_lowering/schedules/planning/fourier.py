@@ -14,7 +14,7 @@ from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr, bit_width
 from hlox_lowering.schedules.form.lanes import power_of_two_above
 from hlox_lowering.schedules.form.normalize import normalized, overlapping
-from hlox_lowering.schedules.form.stage import DftStage, Stage, joined_sources, real_loops
+from hlox_lowering.schedules.form.phases import DftPhase, Phase, joined_sources, real_loops
 from hlox_lowering.schedules.planning.loops import with_short_loop_unrolled
 from hlox_lowering.schedules.planning.merging import (
     as_epilogue,
@@ -25,7 +25,7 @@ from hlox_lowering.schedules.planning.merging import (
 from hlox_lowering.schedules.planning.vectors import step_along, weight
 from hlox_lowering.target import Target
 
-#: How many stages away a producer or a consumer may be.
+#: How many phases away a producer or a consumer may be.
 _WINDOW = 8
 #: The cache lines in a run of memory that a block of transforms side by side should cover.
 _LINES_SIDE_BY_SIDE = 2
@@ -45,17 +45,17 @@ def radices(length: int, target: Target) -> list[int]:
     return [1 << (twos + n) // count for n in range(count)] + primes[twos:]
 
 
-def lane_count(stage: DftStage, target: Target) -> int:
-    widest = target.vector_bytes * 8 // bit_width(stage.table.type)
-    return min(widest, power_of_two_above(index.extent(stage.lane))) if stage.lane else 1
+def lane_count(phase: DftPhase, target: Target) -> int:
+    widest = target.vector_bytes * 8 // bit_width(phase.table.type)
+    return min(widest, power_of_two_above(index.extent(phase.lane))) if phase.lane else 1
 
 
-def dft_cycles(stage: DftStage, target: Target) -> float:
-    costs, length = cost_model(target), index.extent(stage.inputs)
+def dft_cycles(phase: DftPhase, target: Target) -> float:
+    costs, length = cost_model(target), index.extent(phase.inputs)
     butterflies = sum(max(radix, costs.butterfly_pass) for radix in radices(length, target))
-    transforms = index.volume([*stage.parallel, *filter(None, [stage.lane])])
-    vectors = transforms / lane_count(stage, target)
-    return vectors * length * (butterflies + weight(stage, target) / costs.ops_per_cycle)
+    transforms = index.volume([*phase.parallel, *filter(None, [phase.lane])])
+    vectors = transforms / lane_count(phase, target)
+    return vectors * length * (butterflies + weight(phase, target) / costs.ops_per_cycle)
 
 
 def goes_by_rows(accesses: Sequence[Load], lane: Expr, along: Expr, width: int) -> bool:
@@ -68,26 +68,26 @@ def goes_by_rows(accesses: Sequence[Load], lane: Expr, along: Expr, width: int) 
 
 
 def fuse_dfts(
-    stages: list[Stage], is_shared: Callable[[Array], bool], target: Target
-) -> list[Stage]:
+    phases: list[Phase], is_shared: Callable[[Array], bool], target: Target
+) -> list[Phase]:
     """Gives each transform the map that makes its input, and those that follow it."""
-    if not any(isinstance(stage, DftStage) for stage in stages):
-        return stages
+    if not any(isinstance(phase, DftPhase) for phase in phases):
+        return phases
     fed = [
-        _with_producer(x, stages[max(0, n - _WINDOW) : n], target) if isinstance(x, DftStage) else x
-        for n, x in enumerate(stages)
+        _with_producer(x, phases[max(0, n - _WINDOW) : n], target) if isinstance(x, DftPhase) else x
+        for n, x in enumerate(phases)
     ]
-    stages = without_dead_stores(fed, is_shared)
-    readers = Counter(array for stage in stages for array in stage.reads)
-    later, done = stages[::-1], []
+    phases = without_dead_stores(fed, is_shared)
+    readers = Counter(array for phase in phases for array in phase.reads)
+    later, done = phases[::-1], []
     while later:
-        stage = later.pop()
-        nearby = later[: -_WINDOW - 1 : -1] if isinstance(stage, DftStage) else []
-        distance = next((n for n, other in enumerate(nearby) if stage.conflicts(other)), None)
-        if distance is None or not (fused := _with_epilogue(stage, nearby[distance], target)):
-            done.append(stage)
+        phase = later.pop()
+        nearby = later[: -_WINDOW - 1 : -1] if isinstance(phase, DftPhase) else []
+        distance = next((n for n, other in enumerate(nearby) if phase.conflicts(other)), None)
+        if distance is None or not (fused := _with_epilogue(phase, nearby[distance], target)):
+            done.append(phase)
             continue
-        (first, *epilogue), taken = fused.parts, nearby[distance].reads & stage.writes
+        (first, *epilogue), taken = fused.parts, nearby[distance].reads & phase.writes
         if not any(
             is_shared(x.array) or readers[x.array] > (x.array in taken) for x in first.places
         ):
@@ -96,21 +96,21 @@ def fuse_dfts(
             readers.subtract(taken)
             later[-distance - 1] = fused
         else:
-            done.append(stage)
+            done.append(phase)
     return done
 
 
-def _with_producer(dft: DftStage, earlier: list[Stage], target: Target) -> Stage:
+def _with_producer(dft: DftPhase, earlier: list[Phase], target: Target) -> Phase:
     value = dft.parts[0].values[0]
     if not isinstance(value, Load):
         return dft
-    between: list[Stage] = []
+    between: list[Phase] = []
     for producer in reversed(earlier):
         place = next((x for x in producer.places if x.array is value.array), None)
         if place is None:
             between.append(producer)
             continue
-        overwritten = {array for stage in (producer, dft, *between) for array in stage.writes}
+        overwritten = {array for phase in (producer, dft, *between) for array in phase.writes}
         bindings = loops_of(place.position, producer.parallel, place.array.size, value.position)
         if producer.is_map and bindings is not None and overwritten.isdisjoint(producer.reads):
             fused = forwarded(dft, producer.with_loops(bindings, ()).parts)
@@ -120,13 +120,13 @@ def _with_producer(dft: DftStage, earlier: list[Stage], target: Target) -> Stage
     return dft
 
 
-def _with_epilogue(dft: Stage, consumer: Stage, target: Target) -> Stage | None:
-    assert isinstance(dft, DftStage)
+def _with_epilogue(dft: Phase, consumer: Phase, target: Target) -> Phase | None:
+    assert isinstance(dft, DftPhase)
     consumer = with_short_loop_unrolled(normalized(consumer), target)
     places = dft.parts[0].places
     reads = [load for load in consumer.loads if load.array in dft.writes]
     results = {place.array: bin for place, bin in zip(places, dft.spectrum, strict=False)}
-    # Some bins are computed twice, so the epilogue must not change what either stage reads.
+    # Some bins are computed twice, so the epilogue must not change what either phase reads.
     repeats_safely = consumer.writes.isdisjoint(consumer.reads | dft.arrays)
     if not consumer.is_map or not repeats_safely or len({x.position for x in reads}) != 1:
         return None
@@ -138,9 +138,9 @@ def _with_epilogue(dft: Stage, consumer: Stage, target: Target) -> Stage | None:
     return replace(dft, parts=dft.parts + moved.parts, source=joined_sources(dft, consumer))
 
 
-def _walks_few_columns(dft: Stage, target: Target) -> bool:
+def _walks_few_columns(dft: Phase, target: Target) -> bool:
     """No prefetcher follows a walk down the columns, so a map of many arrays is faster apart."""
-    assert isinstance(dft, DftStage)
+    assert isinstance(dft, DftPhase)
     costs, size = cost_model(target), index.volume([*dft.parallel, dft.inputs])
     walked = {
         x.array
@@ -153,13 +153,13 @@ def _walks_few_columns(dft: Stage, target: Target) -> bool:
     return len(walked) <= costs.most_column_walks
 
 
-def with_lanes(stage: DftStage, target: Target) -> DftStage:
+def with_lanes(phase: DftPhase, target: Target) -> DftPhase:
     """Moves a block of one parallel loop inside, as the transforms that go side by side."""
-    stage = normalized(stage)
-    if not stage.parallel:
-        return stage
-    itemsize = stage.table.itemsize
-    width, accesses = target.vector_bytes // itemsize, stage.loads + stage.places
+    phase = normalized(phase)
+    if not phase.parallel:
+        return phase
+    itemsize = phase.table.itemsize
+    width, accesses = target.vector_bytes // itemsize, phase.loads + phase.places
 
     def contiguous(var: Expr) -> int:
         return sum(step_along(x, var) in (-1, 1, 2) for x in accesses)
@@ -168,8 +168,8 @@ def with_lanes(stage: DftStage, target: Target) -> DftStage:
         filled = index.extent(var) / (-(-index.extent(var) // width) * width)
         return (True, contiguous(var), filled) if filled >= _WELL_FILLED else (False, 0, filled)
 
-    var = max(stage.parallel, key=merit)
-    size, length = index.extent(var), index.extent(stage.inputs)
+    var = max(phase.parallel, key=merit)
+    size, length = index.extent(var), index.extent(phase.inputs)
     wanted = width
     if contiguous(var):
         wanted = max(width, _LINES_SIDE_BY_SIDE * cost_model(target).line_bytes // itemsize)
@@ -180,6 +180,6 @@ def with_lanes(stage: DftStage, target: Target) -> DftStage:
         wanted //= 2
     count = min(size, wanted)
     block, lane = index.variable("dft_block", -(-size // count)), index.variable("dft_lane", count)
-    parallel = real_loops(block if loop is var else loop for loop in stage.parallel)
+    parallel = real_loops(block if loop is var else loop for loop in phase.parallel)
     placed = {var: index.add(overlapping(block, count, size), lane)}
-    return replace(stage.with_loops(placed, parallel, (lane, *stage.inner)), lane=lane)
+    return replace(phase.with_loops(placed, parallel, (lane, *phase.inner)), lane=lane)

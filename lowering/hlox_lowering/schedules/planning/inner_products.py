@@ -12,7 +12,7 @@ from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr, bit_width
 from hlox_lowering.schedules.form.normalize import overlapping
-from hlox_lowering.schedules.form.stage import InnerProductStage, LoopStage, Stage, real_loops
+from hlox_lowering.schedules.form.phases import InnerProductPhase, LoopPhase, Phase, real_loops
 from hlox_lowering.schedules.planning.temporaries import Temporaries
 from hlox_lowering.schedules.planning.tiling import choose_tiling, is_product, widening_cycles
 from hlox_lowering.schedules.planning.vectors import step_along
@@ -41,8 +41,8 @@ class _Choice:
     cycles: float
 
 
-def lanes_of_sum(stage: Stage, target: Target) -> int:
-    return target.vector_bytes * 8 // bit_width(stage.parts[0].values[0].type)
+def lanes_of_sum(phase: Phase, target: Target) -> int:
+    return target.vector_bytes * 8 // bit_width(phase.parts[0].values[0].type)
 
 
 def largest_load(matrix: Expr) -> Load:
@@ -50,14 +50,14 @@ def largest_load(matrix: Expr) -> Load:
     return max(index.loads([matrix]), key=lambda load: load.array.nbytes)
 
 
-def inner_product_cycles(stage: InnerProductStage, target: Target) -> float:
-    tile = index.extent(stage.row), index.extent(stage.column)
-    return index.volume(stage.parallel) * _tile_cycles(stage, stage.matrix, *tile, target)
+def inner_product_cycles(phase: InnerProductPhase, target: Target) -> float:
+    tile = index.extent(phase.row), index.extent(phase.column)
+    return index.volume(phase.parallel) * _tile_cycles(phase, phase.matrix, *tile, target)
 
 
-def _tile_cycles(stage: Stage, matrix: Expr, rows: int, columns: int, target: Target) -> float:
-    costs, width = cost_model(target), lanes_of_sum(stage, target)
-    summed = stage.summed if isinstance(stage, InnerProductStage) else stage.inner
+def _tile_cycles(phase: Phase, matrix: Expr, rows: int, columns: int, target: Target) -> float:
+    costs, width = cost_model(target), lanes_of_sum(phase, target)
+    summed = phase.summed if isinstance(phase, InnerProductPhase) else phase.inner
     steps = index.volume(summed[:-1]) * -(-index.extent(summed[-1]) // width)
     arithmetic = rows * (columns / costs.fmas_per_cycle + widening_cycles(matrix, target))
     loads = (rows + columns) / costs.loads_per_cycle
@@ -65,12 +65,12 @@ def _tile_cycles(stage: Stage, matrix: Expr, rows: int, columns: int, target: Ta
     return steps * step + rows * columns * costs.lane_sum
 
 
-def _choices(stage: Stage, target: Target) -> list[_Choice]:
-    (part,), width, choices = stage.parts, lanes_of_sum(stage, target), []
+def _choices(phase: Phase, target: Target) -> list[_Choice]:
+    (part,), width, choices = phase.parts, lanes_of_sum(phase, target), []
     for matrix, vectors in itertools.permutations(part.values[0].args):
-        rows = [var for var in stage.parallel if var not in vectors.vars and var in matrix.vars]
-        columns = [var for var in stage.parallel if var not in matrix.vars]
-        if not rows or not _lies_along(matrix, stage.inner[-1]):
+        rows = [var for var in phase.parallel if var not in vectors.vars and var in matrix.vars]
+        columns = [var for var in phase.parallel if var not in matrix.vars]
+        if not rows or not _lies_along(matrix, phase.inner[-1]):
             continue
         if index.volume(columns) > min(_MOST_VECTOR_REGISTERS * width - 1, index.volume(rows)):
             continue
@@ -84,8 +84,8 @@ def _choices(stage: Stage, target: Target) -> list[_Choice]:
             most = (free - across) // (across + kept)
             down = min(max(most, 1), _MOST_TILE_ROWS, index.extent(row))
             tiles = -(-index.extent(row) // down) * -(-index.extent(column) // across)
-            tiles *= index.volume(stage.parallel) // index.volume([row, column])
-            cycles = tiles * _tile_cycles(stage, matrix, down, across, target)
+            tiles *= index.volume(phase.parallel) // index.volume([row, column])
+            cycles = tiles * _tile_cycles(phase, matrix, down, across, target)
             choices.append(_Choice(matrix, vectors, row, column, (down, across), cycles))
     return choices
 
@@ -95,37 +95,37 @@ def _lies_along(factor: Expr, var: Expr) -> bool:
     return 1 in steps and steps <= {0, 1}
 
 
-def as_inner_product(stage: Stage, temporaries: Temporaries, target: Target) -> Stage:
-    """The stage as it is, unless this schedule suits it best."""
-    part = stage.parts[0]
-    if not (isinstance(stage, LoopStage) and len(stage.parts) == len(part.values) == 1):
-        return stage
-    is_sum = part.reducer and part.reducer.is_sum and stage.inner
+def as_inner_product(phase: Phase, temporaries: Temporaries, target: Target) -> Phase:
+    """The phase as it is, unless this schedule suits it best."""
+    part = phase.parts[0]
+    if not (isinstance(phase, LoopPhase) and len(phase.parts) == len(part.values) == 1):
+        return phase
+    is_sum = part.reducer and part.reducer.is_sum and phase.inner
     if not is_sum or part.values[0].op != "arith.mulf":
-        return stage
-    depth, width = index.volume(stage.inner), lanes_of_sum(stage, target)
-    fills_lanes = depth >= _FEWEST_STEPS * width and index.extent(stage.inner[-1]) >= width
-    if not fills_lanes or depth > _LONGEST_SUM or stage.points < _FEWEST_POINTS:
-        return stage
-    best = min(_choices(stage, target), key=lambda choice: choice.cycles, default=None)
+        return phase
+    depth, width = index.volume(phase.inner), lanes_of_sum(phase, target)
+    fills_lanes = depth >= _FEWEST_STEPS * width and index.extent(phase.inner[-1]) >= width
+    if not fills_lanes or depth > _LONGEST_SUM or phase.points < _FEWEST_POINTS:
+        return phase
+    best = min(_choices(phase, target), key=lambda choice: choice.cycles, default=None)
     # Some results are computed twice.
-    if best is None or not stage.reads.isdisjoint(stage.writes):
-        return stage
-    if is_product(stage):
-        rival = choose_tiling(stage, target, may_copy=True, is_packed_once=temporaries.packs_once)
+    if best is None or not phase.reads.isdisjoint(phase.writes):
+        return phase
+    if is_product(phase):
+        rival = choose_tiling(phase, target, may_copy=True, is_packed_once=temporaries.packs_once)
         if rival and rival.cycles < best.cycles:
-            return stage
+            return phase
     vectors = best.vectors
-    if vectors.op != "load" or not _lies_along(vectors, stage.inner[-1]):
-        vectors = temporaries.precompute(vectors, list(stage.variables), stage.source)
-    stage = replace(stage, parts=(replace(part, values=(best.matrix * vectors,)),))
-    return _tiled(stage, best, target)
+    if vectors.op != "load" or not _lies_along(vectors, phase.inner[-1]):
+        vectors = temporaries.precompute(vectors, list(phase.variables), phase.source)
+    phase = replace(phase, parts=(replace(part, values=(best.matrix * vectors,)),))
+    return _tiled(phase, best, target)
 
 
-def _tiled(stage: Stage, choice: _Choice, target: Target) -> InnerProductStage:
+def _tiled(phase: Phase, choice: _Choice, target: Target) -> InnerProductPhase:
     """Spreading its rows has a large matrix read in a few long runs, which prefetchers follow."""
     load = largest_load(choice.matrix)
-    is_spread = index.volume([choice.row, *stage.inner]) * load.array.itemsize > target.l1_bytes
+    is_spread = index.volume([choice.row, *phase.inner]) * load.array.itemsize > target.l1_bytes
     placed, outer, inner = {}, [], []
     for name, var, size in zip(
         ("row", "column"), (choice.row, choice.column), choice.tile, strict=True
@@ -137,10 +137,10 @@ def _tiled(stage: Stage, choice: _Choice, target: Target) -> InnerProductStage:
             placed[var] = index.add(run, outer[-1])
         elif var.op == "var":
             placed[var] = index.add(overlapping(outer[-1], size, index.extent(var)), inner[-1])
-    moving = [x for x in stage.parallel if x not in placed and x in choice.matrix.vars]
-    still = [x for x in stage.parallel if x not in placed and x not in moving]
-    tiled = stage.with_loops(placed, [*moving, outer[0], *still, outer[1]])
-    loops = real_loops([*inner, *stage.inner])
-    return InnerProductStage(
-        tiled.parallel, loops, tiled.parts, inner[0], inner[1], is_spread, source=stage.source
+    moving = [x for x in phase.parallel if x not in placed and x in choice.matrix.vars]
+    still = [x for x in phase.parallel if x not in placed and x not in moving]
+    tiled = phase.with_loops(placed, [*moving, outer[0], *still, outer[1]])
+    loops = real_loops([*inner, *phase.inner])
+    return InnerProductPhase(
+        tiled.parallel, loops, tiled.parts, inner[0], inner[1], is_spread, source=phase.source
     )

@@ -1,4 +1,4 @@
-"""Divides a group of stages into units of work. For one stage, rows are what threads share out."""
+"""Divides a group of phases into units of work. For one phase, rows are what threads share out."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,8 +8,8 @@ from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array
 from hlox_lowering.scalar.expr import Expr
+from hlox_lowering.schedules.form.phases import ContractionPhase, LoopPhase, Phase, ScatterPhase
 from hlox_lowering.schedules.form.plans import Group, KernelPlan, RowsPlan, WholePlan
-from hlox_lowering.schedules.form.stage import ContractionStage, LoopStage, ScatterStage, Stage
 from hlox_lowering.schedules.planning.estimates import cycles_of
 from hlox_lowering.schedules.planning.grouping import by_rows, row_variable
 from hlox_lowering.schedules.planning.scatters import plan_scatter
@@ -24,28 +24,28 @@ from hlox_lowering.schedules.planning.vectors import plan_vectors, weight
 
 #: How many tile sizes are tried in search of one that leaves no remainder.
 _SIZES_TRIED = 2048
-#: A stage that takes less than one part in so many of a kernel's time has no say in its tile.
+#: A phase that takes less than one part in so many of a kernel's time has no say in its tile.
 _NEGLIGIBLE_RATIO = 8
 #: The vectors of results that a reduction across the lanes likes to keep going at once.
 _VECTORS_SIDE_BY_SIDE = 4
-#: The trips that each stage should make on a tile, if the series leaves the instruction cache.
+#: The trips that each phase should make on a tile, if the series leaves the instruction cache.
 _TRIPS_OF_LONG_CODE = 16
 
 
 def plan_kernel(group: Group, options: Options) -> KernelPlan:
-    stages, rows, first = group.stages, group.rows, group.stages[0]
-    if isinstance(first, ScatterStage):
+    phases, rows, first = group.phases, group.rows, group.phases[0]
+    if isinstance(first, ScatterPhase):
         return plan_scatter(first, options)
-    cycles = [cycles_of(stage, options.target) for stage in stages] if options.tuned else [0]
-    waiting = sum(x.cold_bytes for x in stages) / cost_model(options.target).memory_bytes_per_cycle
+    cycles = [cycles_of(phase, options.target) for phase in phases] if options.tuned else [0]
+    waiting = sum(x.cold_bytes for x in phases) / cost_model(options.target).memory_bytes_per_cycle
     threads = threads_for(max(sum(cycles), waiting), options) if first.parallel else 1
-    if not rows and isinstance(first, ContractionStage):
+    if not rows and isinstance(first, ContractionPhase):
         return plan_contraction(first, options.target, threads)
     if not rows and threads == 1:
         return WholePlan(first.name, 1, 1, first)
     private = tuple(array for array in group.private if array not in group.tables)
     if rows:
-        tiled = [x for stage in stages if (x := by_rows(stage, rows))]
+        tiled = [x for phase in phases if (x := by_rows(phase, rows))]
     else:
         tiled = [_shared_out(first, threads, options)]
     tile = _tile_rows(tiled, cycles, threads, options)
@@ -57,67 +57,67 @@ def plan_kernel(group: Group, options: Options) -> KernelPlan:
 
 
 def _prefetching(
-    stages: list[Stage],
+    phases: list[Phase],
     cycles: Sequence[float],
     tile: int,
     private: Sequence[Array],
     options: Options,
-) -> list[Stage]:
-    """Has the stage with the most arithmetic fetch the next rows of what the others stream.
+) -> list[Phase]:
+    """Has the phase with the most arithmetic fetch the next rows of what the others stream.
 
     Memory and arithmetic would otherwise take turns.
     """
-    busiest = max(zip(cycles, range(len(stages)), strict=True))[1]
-    stage = stages[busiest]
-    walk = index.walk(stage.variables)
+    busiest = max(zip(cycles, range(len(phases)), strict=True))[1]
+    phase = phases[busiest]
+    walk = index.walk(phase.variables)
     streamed = dict.fromkeys(
         x.array
-        for other in stages
+        for other in phases
         for x in other.loads + other.places
-        if x.array not in private and x.array.size == stage.points
+        if x.array not in private and x.array.size == phase.points
     )
     cached_bytes = cost_model(options.target).prefetched_caches * options.target.l2_bytes
-    if not isinstance(stage, LoopStage) or sum(x.nbytes for x in streamed) <= cached_bytes:
-        return stages
-    ahead = index.add(walk, stage.points // index.extent(stage.parallel[0]) * tile)
-    fetching = replace(stage, prefetches=tuple(array.at(ahead) for array in streamed))
-    return [*stages[:busiest], fetching, *stages[busiest + 1 :]]
+    if not isinstance(phase, LoopPhase) or sum(x.nbytes for x in streamed) <= cached_bytes:
+        return phases
+    ahead = index.add(walk, phase.points // index.extent(phase.parallel[0]) * tile)
+    fetching = replace(phase, prefetches=tuple(array.at(ahead) for array in streamed))
+    return [*phases[:busiest], fetching, *phases[busiest + 1 :]]
 
 
-def _shared_out(stage: Stage, threads: int, options: Options) -> Stage:
-    """The stage with the loop that is best to share between threads as its rows."""
-    plan = plan_vectors(stage, options.target)
+def _shared_out(phase: Phase, threads: int, options: Options) -> Phase:
+    """The phase with the loop that is best to share between threads as its rows."""
+    plan = plan_vectors(phase, options.target)
 
     def pieces(var: Expr) -> int:
         return index.extent(var) // (plan.width if var in (plan.var, plan.across) else 1)
 
-    even = (v for v in stage.parallel if shares_evenly(pieces(v) or 1, threads))
-    var = next(even, None) or max(stage.parallel, key=pieces)
+    even = (v for v in phase.parallel if shares_evenly(pieces(v) or 1, threads))
+    var = next(even, None) or max(phase.parallel, key=pieces)
     row = row_variable(index.extent(var))
-    return stage.with_loops({var: row}, (row, *(x for x in stage.parallel if x is not var)))
+    return phase.with_loops({var: row}, (row, *(x for x in phase.parallel if x is not var)))
 
 
 def _tile_rows(
-    stages: Sequence[Stage], cycles: Sequence[float], threads: int, options: Options
+    phases: Sequence[Phase], cycles: Sequence[float], threads: int, options: Options
 ) -> int:
-    """How many rows go through the stages together."""
-    if any(isinstance(stage, ContractionStage) for stage in stages):
+    """How many rows go through the phases together."""
+    if any(isinstance(phase, ContractionPhase) for phase in phases):
         return 1
-    row = stages[0].parallel[0]
+    row = phases[0].parallel[0]
     count, unit = index.extent(row), 1
-    for stage, own in zip(stages, cycles, strict=True):
-        plan = plan_vectors(stage, options.target)
+    for phase, own in zip(phases, cycles, strict=True):
+        plan = plan_vectors(phase, options.target)
         if row in (plan.var, plan.across) and _NEGLIGIBLE_RATIO * own >= sum(cycles):
-            is_wide = stage.inner and count >= EVEN_PIECES * threads * plan.width
+            is_wide = phase.inner and count >= EVEN_PIECES * threads * plan.width
             vectors = _VECTORS_SIDE_BY_SIDE if is_wide else 1
             unit = max(unit, plan.block[row is plan.var], plan.width * vectors)
     wanted = count // tasks_for(threads, options.target)
-    if len(stages) > 1:
-        moving = {x.array for stage in stages for x in stage.loads + stage.places if row in x.vars}
-        largest = max(stage.points for stage in stages)
+    if len(phases) > 1:
+        moving = {x.array for phase in phases for x in phase.loads + phase.places if row in x.vars}
+        largest = max(phase.points for phase in phases)
         traffic = sum(min(array.size, largest) * array.itemsize for array in moving)
         most = options.target.l1_bytes // 2 * count // max(traffic, 1)
-        instructions = sum(weight(x, options.target) for x in stages)
+        instructions = sum(weight(x, options.target) for x in phases)
         if unit > 1 and instructions > cost_model(options.target).cached_instructions:
             most = max(most, _TRIPS_OF_LONG_CODE * unit)
         wanted = min(wanted, most)

@@ -7,37 +7,37 @@ from dataclasses import replace
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array
 from hlox_lowering.schedules.form.normalize import normalized, overlapping, spliced
-from hlox_lowering.schedules.form.plans import PACKED_COLUMN
-from hlox_lowering.schedules.form.stage import (
-    ContractionStage,
-    LoopStage,
+from hlox_lowering.schedules.form.phases import (
+    ContractionPhase,
+    LoopPhase,
     Part,
-    Stage,
+    Phase,
     joined_sources,
     total_of,
 )
+from hlox_lowering.schedules.form.plans import PACKED_COLUMN
 from hlox_lowering.schedules.planning.merging import as_epilogue
 from hlox_lowering.schedules.planning.temporaries import Temporaries
 from hlox_lowering.schedules.planning.tiling import choose_tiling, is_product
 from hlox_lowering.target import Target
 
-#: How many stages a product may be moved down to meet its consumer.
+#: How many phases a product may be moved down to meet its consumer.
 _EPILOGUE_WINDOW = 8
 
 
-def _contraction(product: Stage, epilogue: tuple[Part, ...], *, keeps_sum: bool) -> Stage:
+def _contraction(product: Phase, epilogue: tuple[Part, ...], *, keeps_sum: bool) -> Phase:
     (part,) = product.parts
     kept = (Part((total_of(part),), part.places),) if keeps_sum else ()
     parts = (replace(part, places=()), *kept, *epilogue)
     return normalized(
-        ContractionStage(product.parallel, product.inner, parts, source=product.source)
+        ContractionPhase(product.parallel, product.inner, parts, source=product.source)
     )
 
 
-def _with_epilogue(product: Stage, consumer: Stage, *, keeps_sum: bool) -> Stage | None:
+def _with_epilogue(product: Phase, consumer: Phase, *, keeps_sum: bool) -> Phase | None:
     (place,) = product.places
     reads = [load for load in consumer.loads if load.array is place.array]
-    # Some results are computed twice, so the epilogue must not change what either stage reads.
+    # Some results are computed twice, so the epilogue must not change what either phase reads.
     repeats_safely = consumer.writes.isdisjoint(consumer.reads | product.arrays)
     if not consumer.is_map or len(reads) != 1 or not repeats_safely:
         return None
@@ -49,45 +49,45 @@ def _with_epilogue(product: Stage, consumer: Stage, *, keeps_sum: bool) -> Stage
 
 
 def as_contractions(
-    stages: list[Stage], is_free: Callable[[Stage], bool], is_shared: Callable[[Array], bool]
-) -> list[Stage]:
-    """`is_free` accepts the stages that may change, and `is_shared` the arrays used elsewhere."""
-    readers = Counter(array for stage in stages for array in stage.reads)
-    later, done = stages[::-1], []
+    phases: list[Phase], is_free: Callable[[Phase], bool], is_shared: Callable[[Array], bool]
+) -> list[Phase]:
+    """`is_free` accepts the phases that may change, and `is_shared` the arrays used elsewhere."""
+    readers = Counter(array for phase in phases for array in phase.reads)
+    later, done = phases[::-1], []
     while later:
-        stage = later.pop()
-        if not isinstance(stage, LoopStage) or not is_free(stage) or not is_product(stage):
-            done.append(stage)
+        phase = later.pop()
+        if not isinstance(phase, LoopPhase) or not is_free(phase) or not is_product(phase):
+            done.append(phase)
             continue
-        nearby, result = later[: -_EPILOGUE_WINDOW - 1 : -1], stage.places[0].array
-        distance = next((n for n, other in enumerate(nearby) if stage.conflicts(other)), None)
+        nearby, result = later[: -_EPILOGUE_WINDOW - 1 : -1], phase.places[0].array
+        distance = next((n for n, other in enumerate(nearby) if phase.conflicts(other)), None)
         if distance is not None and is_free(consumer := nearby[distance]):
             is_taken = any(is_product(x) and x.conflicts(consumer) for x in nearby[:distance])
             keeps_sum = is_shared(result) or readers[result] > 1
-            if not is_taken and (fused := _with_epilogue(stage, consumer, keeps_sum=keeps_sum)):
+            if not is_taken and (fused := _with_epilogue(phase, consumer, keeps_sum=keeps_sum)):
                 later[-distance - 1] = fused
                 continue
-        done.append(_contraction(stage, (), keeps_sum=True))
+        done.append(_contraction(phase, (), keeps_sum=True))
     return done
 
 
-def with_operands_ready(stage: Stage, temporaries: Temporaries, target: Target) -> Stage:
+def with_operands_ready(phase: Phase, temporaries: Temporaries, target: Target) -> Phase:
     """Computes the scalar factor beforehand, and packs a vector factor that does not change."""
-    tiling = choose_tiling(stage, target, may_copy=True, is_packed_once=temporaries.packs_once)
+    tiling = choose_tiling(phase, target, may_copy=True, is_packed_once=temporaries.packs_once)
     assert tiling
     roles, columns = tiling.roles, tiling.tile_columns
     scalars, vectors = roles.scalars, roles.vectors
     if tiling.copies:
-        scalars = temporaries.precompute(scalars, list(stage.variables), stage.source)
+        scalars = temporaries.precompute(scalars, list(phase.variables), phase.source)
     if temporaries.packs_once(vectors):
         columns = temporaries.panel_columns(vectors, roles.column, columns)
         panel = index.variable("packed_panel", -(-index.extent(roles.column) // columns))
         column = index.variable(PACKED_COLUMN, columns)
         first = overlapping(panel, columns, index.extent(roles.column))
         placed = {roles.column: index.add(first, column)}
-        loops = [*roles.batch, panel, *stage.inner, column]
+        loops = [*roles.batch, panel, *phase.inner, column]
         (vectors,) = index.substitute([vectors], placed)
-        vectors = temporaries.precompute(vectors, loops, stage.source)
-        stage = stage.with_loops(placed, spliced(stage.parallel, roles.column, panel, column))
-    product = stage.parts[0].values[0].with_args((scalars, vectors))
-    return replace(stage, parts=(replace(stage.parts[0], values=(product,)), *stage.parts[1:]))
+        vectors = temporaries.precompute(vectors, loops, phase.source)
+        phase = phase.with_loops(placed, spliced(phase.parallel, roles.column, panel, column))
+    product = phase.parts[0].values[0].with_args((scalars, vectors))
+    return replace(phase, parts=(replace(phase.parts[0], values=(product,)), *phase.parts[1:]))

@@ -1,4 +1,4 @@
-"""Plans a whole function: each run of stages between control flow, and what leaves its loops."""
+"""Plans a whole function: each run of phases between control flow, and what leaves its loops."""
 
 from collections import Counter
 from functools import partial
@@ -7,9 +7,9 @@ from hlox_lowering.cost_model import cost_model
 from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array
+from hlox_lowering.schedules.form.phases import LoopPhase, Phase
 from hlox_lowering.schedules.form.plans import BlockPlan, ControlPlan, Group, ProgramPlan
-from hlox_lowering.schedules.form.stage import LoopStage, Stage
-from hlox_lowering.schedules.form.statements import stage_of
+from hlox_lowering.schedules.form.statements import phase_of
 from hlox_lowering.schedules.planning.calls import with_calls_on_copies
 from hlox_lowering.schedules.planning.runs import plan_run
 from hlox_lowering.schedules.planning.temporaries import Hoisting, Temporaries
@@ -31,10 +31,10 @@ from hlox_lowering.structured.program import (
     walk,
 )
 
-#: In and around loops, a stage of up to this many instructions is unrolled in place, with its
+#: In and around loops, a phase of up to this many instructions is unrolled in place, with its
 #: arrays in registers, until the function has used up its allowance.
-_LARGEST_INLINE_STAGE = 600
-#: With more points, a stage cannot be that short, and needs no estimate.
+_LARGEST_INLINE_PHASE = 600
+#: With more points, a phase cannot be that short, and needs no estimate.
 _MOST_INLINE_POINTS = 4800
 #: More bytes than this stay in no registers, so a loop in a kernel does as well.
 _LONGEST_INLINE_ACCESS = 1024
@@ -42,10 +42,10 @@ _LONGEST_INLINE_ACCESS = 1024
 _INLINE_ALLOWANCE = 5000
 #: What runs once has an allowance of its own, so that it takes nothing from the loops.
 _ALLOWANCE_OUTSIDE_LOOPS = 1000
-#: A stage this small is no longer than the call of a kernel.
-_FREE_INLINE_STAGE = 12
+#: A phase this small is no longer than the call of a kernel.
+_FREE_INLINE_PHASE = 12
 
-#: What ends a run of stages.
+#: What ends a run of phases.
 Barrier = While | Switch | CallOut | MatrixRoutine
 
 
@@ -71,20 +71,20 @@ class _Planner:
         self.passed: set[Array] = set()
         self.used: set[Array] = set()
 
-    def fits_inline(self, in_loop: bool, stage: Stage) -> bool:
-        if not (self.has_loops and isinstance(stage, LoopStage)):
+    def fits_inline(self, in_loop: bool, phase: Phase) -> bool:
+        if not (self.has_loops and isinstance(phase, LoopPhase)):
             return False
-        if stage.points > _MOST_INLINE_POINTS:
+        if phase.points > _MOST_INLINE_POINTS:
             return False
-        spans = (index.volume(x.vars) * x.array.itemsize for x in stage.loads + stage.places)
+        spans = (index.volume(x.vars) * x.array.itemsize for x in phase.loads + phase.places)
         if max(spans) > _LONGEST_INLINE_ACCESS:
             return False
         target = self.options.target
-        plan = plan_vectors(stage, target, in_registers=True)
-        size = max(cost_model(target).ops_per_cycle * plan.cycles, weight(stage, target))
-        if stage.points > plan.width and size > _LARGEST_INLINE_STAGE:
+        plan = plan_vectors(phase, target, in_registers=True)
+        size = max(cost_model(target).ops_per_cycle * plan.cycles, weight(phase, target))
+        if phase.points > plan.width and size > _LARGEST_INLINE_PHASE:
             return False
-        if size > max(self.allowances[in_loop], _FREE_INLINE_STAGE):
+        if size > max(self.allowances[in_loop], _FREE_INLINE_PHASE):
             return False
         self.allowances[in_loop] -= int(size)
         return True
@@ -92,12 +92,12 @@ class _Planner:
     def block(self, block: Block, hoisting: Hoisting | None) -> BlockPlan:
         block = with_calls_on_copies(block, self.constants, hoisting) if hoisting else block
         plan = BlockPlan([s.result for s in block.statements if isinstance(s, Empty)])
-        runs: list[list[Stage] | Barrier] = [[]]
+        runs: list[list[Phase] | Barrier] = [[]]
         for statement in block.statements:
             if isinstance(statement, Barrier):
                 runs += [statement, []]
             elif isinstance(statement, Nest | Routine) and isinstance(runs[-1], list):
-                runs[-1].append(stage_of(statement))
+                runs[-1].append(phase_of(statement))
         used = [
             {a for s in run for a in s.arrays} if isinstance(run, list) else _used(run)
             for run in runs
@@ -123,18 +123,18 @@ class _Planner:
         is_loop = isinstance(statement, While)
         own = Hoisting({array for s in inside for array in defined(s)}, outer) if is_loop else None
         blocks = [self.block(inner, own or outer) for inner in blocks_of(statement)]
-        if own and own.stages:
-            plan.temporaries += [stage.places[0].array for stage in own.stages]
-            self.run(plan, own.stages, set(), None)
+        if own and own.phases:
+            plan.temporaries += [phase.places[0].array for phase in own.phases]
+            self.run(plan, own.phases, set(), None)
         plan.steps.append(ControlPlan(statement, blocks))
 
     def run(
-        self, plan: BlockPlan, stages: list[Stage], local: set[Array], hoisting: Hoisting | None
+        self, plan: BlockPlan, phases: list[Phase], local: set[Array], hoisting: Hoisting | None
     ) -> None:
         constants = self.constants if self.options.rearranges_constants else {}
         temporaries = Temporaries(constants, hoisting, self.panels)
         fits_inline = partial(self.fits_inline, hoisting is not None)
-        for step in plan_run(stages, local, temporaries, fits_inline, self.options):
+        for step in plan_run(phases, local, temporaries, fits_inline, self.options):
             plan.steps.append(step)
             if isinstance(step, Group):
                 self.passed |= step.arguments

@@ -3,8 +3,8 @@
 from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr, bit_width
+from hlox_lowering.schedules.form.phases import ScanPhase
 from hlox_lowering.schedules.form.plans import ScanPlan
-from hlox_lowering.schedules.form.stage import ScanStage
 from hlox_lowering.schedules.planning.loops import independent_copies
 from hlox_lowering.schedules.planning.vectors import plan_vectors, step_along
 
@@ -15,20 +15,20 @@ CASCADE_RADIX = 16
 _FEWEST_BLOCKS = 2
 
 
-def plan_scan(stage: ScanStage, options: Options) -> ScanPlan:
+def plan_scan(phase: ScanPhase, options: Options) -> ScanPlan:
     """The order of the operations depends on one row alone, and so not on threads."""
-    (part,), (step,), (reducer,) = stage.parts, stage.inner, stage.reducers
-    may_regroup = stage.is_associative or bool(reducer.identities)
+    (part,), (step,), (reducer,) = phase.parts, phase.inner, phase.reducers
+    may_regroup = phase.is_associative or bool(reducer.identities)
     var: Expr | None = None
     target, width, unroll, steps = options.target, 1, 1, index.extent(step)
     if options.tuned and may_regroup and step_along(part.places[0], step) in (1, -1):
         width = target.vector_bytes * 8 // max(bit_width(x.type) for x in part.values)
         var, steps = step, steps // width
     elif options.tuned:
-        vectors = plan_vectors(stage, target)
+        vectors = plan_vectors(phase, target)
         var, width = vectors.var, vectors.width
         unroll = (
-            min(independent_copies(stage, target), -(-index.extent(var) // width)) if var else 1
+            min(independent_copies(phase, target), -(-index.extent(var) // width)) if var else 1
         )
     blocks, levels = steps // _BLOCK_STEPS, 0
     if may_regroup and reducer.rounds and steps > _FEWEST_BLOCKS * _BLOCK_STEPS:

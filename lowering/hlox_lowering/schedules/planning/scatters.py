@@ -5,8 +5,8 @@ from dataclasses import replace
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
+from hlox_lowering.schedules.form.phases import Part, ScatterPhase
 from hlox_lowering.schedules.form.plans import KernelPlan, RowsPlan, WholePlan
-from hlox_lowering.schedules.form.stage import Part, ScatterStage
 from hlox_lowering.schedules.planning.threads import threads_for
 
 #: A window of so many elements takes longer than a mispredicted branch.
@@ -17,25 +17,25 @@ _MOST_OWNERS = 8
 _FEWEST_UPDATES = 256
 
 
-def plan_scatter(stage: ScatterStage, options: Options) -> KernelPlan:
-    costs, window = cost_model(options.target), index.volume(stage.window)
-    bytes = window * sum(place.array.itemsize for place in stage.places)
-    cycles = stage.count * (costs.scattered_update + 2 * bytes / costs.bytes_per_cycle)
+def plan_scatter(phase: ScatterPhase, options: Options) -> KernelPlan:
+    costs, window = cost_model(options.target), index.volume(phase.window)
+    bytes = window * sum(place.array.itemsize for place in phase.places)
+    cycles = phase.count * (costs.scattered_update + 2 * bytes / costs.bytes_per_cycle)
     owners = min(threads_for(cycles, options), _MOST_OWNERS)
-    if owners == 1 or stage.count < _FEWEST_UPDATES or _may_overlap_in_part(stage):
-        return WholePlan(stage.name, 1, 1, stage)
+    if owners == 1 or phase.count < _FEWEST_UPDATES or _may_overlap_in_part(phase):
+        return WholePlan(phase.name, 1, 1, phase)
     owner = index.variable("owner", owners)
-    parts = (*stage.parts, Part((index.as_integer(owner),), ()))
-    shared = replace(stage, parallel=(owner,), parts=parts, owners=owners)
-    return RowsPlan(stage.name, owners, owners, (shared,), 1, ())
+    parts = (*phase.parts, Part((index.as_integer(owner),), ()))
+    shared = replace(phase, parallel=(owner,), parts=parts, owners=owners)
+    return RowsPlan(phase.name, owners, owners, (shared,), 1, ())
 
 
-def _may_overlap_in_part(stage: ScatterStage) -> bool:
+def _may_overlap_in_part(phase: ScatterPhase) -> bool:
     """Whether windows at different offsets can share an element: one runs along an indexed axis."""
-    position = stage.places[0].position
-    spans = [(index.stride(position, var) or 0, index.extent(var)) for var in stage.window]
+    position = phase.places[0].position
+    spans = [(index.stride(position, var) or 0, index.extent(var)) for var in phase.window]
     return any(
         greatest and stride <= step < stride * extent
         for stride, extent in spans
-        for step, greatest in zip(stage.steps, stage.greatest, strict=True)
+        for step, greatest in zip(phase.steps, phase.greatest, strict=True)
     )

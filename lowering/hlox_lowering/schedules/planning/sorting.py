@@ -2,7 +2,7 @@
 
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar.expr import bit_width
-from hlox_lowering.schedules.form.stage import SortStage
+from hlox_lowering.schedules.form.phases import SortPhase
 from hlox_lowering.target import Target
 
 #: Three passes over 32 bits, with counts that still fit in the L1 cache.
@@ -13,19 +13,19 @@ _NARROW_DIGIT = 8
 _SHORTEST_WITH_WIDE_DIGITS = 1500
 
 
-def digit_bits(stage: SortStage, target: Target) -> int | None:
+def digit_bits(phase: SortPhase, target: Target) -> int | None:
     """The bits that each pass of a radix sort takes, or None for a network."""
-    if stage.less or stage.length < cost_model(target).shortest_radix_sort:
+    if phase.less or phase.length < cost_model(target).shortest_radix_sort:
         return None
-    return _WIDE_DIGIT if stage.length >= _SHORTEST_WITH_WIDE_DIGITS else _NARROW_DIGIT
+    return _WIDE_DIGIT if phase.length >= _SHORTEST_WITH_WIDE_DIGITS else _NARROW_DIGIT
 
 
-def pass_count(stage: SortStage, bits: int) -> int:
-    return -(-bit_width(stage.parts[0].values[0].type) // bits)
+def pass_count(phase: SortPhase, bits: int) -> int:
+    return -(-bit_width(phase.parts[0].values[0].type) // bits)
 
 
-def sort_cycles(stage: SortStage, target: Target) -> float:
+def sort_cycles(phase: SortPhase, target: Target) -> float:
     costs = cost_model(target)
-    if bits := digit_bits(stage, target):
-        return stage.points * pass_count(stage, bits) * costs.radix_element
-    return stage.points * stage.length.bit_length() ** 2 / costs.exchanges_per_cycle
+    if bits := digit_bits(phase, target):
+        return phase.points * pass_count(phase, bits) * costs.radix_element
+    return phase.points * phase.length.bit_length() ** 2 / costs.exchanges_per_cycle

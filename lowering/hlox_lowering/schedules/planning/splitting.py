@@ -1,4 +1,4 @@
-"""Rewrites that add stages: long reductions in levels, and copies in a better layout."""
+"""Rewrites that add phases: long reductions in levels, and copies in a better layout."""
 
 from dataclasses import replace
 from functools import partial
@@ -8,7 +8,7 @@ from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.schedules.form.normalize import normalized, spliced
-from hlox_lowering.schedules.form.stage import LoopStage, Part, Stage
+from hlox_lowering.schedules.form.phases import LoopPhase, Part, Phase
 from hlox_lowering.schedules.planning.temporaries import Temporaries
 from hlox_lowering.schedules.planning.vectors import plan_vectors, wants_relayout
 from hlox_lowering.target import Target
@@ -29,70 +29,70 @@ _SHORTEST_SHARED_RUN = 128
 _DEEPEST_PRODUCT, _RUN_OF_PRODUCTS = 12288, 4096
 
 
-def with_better_layouts(stage: Stage, temporaries: Temporaries, target: Target) -> Stage:
+def with_better_layouts(phase: Phase, temporaries: Temporaries, target: Target) -> Phase:
     """Copies the much-read arrays that would otherwise be read with a stride."""
-    if not isinstance(stage, LoopStage):
-        return stage
-    cached = (x for x in stage.loads if x.array.nbytes <= target.l2_bytes)
+    if not isinstance(phase, LoopPhase):
+        return phase
+    cached = (x for x in phase.loads if x.array.nbytes <= target.l2_bytes)
     fixed = {x.array for x in cached if temporaries.hoisting and temporaries.packs_once(x)}
-    relayout = partial(wants_relayout, stage, fixed=fixed)
-    if not any(relayout(x, var) for x in stage.loads for var in x.vars):
-        return stage
-    var = plan_vectors(stage, target, relayout=relayout).var
+    relayout = partial(wants_relayout, phase, fixed=fixed)
+    if not any(relayout(x, var) for x in phase.loads for var in x.vars):
+        return phase
+    var = plan_vectors(phase, target, relayout=relayout).var
     if var is None:
-        return stage
-    loops = [*(loop for loop in stage.variables if loop is not var), var]
-    strided = [load for load in stage.loads if relayout(load, var)]
-    copies = {load: temporaries.precompute(load, loops, stage.source) for load in strided}
-    return stage.transformed(lambda roots: index.substitute(roots, copies))
+        return phase
+    loops = [*(loop for loop in phase.variables if loop is not var), var]
+    strided = [load for load in phase.loads if relayout(load, var)]
+    copies = {load: temporaries.precompute(load, loops, phase.source) for load in strided}
+    return phase.transformed(lambda roots: index.substitute(roots, copies))
 
 
-def in_levels(stage: Stage, temporaries: Temporaries, target: Target) -> list[Stage]:
+def in_levels(phase: Phase, temporaries: Temporaries, target: Target) -> list[Phase]:
     """Reduces runs of a long reduction to partial results, which threads share, and then those."""
-    reducers = stage.reducers
-    if not (isinstance(stage, LoopStage) and stage.inner and stage.is_reorderable):
-        return [stage]
-    length, results = index.volume(stage.inner), index.volume(stage.parallel)
-    plan = plan_vectors(stage, target)
-    run = _RUN_ALONG_LANES if plan.var in stage.inner else _RUN_ACROSS_LANES
+    reducers = phase.reducers
+    if not (isinstance(phase, LoopPhase) and phase.inner and phase.is_reorderable):
+        return [phase]
+    length, results = index.volume(phase.inner), index.volume(phase.parallel)
+    plan = plan_vectors(phase, target)
+    run = _RUN_ALONG_LANES if plan.var in phase.inner else _RUN_ACROSS_LANES
     if results < _FEW_VECTORS * plan.width:
         run = max(run, _RUN_OF_FEW_RESULTS)
     launch = cost_model(target).parallel_launch
-    if plan.var in stage.inner and results < _FEWEST_SHARES and plan.cycles > launch:
+    if plan.var in phase.inner and results < _FEWEST_SHARES and plan.cycles > launch:
         run = min(run, max(length // _FEWEST_SHARES, _SHORTEST_SHARED_RUN))
-    is_large = 4 * stage.points > target.l2_bytes or plan.cycles > launch
+    is_large = 4 * phase.points > target.l2_bytes or plan.cycles > launch
     if length < 2 * run or not (is_large or length > _MOST_RUNS_UNSPLIT * run):
-        return [stage]
-    var, piece = _cut(stage, run)
-    if var is not stage.inner[0] and not all(x.identities for x in reducers):
-        return [stage]
+        return [phase]
+    var, piece = _cut(phase, run)
+    if var is not phase.inner[0] and not all(x.identities for x in reducers):
+        return [phase]
     size, shares = index.extent(var), _FEWEST_SHARES
     share_cycles = cost_model(target).launches_per_share * launch
     most = min(plan.cycles / share_cycles, size // (2 * piece), _MOST_SHARES)
     while 2 * shares <= most:
         shares *= 2
-    is_shared = len(stage.parallel) > (plan.var in stage.parallel)
-    if plan.var in stage.parallel and not is_shared and size >= 2 * shares * piece:
+    is_shared = len(phase.parallel) > (plan.var in phase.parallel)
+    if plan.var in phase.parallel and not is_shared and size >= 2 * shares * piece:
         piece = -(-size // shares)  # The runs within a share then live in per-thread scratch.
     piece = _fitted(piece, size, run, plan.width if var is plan.var else 1)
-    stages = with_partial_results(stage, var, piece, temporaries)
-    return [final for new in stages for final in in_levels(normalized(new), temporaries, target)]
+    phases = with_partial_results(phase, var, piece, temporaries)
+    return [final for new in phases for final in in_levels(normalized(new), temporaries, target)]
 
 
-def in_runs(product: Stage, temporaries: Temporaries) -> list[Stage]:
+def in_runs(product: Phase, temporaries: Temporaries) -> list[Phase]:
     """A very deep matrix product as a batch of shallower ones, and the sum of their results."""
     if index.volume(product.inner) <= _DEEPEST_PRODUCT or not product.rounds:
         return [product]
     var, piece = _cut(product, _RUN_OF_PRODUCTS)
     piece = _fitted(piece, index.extent(var), _RUN_OF_PRODUCTS, 1)
     *runs, total = map(normalized, with_partial_results(product, var, piece, temporaries))
-    return [*(stage for run in runs for stage in in_runs(run, temporaries)), total]
+    return [*(phase for run in runs for phase in in_runs(run, temporaries)), total]
 
 
-def _cut(stage: Stage, run: int) -> tuple[Expr, int]:
+def _cut(phase: Phase, run: int) -> tuple[Expr, int]:
     """The inner loop to cut, and the steps of it that make about `run` elements."""
-    length, longest = index.volume(stage.inner), max(stage.inner, key=index.extent)
-    var = next(v for v in stage.inner if index.extent(v) * run >= length or v is longest)
+    length, longest = index.volume(phase.inner), max(phase.inner, key=index.extent)
+    var = next(v for v in phase.inner if index.extent(v) * run >= length or v is longest)
     return var, max(1, run * index.extent(var) // length)
 
 
@@ -103,35 +103,35 @@ def _fitted(piece: int, size: int, run: int, unit: int) -> int:
 
 
 def with_partial_results(
-    stage: Stage, var: Expr, piece: int, temporaries: Temporaries
-) -> list[Stage]:
-    """Stages for the whole pieces of an inner loop, for any rest of it, and for their total."""
+    phase: Phase, var: Expr, piece: int, temporaries: Temporaries
+) -> list[Phase]:
+    """Phases for the whole pieces of an inner loop, for any rest of it, and for their total."""
     whole, rest = divmod(index.extent(var), piece)
-    count, sizes = whole + bool(rest), [index.extent(loop) for loop in stage.parallel]
+    count, sizes = whole + bool(rest), [index.extent(loop) for loop in phase.parallel]
     # The new loop goes inside those that threads already share, and outside the last.
-    outer, last = stage.parallel[:-1], stage.parallel[-1:]
-    reduced = [part for part in stage.parts if part.reducer]
-    size = count * index.volume(stage.parallel)
+    outer, last = phase.parallel[:-1], phase.parallel[-1:]
+    reduced = [part for part in phase.parts if part.reducer]
+    size = count * index.volume(phase.parallel)
     partials = {part: [temporaries.new(x.type, size) for x in part.values] for part in reduced}
 
     def partial_at(number: index.Index, part: Part) -> tuple[Load, ...]:
         cell = index.flatten([*outer, number, *last], [*sizes[:-1], count, *sizes[-1:]])
         return tuple(array.at(cell) for array in partials[part])
 
-    def first_level(number: index.Index, length: int) -> Stage:
+    def first_level(number: index.Index, length: int) -> Phase:
         parts = (
             Part(p.values, partial_at(number, p), p.reducer) if p.reducer else p
-            for p in stage.parts
+            for p in phase.parts
         )
         step = index.variable(f"{index.name_of(var)}_step", length)
-        inner = spliced(stage.inner, var, step)
+        inner = spliced(phase.inner, var, step)
         bindings = {var: index.scale(number, piece, step)}
         loops = [*outer, index.as_index(number), *last]
-        return replace(stage, parts=tuple(parts)).with_loops(bindings, loops, inner)
+        return replace(phase, parts=tuple(parts)).with_loops(bindings, loops, inner)
 
-    stages = [first_level(index.variable(f"{index.name_of(var)}_run", whole), piece)]
+    phases = [first_level(index.variable(f"{index.name_of(var)}_run", whole), piece)]
     if rest:
-        stages.append(first_level(whole, rest))
+        phases.append(first_level(whole, rest))
     number = index.variable(f"{index.name_of(var)}_total", count)
     totals = tuple(replace(part, values=partial_at(number, part)) for part in reduced)
-    return [*stages, replace(stage, inner=(number,), parts=totals)]
+    return [*phases, replace(phase, inner=(number,), parts=totals)]

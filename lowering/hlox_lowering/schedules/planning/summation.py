@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from hlox_lowering.schedules.form.phases import Phase
 from hlox_lowering.schedules.form.plans import Blocks
-from hlox_lowering.schedules.form.stage import Stage
 
 #: The longest chain of additions in a plain sum, and in a matrix product, which needs nearly all
 #: the registers and so pays more for each block.
@@ -11,13 +11,13 @@ SUM_BLOCK = 32
 PRODUCT_BLOCK = 128
 
 
-def may_go_in_blocks(stage: Stage) -> bool:
-    return stage.rounds and all(reducer.identities for reducer in stage.reducers)
+def may_go_in_blocks(phase: Phase) -> bool:
+    return phase.rounds and all(reducer.identities for reducer in phase.reducers)
 
 
-def blocks_of_sum(stage: Stage, trips: Sequence[int], longest: int) -> Blocks | None:
+def blocks_of_sum(phase: Phase, trips: Sequence[int], longest: int) -> Blocks | None:
     """Where to cut nested loops of these lengths, so that no block is much over `longest` steps."""
-    if not may_go_in_blocks(stage):
+    if not may_go_in_blocks(phase):
         return None
     inside = 1
     for level, count in reversed(list(enumerate(trips))):

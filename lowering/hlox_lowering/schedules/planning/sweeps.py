@@ -1,6 +1,6 @@
 """Lets `x @ w`, what follows from it row by row, and `r @ x` share one sweep over a large x.
 
-That is the gradient of any linear model. The stages are cut into the same runs of rows, which
+That is the gradient of any linear model. The phases are cut into the same runs of rows, which
 grouping then takes through all of them while they are in the cache.
 """
 
@@ -9,13 +9,13 @@ from collections.abc import Callable
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
 from hlox_lowering.schedules.form.normalize import split
-from hlox_lowering.schedules.form.stage import LoopStage, Stage
+from hlox_lowering.schedules.form.phases import LoopPhase, Phase
 from hlox_lowering.schedules.planning.splitting import with_partial_results
 from hlox_lowering.schedules.planning.temporaries import Temporaries
 from hlox_lowering.schedules.planning.tiling import is_product
 from hlox_lowering.target import Target
 
-#: How many stages may lie between the two products.
+#: How many phases may lie between the two products.
 _WINDOW = 8
 #: A run's share of the L2 cache, at most and at least.
 _LARGEST_SHARE, _SMALLEST_SHARE = 1 / 4, 1 / 32
@@ -24,9 +24,9 @@ _FEWEST_ROWS = 16
 
 
 def in_shared_sweeps(
-    stages: list[Stage], is_free: Callable[[Stage], bool], temporaries: Temporaries, target: Target
-) -> list[Stage]:
-    later, done = stages[::-1], []
+    phases: list[Phase], is_free: Callable[[Phase], bool], temporaries: Temporaries, target: Target
+) -> list[Phase]:
+    later, done = phases[::-1], []
     while later:
         first = later.pop()
         rows = _rows_in_a_run(first, target) if is_free(first) else None
@@ -40,28 +40,28 @@ def in_shared_sweeps(
     return done
 
 
-def _is_matrix_vector(stage: Stage) -> bool:
-    is_plain = isinstance(stage, LoopStage) and not is_product(stage)
-    return is_plain and len(stage.parallel) == len(stage.inner) == len(stage.parts) == 1
+def _is_matrix_vector(phase: Phase) -> bool:
+    is_plain = isinstance(phase, LoopPhase) and not is_product(phase)
+    return is_plain and len(phase.parallel) == len(phase.inner) == len(phase.parts) == 1
 
 
-def _rows_in_a_run(stage: Stage, target: Target) -> int | None:
-    """A number that divides the rows of the large matrix that the stage reduces along them."""
-    if not _is_matrix_vector(stage):
+def _rows_in_a_run(phase: Phase, target: Target) -> int | None:
+    """A number that divides the rows of the large matrix that the phase reduces along them."""
+    if not _is_matrix_vector(phase):
         return None
-    position = index.walk(stage.variables)
-    size = max((x.array.nbytes for x in stage.loads if x.position is position), default=0)
+    position = index.walk(phase.variables)
+    size = max((x.array.nbytes for x in phase.loads if x.position is position), default=0)
     if size < cost_model(target).streamed_caches * target.l2_bytes:
         return None
-    count = index.extent(stage.parallel[0])
+    count = index.extent(phase.parallel[0])
     most, least = (
         int(x * target.l2_bytes * count / size) for x in (_LARGEST_SHARE, _SMALLEST_SHARE)
     )
     return next((n for n in range(most, max(least, _FEWEST_ROWS - 1), -1) if count % n == 0), None)
 
 
-def _is_transposed(first: Stage, other: Stage) -> bool:
-    """Whether the other stage reduces the same matrix down its columns."""
+def _is_transposed(first: Phase, other: Phase) -> bool:
+    """Whether the other phase reduces the same matrix down its columns."""
     loops, sizes = (*other.inner, *other.parallel), [*map(index.extent, first.variables)]
     if not _is_matrix_vector(other) or [*map(index.extent, loops)] != sizes:
         return False
@@ -70,28 +70,28 @@ def _is_transposed(first: Stage, other: Stage) -> bool:
 
 
 def _swept(
-    first: Stage,
-    others: list[Stage],
+    first: Phase,
+    others: list[Phase],
     rows: int,
-    is_free: Callable[[Stage], bool],
+    is_free: Callable[[Phase], bool],
     temporaries: Temporaries,
-) -> list[Stage] | None:
-    """The stages in a new order. Nothing, if the sweep would need a total of its own."""
+) -> list[Phase] | None:
+    """The phases in a new order. Nothing, if the sweep would need a total of its own."""
     count = index.extent(first.parallel[0])
-    before: list[Stage] = []
-    after: list[Stage] = []
+    before: list[Phase] = []
+    after: list[Phase] = []
     sweep = [split(first, first.parallel[0], rows)]
-    for stage in others:
-        is_late = any(map(stage.conflicts, after))
-        is_member = stage is others[-1] or [*map(index.extent, stage.variables)] == [count]
-        if not (is_member and isinstance(stage, LoopStage) and is_free(stage)):
-            (after if is_late or any(map(stage.conflicts, sweep)) else before).append(stage)
-        elif is_late or not stage.is_reorderable:
-            after.append(stage)
-        elif not stage.inner:
-            sweep.append(stage)
+    for phase in others:
+        is_late = any(map(phase.conflicts, after))
+        is_member = phase is others[-1] or [*map(index.extent, phase.variables)] == [count]
+        if not (is_member and isinstance(phase, LoopPhase) and is_free(phase)):
+            (after if is_late or any(map(phase.conflicts, sweep)) else before).append(phase)
+        elif is_late or not phase.is_reorderable:
+            after.append(phase)
+        elif not phase.inner:
+            sweep.append(phase)
         else:
-            runs, total = with_partial_results(stage, stage.inner[0], rows, temporaries)
+            runs, total = with_partial_results(phase, phase.inner[0], rows, temporaries)
             sweep.append(runs)
             after.append(total)
     return None if any(x is others[-1] for x in after) else [*before, *sweep, *after]

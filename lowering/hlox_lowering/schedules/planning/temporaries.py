@@ -12,7 +12,7 @@ from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr, post_order, value_of
 from hlox_lowering.schedules.form.normalize import normalized
-from hlox_lowering.schedules.form.stage import Stage, map_stage
+from hlox_lowering.schedules.form.phases import Phase, map_phase
 
 #: A larger operand is not worth a second, packed copy that lasts.
 _LARGEST_LASTING_COPY = 64 << 20
@@ -24,7 +24,7 @@ class Hoisting:
 
     written: set[Array]
     outer: "Hoisting | None" = None
-    stages: list[Stage] = field(default_factory=list)
+    phases: list[Phase] = field(default_factory=list)
 
     def note_written(self, array: Array) -> None:
         self.written.add(array)
@@ -39,15 +39,15 @@ class Hoisting:
 
 @dataclass
 class Temporaries:
-    """The new arrays of one run of stages."""
+    """The new arrays of one run of phases."""
 
     constants: dict[Array, NDArray[Any]]
     hoisting: Hoisting | None
     #: The program's packed constants, each with the columns of one of its panels.
     panels: dict[object, int]
     made: list[Array] = field(default_factory=list)
-    #: Copies that must run before the stage that is being planned.
-    pending: list[Stage] = field(default_factory=list)
+    #: Copies that must run before the phase that is being planned.
+    pending: list[Phase] = field(default_factory=list)
 
     def new(self, type: str, size: int) -> Array:
         self.made.append(Array(type, (size,)))
@@ -69,7 +69,7 @@ class Temporaries:
             and all(map(self.is_fixed, sources))
         )
 
-    def take_pending(self) -> list[Stage]:
+    def take_pending(self) -> list[Phase]:
         pending, self.pending = self.pending, []
         return pending
 
@@ -98,8 +98,8 @@ class Temporaries:
         else:
             if hoisting and hoisting.outer:
                 hoisting.outer.note_written(array)
-            stages = hoisting.stages if hoisting else self.pending
-            stages.append(normalized(map_stage(loops, place, value, source)))
+            phases = hoisting.phases if hoisting else self.pending
+            phases.append(normalized(map_phase(loops, place, value, source)))
         return place
 
 

@@ -8,39 +8,39 @@ from dataclasses import replace
 
 from hlox_lowering.scalar import index
 from hlox_lowering.schedules.form.normalize import normalized
-from hlox_lowering.schedules.form.stage import LoopStage, Part, Stage
+from hlox_lowering.schedules.form.phases import LoopPhase, Part, Phase
 from hlox_lowering.schedules.planning.temporaries import Temporaries
 
 _FEWEST_READS = 12
 _FEWEST_TERMS = 256
 
 
-def with_terms_stored(stages: list[Stage], temporaries: Temporaries) -> list[Stage]:
-    done: list[Stage] = []
-    for stage in stages:
-        if _reads_many_results(stage, done):
-            terms, stage = _split(stage, temporaries)
+def with_terms_stored(phases: list[Phase], temporaries: Temporaries) -> list[Phase]:
+    done: list[Phase] = []
+    for phase in phases:
+        if _reads_many_results(phase, done):
+            terms, phase = _split(phase, temporaries)
             last = max(n for n, earlier in enumerate(done) if earlier.conflicts(terms))
             done.insert(last + 1, terms)
-        done.append(stage)
+        done.append(phase)
     return done
 
 
-def _reads_many_results(stage: Stage, earlier: list[Stage]) -> bool:
-    if not isinstance(stage, LoopStage) or stage.parallel or stage.points < _FEWEST_TERMS:
+def _reads_many_results(phase: Phase, earlier: list[Phase]) -> bool:
+    if not isinstance(phase, LoopPhase) or phase.parallel or phase.points < _FEWEST_TERMS:
         return False
-    if len(stage.reads) < _FEWEST_READS or not all(x.is_sum for x in stage.reducers):
+    if len(phase.reads) < _FEWEST_READS or not all(x.is_sum for x in phase.reducers):
         return False
-    mapped = {array for x in earlier if x.is_map and x.points == stage.points for array in x.writes}
-    return len(stage.reads & mapped) >= _FEWEST_READS
+    mapped = {array for x in earlier if x.is_map and x.points == phase.points for array in x.writes}
+    return len(phase.reads & mapped) >= _FEWEST_READS
 
 
-def _split(stage: Stage, temporaries: Temporaries) -> tuple[Stage, Stage]:
-    position = index.flatten(stage.inner, [index.extent(var) for var in stage.inner])
-    maps, sums = [part for part in stage.parts if not part.reducer], []
-    for part in (part for part in stage.parts if part.reducer):
-        places = tuple(temporaries.new(x.type, stage.points).at(position) for x in part.values)
+def _split(phase: Phase, temporaries: Temporaries) -> tuple[Phase, Phase]:
+    position = index.flatten(phase.inner, [index.extent(var) for var in phase.inner])
+    maps, sums = [part for part in phase.parts if not part.reducer], []
+    for part in (part for part in phase.parts if part.reducer):
+        places = tuple(temporaries.new(x.type, phase.points).at(position) for x in part.values)
         maps.append(Part(part.values, places))
         sums.append(replace(part, values=places))
-    terms = replace(stage, parallel=stage.inner, inner=(), parts=tuple(maps))
-    return normalized(terms), normalized(replace(stage, parts=tuple(sums)))
+    terms = replace(phase, parallel=phase.inner, inner=(), parts=tuple(maps))
+    return normalized(terms), normalized(replace(phase, parts=tuple(sums)))

@@ -16,6 +16,7 @@ from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr, bit_width, post_order
 from hlox_lowering.schedules.form.lanes import power_of_two_above
+from hlox_lowering.schedules.form.phases import ContractionPhase, LoopPhase, Order, Phase
 from hlox_lowering.schedules.form.plans import (
     PACKED_COLUMN,
     Blocking,
@@ -23,7 +24,6 @@ from hlox_lowering.schedules.form.plans import (
     Roles,
     Tiling,
 )
-from hlox_lowering.schedules.form.stage import ContractionStage, LoopStage, Order, Stage
 from hlox_lowering.schedules.planning.summation import PRODUCT_BLOCK, blocks_of_sum
 from hlox_lowering.schedules.planning.threads import tasks_for
 from hlox_lowering.schedules.planning.vectors import step_along
@@ -58,26 +58,26 @@ class _Layout(enum.Enum):
     SCATTERED = enum.auto()
 
 
-def _assignments(stage: Stage) -> Iterator[Roles]:
-    part = stage.parts[0]
-    is_sum = part.reducer and part.reducer.is_sum and stage.inner
-    if not is_sum or not isinstance(stage, LoopStage | ContractionStage):
+def _assignments(phase: Phase) -> Iterator[Roles]:
+    part = phase.parts[0]
+    is_sum = part.reducer and part.reducer.is_sum and phase.inner
+    if not is_sum or not isinstance(phase, LoopPhase | ContractionPhase):
         return
     product = part.values[0]
     if len(part.values) > 1 or product.op not in ("arith.mulf", "arith.muli", "word_dot"):
         return
     for scalars, vectors in (product.args, product.args[::-1]):
-        rows = tuple(var for var in stage.parallel if var not in vectors.vars)
-        for column in stage.parallel if rows else ():
+        rows = tuple(var for var in phase.parallel if var not in vectors.vars)
+        for column in phase.parallel if rows else ():
             if column in vectors.vars - scalars.vars and index.extent(column) >= _FEWEST_COLUMNS:
-                batch = tuple(x for x in stage.parallel if x is not column and x not in rows)
+                batch = tuple(x for x in phase.parallel if x is not column and x not in rows)
                 yield Roles(scalars, vectors, rows, column, batch)
 
 
-def is_product(stage: Stage) -> bool:
-    """Whether the stage is a matrix product in some of its loops."""
-    is_alone = len(stage.parts) == 1 or isinstance(stage, ContractionStage)
-    return is_alone and next(_assignments(stage), None) is not None
+def is_product(phase: Phase) -> bool:
+    """Whether the phase is a matrix product in some of its loops."""
+    is_alone = len(phase.parts) == 1 or isinstance(phase, ContractionPhase)
+    return is_alone and next(_assignments(phase), None) is not None
 
 
 class _Problem(NamedTuple):
@@ -94,20 +94,20 @@ class _Problem(NamedTuple):
     widening: float
 
 
-def _layout(stage: Stage, roles: Roles) -> _Layout:
+def _layout(phase: Phase, roles: Roles) -> _Layout:
     loads = index.loads([roles.vectors])
     if all(step_along(load, roles.column) in (0, 1) for load in loads):
         if not isinstance(roles.vectors, Load):
             return _Layout.COMPUTED
         return _Layout.PANELS if index.name_of(roles.column) == PACKED_COLUMN else _Layout.ROWS
-    is_transposed = all(index.stride(load.position, stage.inner[-1]) == 1 for load in loads)
+    is_transposed = all(index.stride(load.position, phase.inner[-1]) == 1 for load in loads)
     if is_transposed:
         return _Layout.TRANSPOSED
-    return _Layout.WIDENED if _is_widened_by_tile(stage, roles.vectors) else _Layout.SCATTERED
+    return _Layout.WIDENED if _is_widened_by_tile(phase, roles.vectors) else _Layout.SCATTERED
 
 
-def is_widened_for_packing(stage: Stage, roles: Roles) -> bool:
-    return _layout(stage, roles) is _Layout.WIDENED
+def is_widened_for_packing(phase: Phase, roles: Roles) -> bool:
+    return _layout(phase, roles) is _Layout.WIDENED
 
 
 @lru_cache(maxsize=256)
@@ -144,19 +144,19 @@ def _register_tile(problem: _Problem, target: Target) -> tuple[float, int, int, 
     return min(choices)
 
 
-def _scalar_cycles(stage: Stage, roles: Roles, target: Target) -> float:
+def _scalar_cycles(phase: Phase, roles: Roles, target: Target) -> float:
     """What a step loses if each reads its scalars from another cache line."""
     scalars, costs = roles.scalars, cost_model(target)
     if not isinstance(scalars, Load):
         return math.inf
-    distance = abs(index.stride(scalars.position, stage.inner[-1]) or 0) * scalars.array.itemsize
+    distance = abs(index.stride(scalars.position, phase.inner[-1]) or 0) * scalars.array.itemsize
     if distance < costs.line_bytes:
         return 0
     # Lines a multiple of a power of two apart compete for a few of the cache's sets.
     spacing = max(4 * costs.line_bytes, math.gcd(distance, costs.cache_set_period))
     # Windows overlap, so the rows of one pass find most of their lines in the cache.
     is_window = index.volume(scalars.vars) > _WINDOW_OVERLAP * scalars.array.size
-    steps = index.volume(stage.inner[1:] if is_window else stage.inner)
+    steps = index.volume(phase.inner[1:] if is_window else phase.inner)
     is_kept = steps <= target.l2_bytes // spacing
     return costs.l2_scalar_step if is_kept else costs.memory_scalar_step
 
@@ -170,29 +170,29 @@ def widening_cycles(factor: Expr, target: Target) -> float:
     )
 
 
-def _is_widened_by_tile(stage: Stage, scalars: Expr) -> bool:
+def _is_widened_by_tile(phase: Phase, scalars: Expr) -> bool:
     """Whether each tile of rows can compute its own scalars, as vectors along the sum."""
-    summed = stage.inner[-1]
+    summed = phase.inner[-1]
     steps = {step_along(load, summed) for load in index.loads([scalars])}
     is_long = index.extent(summed) >= _SHORTEST_WIDENED_ROW
     return not isinstance(scalars, Load) and is_long and 1 in steps and steps <= {0, 1}
 
 
-def _tiling(stage: Stage, roles: Roles, target: Target, may_copy: bool, is_packed: bool) -> Tiling:
-    rows, columns, depth = map(index.volume, (roles.rows, [roles.column], stage.inner))
+def _tiling(phase: Phase, roles: Roles, target: Target, may_copy: bool, is_packed: bool) -> Tiling:
+    rows, columns, depth = map(index.volume, (roles.rows, [roles.column], phase.inner))
     itemsize = bit_width(roles.vectors.type) // 8
-    layout = _Layout.PANELS if is_packed else _layout(stage, roles)
+    layout = _Layout.PANELS if is_packed else _layout(phase, roles)
     widening = 0 if is_packed else widening_cycles(roles.vectors, target)
     problem = _Problem(rows, columns, depth, itemsize, len(roles.rows) > 1, layout, widening)
     cycles, width, tile_rows, tile_columns, packs = _register_tile(problem, target)
     costs = cost_model(target)
-    for place in stage.places:
+    for place in phase.places:
         stored_together = width if step_along(place, roles.column) == 1 else 1
         cycles += costs.result_store * rows * columns / stored_together
     steps = rows / tile_rows * columns / tile_columns * depth
-    in_place = steps * _scalar_cycles(stage, roles, target)
+    in_place = steps * _scalar_cycles(phase, roles, target)
     each_vector = widening_cycles(roles.scalars, target)
-    if _is_widened_by_tile(stage, roles.scalars):
+    if _is_widened_by_tile(phase, roles.scalars):
         in_place = (each_vector + 1) * rows * depth / width
     copied = (each_vector + costs.copy_vector) * rows * depth / width if may_copy else math.inf
     cycles = index.volume(roles.batch) * (cycles + min(in_place, copied))
@@ -200,7 +200,7 @@ def _tiling(stage: Stage, roles: Roles, target: Target, may_copy: bool, is_packe
 
 
 def choose_tiling(
-    stage: Stage,
+    phase: Phase,
     target: Target,
     *,
     may_copy: bool = False,
@@ -209,48 +209,48 @@ def choose_tiling(
     """Unless it may be copied first, the scalar factor has to lie in memory in a usable way."""
     allowed = (
         roles
-        for roles in _assignments(stage)
-        if may_copy or roles.scalars.op == "load" or _is_widened_by_tile(stage, roles.scalars)
+        for roles in _assignments(phase)
+        if may_copy or roles.scalars.op == "load" or _is_widened_by_tile(phase, roles.scalars)
     )
     tilings = (
-        _tiling(stage, roles, target, may_copy, is_packed_once(roles.vectors)) for roles in allowed
+        _tiling(phase, roles, target, may_copy, is_packed_once(roles.vectors)) for roles in allowed
     )
     return min(tilings, key=lambda tiling: tiling.cycles, default=None)
 
 
-def plan_contraction(stage: Stage, target: Target, threads: int) -> ContractionPlan:
-    tiling = choose_tiling(stage, target)
+def plan_contraction(phase: Phase, target: Target, threads: int) -> ContractionPlan:
+    tiling = choose_tiling(phase, target)
     assert tiling
-    blocking, roles = _choose_blocking(stage, tiling, target, threads), tiling.roles
+    blocking, roles = _choose_blocking(phase, tiling, target, threads), tiling.roles
     column_blocks = -(-index.extent(roles.column) // (blocking.panels * tiling.tile_columns))
     row_blocks = -(-index.volume(roles.rows) // (blocking.tiles * tiling.tile_rows))
     units = index.volume(roles.batch) * column_blocks * row_blocks
-    trips = [blocking.depth, *map(index.extent, stage.inner[1:])]
-    blocks = blocks_of_sum(stage, trips, PRODUCT_BLOCK)
-    return ContractionPlan(stage.name, units, min(threads, units), stage, tiling, blocking, blocks)
+    trips = [blocking.depth, *map(index.extent, phase.inner[1:])]
+    blocks = blocks_of_sum(phase, trips, PRODUCT_BLOCK)
+    return ContractionPlan(phase.name, units, min(threads, units), phase, tiling, blocking, blocks)
 
 
-def order_of_contraction(stage: Stage, target: Target) -> Order:
-    return Order(depth=plan_contraction(stage, target, _REFERENCE_THREADS).blocking.depth)
+def order_of_contraction(phase: Phase, target: Target) -> Order:
+    return Order(depth=plan_contraction(phase, target, _REFERENCE_THREADS).blocking.depth)
 
 
-def _choose_blocking(stage: Stage, tiling: Tiling, target: Target, threads: int) -> Blocking:
+def _choose_blocking(phase: Phase, tiling: Tiling, target: Target, threads: int) -> Blocking:
     roles, costs, l2 = tiling.roles, cost_model(target), target.l2_bytes
-    columns, outermost = index.extent(roles.column), index.extent(stage.inner[0])
-    depth, itemsize = index.volume(stage.inner), bit_width(roles.vectors.type) // 8
+    columns, outermost = index.extent(roles.column), index.extent(phase.inner[0])
+    depth, itemsize = index.volume(phase.inner), bit_width(roles.vectors.type) // 8
     all_panels = -(-columns // tiling.tile_columns)
     all_tiles = -(-index.volume(roles.rows) // tiling.tile_rows)
     vectors = -(-tiling.tile_columns // tiling.width)
     registers, row_bytes = tiling.tile_rows * vectors, tiling.tile_columns * itemsize
-    is_read_in_place = not tiling.packs and _layout(stage, roles) is not _Layout.PANELS
+    is_read_in_place = not tiling.packs and _layout(phase, roles) is not _Layout.PANELS
     is_far = all_panels * row_bytes * depth > l2
     is_streamed = is_read_in_place and is_far
 
     widening = 0 if isinstance(roles.scalars, Load) else widening_cycles(roles.scalars, target) + 1
     batch = index.volume(roles.batch)
-    is_prepacked = _layout(stage, roles) is _Layout.PANELS
+    is_prepacked = _layout(phase, roles) is _Layout.PANELS
     packed_bytes = batch * all_panels * row_bytes * depth
-    is_cold = is_prepacked and (stage.cold_bytes or packed_bytes > _REFERENCE_THREADS * l2)
+    is_cold = is_prepacked and (phase.cold_bytes or packed_bytes > _REFERENCE_THREADS * l2)
 
     def cycles(choice: tuple[int, int, int]) -> float:
         """Those of the slowest thread."""
@@ -284,7 +284,7 @@ def _choose_blocking(stage: Stage, tiling: Tiling, target: Target, threads: int)
         return waiting + work * (-(-units // threads) + (costs.imbalance if threads > 1 else 0))
 
     # Long runs of a large matrix are worth a last block that repeats some columns.
-    is_long = is_far and _layout(stage, roles) in (_Layout.ROWS, _Layout.COMPUTED)
+    is_long = is_far and _layout(phase, roles) in (_Layout.ROWS, _Layout.COMPUTED)
     widths = [
         n
         for n in sorted({-(-all_panels // blocks) for blocks in range(1, all_panels + 1)})
@@ -294,8 +294,8 @@ def _choose_blocking(stage: Stage, tiling: Tiling, target: Target, threads: int)
     heights = {-(-all_tiles // blocks) for blocks in range(1, most_blocks + 1)}
     depths = (costs.streams, *_DEPTHS_TRIED, depth)
     passes = {min(outermost, -(-depth // steps)) for steps in depths}
-    if stage.order:
-        passes = {-(-outermost // stage.order.depth)}
+    if phase.order:
+        passes = {-(-outermost // phase.order.depth)}
     panels, tiles, count = min(
         itertools.product(widths, sorted(heights), sorted(passes)), key=cycles
     )

@@ -1,4 +1,4 @@
-"""Stages: loop nests on flat buffers, in the form that schedules transform."""
+"""Phases: loop nests on flat buffers, in the form that schedules transform."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
@@ -13,12 +13,12 @@ from hlox_lowering.scalar.expr import Expr, post_order
 from hlox_lowering.schedules.form.reducers import Reducer
 from hlox_lowering.structured.program import ScalarFunction
 
-AnyStage = TypeVar("AnyStage", bound="Stage")
+AnyPhase = TypeVar("AnyPhase", bound="Phase")
 
 
 @dataclass(frozen=True)
 class Part:
-    """Values that a stage stores, or reduces over its inner loops and then stores."""
+    """Values that a phase stores, or reduces over its inner loops and then stores."""
 
     values: tuple[Expr, ...]
     #: Each is the load that would read the place.
@@ -31,7 +31,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Order:
-    """The choices that decide how a stage's sums round, which any tile of it has to keep."""
+    """The choices that decide how a phase's sums round, which any tile of it has to keep."""
 
     #: The inner loop that runs along the lanes, if one does, and how many there are.
     var: Expr | None = None
@@ -42,7 +42,7 @@ class Order:
 
 
 @dataclass(frozen=True)
-class Stage:
+class Phase:
     """Parts at each point of some parallel loops. A subclass says what the inner loops mean."""
 
     parallel: tuple[Expr, ...]
@@ -58,8 +58,8 @@ class Stage:
 
     @property
     def name(self) -> str:
-        """What a kernel of this stage alone is called."""
-        return type(self).__name__.removesuffix("Stage").lower()
+        """What a kernel of this phase alone is called."""
+        return type(self).__name__.removesuffix("Phase").lower()
 
     @property
     def variables(self) -> tuple[Expr, ...]:
@@ -92,7 +92,7 @@ class Stage:
 
     @cached_property
     def computed(self) -> list[Expr]:
-        """Every expression that the stage evaluates."""
+        """Every expression that the phase evaluates."""
         positions = [place.position for place in self.places]
         return post_order([*(x for p in self.parts for x in p.values + p.inits), *positions])
 
@@ -118,8 +118,8 @@ class Stage:
     def arrays(self) -> set[Array]:
         return self.reads | self.writes
 
-    def conflicts(self, other: "Stage") -> bool:
-        """Whether the order of the two stages matters."""
+    def conflicts(self, other: "Phase") -> bool:
+        """Whether the order of the two phases matters."""
         return bool(self.writes & other.arrays or self.reads & other.writes)
 
     def transformed(self, change: Callable[[list[Expr]], Sequence[Expr]]) -> Self:
@@ -141,7 +141,7 @@ class Stage:
         parallel: Iterable[Expr],
         inner: Iterable[Expr] | None = None,
     ) -> Self:
-        """The stage over other loops, given what its old variables are in terms of them."""
+        """The phase over other loops, given what its old variables are in terms of them."""
         new = self.transformed(lambda x: index.substitute(x, bindings)) if bindings else self
         inner = self.inner if inner is None else real_loops(inner)
         return replace(new, parallel=real_loops(parallel), inner=inner)
@@ -151,7 +151,7 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class LoopStage(Stage):
+class LoopPhase(Phase):
     """A map or a reduction."""
 
     @property
@@ -164,7 +164,7 @@ class LoopStage(Stage):
 
 
 @dataclass(frozen=True)
-class ContractionStage(Stage):
+class ContractionPhase(Phase):
     """A sum of products, which is the first part and is stored nowhere.
 
     The other parts are the epilogue: they store values computed from `total_of` it.
@@ -172,7 +172,7 @@ class ContractionStage(Stage):
 
 
 @dataclass(frozen=True)
-class InnerProductStage(Stage):
+class InnerProductPhase(Phase):
     """A register tile of sums of products. `row` and `column` are inner loops, or zero."""
 
     row: Expr
@@ -194,7 +194,7 @@ class InnerProductStage(Stage):
 
 
 @dataclass(frozen=True)
-class ScanStage(Stage):
+class ScanPhase(Phase):
     """A running reduction, which stores its totals at each step of the inner loop."""
 
     #: Whether the reducer may be regrouped, with the inits as its identity.
@@ -202,7 +202,7 @@ class ScanStage(Stage):
 
 
 @dataclass(frozen=True)
-class ScatterStage(Stage):
+class ScatterPhase(Phase):
     """Combines `count` windows into the places. The values are their starts, then the updates."""
 
     combiner: ScalarFunction
@@ -227,7 +227,7 @@ class ScatterStage(Stage):
 
 
 @dataclass(frozen=True)
-class DftStage(Stage):
+class DftPhase(Phase):
     """A Fourier transform of the first part's two values, into its places if it has any.
 
     Its third value is the first root of unity. Other parts store values made of the `spectrum`.
@@ -248,7 +248,7 @@ class DftStage(Stage):
 
 
 @dataclass(frozen=True)
-class RankingStage(Stage):
+class RankingPhase(Phase):
     """Stores the positions of the first `kept` of each row's `length` values, in order."""
 
     length: int
@@ -261,18 +261,18 @@ class RankingStage(Stage):
 
 
 @dataclass(frozen=True)
-class SortStage(RankingStage):
+class SortPhase(RankingPhase):
     #: Without a comparator, the one value is a signed key.
     less: ScalarFunction | None
 
 
 @dataclass(frozen=True)
-class TopKStage(RankingStage):
+class TopKPhase(RankingPhase):
     pass
 
 
 @dataclass(frozen=True)
-class SelectStage(Stage):
+class SelectPhase(Phase):
     """Stores the position of one of `length` signed keys. The values are a key, then the rank."""
 
     length: int
@@ -288,9 +288,9 @@ def real_loops(variables: Iterable[Expr]) -> tuple[Expr, ...]:
     return tuple(var for var in variables if var.op == "var")
 
 
-def map_stage(variables: Iterable[Expr], place: Load, value: Expr, source: Sources = ()) -> Stage:
-    return LoopStage(real_loops(variables), (), (Part((value,), (place,)),), source=source)
+def map_phase(variables: Iterable[Expr], place: Load, value: Expr, source: Sources = ()) -> Phase:
+    return LoopPhase(real_loops(variables), (), (Part((value,), (place,)),), source=source)
 
 
-def joined_sources(*stages: Stage) -> Sources:
-    return tuple(dict.fromkeys(source for stage in stages for source in stage.source))
+def joined_sources(*phases: Phase) -> Sources:
+    return tuple(dict.fromkeys(source for phase in phases for source in phase.source))
