@@ -272,10 +272,9 @@ class _Reader:
         self.loops = index.loop_variables(dims)
         count = op.attributes["operandSegmentSizes"][0]
         outs = [out if isinstance(out, _Output) else _Output(out) for out in args[count:]]
+        places = {"0": index.as_index(0)} | {f"d{n}": var for n, var in enumerate(self.loops)}
         elements = [
-            array.at(
-                index.flatten([0 if x == "0" else self.loops[int(x[1:])] for x in axes], shape)
-            )
+            array.at(index.flatten([places[axis] for axis in axes], shape))
             for array, axes, shape in zip(args[:count], maps, shapes, strict=False)
         ]
         body = op.regions[0].blocks[0]

@@ -120,7 +120,8 @@ def _compile(computation: Computation, options: Options, use_cache: bool) -> Pro
         lowered.arena_bytes,
         lowered.kernels,
         lowered.buffers,
-        any(kernel.is_parallel for kernel in lowered.kernels),
+        # A kept object can hold kernels of another program too, which must link.
+        uses_pool=any(b"hlox_parallel" in code for code in objects),
         aliases=options.aliases,
         is_brief=work < _BRIEF_WORK and not (lowered.sites or has_loops),
         flushes_denormals=options.flush_denormals,

@@ -68,6 +68,16 @@ def test_narrow_integers_over_their_whole_range(shapes, cpu):
     checked(integer_product, *inputs, target_cpu=cpu)
 
 
+@pytest.mark.parametrize(("narrow", "value"), [("u16", 0xFFF1), ("u8", 0xF1)])
+@pytest.mark.parametrize("side", [0, 1])
+def test_unsigned_integers_are_not_packed_as_signed_ones(narrow, value, side):
+    types = [narrow, "s8"][:: 1 - 2 * side]
+    inputs = whole_numbers(f"{types[0]}[37,64]", f"{types[1]}[64,43]", limit=100)
+    inputs[side].flat[::3] = value
+    checked(integer_product, *inputs)
+    assert "sdot" not in assembly(integer_product, *inputs, cpu="neoverse-n1")
+
+
 @pytest.mark.parametrize(
     ("name", "instruction"),
     [("x86-64-v3", "vpmaddwd"), ("cascadelake", "vpdpwssd"), ("neoverse-n1", "sdot")],

@@ -136,6 +136,13 @@ def test_two_objects_that_hold_one_kernel_link_together(written, tmp_path):
     assert len(check(maps(3, 5, 7))._code.objects) == 3 and not written
 
 
+def test_a_kernel_links_though_its_object_holds_a_parallel_one(written):
+    first = check(built(lambda x, y: ops.tuple([-x, -y]), "f32[3]", "f32[400000]"), threads=2)
+    assert [kernel.is_parallel for kernel in first._code.kernels] == [False, True]
+    check(built(lambda x: -x, "f32[3]"), threads=2)
+    assert len(written) == 2
+
+
 def test_racing_processes_get_the_same_bits(tmp_path):
     script = """
         import numpy as np, hlox, running

@@ -171,10 +171,8 @@ class _Reduction:
 
         def sweep(inner: Bindings, state: State) -> State:
             size = index.extent(swept) if swept else 1
-            body = partial(step, inner)
-            return out.sweep(
-                size, self.width, self.ways, body, state, narrows=False, loop=loops[-1]
-            )
+            body, loop = partial(step, inner), loops[-1]
+            return out.sweep(size, self.width, self.ways, body, state, narrows=False, loop=loop)
 
         def add(totals: State, block: State) -> State:
             ways = zip(grid(totals), grid(block), strict=True)

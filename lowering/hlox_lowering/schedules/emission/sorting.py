@@ -207,14 +207,8 @@ def write_topk(out: VectorWriter, phase: TopKPhase) -> None:
             return end[1:]
 
         out.repeat(kept, lambda position, _: insert(position, index.as_integer(position)))
-        out.sweep(
-            length - kept,
-            width,
-            _TESTED_VECTORS,
-            consider,
-            [out.fetch(keys.at(kept - 1))],
-            narrows=False,
-        )
+        worst = out.fetch(keys.at(kept - 1))
+        out.sweep(length - kept, width, _TESTED_VECTORS, consider, [worst], narrows=False)
         (place,) = index.substitute(part.places, at)
         write_loops(out, map_phase([phase.rank], place, positions.at(phase.rank)))
 

@@ -120,7 +120,9 @@ def _picks_the_best(function: ScalarFunction, position: int) -> bool:
         return results[position] == _POSITIONS[0] if is_paired else None
 
     computed = post_order(function.results)
-    orders = {x.predicate[0] for x in computed if isinstance(x, Compare) and x.op == "arith.cmpi"}
+    positions = function.arguments[position::2]
+    tests = (x for x in computed if isinstance(x, Compare) and x.op == "arith.cmpi")
+    orders = {x.predicate[0] for x in tests if not set(x.args) <= set(positions)}
     if orders >= {"s", "u"}:  # Two values have a relation in each order, and those can differ.
         return False
     relations = [(0.0, 1.0), (1.0, 0.0), (1.0, 1.0)]
