@@ -13,7 +13,8 @@ from hlox_dialect.graph import Node
 from hlox_dialect.shape import Dims, Shape
 
 _CALLBACKS = ("xla_ffi_python_cpu_callback", "xla_ffi_partitioned_python_cpu_callback")
-_FAIL = "hlox.fail"
+#: The kinds of call that hlox makes itself, by the target that HLO text gives them.
+_OWN_KINDS = {"hlox.fail": "fail", "hlox.count": "count", UPSTREAM_TARGET: "upstream"}
 TYPED_FFI = "API_VERSION_TYPED_FFI"
 _ALIAS = re.compile(r"\{([\d,\s]*)\}\s*:\s*\((\d{1,9})\s*,\s*\{\s*\}\s*\)")
 
@@ -27,10 +28,8 @@ def read_call_out(instruction: Instruction, target: str) -> Node:
         if not (index := re.search(r"\bindex = (\d+)", config)):
             raise InvalidArgument(f"the backend_config of {target} needs an index")
         kind, config = "callback", index[1]
-    elif target == _FAIL:
-        kind = "fail"
-    elif target == UPSTREAM_TARGET:
-        kind = "upstream"
+    elif target in _OWN_KINDS:
+        kind = _OWN_KINDS[target]
     elif attributes.get("api_version") == TYPED_FFI:
         kind = "ffi"
     operands, result = constrained_shapes(instruction)
@@ -101,7 +100,8 @@ def print_call_out(node: Node) -> tuple[str, dict[str, Any]]:
     """The result's shape and the attributes."""
     site, shape = site_of(node), str(node.shape)
     config = f"{{index = {site.config} : ui64}}" if site.kind == "callback" else site.config
-    attributes = {"custom_call_target": quoted(_FAIL if site.kind == "fail" else site.target)}
+    target = f"hlox.{site.kind}" if site.kind in _OWN_KINDS.values() else site.target
+    attributes = {"custom_call_target": quoted(target)}
     if node.attrs["signature"]:
         layouts = ", ".join(x.to_string(layout=True) for x in site.operands)
         attributes["operand_layout_constraints"] = f"{{{layouts}}}"

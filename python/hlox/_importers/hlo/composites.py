@@ -1,12 +1,9 @@
 """Instructions that are written out in simpler ops as they are read."""
 
-import numpy as np
-
 from hlox._importers.hlo.attributes import parse_float
 from hlox._importers.hlo.instruction import Instruction, reads
 from hlox._importers.hlo.nodes import compare, converted, iota, reducer, reshaped
 from hlox_dialect import ops
-from hlox_dialect.aligned import frozen_copy
 from hlox_dialect.element_types import F32, F64, S32
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.graph import Node
@@ -102,14 +99,6 @@ def _stochastic_convert(instruction: Instruction) -> Node:
     return converted(
         ops.multiply(ops.sign(x), ops.add(whole, step)), instruction.shape.element_type
     )
-
-
-@reads("rng-get-and-update-state")
-def _rng_state(instruction: Instruction) -> Node:
-    """Executables keep no state, so each instruction has a fixed seed, as `rng` does."""
-    instruction.integer("delta")
-    state = np.random.SeedSequence(instruction.serial).generate_state(2, np.uint64)
-    return ops.constant(value=frozen_copy(state))
 
 
 @reads("dynamic-reshape")

@@ -23,8 +23,6 @@ class Instruction:
     operand_shapes: list[Shape]
     #: What no rule has taken yet, as HLO's text or else as values.
     attributes: dict[str, Any]
-    #: Differs for each instruction of a module.
-    serial: int = 0
     #: Whether StableHLO leaves sizes of the result open, which are then 0 in `declared`.
     is_symbolic: bool = False
 

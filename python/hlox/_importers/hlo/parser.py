@@ -232,7 +232,6 @@ class _Parser:
             [value.node for value in operands],
             [value.shape for value in operands],
             self.attributes(),
-            next(self.serials),
         )
         node = convert(instruction)
         if node.has_effects:

@@ -92,7 +92,7 @@ Reader = Callable[[Instruction, str], Any]
 def _seed(instruction: Instruction, key: str) -> int:
     """HLO has no seeds, so our printer keeps them where XLA does not look."""
     kept = re.search(r'hlox_seed="(.*?)"', instruction.attributes.get("frontend_attributes", ""))
-    return attributes.parse_integer(kept[1]) if kept else instruction.serial
+    return attributes.parse_integer(kept[1]) if kept else ops.RNG_SHARED_SEEDS
 
 
 _BY_NAME: dict[str, Reader] = {

@@ -8,11 +8,11 @@ from jaxlib.mlir._mlir_libs import _jax_mlir_ext
 from jaxlib.mlir.dialects import chlo, mhlo, sdy, stablehlo
 
 from hlox._computation import Computation
-from hlox._importers.shapes import GivenShape, UnknownSizes, check_count
+from hlox._importers.shapes import GivenShape, check_count
 from hlox._importers.stablehlo import values
 from hlox._importers.stablehlo.reader import Reader, body
 from hlox._importers.stablehlo.upstream import run_passes
-from hlox_dialect.errors import InvalidArgument, Location
+from hlox_dialect.errors import InvalidArgument, Location, UnknownSizes
 from hlox_dialect.resources import Resources
 from hlox_dialect.shape import Shape
 
@@ -32,7 +32,7 @@ def read_file(
         with _context() as context, ir.Location.unknown():
             is_quantized, resources = b"quant" in data, None
             if is_quantized:  # jaxlib has that dialect only as something which a pass loads.
-                run_passes(_QUANTIZED, ir.Module.create())
+                run_passes("vhlo-legalize-to-stablehlo", ir.Module.create())
             context.allow_unregistered_dialects = True
             if b"vhlo.func" in data if isinstance(source, str) else b"StableHLO_v" in data[:32]:
                 module = stablehlo.deserialize_portable_artifact(context, data)

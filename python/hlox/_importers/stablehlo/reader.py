@@ -16,6 +16,7 @@ from hlox._aliasing import Alias, with_aliases
 from hlox._computation import Computation
 from hlox._importers.hlo.instruction import Instruction
 from hlox._importers.hlo.nodes import one_or_tuple, parts, reshaped
+from hlox._importers.locations import users_line
 from hlox._importers.stablehlo import rules, sizes, values
 from hlox._importers.stablehlo.upstream import expansion
 from hlox_dialect import limits, ops
@@ -164,15 +165,13 @@ class Reader:
         yield
         self._under_way.pop()
 
-    def _run(
-        self, block: Any, arguments: Sequence[Node], scope: _Scope, site: Location | None = None
-    ) -> list[Node]:
-        """Adds a block's ops to the scope. `site` replaces any location but the user's."""
+    def _run(self, block: Any, arguments: Sequence[Node], scope: _Scope) -> list[Node]:
+        """Adds a block's ops to the scope, and gives what it returns."""
+        site = current_location.get()
         scope.update(zip(block.arguments, arguments, strict=True))
         for view in block:
             op = view.operation
-            place = self._places.of(op.location)
-            with located(place if type(place) is Location else site or place or self._origin):
+            with located(users_line(self._places.of(op.location), site)):
                 name, operands = op.name, [scope[x] for x in op.operands]
                 if name in _RETURNS:
                     return operands
@@ -193,7 +192,7 @@ class Reader:
             inputs, given = tuple(x.type for x in op.operands), tuple(op.attributes.items())
             written = self._expansion(pipeline, name, inputs, tuple(types), given)
             block = body(written.body.operations[0])
-            return one_or_tuple(self._run(block, operands, scope, current_location.get()))
+            return one_or_tuple(self._run(block, operands, scope))
         attributes = self._attributes(op.attributes)
         for key, region in zip(rules.REGIONS.get(name, ()), op.regions, strict=False):
             attributes[key] = self._closed(region.blocks[0], scope)
@@ -217,7 +216,7 @@ class Reader:
         opcode, rule = self._rule(name)
         shapes = list(map(self._shape, types))
         declared = shapes[0] if len(shapes) == 1 else Shape.tuple_of(shapes)
-        instruction = Instruction(opcode, declared, operands, [], attributes, self._count)
+        instruction = Instruction(opcode, declared, operands, [], attributes)
         if any(map(self._is_symbolic, types)):
             instruction.is_symbolic = self._has_symbolic_sizes = True
         node = rule(instruction)
@@ -248,14 +247,12 @@ class Reader:
             raise InvalidArgument(f"there is no function @{name}")
         return self.functions[name]
 
-    def _call(
-        self, function: Any, arguments: list[Node], scope: _Scope, site: Location | None = None
-    ) -> list[Node]:
+    def _call(self, function: Any, arguments: list[Node], scope: _Scope) -> list[Node]:
         if (name := function.attributes["sym_name"].value) in self._under_way:
             with self.at(function):
                 raise InvalidArgument(f"@{name} calls itself, and recursion is not allowed")
         with self._inside(name):
-            return self._run(body(function), arguments, scope, site)
+            return self._run(body(function), arguments, scope)
 
     def _read_callee(self, name: str) -> Function:
         function, scope = self._function_named(name), self._scope()
@@ -281,7 +278,7 @@ class Reader:
         if not self._is_generic(callee):
             return ops.call(*operands, to_apply=self._callee(callee))
         self._has_symbolic_sizes, function = True, self.functions[callee]
-        return one_or_tuple(self._call(function, operands, scope, current_location.get()))
+        return one_or_tuple(self._call(function, operands, scope))
 
     def _in_place(self, op: Any, name: str, operands: list, types: list, scope: _Scope) -> Node:
         """A region that runs once. On one device, a shard is the whole array."""
