@@ -13,7 +13,9 @@ import hlox
 from hlox._importers.stablehlo import reader, rules
 from hlox._importers.stablehlo.files import read_file
 from hlox_dialect import reference
+from hlox_dialect.element_types import F32
 from hlox_dialect.errors import IndirectLocation, Location
+from hlox_lowering.graph.constants import constant
 from support import assert_same, random_array
 
 X = random_array("f32[7,6]")
@@ -33,7 +35,7 @@ def test_every_op_has_a_rule_or_concerns_other_devices():
     names = {getattr(x, "OPERATION_NAME", "") for m in (stablehlo, chlo) for x in vars(m).values()}
     for name in names - {"", "stablehlo.return", *reader._STRUCTURE}:
         try:
-            rules.expanding_pass(name, [], own_math=True) or rules.rule_for(name)
+            rules.expanding_pass(name, [constant(0, F32)], own_math=True) or rules.rule_for(name)
         except hlox.Error:
             refused.add(name.removeprefix("stablehlo."))
     assert refused - {"collective_reduce"} == {

@@ -38,3 +38,18 @@ def parts(node: Node) -> list[Node]:
 def reducer(op: OpDef, type: ElementType) -> Function:
     parameters = tuple(ops.parameter(number=i, shape=Shape.array(type)) for i in range(2))
     return Function(op.name, parameters, op(*parameters))
+
+
+def plain_broadcast(node: Node) -> Node:
+    """The same broadcast as XLA has it, which neither stretches an axis nor reorders any."""
+    (x,), targets = node.operands, node.attrs["dimensions"]
+    kept = [a for a, size in enumerate(x.shape.dims) if size == node.shape.dims[targets[a]]]
+    if len(kept) < len(targets):
+        dynamic = [kept.index(axis) for axis in x.shape.dynamic_axes if axis in kept]
+        x = ops.reshape(x, sizes=[x.shape.dims[axis] for axis in kept], dynamic_axes=dynamic)
+    places = [targets[axis] for axis in kept]
+    if places != sorted(places):
+        x = ops.transpose(x, dimensions=map(places.index, sorted(places)))
+    if x is node.operands[0]:
+        return node
+    return ops.broadcast(x, **{**node.attrs, "dimensions": sorted(places)})

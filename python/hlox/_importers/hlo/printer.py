@@ -10,6 +10,7 @@ from hlox._importers.hlo import attributes
 from hlox._importers.hlo.aliases import print_aliases
 from hlox._importers.hlo.calls_out import print_call_out, quoted
 from hlox._importers.hlo.decompositions import OWN_OPS
+from hlox._importers.hlo.nodes import plain_broadcast
 from hlox._literal.literal import Literal
 from hlox._literal.text import literal_text
 from hlox_dialect import ops
@@ -124,22 +125,10 @@ class _Printer:
 
 
 def _as_xla_has_it(node: Node) -> Node:
-    """XLA has no atan, and its broadcast neither stretches an axis nor reorders any."""
+    """XLA has no atan."""
     if node.op == "atan":
         return ops.atan2(node.operands[0], splat(1, node.shape))
-    if node.op != "broadcast":
-        return node
-    (x,), targets = node.operands, node.attrs["dimensions"]
-    kept = [a for a, size in enumerate(x.shape.dims) if size == node.shape.dims[targets[a]]]
-    if len(kept) < len(targets):
-        dynamic = [kept.index(axis) for axis in x.shape.dynamic_axes if axis in kept]
-        x = ops.reshape(x, sizes=[x.shape.dims[axis] for axis in kept], dynamic_axes=dynamic)
-    places = [targets[axis] for axis in kept]
-    if places != sorted(places):
-        x = ops.transpose(x, dimensions=map(places.index, sorted(places)))
-    if x is node.operands[0]:
-        return node
-    return ops.broadcast(x, **{**node.attrs, "dimensions": sorted(places)})
+    return plain_broadcast(node) if node.op == "broadcast" else node
 
 
 Attributes = Mapping[str, Any]

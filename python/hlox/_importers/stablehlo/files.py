@@ -8,11 +8,11 @@ from jaxlib.mlir._mlir_libs import _jax_mlir_ext
 from jaxlib.mlir.dialects import chlo, mhlo, sdy, stablehlo
 
 from hlox._computation import Computation
-from hlox._importers.shapes import GivenShape, check_count
+from hlox._importers.shapes import GivenShape, UnknownSizes, check_count
 from hlox._importers.stablehlo import values
 from hlox._importers.stablehlo.reader import Reader, body
 from hlox._importers.stablehlo.upstream import run_passes
-from hlox_dialect.errors import InvalidArgument, Location, UnknownSizes
+from hlox_dialect.errors import InvalidArgument, Location
 from hlox_dialect.resources import Resources
 from hlox_dialect.shape import Shape
 

@@ -10,7 +10,15 @@ from hlox._importers.hlo import calls_out, rules
 from hlox._importers.hlo.attributes import parse_dim_labels
 from hlox._importers.hlo.dropped import DROPPED
 from hlox._importers.hlo.instruction import RULES, Instruction, Rule
-from hlox._importers.hlo.nodes import converted, iota, one_or_tuple, parts, reducer
+from hlox._importers.hlo.nodes import (
+    converted,
+    iota,
+    one_or_tuple,
+    parts,
+    plain_broadcast,
+    reducer,
+    reshaped,
+)
 from hlox._importers.stablehlo import sizes
 from hlox._importers.stablehlo.sizes import OWN_RULES, known, reads
 from hlox_dialect import ops
@@ -26,6 +34,7 @@ _OWN_MATH = (
     "acos", "acosh", "asin", "asinh", "atan", "atanh", "cosh", "digamma", "erf_inv", "lgamma",
     "sinh",
 )  # fmt: skip
+#: Their complex expansions compute in the type of the parts. That of sqrt has 17 divisions.
 _COMPLEX_MATH = ("exponential", "log", "log_plus_one", "sqrt")
 _DEPRECATED = ("stablehlo.broadcast", "stablehlo.create_token", "stablehlo.dot")
 _OPCODES = {
@@ -88,12 +97,12 @@ def is_own(name: str, operands: Sequence[Node]) -> bool:
 
 
 def expanding_pass(name: str, operands: Sequence[Node], own_math: bool) -> str | None:
-    """Without `own_math`, a function is its expansion wherever StableHLO's project gives one."""
+    """With `own_math`, our ops stand in for the expansions that they improve on."""
     dialect, _, op = name.partition(".")
     if dialect == "chlo" and not (is_own(name, operands) and (own_math or op not in _OWN_MATH)):
         return "chlo-legalize-to-stablehlo"
-    if not own_math and op in _COMPLEX_MATH and operands[0].shape.element_type.is_complex:
-        return "stablehlo-complex-math-expander"
+    if op in _COMPLEX_MATH and operands[0].shape.element_type.is_complex:
+        return None if own_math and op == "sqrt" else "stablehlo-complex-math-expander"
     return "stablehlo-legalize-deprecated-ops" if name in _DEPRECATED else None
 
 
@@ -115,6 +124,15 @@ reads("stablehlo.slice", "stablehlo.pad")(rules.as_declared)
 def _placement(instruction: Instruction) -> Node:
     """Where a value lives means nothing on one device."""
     return instruction.operands[0]
+
+
+@reads("stablehlo.broadcast_in_dim")
+def _broadcast(instruction: Instruction) -> Node:
+    node = rules.as_declared(instruction)
+    (x,), axes = node.operands, node.attrs["dimensions"]
+    if x.shape.size == node.shape.size and node.shape.is_static and list(axes) == sorted(axes):
+        return reshaped(x, node.shape.dims)
+    return plain_broadcast(node)
 
 
 @reads("stablehlo.optimization_barrier")
