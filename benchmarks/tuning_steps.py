@@ -1,0 +1,134 @@
+"""Shows what each tuning step is worth, by switching it off. Prints Markdown.
+
+Every workload is planned once for each CPU, which shows the steps that change it. With --time, each
+such pair is then run with and without its step. A gain is the time without over the time with.
+"""
+
+import argparse
+import runpy
+import statistics
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import jax
+import numpy as np
+from compare import ROUNDS, SUITES, typical_seconds
+
+import hlox
+from hlox_lowering import pipeline
+from hlox_lowering.graph.sequence import graph_passes
+from hlox_lowering.graph.tuning.simplify import rules
+from hlox_lowering.options import Options
+from hlox_lowering.passes import PASSES, Unit
+from hlox_lowering.schedules.planning import runs
+from hlox_lowering.schedules.schedule import plan_text
+from hlox_lowering.target import host_target, named_target
+
+#: The optional steps of `plan_run`. Each takes a stage or a list of them first, and gives the like.
+PLANNING = """merge_stages fuse_dfts with_terms_stored in_shared_sweeps with_weighted_exponentials
+    as_inner_product with_packed_words with_cold_bytes with_short_loop_unrolled
+    with_better_layouts""".split()
+#: Gains within this factor are noise.
+NOISE = 1.05
+
+
+def tuning_passes() -> list[str]:
+    tuned = Options(host_target())
+    required = graph_passes(replace(tuned, tuned=False))
+    return [name for name in graph_passes(tuned) if name not in required]
+
+
+@contextmanager
+def watched(off: str | None = None) -> Iterator[set[str]]:
+    """Collects the names of the steps that change anything, and skips the one that is `off`."""
+    acted: set[str] = set()
+
+    def watch(name: str, step: Callable[..., Any], skipped: Callable[[Any], Any]) -> Any:
+        def run(subject: Any, *rest: Any) -> Any:
+            before = skipped(subject)
+            after = before if name == off else step(subject, *rest)
+            acted.update([name] * (after != before))
+            return after
+
+        return run
+
+    def watch_pass(name: str, run: Callable[[Unit], None]) -> Callable[[Unit], Any]:
+        return watch(name, lambda unit: run(unit) or unit.functions, lambda unit: unit.functions)
+
+    passes = {x: replace(PASSES[x], run=watch_pass(x, PASSES[x].run)) for x in tuning_passes()}
+    table = [(keys, watch(rule.__name__, rule, lambda _: None)) for keys, rule in rules._RULES]
+    with ExitStack() as stack:
+        stack.enter_context(mock.patch.dict(PASSES, passes))
+        stack.enter_context(mock.patch.object(rules, "_RULES", table))
+        for name in PLANNING:
+            step = watch(name, getattr(runs, name), lambda stages: stages)
+            stack.enter_context(mock.patch.object(runs, name, step))
+        stack.callback(rules.rules_for.cache_clear)
+        rules.rules_for.cache_clear()
+        yield acted
+
+
+def steps_that_act(computation: hlox.Computation, cpu: str) -> set[str]:
+    unit = Unit(Options(named_target(cpu), threads=2), [computation._function])
+    with watched() as acted:
+        pipeline.run_passes(unit, [*pipeline.stage_passes("linalg", unit.options), "bufferize"])
+        plan_text(unit)
+    return acted
+
+
+def gain(computation: hlox.Computation, inputs: list[Any], step: str, cpu: str) -> float:
+    executables = []
+    for off in (None, step):
+        with watched(off):
+            executables.append(hlox.compile(computation, target_cpu=cpu, cache=False))
+    rounds = [[typical_seconds(lambda x=x: x(*inputs)) for x in executables] for _ in range(ROUNDS)]
+    with_step, without = np.min(rounds, axis=0)
+    return without / with_step
+
+
+def workloads(suites: list[str], words: list[str]) -> Iterator[tuple[str, Any, list[Any]]]:
+    for suite in suites:
+        jax.config.update("jax_enable_x64", False)
+        path = suite if suite.endswith(".py") else Path(__file__).with_name(f"{suite}.py")
+        for name, (group, build) in runpy.run_path(str(path))["WORKLOADS"].items():
+            if any(word in name or word == group for word in words):
+                function, inputs = build()
+                leaves = [np.asarray(x) for x in jax.tree.leaves(inputs)]
+                yield name, hlox.jit(function).computation(*inputs), leaves
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", default=list(SUITES), help="names, or paths")
+    parser.add_argument("-k", default="", help="only these groups or parts of names, with commas")
+    parser.add_argument("--steps", help="passes, planning steps or simplifications, with commas")
+    parser.add_argument("--target-cpus", default="x86-64-v3,x86-64-v4")
+    parser.add_argument("--time", action="store_true", help="run the code for the first CPU")
+    options = parser.parse_args()
+    steps = options.steps.split(",") if options.steps else [*tuning_passes(), *PLANNING]
+    cpus = options.target_cpus.split(",")
+    changed: dict[tuple[str, str], list[str]] = defaultdict(list)
+    gains: dict[str, dict[str, float]] = defaultdict(dict)
+    for name, computation, inputs in workloads(options.suites, options.k.split(",")):
+        for cpu in cpus:
+            for step in steps_that_act(computation, cpu).intersection(steps):
+                changed[step, cpu].append(name)
+                if options.time and cpu == cpus[0]:
+                    gains[step][name] = gain(computation, inputs, step, cpu)
+    print(f"| Step | {' | '.join(f'Changes on {cpu}' for cpu in cpus)} | Mean gain | Workloads |")
+    print(f"| --- |{' --: |' * (len(cpus) + 1)} --- |")
+    for step in steps:
+        counts, found = " | ".join(str(len(changed[step, cpu])) for cpu in cpus), gains[step]
+        mean = f"{statistics.geometric_mean(found.values()):.2f}x" if found else ""
+        notable = [f"{name} {x:.2f}x" for name, x in found.items() if not 1 / NOISE < x < NOISE]
+        listed = notable if options.time else changed[step, cpus[0]]
+        print(f"| {step} | {counts} | {mean} | {', '.join(listed)} |")
+
+
+if __name__ == "__main__":
+    main()
