@@ -30,9 +30,18 @@ from hlox_lowering.schedules.schedule import plan_text
 from hlox_lowering.target import host_target, named_target
 
 #: The optional steps of `plan_run`. Each takes a stage or a list of them first, and gives the like.
-PLANNING = """merge_stages fuse_dfts with_terms_stored in_shared_sweeps with_weighted_exponentials
-    as_inner_product with_packed_words with_cold_bytes with_short_loop_unrolled
-    with_better_layouts""".split()
+PLANNING = [
+    "merge_stages",
+    "fuse_dfts",
+    "with_terms_stored",
+    "in_shared_sweeps",
+    "with_weighted_exponentials",
+    "as_inner_product",
+    "with_packed_words",
+    "with_cold_bytes",
+    "with_short_loop_unrolled",
+    "with_better_layouts",
+]
 #: Gains within this factor are noise.
 NOISE = 1.05
 
@@ -61,7 +70,7 @@ def watched(off: str | None = None) -> Iterator[set[str]]:
         return watch(name, lambda unit: run(unit) or unit.functions, lambda unit: unit.functions)
 
     passes = {x: replace(PASSES[x], run=watch_pass(x, PASSES[x].run)) for x in tuning_passes()}
-    table = [(keys, watch(rule.__name__, rule, lambda _: None)) for keys, rule in rules._RULES]
+    table = [(keys, watch(f.__name__, f, lambda _: None), *rest) for keys, f, *rest in rules._RULES]
     with ExitStack() as stack:
         stack.enter_context(mock.patch.dict(PASSES, passes))
         stack.enter_context(mock.patch.object(rules, "_RULES", table))

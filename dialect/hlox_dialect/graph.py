@@ -1,8 +1,9 @@
 """The `hlo` dialect in memory: immutable nodes, the functions that they form, and rewriting."""
 
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -16,14 +17,20 @@ current_location: ContextVar[Location | None] = ContextVar("location", default=N
 class located:
     """Gives this location to the nodes made inside, and to any error there that has none."""
 
-    # A class, as passes enter one for each node and a generator takes three times as long.
     __slots__ = ("_location", "_token")
 
     def __init__(self, location: Location | None) -> None:
         self._location = location
 
-    def __enter__(self) -> None:
+    def __enter__(self) -> "located":
         self._token = current_location.set(self._location)
+        return self
+
+    def move_to(self, location: Location | None) -> None:
+        """For a walk over many nodes, this is quicker than to leave and enter again."""
+        if location is not self._location:
+            self._location = location
+            current_location.set(location)
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         current_location.reset(self._token)
@@ -43,6 +50,8 @@ class Node:
     location: Location | None = None
     #: The instruction's name in the file that it came from, for messages.
     name: str = ""
+    #: Greater for a node that was made later.
+    serial: int = field(default_factory=itertools.count().__next__, init=False)
 
     def has(self, trait: Trait) -> bool:
         return self.op in trait.ops
@@ -106,14 +115,15 @@ class Function:
 
 def post_order(roots: Sequence[Node]) -> list[Node]:
     done: dict[Node, None] = {}
-    stack = list(reversed(roots))
-    while stack:
-        node = stack[-1]
-        waiting = [] if node in done else [x for x in node.operands if x not in done]
-        if waiting:
-            stack.extend(reversed(waiting))
-        else:
-            done[stack.pop()] = None
+    for root in roots:
+        stack = [(root, iter(root.operands))]
+        while stack:
+            for operand in stack[-1][1]:
+                if operand not in done:
+                    stack.append((operand, iter(operand.operands)))
+                    break
+            else:
+                done[stack.pop()[0]] = None
     return list(done)
 
 
@@ -134,7 +144,9 @@ def reachable(entry: Function) -> list[Function]:
 def rewrite(function: Function, rule: Callable[[Node], Node]) -> Function:
     """Replaces each node with `rule(node)`, of the same shape; its operands are already new."""
     new: dict[Node, Node] = {parameter: parameter for parameter in function.parameters}
-    for node in function.nodes[len(new) :]:
-        with located(node.location):
+    with located(None) as place:
+        for node in function.nodes[len(new) :]:
+            place.move_to(node.location)
             new[node] = rule(node.with_operands([new[x] for x in node.operands]))
-    return Function(function.name, function.parameters, new[function.root])
+    root = new[function.root]
+    return function if root is function.root else Function(function.name, function.parameters, root)

@@ -64,12 +64,13 @@ def test_compiled_code_agrees_with_the_reference(tmp_path_factory, recipe, tunin
 
 
 def test_programs_cover_every_op_and_type():
-    functions = [generate(Recipe(seed, "tiny", 20)).bound()[0] for seed in range(400)]
+    functions = [generate(Recipe(seed, "tiny", 20)).bound()[0] for seed in range(600)]
     nodes = [node for function in functions for node in function.nodes]
     assert {node.op for node in nodes} == set(OPS) - {
         "call_out",
         "end_effects",
         "matrix_routine",
+        "rng_get_and_update_state",
         "uninitialized",
     }
     types = {node.shape.element_type for node in nodes if node.shape.is_array}

@@ -1,7 +1,7 @@
 """Making, applying and replacing the functions that ops call."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from hlox_dialect import ops
@@ -54,8 +54,9 @@ def interpret(
 ) -> Any:
     """The root's value, where `step(node, values of its operands)` gives each node's."""
     values = dict(zip(function.parameters, arguments, strict=True))
-    for node in function.nodes[len(values) :]:
-        with located(node.location):
+    with located(None) as place:
+        for node in function.nodes[len(values) :]:
+            place.move_to(node.location)
             values[node] = step(node, [values[x] for x in node.operands])
     return values[function.root]
 
@@ -65,6 +66,47 @@ def apply(function: Function, arguments: Iterable[Node]) -> Node:
     return interpret(function, arguments, Node.with_operands)
 
 
+def substituted(
+    roots: Iterable[Node], given: Mapping[Node, Node], replaced: Mapping[Node, Node] | None = None
+) -> list[Node]:
+    """The roots with other nodes in place of some. The `given` ones are taken as they are.
+
+    Those in `replaced` are substituted in turn, so none may depend on the node that it replaces.
+    """
+    new, roots, replaced = dict(given), list(roots), replaced or {}
+    stack = roots[::-1]
+    while stack:
+        if (node := stack.pop()) in new:
+            continue
+        parts = (replaced[node],) if node in replaced else node.operands
+        if waiting := [x for x in parts if x not in new]:
+            stack += [node, *waiting]
+        elif node in replaced:
+            new[node] = new[parts[0]]
+        elif node.op == "get_tuple_element" and new[parts[0]].op == "tuple":
+            new[node] = new[parts[0]].operands[node.attrs["index"]]
+        else:
+            new[node] = node.with_operands([new[x] for x in parts])
+    return [new[x] for x in roots]
+
+
+def with_replaced(
+    function: Function, nodes: Iterable[Node], rule: Callable[[Node], Node | None]
+) -> Function:
+    """Puts `rule(node)` in the place of each of the nodes. The rule sees the function unchanged."""
+    replaced = {}
+    for node in nodes:
+        with located(node.location):
+            if (new := rule(node)) and new is not node:
+                replaced[node] = new
+    (root,) = substituted([function.root], {}, replaced) if replaced else [function.root]
+    return with_root(function, root)
+
+
+def with_root(function: Function, root: Node) -> Function:
+    return function if root is function.root else Function(function.name, function.parameters, root)
+
+
 def users_of(function: Function) -> defaultdict[Node, list[Node]]:
     """The nodes that read each node, in order, once for each use."""
     users = defaultdict(list)
@@ -72,6 +114,13 @@ def users_of(function: Function) -> defaultdict[Node, list[Node]]:
         for operand in node.operands:
             users[operand].append(node)
     return users
+
+
+def only_op(reducer: Function) -> str | None:
+    """The name of the op, if the function is just one op of its two parameters."""
+    root = reducer.root
+    is_single = len(root.operands) == 2 and set(root.operands) == set(reducer.parameters)
+    return root.op if is_single else None
 
 
 def results(node: Node) -> list[Node]:

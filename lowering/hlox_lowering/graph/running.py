@@ -100,7 +100,8 @@ def _is_associative_polynomial(reducer: Function, start: Sequence[float]) -> boo
         return [values[x] for x in _outputs(reducer)]
 
     count = len(start)
-    a, b, c = ([{(n * count + k,): Fraction(1)} for k in range(count)] for n in range(3))
+    variables: list[Polynomial] = [{(n,): Fraction(1)} for n in range(3 * count)]
+    a, b, c = variables[::3], variables[1::3], variables[2::3]
     identity: list[Polynomial] = [{(): Fraction(x)} if x else {} for x in start]
     try:
         is_identity = reduced(identity, a) == a == reduced(a, identity)
@@ -124,6 +125,3 @@ def _multiplied_out(op: str, *operands: Polynomial) -> Polynomial:
     if op not in ("multiply", "add", "subtract", "negate") or len(total) > _MOST_TERMS:
         raise _NoPolynomial
     return {term: factor for term, factor in total.items() if factor}
-
-
-looks_associative = is_associative

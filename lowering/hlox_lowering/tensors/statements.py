@@ -8,8 +8,8 @@ from hlox_dialect import traits
 from hlox_dialect.call_sites import site_of
 from hlox_dialect.errors import Unimplemented
 from hlox_dialect.graph import Node
+from hlox_lowering.graph.loops.analysis import Loop
 from hlox_lowering.graph.running import running_axis
-from hlox_lowering.graph.tuning.simplify.counters import find_counters, trip_count
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import compare
 from hlox_lowering.scalar.values import storage_type
@@ -109,7 +109,7 @@ def _while(context: Context, node: Node) -> None:
     parts = (inits, state, context.results(node), body.yields)
     first, arguments, results, body.yields = (tuple(part[p] for p in carried) for part in parts)
     condition = compare("ne", test.yields[0].at(), 0)
-    trips = trip_count(node, find_counters(node))
+    trips = Loop(node).trips
     context.emit(While(Block(test.statements), condition, body, first, arguments, results, trips))
 
 

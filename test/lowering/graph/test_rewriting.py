@@ -28,7 +28,7 @@ def test_an_endless_rule_is_stopped_and_others_go_on(endless, key):
 
     x, y = np.float32([1, 2]), np.float32([3, 5])
     function = function_of(lambda x, y: ops.abs_(ops.add(x, y)), x, y)
-    result = rewrite_fully(function, rule, lambda callee: callee, key)
+    result = rewrite_fully(function, rule, key)
     assert "abs" not in {node.op for node in result.nodes}
     np.testing.assert_array_equal(reference.evaluate(result, [x, y]), x + y)
 

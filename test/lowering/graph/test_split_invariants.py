@@ -114,7 +114,7 @@ def stepped(*arguments):
 def test_a_tridiagonal_matrix_is_factored_once(dominance):
     below, diagonal, above, u = (random_array("f64[53]", seed) for seed in range(4))
     diagonal += dominance
-    diagonal[7 :: 20 + 100 * dominance] *= dominance  # Only a swap of rows gets past a zero.
+    diagonal[0] *= dominance  # Only a swap of rows gets past a zero in the first pivot.
     matrix, expected = np.diag(below[1:], -1) + np.diag(diagonal) + np.diag(above[:-1], 1), u
     for _ in range(TRIPS):
         expected = np.linalg.solve(matrix, expected)

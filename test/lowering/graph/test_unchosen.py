@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from jax import lax
 
+import hlox
 from compiling import checked, traced, whole_numbers
 from graph_passes import core_form, op_counts
 
@@ -123,3 +124,24 @@ def test_the_gradient_of_a_scan_skips_the_steps_that_no_lane_takes(counts):
 
     checked(f, np.int32(counts), matrices())
     assert guard_count(f, np.int32(counts), matrices()) == 2
+
+
+@pytest.mark.parametrize("in_loop", [False, True])
+def test_a_call_in_an_unchosen_arm_still_runs(in_loop):
+    """It may fail, or its user may count on seeing it, so it gets its true operand."""
+    seen = []
+
+    def record(x):
+        seen.append(np.array(x))
+        return x
+
+    def called(x):
+        return jax.pure_callback(record, x, x)
+
+    def f(p, x):
+        y = lax.fori_loop(0, 1 + p, lambda _, y: called(y), x @ x) if in_loop else called(x @ x)
+        return jnp.where(p, y @ x, x)
+
+    x = matrices()
+    np.testing.assert_array_equal(hlox.jit(f)(np.array(False), x), x)
+    np.testing.assert_array_equal(seen, [x @ x])

@@ -14,7 +14,14 @@ from hlox_dialect.element_types import F32
 from hlox_dialect.graph import Function, Node, located
 from hlox_dialect.ops.attributes import ConvDims, Window
 from hlox_dialect.shape import Dims
-from hlox_lowering.graph.functions import reachable, remake, with_callees
+from hlox_lowering.graph.functions import (
+    interpret,
+    only_op,
+    reachable,
+    remake,
+    with_callees,
+    with_root,
+)
 from hlox_lowering.graph.tensor import Tensor
 from hlox_lowering.options import Options
 from hlox_lowering.passes import graph_pass
@@ -74,17 +81,14 @@ def features_last(entry: Function, options: Options) -> Function:
 
 
 def _rearranged(function: Function, visit: Callable[[Function], Function], lanes: int) -> Function:
-    new = {parameter: _as_it_is(parameter) for parameter in function.parameters}
-    for node in function.nodes[len(new) :]:
-        operands = [new[x] for x in node.operands]
-        with located(node.location):
-            moved = _moved(node, operands, lanes)
-            if moved is None:
-                plain = node.with_operands([x.plain() for x in operands])
-                moved = _as_it_is(with_callees(plain, visit))
-        new[node] = moved
+    def step(node: Node, operands: list[_Stored]) -> _Stored:
+        return _moved(node, operands, lanes) or _as_it_is(
+            with_callees(node.with_operands([x.plain() for x in operands]), visit)
+        )
+
+    root = interpret(function, map(_as_it_is, function.parameters), step)
     with located(function.root.location):
-        return Function(function.name, function.parameters, new[function.root].plain())
+        return with_root(function, root.plain())
 
 
 def _is_static(node: Node) -> bool:
@@ -137,9 +141,7 @@ def _moved(node: Node, operands: list[_Stored], lanes: int) -> _Stored | None:
 def _ignores_order(node: Node, order: Dims) -> bool:
     """Whether the elements that an op combines still come one after another as they did."""
     if node.op == "reduce":
-        root = node.attrs["to_apply"].root
-        is_one_op = set(root.operands) == set(node.attrs["to_apply"].parameters)
-        if is_one_op and root.has(traits.COMMUTATIVE):
+        if only_op(node.attrs["to_apply"]) in traits.COMMUTATIVE.ops:
             return True
         axes = [axis for axis in order if axis in node.attrs["dimensions"]]
     elif "window" in node.attrs:

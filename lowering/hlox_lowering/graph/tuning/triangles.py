@@ -3,52 +3,44 @@
 The rest is either masked, as in the gradient of a Cholesky factor, or a mirror image, as in x^T x.
 """
 
-from functools import cache
 from itertools import pairwise
 
 from hlox_dialect import traits
 from hlox_dialect.element_types import S32, S64
 from hlox_dialect.graph import Function, Node
 from hlox_lowering.graph.constants import known_scalar
-from hlox_lowering.graph.functions import interpret, reachable, remake, users_of, with_callees
+from hlox_lowering.graph.functions import reachable, remake, users_of, with_replaced
+from hlox_lowering.graph.loops.driver import Scope, rewrite_functions
 from hlox_lowering.graph.tensor import Tensor, concatenate, iota, where
-from hlox_lowering.graph.tuning.simplify.driver import simplify
+from hlox_lowering.graph.tuning.simplify.driver import tuning_pass
 from hlox_lowering.options import Options
-from hlox_lowering.passes import graph_pass
 
 #: Four strips of rows do five eighths of the work. Each is a kernel to compile.
 _STRIPS = 4
 #: Strips start at whole register tiles and vectors.
 _ROWS_UNIT = 48
+#: Strips of a smaller product are too thin for their tiles and threads.
 _SHORTEST_SIDE = 384
 #: A shorter sum saves less than another pass over the result takes.
 _FEWEST_TERMS = 384
 
 
-@graph_pass("hlo-triangular-products")
+@tuning_pass("hlo-triangular-products")
 def triangular_products(entry: Function, options: Options) -> Function:
     """Skips the part of a large square product that is masked or symmetric."""
     if not any(_is_large_square(node) for callee in reachable(entry) for node in callee.nodes):
         return entry
+    return rewrite_functions(entry, _with_triangles)
 
-    @cache
-    def visit(function: Function) -> Function:
-        users = users_of(function)
 
-        def step(old: Node, operands: list[Node]) -> Node:
-            node = with_callees(old.with_operands(operands), visit)
-            if not _is_large_square(node):
-                return node
-            if (is_lower := _triangle_read(old, users)) is not None:
-                return _triangle(node, is_lower=is_lower).node
-            return _mirrored(node) if _is_symmetric(node) else node
+def _with_triangles(function: Function, scope: Scope) -> Function:
+    def improved(dot: Node) -> Node | None:
+        if (is_lower := _triangle_read(dot, users)) is not None:
+            return _triangle(dot, is_lower=is_lower).node
+        return _mirrored(dot) if _is_symmetric(dot) else None
 
-        root = interpret(function, function.parameters, step)
-        is_same = root is function.root
-        return function if is_same else Function(function.name, function.parameters, root)
-
-    new = visit(entry)
-    return entry if new is entry else simplify(new, options)
+    users = users_of(function)
+    return with_replaced(function, filter(_is_large_square, function.nodes), improved)
 
 
 def _is_large_square(node: Node) -> bool:

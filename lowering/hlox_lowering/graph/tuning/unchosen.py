@@ -6,19 +6,18 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, partial
 from typing import NamedTuple
 
 from hlox_dialect import ops, traits
 from hlox_dialect.effects import calls_in
 from hlox_dialect.element_types import S32
-from hlox_dialect.graph import Function, Node, located, rewrite
+from hlox_dialect.graph import Function, Node, located, reachable
 from hlox_lowering.graph.constants import splat
-from hlox_lowering.graph.functions import define, results, with_callees
+from hlox_lowering.graph.functions import define, results, substituted, with_replaced
+from hlox_lowering.graph.loops.driver import Scope, rewrite_functions
 from hlox_lowering.graph.tensor import Tensor
-from hlox_lowering.graph.tuning.simplify.driver import simplify
+from hlox_lowering.graph.tuning.simplify.driver import tuning_pass
 from hlox_lowering.options import Options
-from hlox_lowering.passes import graph_pass
 
 #: With fewer terms for each result, an op gains more from fusing with the select.
 _FEWEST_TERMS = 24
@@ -26,8 +25,8 @@ _FEWEST_TERMS = 24
 _LEAST_WORK = 1 << 15
 #: Each guard takes a walk over its function.
 _MOST_GUARDS = 32
-#: Guards nest this deep at most, together with the program's own loops and conditionals.
-_DEEPEST = 8
+#: Guards nest this deep at most, together with the program's own computations.
+_DEEPEST = 10
 
 
 class Guard(NamedTuple):
@@ -37,39 +36,32 @@ class Guard(NamedTuple):
     value: bool
 
 
-@graph_pass("hlo-skip-unchosen")
+@tuning_pass("hlo-skip-unchosen")
 def skip_unchosen(entry: Function, options: Options) -> Function:
     """Puts the products that only one arm of a select needs under a conditional."""
 
-    @cache
-    def visit(function: Function, depth: int, is_batched_body: bool) -> Function:
-        if depth == _DEEPEST:
-            return function
-        new = function
-        for _ in range(_MOST_GUARDS):
-            # A batched loop runs only while some lane chooses its next state.
-            if not (found := _outermost_guard(new, new.root.operands if is_batched_body else ())):
-                break
-            new = _guarded(new, *found)
-        if not any(node.has(traits.CONTROL_FLOW) for node in new.nodes):
-            return new
-        inner = rewrite(new, partial(visit_control, depth + 1))
-        return new if inner.root is new.root else inner
+    def transform(function: Function, scope: Scope) -> Function:
+        # A batched loop runs only while some lane chooses its next state.
+        test = scope.callers[-1].attrs.get("condition") if scope.callers else None
+        return _with_guards(function, len(scope.callers), bool(test and test.root.op == "reduce"))
 
-    def visit_control(depth: int, node: Node) -> Node:
-        if not node.has(traits.CONTROL_FLOW):
-            return node
-        is_batched = node.op == "while" and node.attrs["condition"].root.op == "reduce"
-        return with_callees(node, lambda callee: visit(callee, depth, is_batched))
+    return rewrite_functions(entry, transform)
 
-    new = visit(entry, 0, False)
-    return entry if new is entry else simplify(new, options)
+
+def _with_guards(function: Function, depth: int, is_batched_body: bool = False) -> Function:
+    for _ in range(_MOST_GUARDS if depth + function.depth <= _DEEPEST else 0):
+        found = _outermost_guard(function, function.root.operands if is_batched_body else ())
+        if not found:
+            break
+        function = _guarded(function, *found, depth + 1)
+    return function
 
 
 def _work(node: Node, *, is_batched: bool) -> int:
     """The multiplications of a costly op. Under a batch of conditions, the op has a batch too."""
     if node.op == "while":
-        return sum(_work(x, is_batched=is_batched) for x in node.attrs["body"].nodes)
+        inside = (x for callee in reachable(node.attrs["body"]) for x in callee.nodes)
+        return sum(_work(x, is_batched=is_batched) for x in inside if x.op != "while")
     if node.op == "dot" and (node.attrs["lhs_batch_dims"] or not is_batched):
         sizes = node.operands[0].shape.dims
         count, terms = (
@@ -155,7 +147,7 @@ def _is_copied(node: Node) -> bool:
     return node.op == "tuple" or node.has(traits.VIEW) or node.has(traits.GENERATES)
 
 
-def _guarded(function: Function, guard: Guard, skipped: set[Node]) -> Function:
+def _guarded(function: Function, guard: Guard, skipped: set[Node], depth: int) -> Function:
     condition = Tensor(guard.condition)
     chosen = (condition if guard.value else ~condition).astype(S32)
     with located(guard.condition.location):
@@ -168,9 +160,9 @@ def _guarded(function: Function, guard: Guard, skipped: set[Node]) -> Function:
         outputs = [x for x in _through_copies(used) if x in inside]
         needs = _through_copies(y for x in stage if x in inside for y in x.operands)
         inputs = [x for x in needs if x not in inside]
-        made = _conditional(chosen.node, inputs, outputs)
+        made = _conditional(chosen.node, inputs, outputs, depth)
         replaced |= zip(outputs, results(made), strict=True)
-    return Function(function.name, function.parameters, *_substituted([function.root], replaced))
+    return with_replaced(function, replaced, replaced.get)
 
 
 def _through_copies(nodes: Iterable[Node]) -> list[Node]:
@@ -183,30 +175,17 @@ def _through_copies(nodes: Iterable[Node]) -> list[Node]:
     return [x for x in seen if not _is_copied(x)]
 
 
-def _conditional(selector: Node, inputs: Sequence[Node], outputs: Sequence[Node]) -> Node:
+def _conditional(
+    selector: Node, inputs: Sequence[Node], outputs: Sequence[Node], depth: int
+) -> Node:
     def computed(state: Node) -> Node:
-        return ops.tuple_(*_substituted(outputs, dict(zip(inputs, results(state), strict=True))))
+        return ops.tuple_(*substituted(outputs, dict(zip(inputs, results(state), strict=True))))
 
     def zeros(_: Node) -> Node:
         return ops.tuple_(*(splat(0, x.shape) for x in outputs))
 
     nothing, state = ops.tuple_(), ops.tuple_(*inputs)
-    branches = define("unchosen", [nothing.shape], zeros), define("chosen", [state.shape], computed)
+    chosen = _with_guards(define("chosen", [state.shape], computed), depth)
+    branches = define("unchosen", [nothing.shape], zeros), chosen
     with located(outputs[0].location):
         return ops.conditional(selector, nothing, state, branch_computations=branches)
-
-
-def _substituted(roots: Sequence[Node], replaced: dict[Node, Node]) -> list[Node]:
-    """The roots, with nodes replaced in them and in the replacements."""
-    new: dict[Node, Node] = {}
-    stack = list(roots)
-    while stack:
-        node = stack[-1]
-        source = replaced.get(node, node)
-        if waiting := [x for x in source.operands if x not in new]:
-            stack += waiting
-        else:
-            new[stack.pop()] = new.get(node) or source.with_operands(
-                [new[x] for x in source.operands]
-            )
-    return [new[x] for x in roots]

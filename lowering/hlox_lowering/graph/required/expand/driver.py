@@ -5,7 +5,7 @@ from functools import cache
 from hlox_dialect import traits
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.graph import Function, Node
-from hlox_lowering.graph.functions import reachable
+from hlox_lowering.graph.functions import with_callees
 from hlox_lowering.graph.required.expand import (  # noqa: F401
     bits,
     callees,
@@ -36,18 +36,23 @@ def _no_composites(node: Node) -> str | None:
 @graph_pass("hlo-expand", leaves=_no_composites)
 def expand(entry: Function, options: Options) -> Function:
     """Writes composite ops, such as FFTs and factorizations, in terms of simpler ones."""
-    needs_work = {
-        f: bool(f.callees) or any(x.op in RULES for x in f.nodes) for f in reachable(entry)
-    }
+
+    @cache
+    def needs_work(function: Function) -> bool:
+        return any(x.op in RULES for x in function.nodes) or any(map(needs_work, function.callees))
 
     @cache
     def expanded(function: Function) -> Function:
-        if not needs_work.get(function, True):
+        if function in done or not needs_work(function):
             return function
-        result = rewrite_fully(without_unused_vectors(function), _expand_node, expanded)
-        needs_work[result] = False
+        done.add(result := rewrite_fully(without_unused_vectors(function), rule))
         return result
 
+    def rule(node: Node) -> Node | None:
+        new = with_callees(node, expanded)
+        return _expand_node(node) if new is node else new
+
+    done: set[Function] = set()
     return expanded(entry)
 
 

@@ -5,14 +5,17 @@ number of slots. That is vector code. Updates that find no slot stay a scatter.
 """
 
 import math
-from collections.abc import Sequence, Set
+from collections.abc import Container, Sequence
 
 from hlox_dialect import ops, traits
 from hlox_dialect.element_types import F32, F64, PRED, S32, S64
 from hlox_dialect.graph import Node
 from hlox_dialect.shape import Dims
-from hlox_lowering.graph.functions import define, remake, results
+from hlox_lowering.graph.functions import define, only_op, remake, results
+from hlox_lowering.graph.loops.analysis import Loop
+from hlox_lowering.graph.loops.driver import Replacement
 from hlox_lowering.graph.tensor import Tensor, constant, loop, where, zeros
+from hlox_lowering.graph.tuning.invariants.rules import RULES
 
 #: The elements whose slots are interleaved: some vectors' worth.
 _SLICE = 32
@@ -20,10 +23,13 @@ _SLICE = 32
 _FEWEST_SLOTS = 2
 #: A smaller target stays in the L1 cache, where a scatter is quick enough.
 _FEWEST_ELEMENTS = 1024
+#: The slots, of which there are up to twice as many, are numbered in s32.
 _MOST_UPDATES = 1 << 28
 
 
-def as_row_sums(node: Node, fixed: Set[Node]) -> tuple[Node, list[Tensor]] | None:
+@RULES.on("scatter")
+def as_row_sums(node: Node, around: Loop) -> Replacement | None:
+    fixed = around.invariants
     if len(node.operands) != 3 or node.operands[1] not in fixed or not _is_worthwhile(node):
         return None
     target, indices, updates = map(Tensor, node.operands)
@@ -59,20 +65,19 @@ def as_row_sums(node: Node, fixed: Set[Node]) -> tuple[Node, list[Tensor]] | Non
     once = [is_filled, branch, left_offsets]
     for column, *copies in zip(formula.sources, in_slots, left, strict=True):
         once += copies if column in fixed else [slots, leftovers]
-    return Tensor(total).reshape(*target.dims).node, once
+    return Replacement(Tensor(total).reshape(*target.dims).node, [x.node for x in once])
 
 
 def _is_worthwhile(scatter: Node) -> bool:
     attrs, type = scatter.attrs, scatter.shape.element_type
-    size, count, combiner = scatter.shape.size, scatter.operands[2].shape.size, attrs["to_apply"]
+    size, count = scatter.shape.size, scatter.operands[2].shape.size
     return (
         (type in (F32, F64) or type.is_integer)
         and _FEWEST_ELEMENTS * _FEWEST_SLOTS <= size * _FEWEST_SLOTS <= count <= _MOST_UPDATES
         and not attrs["update_window_dims"]
         and not attrs["input_batching_dims"]
         and attrs["index_vector_dim"] >= scatter.operands[1].shape.rank - 1
-        and combiner.root.op == "add"
-        and set(combiner.root.operands) == set(combiner.parameters)
+        and only_op(attrs["to_apply"]) == "add"
     )
 
 
@@ -127,7 +132,7 @@ def _taken(column: Tensor, numbers: Tensor) -> Tensor:
 class _Formula:
     """How updates are computed, from columns with a row for each and arrays that all share."""
 
-    def __init__(self, root: Node, fixed: Set[Node]) -> None:
+    def __init__(self, root: Node, fixed: Container[Node]) -> None:
         self._root, self._steps = root, list[Node]()
         self._columns: dict[Node, Tensor] = {}
         self._indices: dict[Node, Tensor] = {}

@@ -1,28 +1,31 @@
 """A tridiagonal solve with a fixed matrix, as in implicit time steps: the factors are kept."""
 
 import math
-from collections.abc import Set
 
 from hlox_dialect import ops
 from hlox_dialect.element_types import PRED
 from hlox_dialect.graph import Node
+from hlox_lowering.graph.loops.analysis import Loop
+from hlox_lowering.graph.loops.driver import Replacement
 from hlox_lowering.graph.tensor import Tensor, elementwise, loop, where, zeros
+from hlox_lowering.graph.tuning.invariants.rules import RULES
 
 #: A shorter system is not worth two more loops.
 _FEWEST_ROWS = 32
 
 
-def as_substitutions(node: Node, fixed: Set[Node]) -> tuple[Node, list[Tensor]] | None:
+@RULES.on("matrix_routine")
+def as_substitutions(node: Node, around: Loop) -> Replacement | None:
     """Only for one right side. The routine's vectors share its divisions among several."""
     if node.attrs["name"] != "tridiagonal_solve" or node.attrs["is_complex"]:
         return None
     *diagonals, b = node.operands
     rows = b.shape.dims[1]
-    if b.shape.size != rows or rows < _FEWEST_ROWS or not fixed >= set(diagonals):
+    if b.shape.size != rows or rows < _FEWEST_ROWS or diagonals - around.invariants.keys():
         return None
     factors = _factors(*(Tensor(x).reshape(rows) for x in diagonals))
     x = _solution(Tensor(b).reshape(rows), *factors)
-    return ops.tuple_(x.reshape(*b.shape.dims).node), factors
+    return Replacement(ops.tuple_(x.reshape(*b.shape.dims).node), [x.node for x in factors])
 
 
 def _at(x: Tensor, i: Tensor) -> Tensor:

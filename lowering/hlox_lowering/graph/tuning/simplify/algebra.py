@@ -104,7 +104,7 @@ def needless_conversion(node: Node) -> Node | None:
 
 @simplifies(traits.ELEMENTWISE)
 def compute_before_broadcast(node: Node) -> Node | None:
-    if any(x.op != "broadcast" for x in node.operands):
+    if node.operands[0].op != "broadcast" or any(x.op != "broadcast" for x in node.operands):
         return None
     used = sorted({axis for x in node.operands for axis in x.attrs["dimensions"]})
     if len(used) == node.shape.rank:

@@ -1,8 +1,13 @@
 """Applies the simplification rules until none fits, and merges equal nodes."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from functools import partial, wraps
 
 from hlox_dialect.graph import Function, Node
+from hlox_dialect.traits import CALLS
+from hlox_lowering.graph.folding import fold
+from hlox_lowering.graph.loops.analysis import Loop, is_loop, with_callees_in_range
+from hlox_lowering.graph.loops.ranges import Ranges
 from hlox_lowering.graph.rewriting import rewrite_fully
 from hlox_lowering.graph.tuning.simplify import (  # noqa: F401
     algebra,
@@ -18,7 +23,7 @@ from hlox_lowering.graph.tuning.simplify import (  # noqa: F401
 from hlox_lowering.graph.tuning.simplify.liveness import drop_dead_results
 from hlox_lowering.graph.tuning.simplify.rules import rules_for
 from hlox_lowering.options import Options
-from hlox_lowering.passes import graph_pass
+from hlox_lowering.passes import GraphPass, graph_pass
 
 #: Constants up to this size are compared by value, and larger ones by identity.
 COMPARED_BYTES = 1 << 16
@@ -27,33 +32,65 @@ COMPARED_BYTES = 1 << 16
 @graph_pass("hlo-simplify")
 def simplify(entry: Function, options: Options) -> Function:
     """Folds constants, merges equal ops and views, tidies loops and removes dead code."""
-    return drop_dead_results(_Simplifier().simplified(entry))
+    return drop_dead_results(_Simplifier().simplified(entry, Ranges()))
+
+
+def tuning_pass(name: str) -> Callable[[GraphPass], GraphPass]:
+    """Registers a graph pass whose result is simplified, if it has changed anything."""
+
+    def register(transform: GraphPass) -> GraphPass:
+        @wraps(transform)
+        def run(entry: Function, options: Options) -> Function:
+            new = transform(entry, options)
+            return entry if new is entry else simplify(new, options)
+
+        return graph_pass(name)(run)
+
+    return register
 
 
 class _Simplifier:
     def __init__(self) -> None:
-        self._done: dict[Function, Function] = {}
+        self._done: dict[Hashable, Function] = {}
         self._by_structure: dict[Hashable, Function] = {}
+        self._simple: set[Function] = set()
 
-    def simplified(self, function: Function) -> Function:
+    def simplified(self, function: Function, ranges: Ranges) -> Function:
         """Equal functions give one object, so that the ops that call them can merge."""
-        if function not in self._done:
-            result = rewrite_fully(function, _improve, self.simplified, _attribute_key)
-            result = self._by_structure.setdefault(_structure(result), result)
-            self._done[function] = self._done[result] = result
-        return self._done[function]
+        if function in self._simple:
+            return function
+        key = function, ranges.carries
+        if key not in self._done:
+            is_static = not any(node.shape.dynamic_axes for node in function.nodes)
+            rule = partial(self._improve, ranges, is_static)
+            result = rewrite_fully(function, rule, _attribute_key)
+            self._done[key] = self._by_structure.setdefault(_structure(result), result)
+            self._simple.add(self._done[key])
+        return self._done[key]
 
-
-def _improve(node: Node) -> Node | None:
-    if node.shape.dynamic_axes or any(x.shape.dynamic_axes for x in node.operands):
-        return None
-    for rule in (folding.fold, *rules_for(node.op)):
-        if better := rule(node):
+    def _improve(self, ranges: Ranges, is_static: bool, node: Node) -> Node | None:
+        if node.op in CALLS.ops:
+            # Constants enter a loop first, so that its body is simplified only once.
+            if is_loop(node) and (better := loops.with_constants_inside(Loop(node, ranges))):
+                return better
+            if (better := with_callees_in_range(node, ranges, self.simplified)) is not node:
+                return better
+        if not is_static and any(x.shape.dynamic_axes for x in (node, *node.operands)):
+            return None
+        if better := fold(node):
             return better
-    return None
+        for rule, takes_ranges in rules_for(node.op):
+            if better := rule(node, ranges) if takes_ranges else rule(node):
+                return better
+        if is_loop(node) and (better := loops.with_invariants_outside(Loop(node, ranges))):
+            # What stays in the body is as simple as it was.
+            self._simple.update(better.operands[0].operands[0].callees())
+        return better
 
 
 def _attribute_key(node: Node) -> Hashable:
+    if node.op == "opt_barrier":  # It is there to keep equal work apart.
+        return node
     if node.op != "constant":
         return frozenset(node.attrs.items()) if node.attrs else None
     value = node.attrs["value"]

@@ -13,6 +13,7 @@ from hlox_lowering.graph.functions import (
     reachable,
     remake,
     replaced_callees,
+    substituted,
     with_callees,
 )
 
@@ -166,8 +167,5 @@ def _narrowed(node: Node, operands: Sequence[Node], kept: Sequence[int]) -> Node
     )
     old = [p for p in callee.parameters if _input_of(node, p.attrs["number"]) in kept]
     new = {p: ops.parameter(number=number, shape=p.shape) for number, p in enumerate(old)}
-    parameters = tuple(new.values())
-    for x in post_order([root]):
-        if x not in new:
-            new[x] = remake(x, [new[operand] for operand in x.operands])
-    return remake(node, operands, to_apply=Function(callee.name, parameters, new[root]))
+    narrowed = Function(callee.name, tuple(new.values()), *substituted([root], new))
+    return remake(node, operands, to_apply=narrowed)

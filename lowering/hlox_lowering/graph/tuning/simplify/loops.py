@@ -1,28 +1,18 @@
 """Simplifies loops and branches: unrolling, and moving invariant values in or out."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from hlox_dialect import traits
+from hlox_dialect.graph import Node
+from hlox_lowering.graph.constants import known_scalar
+from hlox_lowering.graph.functions import apply
+from hlox_lowering.graph.loops.analysis import Loop, is_loop
+from hlox_lowering.graph.loops.editing import hoisted, with_edits
+from hlox_lowering.graph.loops.ranges import Ranges, carry_index
+from hlox_lowering.graph.tuning.simplify.rules import simplifies, simplifies_in_range
 
-from hlox_dialect import ops, traits
-from hlox_dialect.effects import can_speculate
-from hlox_dialect.graph import Function, Node
-from hlox_lowering.graph.constants import known_scalar, splat
-from hlox_lowering.graph.functions import apply, define, interpret, is_flat, remake, results
-from hlox_lowering.graph.tuning.simplify.counters import (
-    carry_index,
-    decided_comparisons,
-    find_counters,
-    trip_count,
-)
-from hlox_lowering.graph.tuning.simplify.rules import simplifies
-
-MAX_UNROLLED_TRIPS = 8
-MAX_UNROLLED_OPS = 512
+#: JAX's ThreeFry has five trips, and is one kernel when unrolled. More ops make several kernels.
+_MOST_UNROLLED_TRIPS, _MOST_UNROLLED_OPS = 8, 512
 #: Arrays up to this size cost nothing to keep, however they are made.
-SMALL_ELEMENTS = 256
-
-#: Makes a node's replacement from the loop's carries.
-Replacement = Callable[[list[Node]], Node]
+_SMALL_ELEMENTS = 256
 
 
 @simplifies("conditional")
@@ -48,25 +38,21 @@ def unchanged_carry(node: Node) -> Node | None:
     return loop.operands[0].operands[index] if is_unchanged else None
 
 
-@simplifies("while")
-def simplify_loop(loop: Node) -> Node | None:
-    if not is_flat(loop):
+@simplifies_in_range("while")
+def unrolled(node: Node, ranges: Ranges) -> Node | None:
+    if not is_loop(node):
         return None
-    return _unroll(loop) or _sink(loop) or _decide_comparisons(loop) or _hoist(loop)
-
-
-def _unroll(loop: Node) -> Node | None:
-    never = known_scalar(loop.attrs["condition"].root) is False
-    trips = 0 if never else trip_count(loop, find_counters(loop))
-    if trips is None or trips > MAX_UNROLLED_TRIPS:
+    loop = Loop(node, ranges)
+    never = known_scalar(loop.condition.root) is False or loop.most_trips == 0
+    trips = 0 if never else loop.trips
+    if trips is None or trips > _MOST_UNROLLED_TRIPS:
         return None
-    body = loop.attrs["body"]
-    work = [node for node in body.nodes if _is_work(node)]
-    if trips > 1 and (trips * len(work) > MAX_UNROLLED_OPS or not all(map(_joins_chain, work))):
+    work = [node for node in loop.body.nodes if _is_work(node)]
+    if trips > 1 and (trips * len(work) > _MOST_UNROLLED_OPS or not all(map(_joins_chain, work))):
         return None
-    state = loop.operands[0]
+    state = node.operands[0]
     for _ in range(trips):
-        state = apply(body, [state])
+        state = apply(loop.body, [state])
     return state
 
 
@@ -78,90 +64,44 @@ def _joins_chain(node: Node) -> bool:
     """Whether copies of this op in a row are no more kernels than one."""
     if node.has(traits.ELEMENTWISE) or node.op == "bitcast_convert":
         return True
-    return (node.has(traits.FREE) or node.op == "concatenate") and node.shape.size <= SMALL_ELEMENTS
+    is_free = node.has(traits.FREE) or node.op == "concatenate"
+    return is_free and node.shape.size <= _SMALL_ELEMENTS
 
 
-def _unchanged(loop: Node) -> list[int]:
-    updates = loop.attrs["body"].root.operands
-    return [index for index, update in enumerate(updates) if carry_index(update) == index]
-
-
-def _sink(loop: Node) -> Node | None:
+def with_constants_inside(loop: Loop) -> Node | None:
     """Makes constants, iotas and broadcasts inside the loop, and reads equal carries once."""
-    inits, body, condition = loop.operands[0].operands, loop.attrs["body"], loop.attrs["condition"]
-    unchanged, counters = _unchanged(loop), find_counters(loop)
-    reads = [
-        x for node in body.nodes + condition.nodes if node is not body.root for x in node.operands
-    ]
-    reads += [x for index, x in enumerate(body.root.operands) if carry_index(x) != index]
-    carries = {x: carry_index(x) for x in (*reads, condition.root)}
-    read = set(carries.values())
-    extra: list[Node] = []
     first_equal: dict[object, int] = {}
-    by_index: dict[int | None, Replacement] = {}
-    for index in (index for index in (*unchanged, *counters) if index in read):
-        init = inits[index]
-        first = first_equal.setdefault(counters.get(index, init), index)
-        if first != index:
-            by_index[index] = partial(_carry, first)
-        elif index not in counters and (init.has(traits.GENERATES) or init.op == "broadcast"):
-            by_index[index] = partial(_made_inside, init, len(inits) + len(extra))
-            extra += init.operands
-    replaced = {x: by_index[index] for x, index in carries.items() if index in by_index}
-    return _rebuild(loop, replaced, extra) if replaced else None
-
-
-def _carry(index: int, carries: list[Node]) -> Node:
-    return carries[index]
-
-
-def _made_inside(node: Node, index: int, carries: list[Node]) -> Node:
-    return remake(node, carries[index : index + len(node.operands)])
-
-
-def _known(node: Node, answer: bool, carries: list[Node]) -> Node:
-    return splat(answer, node.shape)
-
-
-def _decide_comparisons(loop: Node) -> Node | None:
-    decided = decided_comparisons(loop, find_counters(loop))
-    replaced = {node: partial(_known, node, answer) for node, answer in decided.items()}
-    return _rebuild(loop, replaced, []) if replaced else None
-
-
-def invariants(loop: Node) -> list[Node]:
-    """The nodes of the body that could as well be computed before the loop, in order."""
-    unchanged, found = set(_unchanged(loop)), dict[Node, None]()
-    for node in loop.attrs["body"].nodes[1:]:
-        if carry_index(node) in unchanged or (
-            all(x in found for x in node.operands)
-            and node.op != "tuple"
-            and not node.has(traits.CONTROL_FLOW)
-            and can_speculate(node)
-        ):
-            found[node] = None
-    return list(found)
-
-
-def with_hoisted(loop: Node, nodes: Sequence[Node]) -> Node:
-    """The loop with these invariant nodes of its body computed once, before it, and carried."""
-    inits, body, hoisted = loop.operands[0].operands, loop.attrs["body"], dict.fromkeys(nodes)
-    outside: dict[Node, Node] = {}
-    for node in Function(body.name, body.parameters, ops.tuple_(*hoisted)).nodes[1:-1]:
-        if (index := carry_index(node)) is not None:
-            outside[node] = inits[index]
+    moved: dict[int | None, int] = {}
+    for index in (*sorted(loop.unchanged), *loop.steps):
+        init, step = loop.inits[index], loop.steps.get(index)
+        first = first_equal.setdefault((init, step), index)
+        if first != index or (not step and _is_made_anywhere(init)):
+            moved[index] = first
+    if not moved:
+        return None
+    reads = [x for node in loop.body.nodes[:-1] for x in node.operands] + loop.condition.nodes
+    reads += [x for index, x in enumerate(loop.updates) if index not in loop.unchanged]
+    replaced, carried = {}, dict[Node, tuple[Node, Node]]()
+    for read in (x for x in dict.fromkeys(reads) if carry_index(x) in moved):
+        first = moved[carry_index(read)]
+        if first not in moved:
+            replaced[read] = loop.carry(first)
         else:
-            outside[node] = node.with_operands([outside[x] for x in node.operands])
-    replaced = {node: partial(_carry, len(inits) + i) for i, node in enumerate(hoisted)}
-    return _rebuild(loop, replaced, [outside[node] for node in hoisted])
+            replaced[read] = init = loop.inits[first]
+            carried |= {x: (x, x) for x in init.operands if x.op != "constant"}
+    return with_edits(loop, replaced, carried) if replaced else None
 
 
-def _hoist(loop: Node) -> Node | None:
-    body = loop.attrs["body"]
+def _is_made_anywhere(node: Node) -> bool:
+    return node.has(traits.GENERATES) or node.op == "broadcast"
+
+
+def with_invariants_outside(loop: Loop) -> Node | None:
+    """Invariant work leaves the loop, unless that would take more memory."""
     #: The elements that must be in memory for each invariant node, if it stays in the loop.
     footprint: dict[Node, int] = {}
     worthwhile: set[Node] = set()
-    for node in invariants(loop):
+    for node in loop.invariants:
         size = next(node.shape.leaves()).size
         if node.op == "constant" or carry_index(node) is not None:
             footprint[node] = size
@@ -170,40 +110,14 @@ def _hoist(loop: Node) -> Node | None:
         footprint[node] = min(size, held)
         is_work = node.operands and not node.has(traits.VIEW)
         is_costly = node.has(traits.CONTRACTION)  # never fused, so in memory anyway
-        if is_work and (is_costly or size <= max(held, SMALL_ELEMENTS)):
+        if is_work and (is_costly or size <= max(held, _SMALL_ELEMENTS)):
             footprint[node] = size
             if node.shape.is_array:
                 worthwhile.add(node)
-    needed, hoisted = {body.root}, []
-    for node in reversed(body.nodes):
+    needed, found = {loop.body.root}, []
+    for node in reversed(loop.body.nodes) if worthwhile else ():
         if node in needed and node in worthwhile:
-            hoisted.append(node)
+            found.append(node)
         elif node in needed:
             needed.update(node.operands)
-    return with_hoisted(loop, hoisted) if hoisted else None
-
-
-def _rebuild(loop: Node, replaced: Mapping[Node, Replacement], extra: Sequence[Node]) -> Node:
-    """The loop with some nodes replaced, and further unchanged carries that start as `extra`."""
-    count, unchanged = len(loop.shape.elements), set(_unchanged(loop))
-    init = ops.tuple_(*loop.operands[0].operands, *extra)
-
-    def build(function: Function, is_body: bool, parameter: Node) -> Node:
-        carries = results(parameter)
-
-        def step(node: Node, operands: list[Node]) -> Node:
-            return replaced[node](carries) if node in replaced else node.with_operands(operands)
-
-        root = interpret(function, [parameter], step)
-        if not is_body:
-            return root
-        updates = [carries[i] if i in unchanged else x for i, x in enumerate(root.operands)]
-        return ops.tuple_(*updates, *carries[count:])
-
-    callees = {
-        key: define(
-            loop.attrs[key].name, [init.shape], partial(build, loop.attrs[key], key == "body")
-        )
-        for key in ("condition", "body")
-    }
-    return ops.tuple_(*results(remake(loop, [init], **callees))[:count])
+    return with_edits(loop, {}, hoisted(loop, found)) if found else None

@@ -5,11 +5,13 @@ from collections import Counter
 
 from hlox_dialect import ops, traits
 from hlox_dialect.element_types import F32, F64, PRED
-from hlox_dialect.graph import Function, Node
+from hlox_dialect.graph import Node
 from hlox_lowering.graph.constants import known_scalar
-from hlox_lowering.graph.functions import define, interpret, is_flat, remake, results
+from hlox_lowering.graph.functions import only_op, remake
+from hlox_lowering.graph.loops.analysis import Loop, is_loop
+from hlox_lowering.graph.loops.editing import edited
+from hlox_lowering.graph.loops.ranges import carry_index
 from hlox_lowering.graph.tensor import Tensor, constant
-from hlox_lowering.graph.tuning.simplify.counters import carry_index
 from hlox_lowering.graph.tuning.simplify.rules import simplifies
 
 #: Fewer repeats are left to fuse with what reads the result.
@@ -41,7 +43,7 @@ def reduce_before_broadcast(node: Node) -> Node | None:
         return _repeated(remake(node, [_once(x, axes), init]), node)
     reducer, type = node.attrs["to_apply"], node.shape.element_type
     axes, op = _repeated_axes(x, reduced), reducer.root
-    if not axes or len(op.operands) != 2 or set(op.operands) != set(reducer.parameters):
+    if not axes or not only_op(reducer):
         return None
     if op.has(traits.IDEMPOTENT) or (op.op == "add" and type is PRED):
         return remake(node, [_once(x, axes), init])
@@ -75,33 +77,24 @@ def slice_before_broadcast(node: Node) -> Node | None:
 
 
 @simplifies("while")
-def stack_before_broadcast(loop: Node) -> Node | None:
+def stack_before_broadcast(node: Node) -> Node | None:
     """A scan that stacks a broadcast, as the gradient of a batched `cond` does, stacks one copy."""
-    if not is_flat(loop) or not (stacks := _stacked_repeats(loop)):
+    if not is_loop(node) or not (stacks := _stacked_repeats(loop := Loop(node))):
         return None
-    inits = loop.operands[0].operands
-    init = ops.tuple_(*(_once(x, stacks[i]) if i in stacks else x for i, x in enumerate(inits)))
-    writes = {loop.attrs["body"].root.operands[i]: axes for i, axes in stacks.items()}
-
-    def step(node: Node, operands: list[Node]) -> Node:
-        if node in writes:
-            operands[1] = _once(operands[1], writes[node])
-        is_same = all(x.shape == y.shape for x, y in zip(operands, node.operands, strict=True))
-        return node.with_operands(operands) if is_same else remake(node, operands)
-
-    def narrowed(callee: Function) -> Function:
-        return define(callee.name, [init.shape], lambda state: interpret(callee, [state], step))
-
-    made = remake(loop, [init], **{key: narrowed(loop.attrs[key]) for key in ("condition", "body")})
-    pairs = enumerate(zip(results(made), inits, strict=True))
-    return ops.tuple_(*(_repeated(x, like) if i in stacks else x for i, (x, like) in pairs))
+    carried = {}
+    for index, axes in stacks.items():
+        first, (_, update, *starts) = _once(loop.inits[index], axes), loop.updates[index].operands
+        carried[first] = first, ops.dynamic_update_slice(first, _once(update, axes), *starts)
+    made = edited(loop, {loop.updates[index]: loop.carry(index) for index in stacks}, carried)
+    for index, once in zip(stacks, made[len(loop.inits) :], strict=True):
+        made[index] = _repeated(once, loop.inits[index])
+    return ops.tuple_(*made[: len(loop.inits)])
 
 
-def _stacked_repeats(loop: Node) -> dict[int, list[int]]:
+def _stacked_repeats(loop: Loop) -> dict[int, list[int]]:
     """The carries that the loop only writes, each with the axes along which it stays constant."""
-    body, found = loop.attrs["body"], {}
-    pairs = zip(loop.operands[0].operands, body.root.operands, strict=True)
-    for index, (init, write) in enumerate(pairs):
+    found = {}
+    for index, (init, write) in enumerate(zip(loop.inits, loop.updates, strict=True)):
         if write.op == "dynamic_update_slice" and carry_index(write.operands[0]) == index:
             update, dims = write.operands[1], write.shape.dims
             whole = {a for a, n in enumerate(update.shape.dims) if n == dims[a] > 1}
@@ -109,6 +102,6 @@ def _stacked_repeats(loop: Node) -> dict[int, list[int]]:
                 found[index] = axes
     if not found:
         return {}
-    reads = [x for node in body.nodes for x in node.operands] + loop.attrs["condition"].nodes
+    reads = [x for node in loop.body.nodes for x in node.operands] + loop.condition.nodes
     uses, carries = Counter(reads), Counter(map(carry_index, reads))
-    return {i: axes for i, axes in found.items() if carries[i] == uses[body.root.operands[i]] == 1}
+    return {i: axes for i, axes in found.items() if carries[i] == uses[loop.updates[i]] == 1}

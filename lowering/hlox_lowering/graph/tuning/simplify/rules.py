@@ -1,30 +1,40 @@
 """The table of simplification rules."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from typing import TypeVar
 
 from hlox_dialect.declaration import OPS
+from hlox_dialect.graph import Node
 from hlox_dialect.traits import Trait
 from hlox_lowering import extensions
-from hlox_lowering.graph.rewriting import Rule
 
-_RULES: list[tuple[tuple[str | Trait, ...], Rule]] = []
+AnyRule = Callable[..., Node | None]
+Registered = TypeVar("Registered", bound=AnyRule)
+
+_RULES: list[tuple[tuple[str | Trait, ...], AnyRule, bool]] = []
 
 
-def simplifies(*keys: str | Trait) -> Callable[[Rule], Rule]:
+def simplifies(
+    *keys: str | Trait, takes_ranges: bool = False
+) -> Callable[[Registered], Registered]:
     """Registers a rule for the ops that have any of these names or traits."""
 
-    def register(rule: Rule) -> Rule:
+    def register(rule: Registered) -> Registered:
         extensions.note(rule)
-        _RULES.append((keys, rule))
+        _RULES.append((keys, rule, takes_ranges))
         rules_for.cache_clear()
         return rule
 
     return register
 
 
+#: For a rule that also takes the `Ranges` of the node's function.
+simplifies_in_range = partial(simplifies, takes_ranges=True)
+
+
 @cache
-def rules_for(op: str) -> list[Rule]:
-    """In the order of registration."""
+def rules_for(op: str) -> list[tuple[AnyRule, bool]]:
+    """In the order of registration, each with whether it takes ranges."""
     own = {op, *OPS[op].traits}
-    return [rule for keys, rule in _RULES if not own.isdisjoint(keys)]
+    return [(rule, takes_ranges) for keys, rule, takes_ranges in _RULES if not own.isdisjoint(keys)]

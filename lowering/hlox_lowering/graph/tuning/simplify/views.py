@@ -199,9 +199,3 @@ def read_through_transpose(node: Node) -> Node | None:
             operands[position] = x.operands[0]
             return remake(node, operands, **moved)
     return None
-
-
-@simplifies("get_tuple_element")
-def element_of_tuple(node: Node) -> Node | None:
-    (x,) = node.operands
-    return x.operands[node.attrs["index"]] if x.op == "tuple" else None

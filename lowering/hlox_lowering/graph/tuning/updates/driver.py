@@ -1,13 +1,12 @@
 """The pass that turns ops on whole arrays into ops on the windows that they change."""
 
 from collections import Counter
-from functools import cache, partial
 
-from hlox_dialect import traits
-from hlox_dialect.graph import Function, Node, located, rewrite
-from hlox_lowering.graph.functions import reachable, with_callees
-from hlox_lowering.graph.tuning.simplify.driver import simplify
-from hlox_lowering.graph.tuning.simplify.views import element_of_tuple
+from hlox_dialect.graph import Function, Node, reachable
+from hlox_lowering.graph.functions import interpret, with_replaced, with_root
+from hlox_lowering.graph.loops.analysis import Loop
+from hlox_lowering.graph.loops.driver import Scope, rewrite_functions
+from hlox_lowering.graph.tuning.simplify.driver import tuning_pass
 from hlox_lowering.graph.tuning.updates.branches import with_sparse_results_outside
 from hlox_lowering.graph.tuning.updates.guards import guarded_update
 from hlox_lowering.graph.tuning.updates.scratch import with_scratch_carried
@@ -16,40 +15,25 @@ from hlox_lowering.graph.tuning.updates.sparse import SparseArrays
 from hlox_lowering.graph.tuning.updates.views import Reshapes, transposed
 from hlox_lowering.graph.tuning.updates.windows import is_large, is_update
 from hlox_lowering.options import Options
-from hlox_lowering.passes import graph_pass
 
 
-@graph_pass("hlo-localize-updates")
+@tuning_pass("hlo-localize-updates")
 def localize_updates(entry: Function, options: Options) -> Function:
     """Makes guarded updates, and sums with updates of zeros, touch only their windows."""
     nodes = (node for function in reachable(entry) for node in function.nodes)
     if not any((is_update(node) or node.op == "pad") and is_large(node) for node in nodes):
         return entry
-
-    @cache
-    def visit(function: Function, in_loop: bool) -> Function:
-        inner = rewrite(function, partial(visit_control, in_loop=in_loop))
-        localized = _localized(inner, in_loop)
-        return function if localized.root is function.root else localized
-
-    def visit_control(node: Node, in_loop: bool) -> Node:
-        if node.op == "get_tuple_element":
-            return element_of_tuple(node) or node
-        if node.has(traits.CONTROL_FLOW):
-            node = with_callees(node, partial(visit, in_loop=in_loop or node.op == "while"))
-        if node.op == "conditional" and in_loop:
-            return with_sparse_results_outside(node)
-        return with_scratch_carried(node) if node.op == "while" else node
-
-    localized = visit(entry, False)
-    return entry if localized is entry else simplify(without_needless_zeros(localized), options)
+    localized = rewrite_functions(entry, _localized)
+    return entry if localized is entry else without_needless_zeros(localized)
 
 
-def _localized(function: Function, in_loop: bool) -> Function:
+def _localized(function: Function, scope: Scope) -> Function:
     """Outside loops a sparse array is left alone: it costs one pass, and so does the result."""
-    old_uses = Counter(x for node in function.nodes for x in node.operands)
-    uses: Counter[Node] = Counter()
-    sparse, reshapes = SparseArrays(), Reshapes()
+
+    def with_small_state(node: Node) -> Node:
+        if node.op == "while":
+            return with_scratch_carried(Loop(node))
+        return with_sparse_results_outside(node) if in_loop else node
 
     def improved(node: Node) -> Node:
         if node.op in ("slice", "dynamic_slice"):
@@ -68,9 +52,13 @@ def _localized(function: Function, in_loop: bool) -> Function:
             node = guarded_update(node, uses) or node
         return sparse.localized(node) if in_loop else node
 
-    new = {parameter: parameter for parameter in function.parameters}
-    for old in function.nodes[len(new) :]:
-        with located(old.location):
-            new[old] = improved(old.with_operands([new[x] for x in old.operands]))
-        uses[new[old]] += old_uses[old]
-    return Function(function.name, function.parameters, new[function.root])
+    def step(old: Node, operands: list[Node]) -> Node:
+        new = improved(old.with_operands(operands))
+        uses[new] += old_uses[old]
+        return new
+
+    control = [node for node in function.nodes if node.op in ("while", "conditional")]
+    in_loop, sparse, reshapes = scope.in_loop, SparseArrays(), Reshapes()
+    function = with_replaced(function, control, with_small_state)
+    old_uses, uses = Counter(x for node in function.nodes for x in node.operands), Counter[Node]()
+    return with_root(function, interpret(function, function.parameters, step))

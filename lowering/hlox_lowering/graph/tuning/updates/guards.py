@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from hlox_dialect import ops, traits
 from hlox_dialect.element_types import S64
 from hlox_dialect.graph import Node, post_order
+from hlox_lowering.graph.functions import substituted
 from hlox_lowering.graph.tensor import Tensor, where
 from hlox_lowering.graph.tuning.updates.windows import (
     are_small,
@@ -77,10 +78,9 @@ def _patched(
 def _rebased(updates: Sequence[Node], base: Node) -> Node | None:
     """The updates, and what they compute from one another, on an array equal to their own base."""
     earliest = updates[-1]
-    new = {earliest: earliest.with_operands([base, *earliest.operands[1:]])}
-    for node in post_order([updates[0]]) if len(updates) > 1 else ():
-        if node not in new and any(x in new for x in node.operands):
-            if node.has(traits.TAKES_TUPLES):  # A loop or a call must not run twice.
-                return None
-            new[node] = node.with_operands([new.get(x, x) for x in node.operands])
-    return new[updates[0]]
+    given = {earliest: earliest.with_operands([base, *earliest.operands[1:]])}
+    if len(updates) == 1:
+        return given[earliest]
+    whole = [node for node in post_order([updates[0]]) if node.has(traits.TAKES_TUPLES)]
+    rebased, *copies = substituted([updates[0], *whole], given)
+    return rebased if copies == whole else None  # A loop or a call must not run twice.

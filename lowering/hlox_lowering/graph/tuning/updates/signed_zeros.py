@@ -9,10 +9,10 @@ from functools import cache
 
 from hlox_dialect import ops, traits
 from hlox_dialect.element_types import PRED, S32, element_type
-from hlox_dialect.graph import Function, Node, located
+from hlox_dialect.graph import Function, Node
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph.constants import integer_range, known_scalar, splat
-from hlox_lowering.graph.functions import define, reachable, remake, results
+from hlox_lowering.graph.functions import define, interpret, reachable, remake, results, with_root
 from hlox_lowering.graph.tensor import Tensor, constant, where
 from hlox_lowering.graph.tuning.updates.windows import (
     assigned,
@@ -54,8 +54,7 @@ def without_needless_zeros(entry: Function) -> Function:
     kinds = {_kind(node.shape) for f in reachable(entry) for node in f.nodes if adds_zero(node)}
     if not kinds:
         return entry
-    root = _Flags(kinds).apply(entry, {p: p for p in entry.parameters}, {})
-    return Function(entry.name, entry.parameters, root)
+    return with_root(entry, _Flags(kinds).apply(entry, entry.parameters, {}))
 
 
 def _kind(shape: Shape) -> object:
@@ -76,18 +75,15 @@ class _Flags:
         self._kinds = kinds
         self._callee = cache(self._flagged_callee)
 
-    def apply(self, function: Function, new: dict[Node, Node], flags: dict[Node, Tensor]) -> Node:
-        """The root, given the parameters' new nodes. `flags` is filled in for each new node."""
-        for node in function.nodes[len(function.parameters) :]:
-            with located(node.location):
-                operands = [new[x] for x in node.operands]
-                if node.op == "get_tuple_element" and operands[0].op == "tuple":
-                    new[node] = operands[0].operands[node.attrs["index"]]
-                else:
-                    new[node] = self._step(node.with_operands(operands), flags)
-        return new[function.root]
+    def apply(
+        self, function: Function, arguments: Sequence[Node], flags: dict[Node, Tensor]
+    ) -> Node:
+        """The root on these arguments. `flags` is filled in for each new node."""
+        return interpret(function, arguments, lambda x, xs: self._step(x.with_operands(xs), flags))
 
     def _step(self, node: Node, flags: dict[Node, Tensor]) -> Node:
+        if node.op == "get_tuple_element" and node.operands[0].op == "tuple":
+            return node.operands[0].operands[node.attrs["index"]]
         if node.has(traits.CONTROL_FLOW):
             return self._control(node, flags)
         if _kind(node.shape) not in self._kinds:
@@ -132,7 +128,7 @@ class _Flags:
 
         def build(parameter: Node) -> Node:
             flags: dict[Node, Tensor] = {}
-            root = self.apply(function, {old: self._unpacked(parameter, old.shape, flags)}, flags)
+            root = self.apply(function, [self._unpacked(parameter, old.shape, flags)], flags)
             return self._packed(root.operands, flags) if root.shape.is_tuple else root
 
         extra = [Shape.array(PRED) for shape in old.shape.elements if _kind(shape) in self._kinds]

@@ -7,6 +7,7 @@ from hlox_dialect.element_types import PRED, S64
 from hlox_dialect.graph import Node
 from hlox_lowering.graph.constants import known_scalar, splat
 from hlox_lowering.graph.core_form import is_elementwise
+from hlox_lowering.graph.folding import fold
 from hlox_lowering.graph.functions import remake
 from hlox_lowering.graph.tensor import Tensor, constant, elementwise, iota, where
 from hlox_lowering.graph.tuning.simplify.algebra import (
@@ -14,7 +15,6 @@ from hlox_lowering.graph.tuning.simplify.algebra import (
     known_choice,
     neutral_operand,
 )
-from hlox_lowering.graph.tuning.simplify.folding import fold
 from hlox_lowering.graph.tuning.updates.signed_zeros import adds_zero
 from hlox_lowering.graph.tuning.updates.windows import (
     Block,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hlox_dialect import ops, traits
 from hlox_dialect.graph import Node
 from hlox_dialect.shape import Dims, Shape
-from hlox_lowering.graph.functions import define
+from hlox_lowering.graph.functions import define, only_op
 
 #: A pass over a smaller array costs no more than the bookkeeping that would spare it.
 _SMALLEST_ARRAY = 64
@@ -88,10 +88,7 @@ def assigned(update: Node) -> Node | None:
 
 
 def is_scatter_add(node: Node) -> bool:
-    if node.op != "scatter":
-        return False
-    combiner = node.attrs["to_apply"]
-    return combiner.root.op == "add" and set(combiner.root.operands) == set(combiner.parameters)
+    return node.op == "scatter" and only_op(node.attrs["to_apply"]) == "add"
 
 
 def history(node: Node) -> list[Node]:
