@@ -9,7 +9,13 @@
 | `values` | Evaluates constants and arithmetic on sizes while importing |
 | `signature` | `Program`: the trace of a whole function, with named axes |
 | `control` | Loops and branches |
-| `indexing`, `reductions`, `products`, `windows` | What their names say, as NumPy has it |
+| `promotion` | The type in which two types meet |
+| `indexing` | Advanced indexing, updates and `nonzero` |
+| `reductions` | Reductions, running reductions and sorting |
+| `einsum` | Einstein summation |
+| `windows` | Padding, convolution and pooling |
+| `resizing` | Interpolation |
+| `networks` | Softmax, norms, activations and attention |
 """
 
 from hlox_lowering.graph.tensor.control import loop, on_arrays

@@ -2,11 +2,19 @@
 
 from collections.abc import Callable, Sequence
 
-from hlox_dialect import ops
+from hlox_dialect import ops, traits
+from hlox_dialect.element_types import S32
+from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.graph import Function, Node
+from hlox_dialect.shape import Shape
 from hlox_lowering.graph import constants
 from hlox_lowering.graph.functions import define, interpret, remake, results
 from hlox_lowering.graph.tensor.core import Tensor, constant, index_type
+from hlox_lowering.graph.tensor.layout import bounds
+from hlox_lowering.graph.tensor.sizes import Size
+from hlox_lowering.graph.tensor.trace import agreed, current, node_of, size_of_axis
+
+Body = Callable[..., Sequence[Tensor]]
 
 
 def on_arrays(scalar_code: Function, xs: Sequence[Tensor]) -> list[Tensor]:
@@ -47,3 +55,118 @@ def loop(
         body=define(step.__name__.strip("_"), [init.shape], body),
     )
     return [Tensor(x) for x in results(made)[2 : 2 + len(carries)]]
+
+
+def cond(selector: Tensor, *branches: Body) -> list[Tensor]:
+    """The results of one of some functions of no arguments, which may use any tensor or size.
+
+    True picks the first of two, and an s32 out of range the last. An axis on whose size they
+    differ becomes a bounded one.
+    """
+    start, trace, made, checks = ops.tuple_(), current(), [], []
+    for branch in branches:
+        with trace.nested():
+            made.append(list(branch()))
+            checks.append(trace.checked(ops.tuple_()))
+        if [(x.type, x.rank) for x in made[0]] != [(x.type, x.rank) for x in made[-1]]:
+            raise InvalidArgument(f"branches must give like arrays, got {made[0]} and {made[-1]}")
+    sizes = [list(zip(*(x.shape for x in xs), strict=True)) for xs in zip(*made, strict=True)]
+    operands, functions = [], []
+    for arrays, check in zip(made, checks, strict=True):
+        root = _after(check, ops.tuple_(*map(_beside, arrays, sizes)))
+        captured = _captured([root], start)
+        operands.append(ops.tuple_(*captured))
+        functions.append(_closed("branch", captured, root))
+    chosen = ops.conditional(selector.reshape().node, *operands, branch_computations=functions)
+    return [
+        Tensor(x, [n[0] if len(set(n)) == 1 else size_of_axis(x, a) for a, n in enumerate(along)])
+        for x, along in zip(results(trace.effect(chosen)), sizes, strict=True)
+    ]
+
+
+def _after(checks: Node, value: Node) -> Node:
+    if checks.op == "tuple":
+        return value
+    return ops.get_tuple_element(ops.tuple_(checks, value), index=1)
+
+
+def _beside(x: Tensor, sizes: Sequence[Sequence[Size]]) -> Node:
+    """In a shape that can hold any of the sizes given for each axis."""
+    high = [max(bounds(along)) - own for along, own in zip(sizes, x.dims, strict=True)]
+    zeros, node = [0] * x.rank, x.node
+    if any(high):
+        node = ops.pad(node, constant(0, x.type).node, low=zeros, high=high, interior=zeros)
+    for axis, size in enumerate(x.shape):
+        if len(set(sizes[axis])) > 1:
+            node = ops.set_dimension_size(node, node_of(size, S32), dimension=axis)
+    return node
+
+
+def while_loop(test: Callable[..., Tensor], body: Body, init: Sequence[Tensor]) -> list[Tensor]:
+    """Repeats `state = body(*state)` while `test(*state)`. Both may use any tensor or size."""
+    start, trace = ops.tuple_(), current()
+    state = [Tensor(ops.parameter(number=0, shape=x.node.shape), x.shape) for x in init]
+    with trace.nested():
+        goes_on = trace.checked(test(*state).reshape().node)
+    with trace.nested():
+        made = list(body(*state))
+        if [(x.type, x.rank) for x in made] != [(x.type, x.rank) for x in init]:
+            raise InvalidArgument(f"a loop's body must give arrays like {list(init)}, got {made}")
+        updated = [_resized(y, x.shape) for x, y in zip(init, made, strict=True)]
+        checks = trace.checked(ops.tuple_())
+    own = [x.node for x in state]
+    captured = _captured([goes_on, checks, *updated], start)
+    root = _after(checks, ops.tuple_(*updated, *captured))
+    final = ops.while_(
+        ops.tuple_(*(x.node for x in init), *captured),
+        condition=_closed("goes_on", own + captured, goes_on),
+        body=_closed("step", own + captured, root),
+    )
+    return [Tensor(y, x.shape) for x, y in zip(init, results(trace.effect(final)), strict=False)]
+
+
+def _resized(x: Tensor, shape: Sequence[Size]) -> Node:
+    for size, wanted in zip(x.shape, shape, strict=True):
+        agreed(size, wanted, "an array that a loop carries and its next value")
+    return Tensor(x.node, shape).node
+
+
+def _captured(roots: Sequence[Node], start: Node) -> list[Node]:
+    """What the roots use that was made before `start`. Constants and sizes are made again."""
+    seen, stack, found = set[Node](), list(roots), []
+    while stack:
+        if (node := stack.pop()) not in seen:
+            seen.add(node)
+            if node.serial < start.serial and not _is_made_again(node):
+                found.append(node)
+            else:
+                stack += node.operands
+    return found
+
+
+def _is_made_again(root: Node) -> bool:
+    stack, seen = [root], set()
+    while stack:
+        if (node := stack.pop()) in seen or node.op == "get_dimension_size":
+            continue
+        is_scalar_code = node.has(traits.ELEMENTWISE) and not node.shape.dims
+        if not (is_scalar_code or node.has(traits.VIEW) or node.has(traits.GENERATES)):
+            return False
+        seen.add(node)
+        stack += node.operands
+    return True
+
+
+def _closed(name: str, inputs: Sequence[Node], root: Node) -> Function:
+    """The function of a tuple of the inputs."""
+    state = ops.parameter(number=0, shape=Shape.tuple_of(x.shape for x in inputs))
+    new, stack = dict(zip(inputs, results(state), strict=True)), [root]
+    while stack:
+        node = stack[-1]
+        if node in new:
+            stack.pop()
+        elif waiting := [x for x in node.operands if x not in new]:
+            stack += waiting
+        else:
+            new[node] = node.with_operands([new[x] for x in node.operands])
+    return Function(name, (state,), new[root])

@@ -67,6 +67,12 @@ class Trace:
     def __exit__(self, *_: object) -> None:
         _current.reset(self._token)
 
+    def effect(self, node: Node) -> Node:
+        """If the node has effects, it runs in its turn among the checks."""
+        if node.has_effects:
+            self._checks[node] = node
+        return node
+
     def checked(self, root: Node) -> Node:
         """The value of `root`, once the checks so far have passed."""
         return keep_effects(root, self._checks.values())

@@ -45,6 +45,12 @@ def known(x: Tensor, most: int = _MOST_FOLDED) -> Array | None:
     return None if value is None or value.dtype == object else value
 
 
+def folded(x: Tensor, most: int = _MOST_FOLDED) -> Tensor:
+    """As one constant, if its value is known."""
+    value = None if x.node.op == "constant" else known(x, most)
+    return x if value is None else constant(value, x.type)
+
+
 def required(x: Tensor, what: str) -> Array:
     if (value := known(x)) is None:
         raise NeedsValue(f"needs {what} to be constant").of([x.node])
