@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 import hlox
 from hlox._debugging.files import read_file, read_sizes
 from hlox._importers.load import load_bytes
-from hlox._importers.shapes import UnknownSizes
+from hlox_dialect.errors import UnknownSizes
 
 
 class Parser(argparse.ArgumentParser):

@@ -13,9 +13,9 @@ from hlox_dialect.element_types import S32
 from hlox_dialect.errors import Location, Unimplemented
 from hlox_dialect.graph import Function, Node, current_location
 from hlox_lowering.graph.constants import integer_range
+from hlox_lowering.graph.folding import is_exact
 from hlox_lowering.graph.functions import define, results
 from hlox_lowering.graph.tensor import Tensor, constant, where
-from hlox_lowering.graph.tuning.simplify.folding import is_exact
 from hlox_lowering.linalg_import.importer import Importer
 from hlox_lowering.linalg_import.rules import Unschedulable, imports
 from hlox_lowering.linalg_import.scalars import FORMULAS, signed, unsigned

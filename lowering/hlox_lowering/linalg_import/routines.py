@@ -238,6 +238,7 @@ def _call_out(
 _ROUTINES: dict[str, Callable[..., Tensors]] = {
     "callout": _call_out,
     "dft": _dft,
+    "fence": lambda *_: [],
     "matrixroutine": _matrix_routine,
     "scan": _scan,
     "scatter": _scatter,

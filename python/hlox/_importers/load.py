@@ -53,11 +53,11 @@ def load(
     fill_elided: bool = False,
     shapes: Iterable[GivenShape | str] | None = None,
 ) -> Computation:
-    """Reads HLO text, hlox's MLIR, linalg on tensors, StableHLO, or a serialized HloModuleProto.
+    """Reads HLO text, hlox's MLIR, linalg, TOSA, StableHLO, or a serialized HloModuleProto.
 
     `fill_elided` makes up values for the constants that a dump left out, which is enough to time
     the program but makes its results meaningless. `shapes` has a shape, or a tuple of sizes, for
-    each parameter, and fixes the symbolic sizes of StableHLO.
+    each parameter, and fixes or bounds the sizes that the file leaves open.
     """
     if not isinstance(path, str | os.PathLike):
         raise InvalidArgument(f"load takes the path of a file, got {type(path).__name__}")
@@ -114,31 +114,33 @@ def _read(
             return load_stablehlo(data, filename)
         from hlox_dialect.mlir_text.parser import parse_module
 
-        return computation_of(parse_module(data, filename), filename)
+        return computation_of(parse_module(data, filename), filename, shapes=shapes)
     if _PROTO.match(data):
         return _load_through_jaxlib("hlo.proto", data, filename)
-    text = _decode(data, filename)
+    # The weights are most of a large file, and are cut out before anything reads its text.
+    resources = Resources(data, fill_elided=fill_elided, cut_dense=True)
+    text = _decode(resources.data, filename)
     if not _MLIR_START.match(text):
-        return parse_hlo(text, filename, fill_elided=fill_elided)
+        return parse_hlo(_decode(data, filename), filename, fill_elided=fill_elided)
     if _is_stablehlo(text):
-        return load_stablehlo(text, filename)
+        return load_stablehlo(_decode(data, filename), filename)
     from hlox_dialect.mlir_text.parser import parse_module
 
-    resources = Resources(text, fill_elided=fill_elided)
-    return computation_of(parse_module(resources.text, filename), filename, resources)
+    return computation_of(parse_module(text, filename), filename, resources, shapes)
 
 
 def own_mlir_text(data: bytes, filename: str) -> str | None:
     """The file's text if it is hlox's MLIR, of any stage."""
     if data.startswith(_BYTECODE) or _PROTO.match(data) or _foreign_format(data, filename):
         return None
-    text = _decode(data, filename)
-    return text if _MLIR_START.match(text) and not _is_stablehlo(text) else None
+    text = _decode(Resources(data, cut_dense=True).data, filename)
+    return _decode(data, filename) if _MLIR_START.match(text) and not _is_stablehlo(text) else None
 
 
 def _is_linalg_bytecode(data: bytes) -> bool:
     """Bytecode spells out the names of its dialects, and StableHLO's that of its writer."""
-    has_ours = any(name in data for name in (b"linalg\0", b"arith\0", b"tensor\0", b"math\0"))
+    ours = (b"linalg", b"arith", b"tensor", b"math", b"memref", b"tosa", b"vector")
+    has_ours = any(name + b"\0" in data for name in ours)
     return has_ours and not any(name in data for name in (b"stablehlo\0", b"StableHLO_v"))
 
 

@@ -3,15 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from hlox._importers.hlo.instruction import is_compatible
-from hlox_dialect.errors import InvalidArgument, Unimplemented
+from hlox_dialect.errors import InvalidArgument
+from hlox_dialect.errors import UnknownSizes as UnknownSizes
 from hlox_dialect.shape import Dims, Shape
 
 #: Sizes alone take the element type that the file gives the parameter.
 GivenShape = Shape | Dims
-
-
-class UnknownSizes(Unimplemented):
-    """A parameter has a symbolic size, and no shapes were given."""
 
 
 def given_shapes(shapes: Iterable[GivenShape | str]) -> list[GivenShape]:
