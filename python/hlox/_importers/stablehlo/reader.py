@@ -124,7 +124,8 @@ class Reader:
             arguments = {n: _spread(array, shapes[n]) for n, array in held}
             free = [n for n in range(len(shapes)) if n not in arguments]
             parameters = _parameters([shapes[n] for n in free])
-            arguments.update(zip(free, parameters, strict=True))
+            for n, parameter in zip(free, parameters, strict=True):
+                arguments[n], parameter.name = parameter, values.name_of(body(main).arguments[n])
             scope = self._scope()
             results = self._call(main, [arguments[n] for n in range(len(shapes))], scope)
             is_tuple = return_tuple or len(results) != 1

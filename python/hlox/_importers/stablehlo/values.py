@@ -144,6 +144,13 @@ def _without_repeats(array: NDArray[Any]) -> NDArray[Any]:
     return first if all(x.tobytes() == first.tobytes() * x.size for x in parts) else array
 
 
+def name_of(argument: Any) -> str:
+    """As XLA spells it in HLO. Exports name their buffers by it."""
+    place = ir.Location.from_attr(argument.location.attr)
+    name = place.name_str if isinstance(place, ir.NameLoc) else ""
+    return f"{re.sub(r'[^A-Za-z0-9_-]', '_', name) or f'Arg_{argument.arg_number}'}.1"
+
+
 class Places(dict[Any, Location | None]):
     """Finds the user's line in a location. Ops share most of their stacks, so it keeps each."""
 
