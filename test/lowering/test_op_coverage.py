@@ -116,7 +116,7 @@ def test_an_op_with_no_expansion_is_named_with_its_line(monkeypatch):
 @pytest.mark.parametrize(
     ("body", "shape", "message"),
     [
-        (ops.opt_barrier, "f32[2]", "'hlo.opt_barrier' op must not remain"),
+        (ops.opt_barrier, "f32[2]", "'hlo.opt_barrier' op must take a tuple op"),
         (ops.negate, "c64[2]", "must give static real arrays, not c64"),
         (ops.negate, "f32[<=2]", "must give static real arrays"),
     ],

@@ -68,9 +68,9 @@ def conditional(selector: Shape, *operands: Shape, branch_computations: Function
     return result
 
 
-@op(PLUMBING)
+@op(CORE, PLUMBING)
 def opt_barrier(x: Shape) -> Shape:
-    """x itself."""
+    """x itself. No work is merged across it, and all of x is made before any part is used."""
     return x
 
 

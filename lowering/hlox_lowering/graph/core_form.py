@@ -48,6 +48,8 @@ def core_fault(node: Node) -> str | None:
             return f"must give static real arrays, not {node.shape},"
     if node.has(traits.CONTROL_FLOW) and not is_flat(node):
         return "must pass flat tuples"
+    if node.op == "opt_barrier" and node.operands[0].op != "tuple":
+        return "must take a tuple op"
     if node.op == "conditional" and node.operands[0].shape.element_type is not S32:
         return "must have an s32 selector"
     if node.op == "get_tuple_element" and node.operands[0].op == "tuple":

@@ -212,6 +212,11 @@ class CallOut(Routine):
         return [*(aliased.get(number) or next(inputs) for number in range(count)), *self.results]
 
 
+@dataclass(eq=False, kw_only=True)
+class Fence(Routine):
+    """Runs nothing. No kernel joins statements from its two sides."""
+
+
 @dataclass(eq=False)
 class Block:
     statements: "list[Statement]" = field(default_factory=list)
@@ -285,7 +290,10 @@ def walk(block: Block) -> Iterator[Statement]:
 
 def has_effects(statement: Statement) -> bool:
     """Whether it must run, and in its order among such statements, though nothing reads it."""
-    return any(isinstance(x, CallOut) and x.has_side_effect for x in walk(Block([statement])))
+    inside = walk(Block([statement]))
+    return any(
+        isinstance(x, Fence) or (isinstance(x, CallOut) and x.has_side_effect) for x in inside
+    )
 
 
 def read(statement: Statement) -> list[Array]:

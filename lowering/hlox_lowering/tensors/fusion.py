@@ -12,9 +12,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from hlox_dialect import traits
-from hlox_dialect.effects import with_calls_first
 from hlox_dialect.graph import Function, Node, located
-from hlox_lowering.graph.core_form import core_fault
+from hlox_lowering.graph.core_form import core_fault, is_elementwise
 from hlox_lowering.legality import Dialects, check_graph
 from hlox_lowering.options import Options
 from hlox_lowering.passes import Unit, module_pass
@@ -26,9 +25,15 @@ from hlox_lowering.scalar.values import from_storage
 from hlox_lowering.structured.program import Array, Block, Nest, Program, Routine, Statement, Switch
 from hlox_lowering.tensors import elements, reductions
 from hlox_lowering.tensors.assembly import assemble, is_better_in_pieces
+from hlox_lowering.tensors.barriers import Barriers
 from hlox_lowering.tensors.context import Context, array_of, stored
 from hlox_lowering.tensors.costs import Costs
-from hlox_lowering.tensors.order import put_in_order, with_results_early
+from hlox_lowering.tensors.order import (
+    SMALLEST_SPARED_COPY,
+    put_in_order,
+    with_each_update,
+    with_results_early,
+)
 from hlox_lowering.tensors.selection import select_from_sorted, selections
 from hlox_lowering.tensors.statements import materialize
 
@@ -47,15 +52,22 @@ def lower_to_linalg(unit: Unit) -> None:
     for function in unit.graphs:
         check_graph(function, core_fault, "in the core form, which lower-to-linalg takes")
         parameters = tuple(array_of(parameter.shape) for parameter in function.parameters)
-        body = _lower(unit.options, function, parameters)
+        body = _lower(unit.options, function, parameters, unit.options.aliases)
         takeovers = {body.yields[r]: parameters[a] for r, a in unit.options.aliases}
-        body = put_in_order(with_results_early(put_in_order(body, {})), takeovers)
+        body = with_results_early(put_in_order(body, {}))
+        body = put_in_order(body, with_each_update(body, takeovers))
         programs.append(Program(function.name, parameters, body))
     store_programs(unit, programs)
 
 
-def _lower(options: Options, function: Function, arguments: Sequence[Array]) -> Block:
-    context = Context(options, partial(_lower, options))
+def _lower(
+    options: Options,
+    function: Function,
+    arguments: Sequence[Array],
+    aliases: Sequence[tuple[int, int]] = (),
+) -> Block:
+    context, barriers = Context(options, partial(_lower, options)), Barriers(function)
+    function = barriers.function
     remaining = iter(arguments)
     for parameter in function.parameters:
         context.arrays[parameter] = tuple(next(remaining) for _ in parameter.shape.leaves())
@@ -64,11 +76,26 @@ def _lower(options: Options, function: Function, arguments: Sequence[Array]) -> 
     yields = tuple(context.array(x) for x in outputs if x.op != "end_effects")
     for end in (x for x in outputs if x.op == "end_effects"):
         context.results(end.operands[0])  # Each ordered call asks for the one before it.
-    return Block(_Fusion(context, function).statements(), yields)
+    pairs = [(outputs[result], function.parameters[argument]) for result, argument in aliases]
+    fusion = _Fusion(context, barriers, _in_place(function, pairs))
+    return Block(barriers.in_order(fusion.statements(), set(yields)), yields)
+
+
+def _in_place(function: Function, pairs: Sequence[tuple[Node, Node]]) -> set[Node]:
+    """The large donated arguments, and what elementwise ops make of them on the way to results."""
+    reached = {argument for _, argument in pairs if argument.shape.nbytes >= SMALLEST_SPARED_COPY}
+    for node in function.nodes if reached else ():
+        if is_elementwise(node) and not reached.isdisjoint(node.operands):
+            reached.add(node)
+    found = reached.intersection(result for result, _ in pairs)
+    for node in reversed(function.nodes) if found else ():
+        if node in found:
+            found.update(reached.intersection(node.operands))
+    return found
 
 
 @dataclass(eq=False)
-class _Site:
+class _Host:
     """A statement that other nodes are fused into."""
 
     statement: Statement
@@ -78,33 +105,35 @@ class _Site:
     weight: int = 0
 
     @property
-    def op(self) -> str:
-        return next(iter(self.nodes)).op
+    def node(self) -> Node:
+        """The one whose value it stores."""
+        return next(iter(self.nodes))
 
 
 class _Fusion:
-    def __init__(self, context: Context, function: Function) -> None:
-        self.context = context
+    def __init__(self, context: Context, barriers: Barriers, in_place: set[Node]) -> None:
+        self.in_place = in_place
+        self.context, self.stored, function = context, barriers.stored, barriers.function
         self.costs = Costs(function.nodes, context.options)
         self.selections = selections(function.nodes) if context.options.tuned else set()
         self.costs.fusible -= self.selections
-        self.reads: defaultdict[Node, dict[tuple[Expr, _Site], int]] = defaultdict(dict)
+        self.reads: defaultdict[Node, dict[tuple[Expr, _Host], int]] = defaultdict(dict)
         self.definitions: dict[Expr, Expr] = {}
         self.resolved: dict[Expr, Expr] = {}
-        self.sites: list[_Site] = []
-        for node in reversed(with_calls_first(function)):
+        self.hosts: list[_Host] = []
+        for node in reversed(barriers.nodes):
             with located(node.location):
                 self.visit(node)
 
     def visit(self, node: Node) -> None:
         context, reads = self.context, self.reads.pop(node, {})
         if reads and node not in context.arrays and self.fuses(node, reads):
-            for (placeholder, site), points in reads.items():
+            for (placeholder, host), points in reads.items():
                 if placeholder not in self.definitions:
                     self.definitions[placeholder] = self.element(node, placeholder.args).value
-                site.nodes[node] = None
-                site.weight += _INDEXING_WEIGHT if node.has(traits.INDEXED) else 1
-                self.record([self.definitions[placeholder]], site, points)
+                host.nodes[node] = None
+                host.weight += _INDEXING_WEIGHT if node.has(traits.INDEXED) else 1
+                self.record([self.definitions[placeholder]], host, points)
             return
         if reads:
             context.results(node)
@@ -121,19 +150,26 @@ class _Fusion:
             materialize(context, node)
         while context.statements:
             statement = context.statements.pop()
-            site = _Site(statement, math.prod(getattr(statement, "sizes", ())), {node: None})
-            self.sites.append(site)
+            host = _Host(statement, math.prod(getattr(statement, "sizes", ())), {node: None})
+            self.hosts.append(host)
             if isinstance(statement, Nest):
-                self.record(statement.values, site, site.points)
-                self.record(statement.expressions()[len(statement.values) :], site, 1)
+                self.record(statement.values, host, host.points)
+                self.record(statement.expressions()[len(statement.values) :], host, 1)
             elif isinstance(statement, Switch):
-                self.record([statement.selector], site, 1)
+                self.record([statement.selector], host, 1)
 
-    def fuses(self, node: Node, reads: dict[tuple[Expr, _Site], int]) -> bool:
-        sites = {site for _, site in reads}
-        if any(site.weight >= _LARGEST_NEST for site in sites) and node.op != "broadcast":
+    def fuses(self, node: Node, reads: dict[tuple[Expr, _Host], int]) -> bool:
+        if node in self.stored:
             return False
-        users = {site.op for site in sites}
+        hosts = {host for _, host in reads}
+        if any(host.weight >= _LARGEST_NEST for host in hosts) and node.op != "broadcast":
+            return False
+        if node.has(traits.EXTRACTS) and 2 * node.shape.size <= node.operands[0].shape.size:
+            # A map that read other elements of an array could not write over it.
+            roots = (host.node for host in hosts)
+            if node.operands[0] in self.in_place and not self.in_place.isdisjoint(roots):
+                return False
+        users = {host.node.op for host in hosts}
         return self.costs.should_fuse(node, len(reads), sum(reads.values()), users)
 
     def element(self, node: Node, at: elements.At) -> Element:
@@ -141,10 +177,10 @@ class _Fusion:
             return reductions.written_out(node, at, has_fma=self.context.options.target.has_fma)
         return elements.element(node, at)
 
-    def record(self, roots: Iterable[Expr], site: _Site, points: int) -> None:
+    def record(self, roots: Iterable[Expr], host: _Host, points: int) -> None:
         for expr in post_order(roots):
             if isinstance(expr, elements.Read):
-                self.reads[expr.node][expr, site] = points
+                self.reads[expr.node][expr, host] = points
 
     def resolve(self, roots: Sequence[Expr]) -> tuple[Expr, ...]:
         """The expressions, with every placeholder replaced."""
@@ -171,9 +207,10 @@ class _Fusion:
                 done[expr] = index.rebuild(expr, args)
         return tuple(done[root] for root in roots)
 
-    def statements(self) -> list[Statement]:
-        for site in self.sites:
-            statement = site.statement
+    def statements(self) -> dict[Statement, Node]:
+        """In order, each with the node that it is for."""
+        for host in self.hosts:
+            statement = host.statement
             if isinstance(statement, Nest):
                 statement.values, statement.inits = map(
                     self.resolve, (statement.values, statement.inits)
@@ -185,5 +222,5 @@ class _Fusion:
             elif isinstance(statement, Switch):
                 (statement.selector,) = self.resolve([statement.selector])
             if isinstance(statement, Nest | Routine):
-                statement.source = tuple(dict.fromkeys(map(Source.of, reversed(site.nodes))))
-        return [site.statement for site in reversed(self.sites)]
+                statement.source = tuple(dict.fromkeys(map(Source.of, reversed(host.nodes))))
+        return {host.statement: host.node for host in reversed(self.hosts)}

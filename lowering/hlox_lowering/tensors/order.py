@@ -1,8 +1,9 @@
 """Drops dead statements, and orders the rest so that updates can happen in place."""
 
 import bisect
+import itertools
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from hlox_lowering.scalar import index
 from hlox_lowering.structured.program import (
@@ -22,7 +23,10 @@ from hlox_lowering.structured.program import (
 #: How many statements may move to let one reader go before an update. It keeps this linear.
 _LONGEST_MOVE = 64
 #: To copy fewer bytes than this costs less than to part statements that could share a pass.
-_SMALLEST_SPARED_COPY = 1 << 14
+SMALLEST_SPARED_COPY = 1 << 14
+
+#: For a result, the arrays whose memory it takes over.
+Takeovers = Mapping[Array, Sequence[Array]]
 
 
 def with_results_early(block: Block) -> Block:
@@ -34,23 +38,23 @@ def with_results_early(block: Block) -> Block:
     inputs = [{*read(statement), *updated(statement)} for statement in statements]
     made = {array: n for n, statement in enumerate(statements) for array in defined(statement)}
     readers = Counter(made[array] for arrays in inputs for array in arrays if array in made)
-    products = [n for n, statement in enumerate(statements) if _is_product(statement)]
+    products = [n for n, statement in enumerate(statements) if is_product(statement)]
     ranks = {position: (position, 1) for position in range(len(statements))}
     for last in (position for position in ranks if not readers[position]):
         chain = [last]
         while len(producers := [made[x] for x in inputs[chain[-1]] if x in made]) == 1:
-            if _is_product(statements[chain[-1]]) or readers[producers[0]] > 1:
+            if is_product(statements[chain[-1]]) or readers[producers[0]] > 1:
                 break
             chain += producers
         is_free = not any(has_effects(statements[position]) for position in chain)
-        if _is_product(statements[chain[-1]]) and producers and is_free:
+        if is_product(statements[chain[-1]]) and producers and is_free:
             ranks.update(
                 dict.fromkeys(chain, (products[bisect.bisect(products, max(producers))], 0))
             )
     return Block([statements[n] for n in sorted(ranks, key=ranks.__getitem__)], block.yields)
 
 
-def _is_product(statement: Statement) -> bool:
+def is_product(statement: Statement) -> bool:
     return (
         isinstance(statement, Nest)
         and statement.reduced > 0
@@ -66,16 +70,31 @@ def _overwritten(statement: Statement, inputs: list[Array]) -> tuple[Array, ...]
     return updated(statement)
 
 
-def _carried(statement: Statement, block: Block) -> dict[Array, Array]:
+def _carried(statement: Statement, block: Block) -> Takeovers:
     if isinstance(statement, While) and block is statement.body:
-        return dict(zip(block.yields, statement.arguments, strict=True))
+        return {new: [old] for new, old in zip(block.yields, statement.arguments, strict=True)}
     return {}
 
 
-def put_in_order(
-    block: Block, takeovers: Mapping[Array, Array], also_needed: tuple[Array, ...] = ()
-) -> Block:
-    """`takeovers` gives, for a result, the array in whose memory it has to end up."""
+def with_each_update(block: Block, donated: Mapping[Array, Array]) -> Takeovers:
+    """Where a chain of maps makes a result from its argument, each link takes over the last."""
+    maps = {
+        statement.results[0]: read(statement)
+        for statement in block.statements
+        if isinstance(statement, Nest) and not (statement.reduced or statement.into)
+    }
+    found = {result: [old] for result, old in donated.items()}
+    for result, old in donated.items():
+        chain = [result]
+        while chain[-1] in maps and old not in maps[chain[-1]]:
+            alike = (x for x in maps[chain[-1]] if (x.type, x.size) == (old.type, old.size))
+            chain.append(next((x for x in alike if x in maps and x not in donated), old))
+        for link, before in itertools.pairwise([*chain, old] if chain[-1] in maps else []):
+            found.setdefault(link, []).append(before)
+    return found
+
+
+def put_in_order(block: Block, takeovers: Takeovers, also_needed: tuple[Array, ...] = ()) -> Block:
     needed = {*block.yields, *also_needed}
     inputs: dict[Statement, list[Array]] = {}
     effects = set(filter(has_effects, block.statements))
@@ -110,8 +129,8 @@ def put_in_order(
             placed.update(dict.fromkeys(sorted(moved, key=position.__getitem__)))
 
     for statement in live:
-        replaced = [takeovers[array] for array in defined(statement) if array in takeovers]
-        targets = [array for array in replaced if array.nbytes >= _SMALLEST_SPARED_COPY]
+        replaced = [old for array in defined(statement) for old in takeovers.get(array, ())]
+        targets = [array for array in replaced if array.nbytes >= SMALLEST_SPARED_COPY]
         targets += _overwritten(statement, inputs[statement])
         for target in targets if statement not in placed else ():
             for reader in readers[target][-_LONGEST_MOVE:]:

@@ -23,7 +23,7 @@ def _no_nesting(node: Node) -> str | None:
 
 @graph_pass("hlo-flatten-tuples", leaves=_no_nesting)
 def flatten_tuples(entry: Function, options: Options) -> Function:
-    """Flattens tuples, and drops tokens and optimization barriers."""
+    """Flattens tuples, and drops tokens."""
     shapes = [parameter.shape for parameter in entry.parameters]
 
     def build(*parameters: Node) -> Node:
@@ -90,7 +90,9 @@ class _Flattener:
             case "get_tuple_element":
                 return operands[0][attrs["index"]]
             case "opt_barrier":
-                return operands[0]
+                if not any(_leaves(operands[0])):
+                    return operands[0]
+                made = remake(node, [_flat(operands[0])])
             case "after_all":
                 return ()
             case "end_effects":

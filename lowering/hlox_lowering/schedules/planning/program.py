@@ -19,6 +19,7 @@ from hlox_lowering.structured.program import (
     CallOut,
     Constant,
     Empty,
+    Fence,
     MatrixRoutine,
     Nest,
     Program,
@@ -96,6 +97,8 @@ class _Planner:
         for statement in block.statements:
             if isinstance(statement, Barrier):
                 runs += [statement, []]
+            elif isinstance(statement, Fence):
+                runs.append([])
             elif isinstance(statement, Nest | Routine) and isinstance(runs[-1], list):
                 runs[-1].append(phase_of(statement))
         used = [

@@ -124,7 +124,9 @@ class _Run:
             value = self.entering(new, iter(known))
         else:
             new = with_callees(new, self.checker.by_itself)
-            if node.has(traits.PLUMBING) or has_sizes:
+            if node.op == "opt_barrier":
+                value = values[0]
+            elif node.has(traits.PLUMBING) or has_sizes:
                 value = self.computed(new, self.checker.evaluator.step(node, values))
             else:
                 value = self.entering(new, iter(()))

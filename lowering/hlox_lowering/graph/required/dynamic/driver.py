@@ -100,7 +100,7 @@ class _Versioning(Evaluator):
 def _without_plumbing(node: Node) -> Node:
     if node.op == "get_tuple_element" and node.operands[0].op == "tuple":
         return node.operands[0].operands[node.attrs["index"]]
-    return node.operands[0] if node.op == "opt_barrier" else node
+    return node
 
 
 def _homes(

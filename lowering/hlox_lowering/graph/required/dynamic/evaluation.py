@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from hlox_dialect import traits
+from hlox_dialect import ops, traits
 from hlox_dialect.declaration import OPS
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.shape import Shape
@@ -13,6 +13,7 @@ from hlox_lowering.graph.functions import (
     parameters_of,
     reachable,
     remake,
+    results,
     with_callees,
 )
 from hlox_lowering.graph.required.dynamic import indexing, reductions  # noqa: F401
@@ -23,6 +24,7 @@ from hlox_lowering.graph.required.dynamic.values import (
     Value,
     data_of,
     leaves,
+    nested,
     pack,
     packed_shape,
     unpack,
@@ -52,7 +54,9 @@ class Evaluator:
             case "get_tuple_element":
                 return operands[0][node.attrs["index"]]
             case "opt_barrier":
-                return operands[0]
+                given = leaves(operands[0])
+                made = results(remake(node, [ops.tuple_(*(x.data for x in given))]))
+                return nested(node.shape, map(Bounded, made, (x.sizes for x in given)))
         is_static = all(x.shape.is_static for x in (node, *node.operands))
         if node.op in CONTROL_RULES and not (node.op == "scan" and _is_static_call(node)):
             return CONTROL_RULES[node.op](self.trace, node, *operands)

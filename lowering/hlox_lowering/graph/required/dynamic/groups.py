@@ -103,6 +103,8 @@ def _passed_whole(node: Node) -> Iterator[tuple[Node, int, Node]]:
     elif node.op == "get_tuple_element":
         before = operands[0].shape.elements[: attrs["index"]]
         yield operands[0], sum(1 for shape in before for _ in shape.leaves()), node
+    elif node.op == "opt_barrier":
+        yield node, 0, operands[0]
     elif node.op == "while":
         body, test = attrs["body"], attrs["condition"]
         yield from (
