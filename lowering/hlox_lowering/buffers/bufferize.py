@@ -31,6 +31,8 @@ from hlox_lowering.structured.program import (
 )
 
 _COPY = (Source("copy"),)
+#: A smaller twin of a donated array is kept, since it lets its writer and a sum share a pass.
+_SMALLEST_SPARED_TWIN = 1 << 14
 
 
 @module_pass("bufferize", follows=FIRST_STAGE)
@@ -47,6 +49,7 @@ class _Slot:
     #: The position, in its block, of the statement that first writes it.
     start: int = -1
     moved_to: "_Slot | None" = None
+    is_donated: bool = False
 
     def home(self) -> Array:
         return self.moved_to.home() if self.moved_to else self.buffer
@@ -57,6 +60,7 @@ def _bufferize(program: Program, aliases: Mapping[int, int]) -> Program:
     outputs = [replace(result) for result in program.body.yields]
     slots = {array: _Slot(array) for array in (*program.parameters, *outputs)}
     donated = {result: program.parameters[argument] for result, argument in aliases.items()}
+    slots |= {array: _Slot(array, is_donated=True) for array in donated.values()}
     targets = [slots[donated.get(number, output)] for number, output in enumerate(outputs)]
     _Assignment(slots, program.body, list(donated.values()), targets)
     _rename(program.body, lambda array: slots[array].home())
@@ -70,6 +74,12 @@ def _reads_only_what_it_writes(nest: Nest, is_same: Callable[[Array], bool]) -> 
     place = nest.written
     reads = [load for load in index.loads(nest.expressions()) if is_same(load.array)]
     return not reads or (not nest.combiner and all(load.position is place for load in reads))
+
+
+def _is_map_of(statement: Statement, array: Array) -> bool:
+    return isinstance(statement, Nest) and _reads_only_what_it_writes(
+        statement, lambda x: x is array
+    )
 
 
 class _Assignment:
@@ -196,12 +206,33 @@ class _Assignment:
             return _reads_only_what_it_writes(writer, lambda array: self.slots[array] is target)
         return busy < slot.start
 
+    def spare_twins(self, slot: _Slot, target: _Slot) -> None:
+        """Moves to `target` the values that lead to `slot` element by element, too."""
+        while isinstance(writer := self.fresh[slot], Nest) and len(writer.results) == 1:
+            found = (
+                x
+                for x in read(writer)
+                if (x.type, x.size) == (slot.buffer.type, slot.buffer.size)
+                and self.last_use[x] == slot.start
+                and _is_map_of(writer, x)
+                and self.fits(self.slots[x], target)
+            )
+            if (source := next(found, None)) is None:
+                return
+            slot = self.slots[source]
+            # What only maps read, the schedule keeps in registers.
+            readers = (s for s in self.statements if source in read(s))
+            if source is not slot.buffer or not all(_is_map_of(s, source) for s in readers):
+                slot.moved_to = target
+
     def deliver(self, results: Sequence[Array], targets: Sequence[_Slot]) -> None:
         pending = []
         for result, target in zip(results, targets, strict=True):
             slot = self.slots[result]
             if self.fits(slot, target):
                 slot.moved_to = target
+                if target.is_donated and result.nbytes >= _SMALLEST_SPARED_TWIN:
+                    self.spare_twins(slot, target)
             elif slot is not target and result.size:
                 pending.append((result, target))
         # A copy into a slot that no other copy reads can go first, and may free its own source.

@@ -322,8 +322,10 @@ def test_cached_and_pickled_code_binds_the_target_of_its_day(tmp_path, library):
 def test_bad_calls_are_refused_with_their_line(log):
     with pytest.raises(hlox.Unimplemented, match=r"test_custom_calls.py:\d+.*'absent'"):
         hlox.compile(build(lambda x: ops.custom_call("absent", [x], "f32[]"), "f32[]"))
-    with pytest.raises(hlox.Unimplemented, match=r"'hlo.map' op .* side effects"):
-        hlox.compile(build(lambda x: ops.map([x], lambda y: (logged(y), y)[1]), "f32[3]"))
+    with pytest.raises(hlox.Unimplemented, match=r"'hlo.reduce' op .* side effects"):
+        hlox.compile(
+            build(lambda x: ops.reduce(x, 0, lambda a, b: (logged(a), b)[1], [0]), "f32[3]")
+        )
     with pytest.raises(hlox.InvalidArgument, match="cannot alias operand 0"):
         build(
             lambda x: ops.custom_call("log", [x], "f32[]", output_operand_aliasing={0: 0}), "s8[]"
