@@ -305,8 +305,8 @@ def rewrite(roots: Iterable[Expr], rule: Callable[[Expr], Expr]) -> list[Expr]:
     roots = list(roots)
     new: dict[Expr, Expr] = {}
     for expr in post_order(roots):
-        args = [new[arg] for arg in expr.args]
-        built = rebuild(expr, args)
+        args = tuple(map(new.__getitem__, expr.args))
+        built = expr if args == expr.args else rebuild(expr, args)
         new[expr] = built if built in args else rule(built)  # The rule has seen the arguments.
     return [new[root] for root in roots]
 
@@ -319,11 +319,14 @@ def substitute(roots: Iterable[Kept], replacements: Mapping[Any, Expr]) -> list[
     """Replaces the given expressions, all at once."""
     roots = list(roots)
     new: dict[Expr, Any] = dict(replacements)
-    only_vars = all(key.op == "var" for key in replacements)
+    is_settled: Callable[[Expr], bool] = replacements.__contains__
+    if all(key.op == "var" for key in replacements):
+        moving = {var for var, value in replacements.items() if value is not var}
 
-    def is_settled(expr: Expr) -> bool:
-        return expr in replacements or (only_vars and expr.vars.isdisjoint(replacements))
+        def is_settled(expr: Expr) -> bool:
+            return expr in moving or moving.isdisjoint(expr.vars)
 
     for expr in post_order(roots, is_settled):
-        new[expr] = rebuild(expr, [new.get(arg, arg) for arg in expr.args])
-    return [new.get(root, root) for root in roots]
+        args = tuple(map(new.get, expr.args, expr.args))
+        new[expr] = expr if args == expr.args else rebuild(expr, args)
+    return list(map(new.get, roots, roots))

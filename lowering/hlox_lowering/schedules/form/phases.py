@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any, Self, TypeVar
 
 from hlox_dialect.shape import Dims
@@ -124,10 +125,13 @@ class Phase:
 
     def transformed(self, change: Callable[[list[Expr]], Sequence[Expr]]) -> Self:
         roots = [x for part in self.parts for x in part.values + part.places + part.inits]
-        new = iter(change([*roots, *self.prefetches]))
+        roots += self.prefetches
+        if (changed := change(roots)) == roots:
+            return self  # With all that is cached about it.
+        new = iter(changed)
 
         def take(old: tuple[Expr, ...]) -> tuple[Any, ...]:
-            return tuple(next(new) for _ in old)
+            return tuple(islice(new, len(old)))
 
         parts = tuple(
             Part(take(p.values), take(p.places), p.reducer, take(p.inits), p.stored)
@@ -144,7 +148,9 @@ class Phase:
         """The phase over other loops, given what its old variables are in terms of them."""
         new = self.transformed(lambda x: index.substitute(x, bindings)) if bindings else self
         inner = self.inner if inner is None else real_loops(inner)
-        return replace(new, parallel=real_loops(parallel), inner=inner)
+        parallel = real_loops(parallel)
+        is_same = (parallel, inner) == (self.parallel, self.inner)
+        return new if is_same else replace(new, parallel=parallel, inner=inner)
 
     def with_accesses(self, change: Callable[[Load], Expr]) -> Self:
         return self.transformed(lambda roots: index.rewrite_loads(roots, change))
