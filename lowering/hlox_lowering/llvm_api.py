@@ -35,12 +35,10 @@ _SIGNATURES = {
     "GetBufferSize": "n:p",
     "GetBufferStart": "p:p",
     "GetErrorMessage": "p:p",
-    "GetFirstFunction": "p:p",
     "GetHostCPUFeatures": "p:",
     "GetHostCPUName": "p:",
     "GetNamedFunction": "p:ps",
     "GetNamedGlobal": "p:ps",
-    "GetNextFunction": "p:p",
     "GetTargetFromTriple": "i:spp",
     "LinkModules2": "i:pp",
     "ModuleCreateWithNameInContext": "p:sp",
@@ -52,6 +50,7 @@ _SIGNATURES = {
     "OrcLLJITGetMainJITDylib": "p:p",
     "OrcLLJITLookup": "p:pps",
     "OrcLLJITMangleAndIntern": "p:ps",
+    "ParseCommandLineOptions": "v:ips",
     "ParseIRInContext": "i:pppp",
     "PrintModuleToString": "p:p",
     "ReplaceAllUsesWith": "v:pp",
@@ -68,7 +67,7 @@ _SIGNATURES = {
     "VerifyModule": "i:pip",
 }
 #: Beside a thread that runs Python, getting the GIL back takes milliseconds.
-_BRIEF = ("Dispose", "Get", "Set")
+_BRIEF = ("Create", "Dispose", "Get", "ParseCommand", "Set")
 
 
 @cache

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from mlir import ir
 
@@ -92,7 +92,9 @@ class ObjectFiles:
 
     def finish(self, lowered: pipeline.Lowered) -> tuple[bytes, ...]:
         """Objects that make the program when they are loaded together."""
-        entry = self._deferred(lowered.module, declared=self._symbols)()
+        # With no loop and no kernel of its own, the entry function runs each of its calls once.
+        only_calls = all(x.name in self._symbols for x in lowered.kernels if x.kind != "call")
+        entry = self._deferred(lowered.module, declared=self._symbols, is_quick=only_calls)()
         self._work()
         self._pool.shutdown()
         for job in self._jobs:
@@ -105,9 +107,9 @@ class ObjectFiles:
             _idle_contexts.append((self.context, served))
         return entry, *(batch.code for batch in self._batches), *dict.fromkeys(self._found)
 
-    def _deferred(self, module: ir.Module, **symbols: Mapping[str, str]) -> Callable[[], bytes]:
+    def _deferred(self, module: ir.Module, **how: Any) -> Callable[[], bytes]:
         return llvm.deferred_object_code(
-            lambda context: translate_into(context, module), self._options.target, **symbols
+            lambda context: translate_into(context, module), self._options.target, **how
         )
 
     @isolated

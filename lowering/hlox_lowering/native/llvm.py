@@ -4,7 +4,8 @@ import ctypes
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from ctypes import byref, c_void_p
+from ctypes import byref, c_char_p, c_void_p
+from functools import cache
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -23,13 +24,16 @@ PASSES = (
     "loop-mssa(loop-rotate,licm)),"
     "globaldce"
 )
-_CODEGEN_LEVEL = 2
+#: LLVM's instruction schedulers take quadratic time in a long block. The second one does nothing
+#: that an x86 core does not do for itself, and the first can stop tracking distant accesses.
+_OPTIONS = (b"hlox", b"-post-RA-scheduler=false", b"-dag-maps-huge-region=200")
+_QUICK_LEVEL, _USUAL_LEVEL = 0, 2
 _POSITION_INDEPENDENT, _SMALL_CODE_MODEL = 2, 3
 _ASSEMBLY_FILE, _OBJECT_FILE = 0, 1
 _RETURN_STATUS = 2
 _WEAK_LINKAGE = 5
 #: A target machine takes a millisecond to set up for its first function. Each serves one thread.
-_idle_machines: defaultdict[Target, list[int]] = defaultdict(list)
+_idle_machines: defaultdict[tuple[Target, int], list[int]] = defaultdict(list)
 
 
 def object_code(llvm_ir: str, target: Target) -> bytes:
@@ -45,13 +49,15 @@ def deferred_object_code(
     *,
     defined: Mapping[str, str] = {},
     declared: Mapping[str, str] = {},
+    is_quick: bool = False,
 ) -> Callable[[], bytes]:
     """`make` gives a module in a context. Any one thread may then ask for its code, once.
 
     The functions in `defined` and `declared` take those symbols, and the former become weak.
+    `is_quick` gives unoptimized code, in linear time.
     """
     with ExitStack() as cleanup:
-        module = _Module(make, target, cleanup)
+        module = _Module(make, target, cleanup, _QUICK_LEVEL if is_quick else _USUAL_LEVEL)
         for name in defined:
             api().LLVMSetLinkage(_symbol(module.handle, name), _WEAK_LINKAGE)
         _renamed(module.handle, {**defined, **declared})
@@ -59,7 +65,7 @@ def deferred_object_code(
 
     def finish() -> bytes:
         with later:
-            module.run(PASSES)
+            module.run("function(instsimplify)" if is_quick else PASSES)
             return module.emit(_OBJECT_FILE)
 
     return finish
@@ -144,15 +150,15 @@ class _Module:
     """A module in a context of its own, so that threads can compile at once."""
 
     def __init__(
-        self, source: str | Callable[[int], int], target: Target, cleanup: ExitStack
+        self, source: str | Callable[[int], int], target: Target, cleanup: ExitStack, level: int
     ) -> None:
         llvm = api()
         self._triple = target.triple.encode()
         try:
-            self._machine = _idle_machines[target].pop()
+            self._machine = _idle_machines[target, level].pop()
         except IndexError:
-            self._machine = _new_machine(target)
-        cleanup.callback(_idle_machines[target].append, self._machine)
+            self._machine = _new_machine(target, level)
+        cleanup.callback(_idle_machines[target, level].append, self._machine)
         self._layout = llvm.LLVMCreateTargetDataLayout(self._machine)
         cleanup.callback(llvm.LLVMDisposeTargetData, self._layout)
         self._options = llvm.LLVMCreatePassBuilderOptions()
@@ -210,21 +216,27 @@ class _Module:
         return module
 
 
-def _new_machine(target: Target) -> int:
+@cache
+def _set_options() -> None:
+    api().LLVMParseCommandLineOptions(len(_OPTIONS), (c_char_p * len(_OPTIONS))(*_OPTIONS), None)
+
+
+def _new_machine(target: Target, level: int) -> int:
+    _set_options()
     triple, back_end = target.triple.encode(), c_void_p()
     _call("find the target", api().LLVMGetTargetFromTriple, triple, byref(back_end))
     tuning = ["+prefer-no-gather"] * cost_model(target).has_slow_gathers
     features = ",".join(filter(None, [target.features, *tuning]))
     return api().LLVMCreateTargetMachine(
         back_end, triple, target.cpu.encode(), features.encode(),
-        _CODEGEN_LEVEL, _POSITION_INDEPENDENT, _SMALL_CODE_MODEL,
+        level, _POSITION_INDEPENDENT, _SMALL_CODE_MODEL,
     )  # fmt: skip
 
 
 @contextmanager
 def _compiling(llvm_ir: str, target: Target) -> Iterator[_Module]:
     with ExitStack() as cleanup:
-        yield _Module(llvm_ir, target, cleanup)
+        yield _Module(llvm_ir, target, cleanup, _USUAL_LEVEL)
 
 
 def _call(action: str, function: Callable[..., int], *arguments: Any) -> None:

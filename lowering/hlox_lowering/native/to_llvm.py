@@ -13,6 +13,9 @@ _CONVERSIONS = (
     "convert-to-llvm{filter-dialects=arith,cf,math,memref,ub,vector allow-pattern-rollback=false}",
     "reconcile-unrealized-casts",
 )
+#: LLVM takes quadratic time to optimize a call with more arguments, which it cannot improve.
+_MOST_OPTIMIZED_ARGUMENTS = 128
+_UNOPTIMIZED = "attributes {no_inline, optimize_none}"
 _CLOCK = """
 llvm.func @clock_gettime(i32, !llvm.ptr) -> i32
 llvm.func internal @hlox.clock() -> i64 {
@@ -113,9 +116,11 @@ def _unpacking_call(
 def _entry_point(count: int) -> str:
     """calls.h declares it."""
     extra = dict.fromkeys(["%workspace", "%context"], "!llvm.ptr")
+    attributes = _UNOPTIMIZED if count > _MOST_OPTIMIZED_ARGUMENTS else ""
     return f"""
 llvm.func @program({_pointers(count + 2)}) -> i32
-llvm.func @{ENTRY_POINT}(%pointers: !llvm.ptr, %workspace: !llvm.ptr, %context: !llvm.ptr) -> i32 {{
+llvm.func @{ENTRY_POINT}(%pointers: !llvm.ptr, %workspace: !llvm.ptr, %context: !llvm.ptr) -> i32
+{attributes} {{
 {_unpacking_call("program", count, extra, has_status=True)}
 }}"""
 
