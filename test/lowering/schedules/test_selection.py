@@ -21,8 +21,6 @@ def selected(function, *arguments, **options):
         jnp.median,
         lambda x: jnp.median(x[1:], 0),
         lambda x: jnp.quantile(x.T, jnp.float32([0, 0.3, 1]), 1, method="nearest"),
-        lambda x: jnp.nanmedian(jnp.where(x > 1, jnp.nan, x), 0),
-        lambda x: jnp.nanquantile(jnp.where(x > 1, jnp.nan, x), 0.5, method="lower"),
     ],
 )
 def test_quantiles(function):

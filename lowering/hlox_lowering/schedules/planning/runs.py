@@ -16,7 +16,6 @@ from hlox_lowering.schedules.form.phases import (
     Phase,
 )
 from hlox_lowering.schedules.form.plans import Group
-from hlox_lowering.schedules.planning.denormals import with_weighted_exponentials
 from hlox_lowering.schedules.planning.fourier import fuse_dfts, with_lanes
 from hlox_lowering.schedules.planning.grouping import group_phases
 from hlox_lowering.schedules.planning.inner_products import as_inner_product
@@ -28,7 +27,6 @@ from hlox_lowering.schedules.planning.residency import with_cold_bytes
 from hlox_lowering.schedules.planning.splitting import in_levels, in_runs, with_better_layouts
 from hlox_lowering.schedules.planning.sweeps import in_shared_sweeps
 from hlox_lowering.schedules.planning.temporaries import Temporaries
-from hlox_lowering.schedules.planning.terms import with_terms_stored
 from hlox_lowering.schedules.planning.tiling import is_product, order_of_contraction
 from hlox_lowering.target import Target
 
@@ -49,7 +47,6 @@ def plan_run(
 
     phases = without_dead_stores(merge_phases(phases, is_product), is_shared)
     phases = [normalized(phase) for phase in fuse_dfts(phases, is_shared, options.target)]
-    phases = with_terms_stored(phases, temporaries)
     inline = {id(phase) for phase in phases if fits_inline(phase)}
 
     def is_free(phase: Phase) -> bool:
@@ -87,7 +84,7 @@ def plan_run(
 
 def _as_product(phase: Phase, temporaries: Temporaries, target: Target) -> list[Phase]:
     """The phase in the form that suits it if it is a sum of products, after the copies for that."""
-    phase = as_inner_product(with_weighted_exponentials(phase, target), temporaries, target)
+    phase = as_inner_product(phase, temporaries, target)
     if not is_product(phase):
         return [*temporaries.take_pending(), phase]
     phase = with_packed_words(phase, temporaries, target)

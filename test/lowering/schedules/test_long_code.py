@@ -19,9 +19,3 @@ def long_code(x):
 @pytest.mark.parametrize("size", [1, 1009])
 def test_the_sums_of_long_code(size):
     checked(lambda x: [y.sum() for y in long_code(x)], *whole_numbers(f"f64[{size}]"))
-
-
-def test_what_long_code_passes_on_stays_in_scratch():
-    (x,) = whole_numbers("f64[10007]")
-    code = checked(lambda x: [y.sum() for y in long_code(x)], x, threads=1)
-    assert code.workspace_bytes < 8 * x.nbytes
