@@ -29,13 +29,11 @@ from hlox_lowering.schedules.planning import runs
 from hlox_lowering.schedules.schedule import plan_text
 from hlox_lowering.target import host_target, named_target
 
-#: The optional steps of `plan_run`. Each takes a stage or a list of them first, and gives the like.
+#: The optional steps of `plan_run`. Each takes a phase or a list of them first, and gives the like.
 PLANNING = [
-    "merge_stages",
+    "merge_phases",
     "fuse_dfts",
-    "with_terms_stored",
     "in_shared_sweeps",
-    "with_weighted_exponentials",
     "as_inner_product",
     "with_packed_words",
     "with_cold_bytes",
@@ -75,7 +73,7 @@ def watched(off: str | None = None) -> Iterator[set[str]]:
         stack.enter_context(mock.patch.dict(PASSES, passes))
         stack.enter_context(mock.patch.object(rules, "_RULES", table))
         for name in PLANNING:
-            step = watch(name, getattr(runs, name), lambda stages: stages)
+            step = watch(name, getattr(runs, name), lambda phases: phases)
             stack.enter_context(mock.patch.object(runs, name, step))
         stack.callback(rules.rules_for.cache_clear)
         rules.rules_for.cache_clear()
