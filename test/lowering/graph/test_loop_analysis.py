@@ -117,3 +117,17 @@ def test_a_branch_knows_the_ranges_of_its_operands():
 
     core = check_passes(body, np.array(1, np.int32), np.array(5, np.int32))
     assert op_counts(core)["compare"] == 1
+
+
+def test_barriers_neither_merge_nor_leave_a_loop():
+    def barrier(x):
+        return Tensor(results(ops.opt_barrier(ops.tuple_(x.node)))[0])
+
+    def trip(_, total, x):
+        return [total + function("sqrt")(barrier(x)) + function("sqrt")(barrier(x))]
+
+    core = check_passes(
+        lambda x: loop(20, trip, [Tensor(x)], [Tensor(x)])[0].node, np.ones(3, "f4")
+    )
+    (body,) = (node.attrs["body"] for node in core.nodes if node.op == "while")
+    assert op_counts(body)["sqrt"] == 2

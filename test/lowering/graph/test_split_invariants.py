@@ -35,7 +35,7 @@ def repeated(step, x, trips=TRIPS):
 
 
 def has_row_sums(function, *arguments):
-    return op_counts(core_form(traced(function, *arguments)._function))["conditional"] > 0
+    return op_counts(core_form(traced(function, *arguments)._function))["while"] > 1
 
 
 @pytest.mark.parametrize("kind", ["even", "random", "skewed", "equal", "outside"])

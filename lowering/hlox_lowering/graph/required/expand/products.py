@@ -12,6 +12,7 @@ from hlox_lowering.graph.required.expand.pooling import padded, tap_at
 from hlox_lowering.graph.required.expand.rules import expands
 from hlox_lowering.graph.tensor import Tensor, iota, loop, stack, where, zeros
 
+#: Each position of the result is a sum to compile. This many are those of a 7 by 7 kernel.
 MAX_SUMS = 49
 
 

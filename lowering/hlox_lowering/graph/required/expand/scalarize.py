@@ -13,6 +13,7 @@ from hlox_lowering.graph.core_form import is_elementwise, is_scalar_code
 from hlox_lowering.graph.functions import interpret, one_or_tuple, remake
 from hlox_lowering.graph.tensor import Tensor, constant, where
 
+#: Each element of an array in a callee becomes ops of its own.
 MAX_ELEMENTS = 256
 
 #: An array of scalar nodes, or a tuple of values.

@@ -11,7 +11,7 @@ from hlox_dialect import ops, traits
 from hlox_dialect.element_types import F32, F64, PRED, S32, S64
 from hlox_dialect.graph import Node
 from hlox_dialect.shape import Dims
-from hlox_lowering.graph.functions import define, only_op, remake, results
+from hlox_lowering.graph.functions import only_op, remake
 from hlox_lowering.graph.loops.analysis import Loop
 from hlox_lowering.graph.loops.driver import Replacement
 from hlox_lowering.graph.tensor import Tensor, constant, loop, where, zeros
@@ -19,6 +19,8 @@ from hlox_lowering.graph.tuning.invariants.rules import RULES
 
 #: The elements whose slots are interleaved: some vectors' worth.
 _SLICE = 32
+#: The list of the updates that are left is cut into so many batches, of which few hold any.
+_BATCHES = 32
 #: With fewer updates for each element, too many slots stay empty.
 _FEWEST_SLOTS = 2
 #: A smaller target stays in the L1 cache, where a scatter is quick enough.
@@ -39,33 +41,29 @@ def as_row_sums(node: Node, around: Loop) -> Replacement | None:
     slots, leftovers = _arranged(offsets, layout)
     formula = _Formula(updates.node, fixed)
     in_slots, left = ([_taken(x, at) for x in formula.columns] for at in (slots, leftovers))
-    is_filled, branch = slots >= 0, (leftovers[0] < 0).astype(S32)
+    is_filled, batch = slots >= 0, leftovers.dims[0] // _BATCHES
+    batches = (leftovers.reshape(_BATCHES, batch)[:, 0] >= 0).astype(S32).reduce(ops.add, 0, 0)[0]
     left_offsets = where(leftovers >= 0, _taken(offsets, leftovers), -1)
 
     nothing = -0.0 if target.type.is_float else 0
     terms = where(is_filled, formula.on(layout, in_slots, formula.wholes), nothing)
     sums = terms.reduce(ops.add, nothing, 1).reshape(layout[0] * _SLICE)[:size]
-    parts = [target.reshape(size) + sums, left_offsets, *left, *formula.wholes]
-    state = ops.tuple_(*(x.node for x in parts))
 
-    def add_leftovers(state: Node) -> Node:
-        total, at, *arrays = map(Tensor, results(state))
-        rest = formula.on(at.dims, arrays[: len(left)], arrays[len(left) :])
+    def add_leftovers(number: Tensor, total: Tensor, *arrays: Tensor) -> list[Tensor]:
+        at, *columns = (x.along(0, number * batch, batch) for x in arrays[: len(left) + 1])
+        rest = formula.on(at.dims, columns, arrays[len(left) + 1 :])
         scattered = remake(
             node, [total.node, at.node, rest.node],
             index_vector_dim=1, inserted_window_dims=(0,), scatter_dims_to_operand_dims=(0,),
         )  # fmt: skip
-        return ops.tuple_(scattered)
+        return [Tensor(scattered)]
 
-    branches = (
-        define("add_leftovers", [state.shape], add_leftovers),
-        define("no_leftovers", [state.shape], lambda state: ops.tuple_(results(state)[0])),
-    )
-    (total,) = results(ops.conditional(branch.node, state, state, branch_computations=branches))
-    once = [is_filled, branch, left_offsets]
+    arrays = [left_offsets, *left, *formula.wholes]
+    (total,) = loop(batches, add_leftovers, [target.reshape(size) + sums], arrays)
+    once = [is_filled, batches, left_offsets]
     for column, *copies in zip(formula.sources, in_slots, left, strict=True):
         once += copies if column in fixed else [slots, leftovers]
-    return Replacement(Tensor(total).reshape(*target.dims).node, [x.node for x in once])
+    return Replacement(total.reshape(*target.dims).node, [x.node for x in once])
 
 
 def _is_worthwhile(scatter: Node) -> bool:
@@ -97,7 +95,7 @@ def _offsets(indices: Tensor, scatter: Node) -> Tensor:
 def _arranged(offsets: Tensor, layout: tuple[int, int, int]) -> tuple[Tensor, Tensor]:
     """The number of the update in each slot, and those that are left, in order. -1 is none."""
     (count,), (slices, width, _), slots = offsets.dims, layout, math.prod(layout)
-    nowhere = slots + count
+    nowhere = slots + -(-count // _BATCHES) * _BATCHES
 
     def arrange(
         number: Tensor, spare: Tensor, seen: Tensor, table: Tensor, offsets: Tensor

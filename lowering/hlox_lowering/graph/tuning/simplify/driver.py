@@ -16,7 +16,6 @@ from hlox_lowering.graph.tuning.simplify import (  # noqa: F401
     folding,
     indexing,
     loops,
-    orders,
     repeats,
     views,
 )

@@ -6,7 +6,6 @@ from hlox_dialect import ops, traits
 from hlox_dialect.aligned import frozen_copy
 from hlox_dialect.graph import Node
 from hlox_lowering.graph.constants import splat
-from hlox_lowering.graph.folding import is_exact as is_exact
 from hlox_lowering.graph.tuning.simplify.rules import simplifies
 
 

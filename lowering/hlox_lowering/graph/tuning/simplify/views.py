@@ -15,8 +15,8 @@ from hlox_lowering.graph.tuning.simplify.rules import simplifies
 
 #: Keeps the time linear when a very long concatenation is taken apart again.
 MAX_SEARCHED_PARTS = 256
-MIN_EDGE_RATIO = 16
-MAX_EDGE_PARTS = 3
+#: An edge is computed twice, so it must be a small share of the whole, and have few parts.
+MIN_EDGE_RATIO, MAX_EDGE_PARTS = 16, 3
 
 
 def _long_axes(dims: Sequence[int]) -> list[int]:
