@@ -134,7 +134,8 @@ class Mutation:
         jobs = [(name, within(self.options.seconds, tests[name])) for name in names]
         record.parent.mkdir(exist_ok=True)
         for (name, met), lives in zip(jobs, in_a_worker(self.survives, jobs, False), strict=True):
-            verdicts[name] = "caught" if not lives else "survived" if met else "never reached"
+            before = verdicts.get(name, "never reached")
+            verdicts[name] = "caught" if not lives else "survived" if met else before
             record.write_text(json.dumps(verdicts, indent=0))
             if lives:
                 file, what = name.split(" ", 1)
