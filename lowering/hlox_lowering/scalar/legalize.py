@@ -25,7 +25,6 @@ from hlox_lowering.target import Target
 
 _FUNCTIONS: dict[str, Callable[..., Expr]] = {
     "math.exp": exponential.exp,
-    "math.weighted_exp": exponential.exp_times,
     "math.exp2": exponential.exp2,
     "math.expm1": exponential.expm1,
     "math.sinh": exponential.sinh,

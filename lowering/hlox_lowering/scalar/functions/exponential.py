@@ -41,17 +41,6 @@ def _exp_in_range(kit: Toolkit, x: Expr, offset: int = 0, *, may_underflow: bool
     return kit.scale(_exp_near_zero(kit, r), exponent, is_exact=not may_underflow)
 
 
-def exp_times(kit: Toolkit, x: Expr, weight: Expr) -> Expr:
-    """exp(x) * weight, as two factors neither of which is denormal where exp(x) would be."""
-    format = FORMATS[x.type]
-    lift = format.mantissa_bits + 2
-    vanishes = compare("olt", x, -float((format.bias + format.mantissa_bits) * LN2))
-    is_tiny = compare("olt", x, float((2 - format.bias) * LN2))
-    r, exponent = _reduce(kit, select(vanishes, 0, at_most(x, HIGHEST[x.type])), 0)
-    lifted = kit.scale(_exp_near_zero(kit, r), select(is_tiny, exponent + lift, exponent))
-    return select(vanishes, 0, lifted) * select(is_tiny, weight * 2.0**-lift, weight)
-
-
 def exp(kit: Toolkit, x: Expr) -> Expr:
     never_positive = x.op == "arith.negf" and x.args[0].op == "math.absf"
     capped = x if never_positive else at_most(x, HIGHEST[x.type])
