@@ -111,6 +111,9 @@ class Mutation:
         signal.setitimer(signal.ITIMER_PROF, 0)
         return not any(report.failed for report in reports)
 
+    def pytest_runtest_call(self):
+        os.environ["HLOX_CACHE_DIR"] = "off"  # Code from the cache would hide the mutant.
+
     def survey(self, item):
         self.differing, start = set(), time.process_time()
         forget()
