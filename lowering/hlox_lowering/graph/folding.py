@@ -19,6 +19,8 @@ def fold(node: Node) -> Node | None:
         return None
     if 0 in shape.dims:
         return ops.constant(value=frozen_copy(np.empty(shape.dims, shape.element_type.dtype)))
+    if node.operands and node.operands[0].op not in ("constant", "broadcast"):
+        return None  # As for most nodes, so it is asked first.
     values = []
     for operand in node.operands:
         value = known_array(operand)

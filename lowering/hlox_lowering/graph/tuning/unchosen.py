@@ -19,6 +19,7 @@ from hlox_lowering.graph.tensor import Tensor
 from hlox_lowering.graph.tuning.simplify.driver import tuning_pass
 from hlox_lowering.options import Options
 
+_COSTLY = {"while", "dot", "convolution", "matrix_routine"}
 #: With fewer terms for each result, an op gains more from fusing with the select.
 _FEWEST_TERMS = 24
 #: The multiplications that must be at stake for each element of the condition.
@@ -108,7 +109,7 @@ def _guards(function: Function, exempt: Iterable[Node]) -> dict[Node, tuple[Guar
 
 def _outermost_guard(function: Function, exempt: Iterable[Node]) -> tuple[Guard, set[Node]] | None:
     """A guard that is worth a test, and the nodes that are needed only under it."""
-    costly = [x for x in reversed(function.nodes) if _work(x, is_batched=False)]
+    costly = [x for x in reversed(function.nodes) if x.op in _COSTLY and _work(x, is_batched=False)]
     if not costly:
         return None
     guards, saved = _guards(function, exempt), Counter[Guard]()
