@@ -10,10 +10,13 @@ from jax import lax
 from jax.ad_checkpoint import checkpoint_name
 
 import hlox
-from bounded_programs import forced_versions
+from bounded_programs import OPTIONS, forced_versions
 from building import build
-from compiling import checked
+from compiling import checked, traced
 from hlox import ops
+from hlox_lowering import pipeline
+from hlox_lowering.graph.sequence import graph_passes
+from hlox_lowering.passes import Unit
 from support import assert_same, random_array
 
 X = random_array("f32[1021,16]")
@@ -122,3 +125,18 @@ def test_bounded_arrays_pass_a_barrier():
     for rows in (0, 2, 7):
         x = random_array(f"f32[{rows},3]", whole=5)
         assert_same(compiled(x), x * 4)
+
+
+@pytest.mark.parametrize(("size", "is_hoisted"), [(13, True), (67, False)])
+def test_only_a_small_invariant_is_hoisted_past_a_barrier(size, is_hoisted):
+    def run(x, w):
+        def trip(_, x):
+            x, own = lax.optimization_barrier((x, w))
+            return x @ jnp.cos(own)
+
+        return lax.fori_loop(0, 300, trip, x)
+
+    function = traced(run, np.ones(size, "f4"), np.ones((size, size), "f4"))._function
+    unit = Unit(OPTIONS, [function])
+    pipeline.run_passes(unit, graph_passes(OPTIONS))
+    assert any(node.op == "cosine" for node in unit.functions[0].nodes) == is_hoisted

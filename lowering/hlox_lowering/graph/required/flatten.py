@@ -6,7 +6,7 @@ from typing import Union
 
 from hlox_dialect import ops, traits
 from hlox_dialect.element_types import PRED, S32
-from hlox_dialect.graph import Function, Node
+from hlox_dialect.graph import Function, Node, rewrite
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph.constants import constant
 from hlox_lowering.graph.functions import define, interpret, remake, results, with_callees
@@ -15,6 +15,9 @@ from hlox_lowering.passes import graph_pass
 
 #: An array, or the parts of a tuple. A token has no parts.
 Tree = Union[Node, "tuple[Tree, ...]"]
+
+#: A larger array may be an activation. What is made of it again must then not outlive its trip.
+_LARGEST_UNBARRED_BYTES = 1 << 14
 
 
 def _no_nesting(node: Node) -> str | None:
@@ -101,6 +104,7 @@ class _Flattener:
                 return interpret(attrs["to_apply"], operands, self.step)
             case "while":
                 condition, body = self.region(attrs["condition"], True), self.region(attrs["body"])
+                body = _with_invariants_unbarred(body)
                 made = remake(node, [_flat(operands[0])], condition=condition, body=body)
             case "conditional":
                 branches = tuple(map(self.region, attrs["branch_computations"]))
@@ -111,6 +115,27 @@ class _Flattener:
                 copy = Node(node.op, tuple(operands), attrs, node.shape, node.location, node.name)
                 return _split(with_callees(copy, self.same_signature))
         return _nest(node.shape, iter(results(made)))
+
+
+def _with_invariants_unbarred(body: Function) -> Function:
+    """Lets a loop's small fixed arrays pass by its barriers, so that their work is hoisted."""
+    if not any(node.op == "opt_barrier" for node in body.nodes):
+        return body
+    fixed = {
+        x
+        for position, x in enumerate(body.root.operands)
+        if x.operands == body.parameters and x.attrs["index"] == position
+    }
+
+    def unbarred(node: Node) -> Node:
+        if node.op != "get_tuple_element" or node.operands[0].op != "opt_barrier":
+            return node
+        given = node.operands[0].operands[0].operands
+        x = given[node.attrs["index"]]
+        passes = x in fixed and x.shape.nbytes <= _LARGEST_UNBARRED_BYTES
+        return x if passes and not fixed.issuperset(given) else node
+
+    return rewrite(body, unbarred)
 
 
 def _branch_index(selector: Node) -> Node:
