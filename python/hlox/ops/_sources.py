@@ -28,7 +28,7 @@ def iota(builder: Builder, shape: Shape | str, iota_dimension: int = 0) -> Op:
 def _rng(distribution: str, a: Operand, b: Operand, shape: Shape, seed: int | None) -> Op:
     builder = builder_of(a, b)
     if seed is None:
-        seed = hlo.RNG_SHARED_SEEDS - zlib.crc32(builder.name.encode())
+        seed = hlo.RNG_SHARED_SEEDS - (zlib.crc32(builder.name.encode()) << 29) - builder._handles
     operands = [as_op(builder, x, shape.element_type) for x in (a, b)]
     return emit(hlo.rng, *operands, shape=shape, distribution=distribution, seed=seed)
 

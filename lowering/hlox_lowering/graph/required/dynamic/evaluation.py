@@ -111,7 +111,7 @@ def _apply(node: Node, operands: list[Value]) -> Value:
         return _apply_rule(node, operands)
     attrs = node.attrs
     static: dict[str, Any] = {"dynamic_axes": ()} if "dynamic_axes" in attrs else {}
-    if "shape" in attrs:
+    if "shape" in attrs and attrs["shape"].is_array:
         static["shape"] = attrs["shape"].with_dims(attrs["shape"].dims)
     return without_sizes(remake(node, map(data_of, operands), **static))
 
