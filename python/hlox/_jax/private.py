@@ -4,6 +4,7 @@ import importlib
 import inspect
 from collections.abc import Callable, Sequence
 from functools import cache, reduce, wraps
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import jax
@@ -14,6 +15,7 @@ from hlox_dialect.errors import Unimplemented
 #: The module of each name that can be imported from here. It is looked up when first asked for.
 _HOMES = {
     "jit": "api",
+    "ArrayImpl": "array",
     "debug_infs": "config",
     "debug_nans": "config",
     "disable_jit": "config",
@@ -22,10 +24,16 @@ _HOMES = {
     "Token": "core",
     "eval_jaxpr": "core",
     "trace_state_clean": "core",
+    "_post_hook_state": "api",
     "LoweringParameters": "interpreters.mlir",
+    "make_ir_context": "interpreters.mlir",
+    "MeshExecutable": "interpreters.pxla",
+    "shard_arg_handlers": "interpreters.pxla",
+    "TypedNdArray": "literals",
     "PRNGKeyArray": "random.prng",
     "register_cache": "util",
 }
+_ARGUMENTS = ("backend", "computation", "compile_options", "host_callbacks", "executable_devices")
 
 
 def __getattr__(name: str) -> Any:
@@ -76,6 +84,7 @@ class Compilation:
         self.module = arguments["computation"]
         self.callbacks = tuple(arguments["host_callbacks"])
         self.devices = tuple(arguments["executable_devices"])
+        self.options = arguments["compile_options"]
         self.client = client = arguments["backend"]
         process = client.process_index()
         self.local_device_count = sum(device.process_index == process for device in self.devices)
@@ -86,17 +95,28 @@ class Compilation:
         """XLA's executable for this module, which stands in for the one that JAX asked about."""
         return self._original(**self._arguments | {"computation": module})
 
+    def from_bytes(self, serialized: bytes) -> Any:
+        """The executable that `serialize()` was called on, after an equal request."""
+        devices = self._arguments["executable_devices"]
+        return self.client.deserialize_executable(serialized, devices, self.options)
+
+    def beside(self, module: Any) -> Any:
+        """XLA's executable for an unrelated module, on the same device."""
+        options = find("jaxlib._jax", "CompileOptions")()
+        options.device_assignment = self.options.device_assignment
+        return self.client.compile_and_load(module, self._arguments["executable_devices"], options)
+
 
 def intercept_compilations(compile: Callable[[Compilation], Any]) -> None:
     """Hooks in above JAX's persistent cache, so that it never serves XLA's code for ours."""
     original = find("jax._src.compiler", "compile_or_get_cached")
     signature = inspect.signature(original)
-    for name in ("backend", "computation", "host_callbacks", "executable_devices"):
+    for name in _ARGUMENTS:
         if name not in signature.parameters:
             raise _moved(f"the argument `{name}` of jax._src.compiler.compile_or_get_cached")
     # If JAX reached it in another way, the hook would be there and never run.
-    caller = inspect.getsource(find("jax._src.interpreters", "pxla"))
-    if "compiler.compile_or_get_cached(" not in caller:
+    caller = Path(find("jax._src.interpreters", "pxla").__file__).read_bytes()
+    if b"compiler.compile_or_get_cached(" not in caller:
         raise _moved("a call of compiler.compile_or_get_cached in jax._src.interpreters.pxla")
 
     @wraps(original)

@@ -3,8 +3,11 @@
 import sys
 
 from hlox._jax.versions import require_jax
+from hlox._runtime import spare_cores  # noqa: F401 (it starts to watch the load)
 from hlox._runtime.environment import flushes_denormals, is_switched_on, thread_count
 from hlox_dialect.isolation import imports_uninterrupted
+from hlox_lowering.options import Options
+from hlox_lowering.target import host_target
 
 #: Whether the program has called `enable` or `disable`.
 _is_chosen = False
@@ -21,13 +24,13 @@ def enable(strict: bool = False, threads: int | None = None) -> None:
     with imports_uninterrupted():
         from hlox._jax.backend import hook
 
-    settings = hook.Settings(
-        strict=bool(strict) or is_switched_on("HLOX_STRICT"),
-        threads=thread_count(threads),
-        flush_denormals=flushes_denormals(None),
+    options = Options(
+        host_target(),
+        thread_count(threads),
         profile=is_switched_on("HLOX_PROFILE"),
+        flush_denormals=flushes_denormals(None),
     )
-    hook.install(settings)
+    hook.install(hook.Settings(bool(strict) or is_switched_on("HLOX_STRICT"), options))
     _is_chosen = True
 
 

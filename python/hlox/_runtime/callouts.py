@@ -8,20 +8,22 @@ from collections.abc import Callable, Sequence
 from ctypes import PYFUNCTYPE, c_char_p, c_int64, c_void_p, py_object, pythonapi
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hlox._computation import Computation
 from hlox._runtime import shared
+from hlox_dialect import runner
 from hlox_dialect.call_sites import CallSite, site_of
-from hlox_dialect.effects import calls_in
 from hlox_dialect.errors import Error, InvalidArgument, Unimplemented
-from hlox_dialect.graph import located
+from hlox_dialect.graph import Node, located
 from hlox_dialect.scipy_lapack import scipy_linalg
 from hlox_dialect.targets import REGISTERED, Callbacks, CFunction, find_target
 from hlox_lowering.native import sites
 from hlox_lowering.native.loader import LoadedObject
+
+if TYPE_CHECKING:
+    from hlox._computation import Computation
 
 _SOURCE = Path(__file__).with_suffix(".c")
 
@@ -61,23 +63,29 @@ def capsule_address(capsule: object) -> int:
     )
 
 
-def check_targets(computation: Computation) -> None:
+def check_targets(computation: "Computation") -> None:
     """Refuses a call that has no target before any compiling, and with its location."""
-    for call in calls_in(computation._function):
+    for call in _calls_in(computation):
         with located(call.location):
-            if call.attrs["kind"] != "upstream":
+            if call.attrs["kind"] not in ("upstream", "count"):
                 BoundSites([site_of(call)], computation._callbacks)
 
 
-def refuse_ffi(computation: Computation) -> None:
+def refuse_ffi(computation: "Computation") -> None:
     """XLA's handlers need a run of XLA's around them, which only the JAX back end has."""
-    for call in calls_in(computation._function):
+    for call in _calls_in(computation):
         if _is_xlas(site_of(call)):
             raise Unimplemented(
                 f"custom-call to {call.attrs['target'][:80]!r} is not supported: a target of "
                 "XLA's FFI needs JAX_PLATFORMS=hlox, or a stand-in from hlox.register_custom_call",
                 call.location,
             )
+
+
+def _calls_in(computation: "Computation") -> list[Node]:
+    from hlox_dialect.effects import calls_in  # It imports every op, which linking needs none of.
+
+    return calls_in(computation._function)
 
 
 def _is_xlas(call: CallSite) -> bool:
@@ -103,6 +111,8 @@ class BoundSites:
         self._kept: list[object] = []
         self.symbols = {sites.POLL: _native().address(sites.POLL)}
         for number, call in enumerate(calls):
+            if call.target == runner.LINK:
+                self.symbols |= runner.symbols()
             fields = sites.fields_of(call)
             run, target, data = self._bind(call, fields.data, callbacks)
             site = _Site(run, target, data, len(fields.data), *fields[1:])

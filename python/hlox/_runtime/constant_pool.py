@@ -6,8 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hlox._literal.arrays import as_array
-from hlox._literal.literal import Literal
 from hlox_dialect.aligned import ALIGNMENT, frozen
 from hlox_dialect.errors import InvalidArgument
 
@@ -30,8 +28,7 @@ class ConstantPool:
         ):
             raise InvalidArgument(f"an alignment must be a power of two, got {alignment!r}")
         if name not in self._entries:
-            array = value.data if isinstance(value, Literal) else as_array(value)
-            entry = frozen(array, int(alignment)), int(alignment)
+            entry = frozen(_array_of(value), int(alignment)), int(alignment)
             if self._entries.setdefault(name, entry) is entry:  # Another thread may have won.
                 return
         raise InvalidArgument(f"the constant pool already holds {name!r}")
@@ -57,3 +54,13 @@ class ConstantPool:
         self._entries = {}
         for name, (array, alignment) in state["_entries"].items():
             self.insert(name, array, alignment)
+
+
+def _array_of(value: Any) -> NDArray[Any]:
+    """A program from the cache has only bytes, and should not have to import the literals."""
+    if type(value) is np.ndarray and value.dtype == np.uint8:
+        return value
+    from hlox._literal.arrays import as_array
+    from hlox._literal.literal import Literal
+
+    return value.data if isinstance(value, Literal) else as_array(value)

@@ -24,6 +24,13 @@ def thread_count(requested: int | None) -> int:
     return int(requested)
 
 
+def compile_workers() -> int | None:
+    count = _whole_number("HLOX_COMPILE_WORKERS")
+    if count is not None and count > MAX_THREADS:
+        raise InvalidArgument(f"HLOX_COMPILE_WORKERS must be from 0 to {MAX_THREADS}, got {count}")
+    return count
+
+
 def flushes_denormals(requested: bool | None) -> bool:
     """What was asked for, else HLOX_FLUSH_DENORMALS."""
     return is_switched_on("HLOX_FLUSH_DENORMALS") if requested is None else bool(requested)

@@ -13,7 +13,7 @@ from hlox._literal.literal import Literal
 from hlox._mlir.modules import as_computation
 from hlox._mlir.passes import Passes, after_passes
 from hlox._runtime.buffer import Buffer
-from hlox._runtime.callouts import refuse_ffi
+from hlox._runtime.callouts import check_targets, refuse_ffi
 from hlox._runtime.environment import flushes_denormals, thread_count
 from hlox._runtime.program import Code, Program, build, program_key
 from hlox._runtime.runner import Runner
@@ -187,6 +187,7 @@ class Executable:
         self, computation: Computation, request: _Request, program: Program | None = None
     ) -> None:
         refuse_ffi(computation)
+        check_targets(computation)
         self._computation, self._request = computation, request
         self._options = request.options(computation)
         self._program = program or build(computation, self._options, request.cache)

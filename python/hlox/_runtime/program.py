@@ -1,5 +1,7 @@
 """A compiled program as data: made by the compiler, or taken from the cache or a pickle."""
 
+from __future__ import annotations
+
 import pickle
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,18 +10,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hlox._computation import Computation
 from hlox._runtime import cache
-from hlox._runtime.callouts import check_targets
 from hlox._runtime.constant_pool import ConstantPool
 from hlox._runtime.environment import cache_folder, dump_folder
-from hlox_dialect.call_sites import CallSite
-from hlox_dialect.graph import Function, Node
 from hlox_dialect.isolation import isolated
 from hlox_lowering import extensions
 from hlox_lowering.options import Options
 
 if TYPE_CHECKING:
+    from hlox._computation import Computation
+    from hlox_dialect.call_sites import CallSite
+    from hlox_dialect.graph import Function, Node
     from hlox_lowering.report import BufferInfo, KernelInfo
 
 #: Bytes and operations that take some microseconds: less than handing over the GIL can.
@@ -36,8 +37,8 @@ class Code:
     objects: tuple[bytes, ...]
     workspace_bytes: int
     arena_bytes: int
-    kernels: "list[KernelInfo]"
-    buffers: "list[BufferInfo]"
+    kernels: list[KernelInfo]
+    buffers: list[BufferInfo]
     uses_pool: bool
     is_brief: bool
     #: As in `Options`.
@@ -71,7 +72,7 @@ class Program:
         }
 
     @staticmethod
-    def restored(stored: tuple[Code, dict[str, Any]], computation: Computation) -> "Program":
+    def restored(stored: tuple[Code, dict[str, Any]], computation: Computation) -> Program:
         (code, sources), pool = stored, ConstantPool()
         while sources:  # One at a time, since aligning may copy.
             name, source = sources.popitem()
@@ -89,7 +90,6 @@ def program_key(computation: Computation, options: Options) -> str:
 @isolated
 def build(computation: Computation, options: Options, use_cache: bool) -> Program:
     """The program from the cache if it is there; otherwise compiled, and put there."""
-    check_targets(computation)
     if not use_cache or extensions.RULES:
         return _compile(computation, options, use_cache=False)
     key = program_key(computation, options)

@@ -1,21 +1,18 @@
 """A program loaded into this process, and the ways to call it."""
 
-import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from hlox._literal.literal import Literal
-from hlox._runtime import shared
 from hlox._runtime.call import Entry
-from hlox._runtime.callouts import BoundSites
+from hlox._runtime.linking import Linked
 from hlox._runtime.program import Program
 from hlox._runtime.values import flat_arguments, result_literal
-from hlox_dialect.errors import Error, InvalidArgument, Unimplemented
+from hlox_dialect.errors import Error, InvalidArgument
 from hlox_dialect.isolation import isolated
 from hlox_dialect.limits import check_allocation
 from hlox_dialect.shape import Shape
 from hlox_dialect.targets import Callbacks
-from hlox_lowering.native.loader import LoadedObject
 
 
 class Runner:
@@ -31,23 +28,16 @@ class Runner:
     ) -> None:
         code = program.code
         check_allocation(result.nbytes + code.workspace_bytes, "the result with its workspace")
-        symbols = {name: data.ctypes.data for name, data in program.constant_bytes().items()}
-        if code.uses_pool:
-            if sys.platform != "linux":
-                raise Unimplemented("hlox's thread pool needs Linux; compile with threads=1")
-            symbols["hlox_parallel"] = shared.parallel_address()
-        sites = BoundSites(code.sites, callbacks) if code.can_exit else None
-        loaded = LoadedObject(code.objects, symbols | (sites.symbols if sites else {}))
-        self.main = loaded.address("hlox_main")
+        linked = Linked(program, callbacks)
         self.entry = Entry(
-            self.main,
+            linked.main,
             parameters,
             result,
             code.workspace_bytes,
             releases_gil=not code.is_brief,
             flushes_denormals=code.flushes_denormals,
             aliases=code.aliases,
-            owner=(loaded, program, sites),
+            owner=linked,
         )
         self._run_flat = self.entry.builtin(_refuse, returns_tuple=True)
         self._parameters, self._result = tuple(parameters), result

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from hlox._runtime import cache
 from hlox_dialect.isolation import isolated
-from hlox_lowering.native import llvm
 from hlox_lowering.native.generated_ir import ir_of
 from hlox_lowering.native.loader import LoadedObject
 from hlox_lowering.native.pool import POOL_SOURCE
@@ -30,6 +29,8 @@ def load_once(*sources: Path, symbols: Mapping[str, int] | None = None) -> Loade
     key = cache.key_of(name, target)
     code = cache.load(key)
     if code is None:
+        from hlox_lowering.native import llvm
+
         code = llvm.linked_object_code([ir_of(source, target) for source in sources], target)
         cache.store(key, code, len(code))
     return _LOADED.setdefault(name, LoadedObject(code, symbols))

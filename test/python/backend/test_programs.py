@@ -3,6 +3,7 @@
 import gc
 import pickle
 import re
+import signal
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -18,7 +19,7 @@ from jax.experimental.layout import Format, Layout
 
 import hlox
 from hlox._jax import private
-from hlox._jax.backend import handler, hook
+from hlox._jax.backend import handler, hook, translation
 from support import assert_same, random_array
 
 pytestmark = pytest.mark.usefixtures("backend")
@@ -92,7 +93,7 @@ def test_only_brief_programs_block_their_caller(function, size, donates, blocks)
 
 def test_running_out_of_memory_names_the_users_function():
     def attend(x):
-        return jnp.sort(x[:, None] * x).sum()
+        return jnp.sort((x[:, None] * x).ravel())[7]
 
     x = np.ones(2_000_000, "f4")
     for call, name in [
@@ -192,9 +193,42 @@ def test_a_serialized_executable_outlives_its_original():
     assert_same(np.asarray(serialize_executable.deserialize_and_load(*stored)(X)), X * 1.75)
 
 
+def test_an_executable_from_the_cache_serializes_too():
+    for _ in range(2):
+        jax.clear_caches()
+        gc.collect()
+        compiled = jax.jit(lambda x: x * 2.75, donate_argnums=0).lower(X).compile()
+        stored = serialize_executable.serialize(compiled)
+        del compiled
+    jax.clear_caches()
+    gc.collect()
+    assert_same(np.asarray(serialize_executable.deserialize_and_load(*stored)(X + 0)), X * 2.75)
+
+
+@pytest.mark.parametrize("size", [3, 5000, 3_000_000])
+def test_modules_that_differ_only_in_a_constant_are_told_apart(size):
+    for last in 1, 2:
+        table = np.zeros(size, np.int8)
+        table[-1] = last
+        assert jax.jit(lambda i, table=table: jnp.asarray(table)[i])(size - 1) == last
+
+
+def test_a_signal_during_a_compilation_is_no_refusal(monkeypatch):
+    def time_out(*_):
+        raise TimeoutError
+
+    monkeypatch.setattr(translation, "build", lambda *_, **__: signal.raise_signal(signal.SIGUSR1))
+    before = signal.signal(signal.SIGUSR1, time_out)
+    with pytest.raises(TimeoutError):
+        jax.jit(lambda x: x * 0.375)(X)
+    signal.signal(signal.SIGUSR1, before)
+
+
 def test_a_stored_entry_of_format_1_opens():
     entry = pickle.loads((Path(__file__).parent / "Inputs/entry_format1.pickle").read_bytes())
-    assert_same(entry._runner.call(X)[0], X * 2 + 1)
+    call = jax.ffi.ffi_call(handler.TARGET, jax.ShapeDtypeStruct(X.shape, X.dtype))
+    hlox.disable()
+    assert_same(np.asarray(call(X, key=entry.key)), X * 2 + 1)
 
 
 def test_a_key_that_this_process_lacks_is_an_error():
@@ -245,6 +279,7 @@ class TestRefusals:
 
         monkeypatch.setitem(rules.RULES, "iota", refuse)
         monkeypatch.setattr(hook, "_warned", set())
+        monkeypatch.setenv("HLOX_CACHE_DIR", "off")
 
     @staticmethod
     def masked(x):
@@ -281,7 +316,7 @@ class TestRefusals:
             jax.jit(lambda x: -x).lower(X).compile({"no_such_option": 1})
 
     def test_a_crash_of_the_compiler_goes_to_xla_too(self, monkeypatch):
-        monkeypatch.setattr(handler, "build", lambda *_, **__: [][0])
+        monkeypatch.setattr(translation, "build", lambda *_, **__: [][0])
         hlox.enable()
         with pytest.warns(UserWarning, match="an internal error, IndexError"):
             assert_same(np.asarray(jax.jit(lambda x: x * 0.125)(X)), X * 0.125)

@@ -5,6 +5,8 @@ import re
 import subprocess
 import sys
 import textwrap
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -35,11 +37,9 @@ def test_one_persistent_cache_and_a_stored_executable_serve_later_processes(run,
         import jax, numpy as np
         from jax.experimental import serialize_executable as stored
 
-        events = []
-        jax.monitoring.register_event_listener(lambda event, **_: events.append(event))
         x = np.float32([5, 7])
         compiled = jax.jit(lambda x: x * x + 1).lower(x).compile()
-        hit = "/jax/compilation_cache/cache_hits" in events
+        hit = "hlox._importers.stablehlo.reader" not in sys.modules
         print(compiled(x), hit, "hlox" in compiled.as_text(), "hlox" in sys.modules)
         if not os.path.exists("stored"):
             with open("stored", "wb") as file:
@@ -54,7 +54,7 @@ def test_one_persistent_cache_and_a_stored_executable_serve_later_processes(run,
     for platform, facts in [
         ("hlox", "False True True"),
         ("hlox,cpu", "True True True"),
-        ("cpu", "False False False"),
+        ("cpu", "True False False"),
     ]:
         done = run(source, JAX_PLATFORMS=platform, **cache)
         assert done.stdout == f"[26. 50.] {facts}\n[2. 4.]\n", done.stderr
@@ -106,6 +106,42 @@ def run_cases(script, **variables):
         text=True,
         timeout=600,
     )
+
+
+def test_workers(tmp_path):
+    done = run_cases("workers.py", HLOX_COMPILE_WORKERS="2", HLOX_CACHE_DIR=str(tmp_path))
+    assert re.findall(r"passed (\w+)", done.stdout) == cases_in("workers.py"), done.stderr
+    workers = done.stdout.splitlines()[-1].split()[1:]
+    assert len(workers) == 3
+    for _ in range(1000):
+        if not any(map(is_running, workers)):
+            return
+        time.sleep(0.02)
+    pytest.fail("workers have outlived their script")
+
+
+def is_running(process):
+    with suppress(OSError):
+        return "\nState:\tZ" not in Path(f"/proc/{process}/status").read_text()
+    return False
+
+
+def test_a_later_run_imports_none_of_the_compiler(run, tmp_path):
+    """The last result is never waited for, but is compiled before the first run exits."""
+    source = """
+        import sys, jax, jax.numpy as jnp, numpy as np
+        table = np.arange(9000, dtype="f4")
+        look_up = jax.jit(lambda i: jnp.asarray(table)[i])
+        count = jax.jit(lambda n: jax.lax.fori_loop(0, n, lambda i, x: x + i, 0))
+        print(look_up(8999), count(5), jax.jit(lambda x: x)(3))
+        print(*sorted(name for name in sys.modules if name.startswith(("hlox", "mlir"))))
+        jnp.cos(table)
+        print("hlox._jax.backend.translation" in sys.modules)
+    """
+    variables = {"HLOX_COMPILE_WORKERS": "1", "HLOX_CACHE_DIR": str(tmp_path / "cache")}
+    first, later = (run(source, **variables).stdout.splitlines() for _ in range(2))
+    assert first[0] == later[0] == "8999.0 10 3" and (first[2], later[2]) == ("True", "False")
+    assert not re.search(r"mlir|\.(ops|passes|pipeline|stablehlo|llvm)\b", later[1])
 
 
 def test_signals():

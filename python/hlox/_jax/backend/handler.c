@@ -2,27 +2,15 @@
 // loads a call of it, the call's `key` is looked up, and the entry found becomes the call's state.
 
 #include <Python.h>
+#include <linux/futex.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "../../_runtime/runs.h"
+#include "entry.h"
 #include "float_mode.h"
 #include "xla/ffi/api/c_api.h"
-
-// Filled in by handler.py.
-typedef struct {
-  hlox_main_function *main;
-  int64_t workspace_bytes;
-  // For a profile: the time and calls of the program, then those of each kernel. Else null.
-  _Atomic int64_t *totals;
-  int64_t kernel_count;
-  const char *out_of_memory;  // What to say then.
-  _Atomic int64_t longest_run;
-  bool flushes_denormals, holds_donated;
-} Entry;
 
 // Lives as long as XLA's executable, and so outlives every call of it.
 typedef struct State {
@@ -164,16 +152,26 @@ static void **collect(void **buffers, void **xla_buffers, int64_t count) {
   return buffers;
 }
 
-// A profiled program counts at the start of its workspace.
-static int32_t run_profiled(Entry *entry, void **buffers, void *workspace, hlox_context *context) {
-  int64_t *counters = workspace, count = 2 * entry->kernel_count;
-  memset(counters, 0, count * sizeof *counters);
-  int64_t start = hlox_nanoseconds(CLOCK_MONOTONIC);
-  int32_t status = entry->main(buffers, workspace, context);
-  entry->totals[0] += hlox_nanoseconds(CLOCK_MONOTONIC) - start;
-  entry->totals[1] += 1;
-  for (int64_t i = 0; i < count; i++) entry->totals[2 + i] += counters[i];
-  return status;
+// Programs may still be compiling when they are called.
+static _Atomic int32_t announcements;
+static _Atomic int64_t gates_opened, gates_reached;
+
+void hlox_announce(void) {
+  announcements++;
+  syscall(SYS_futex, &announcements, FUTEX_WAKE_PRIVATE, INT32_MAX);
+}
+
+void hlox_open_gate(void) {
+  gates_opened++;
+  hlox_announce();
+}
+
+// Returns false if none can come any more. `seen` is from before the caller last looked.
+static bool await_announcement(int32_t *seen) {
+  struct timespec a_while = {.tv_nsec = 100'000'000};
+  syscall(SYS_futex, &announcements, FUTEX_WAIT_PRIVATE, *seen, &a_while);
+  *seen = announcements;
+  return Py_IsInitialized();
 }
 
 static XLA_FFI_Error *execute(XLA_FFI_CallFrame *frame) {
@@ -183,6 +181,11 @@ static XLA_FFI_Error *execute(XLA_FFI_CallFrame *frame) {
   if (error) return error;
   State *state = found.state;
   Entry *entry = state->entry;
+  for (int32_t seen = announcements; !entry->main;) {
+    if (entry->failure) return failure(frame, XLA_FFI_Error_Code_INTERNAL, entry->failure);
+    if (!await_announcement(&seen)) return failure(frame, XLA_FFI_Error_Code_CANCELLED, "exiting");
+  }
+  entry = entry->traced ?: entry;
 
   void *buffers[frame->args.size + frame->rets.size + 1];
   collect(collect(buffers, frame->args.args, frame->args.size), frame->rets.rets, frame->rets.size);
@@ -197,8 +200,8 @@ static XLA_FFI_Error *execute(XLA_FFI_CallFrame *frame) {
       .longest_earlier_run = entry->longest_run,
   };
   hlox_float_mode xlas = hlox_enter_float_mode(entry->flushes_denormals);
-  int32_t status = entry->totals ? run_profiled(entry, buffers, bytes, &run.context)
-                                 : entry->main(buffers, bytes, &run.context);
+  int32_t status = entry->timer ? entry->timer(entry, buffers, bytes, &run.context)
+                                : entry->main(buffers, bytes, &run.context);
   hlox_set_float_mode(xlas);
   return_workspace(workspace);
   if (status == HLOX_OK) {
@@ -234,5 +237,12 @@ XLA_FFI_Error *hlox_handler(XLA_FFI_CallFrame *frame) {
 
 XLA_FFI_Error *hlox_sink(XLA_FFI_CallFrame *frame) {
   answers_metadata(frame, (XLA_FFI_TypeId){});
+  return NULL;
+}
+
+XLA_FFI_Error *hlox_gate(XLA_FFI_CallFrame *frame) {
+  if (answers_metadata(frame, (XLA_FFI_TypeId){})) return NULL;
+  int64_t number = ++gates_reached;
+  for (int32_t seen = announcements; gates_opened < number && await_announcement(&seen);) continue;
   return NULL;
 }

@@ -72,7 +72,7 @@ def report() -> Iterator[str]:
         )[:SCREEN_WIDTH]
     yield ""
     times = (
-        (_label(kernel), KernelTime(kernel, nanoseconds * 1e-9, calls))
+        (label_of(kernel), KernelTime(kernel, nanoseconds * 1e-9, calls))
         for totals, kernels in whole.programs
         for kernel, (nanoseconds, calls) in zip(kernels, totals[1:].tolist(), strict=True)
     )
@@ -89,7 +89,7 @@ def _together(label: str, functions: list[_Function]) -> _Function:
     )
 
 
-def _label(kernel: KernelInfo) -> str:
+def label_of(kernel: KernelInfo) -> str:
     """The user's lines, then the kinds of op."""
     lines = [at for at in kernel.locations if not isinstance(at, IndirectLocation)]
     files: dict[str, dict[str, None]] = {}

@@ -6,7 +6,7 @@ from typing import Any
 from jaxlib.mlir import ir
 from jaxlib.mlir.dialects import stablehlo
 
-from hlox._jax.backend.handler import SINK, TARGET
+from hlox._jax.backend.handler import GATE, SINK, TARGET
 from hlox._jax.modules import argument_attributes, attributes_of, body, functions
 
 #: Pairs of a result's place and that of the operand whose buffer it takes.
@@ -33,6 +33,7 @@ def call(
     attributes = {
         "call_target_name": ir.StringAttr.get(target),
         "api_version": ir.IntegerAttr.get(ir.IntegerType.get_signless(32), _TYPED_FFI),
+        "backend_config": ir.DictAttr.get({}),
         "has_side_effect": ir.BoolAttr.get(has_effects),
         "operand_layouts": ir.ArrayAttr.get([_row_major(operand.type) for operand in operands]),
         "result_layouts": ir.ArrayAttr.get(list(map(_row_major, types))),
@@ -71,7 +72,7 @@ def donations(main: Any) -> list[tuple[int, int]]:
     return [(r, a) for r, a in pairs if can_share(type.results[r], type.inputs[a])]
 
 
-def whole_module(module: Any, key: str, aliases: Aliases, *, is_asynchronous: bool) -> Any:
+def whole_module(module: Any, key: str, *, is_asynchronous: bool) -> Any:
     """A module with the same attributes, meshes and signature, which is one call."""
     main = functions(module)["main"]
     type = main.attributes["function_type"].value
@@ -86,13 +87,33 @@ def whole_module(module: Any, key: str, aliases: Aliases, *, is_asynchronous: bo
         block = function.regions[0].blocks.append(*type.inputs)
         with ir.InsertionPoint(block):
             types = [*type.results, *([_ballast_type()] if is_asynchronous else [])]
-            whole = call(list(block.arguments), types, aliases, has_effects=True)
+            whole = call(list(block.arguments), types, donations(main), has_effects=True)
             set_key(whole, key, whole=ir.BoolAttr.get(True))
             results = list(whole.results)
             if is_asynchronous:
                 _add_ballast(results.pop())
             ir.Operation.create("func.return", operands=results)
     return stub
+
+
+def gate_module() -> Any:
+    """One that occupies XLA's thread until the gate opens. It needs a context and a location."""
+    module = ir.Module.create()
+    module.operation.attributes["sym_name"] = ir.StringAttr.get("hlox_compiling")
+    flag = ir.Type.parse("tensor<i1>")
+    attributes = {
+        "sym_name": ir.StringAttr.get("main"),
+        "function_type": ir.TypeAttr.get(ir.FunctionType.get([], [flag])),
+    }
+    with ir.InsertionPoint(module.body):
+        function = ir.Operation.create("func.func", attributes=attributes, regions=1)
+    with ir.InsertionPoint(function.regions[0].blocks.append()):
+        result, ballast = call(
+            [], [flag, _ballast_type()], [], has_effects=True, target=GATE
+        ).results
+        _add_ballast(ballast)
+        ir.Operation.create("func.return", operands=[result])
+    return module
 
 
 def _ballast_type() -> Any:
@@ -103,5 +124,4 @@ def _add_ballast(value: Any) -> None:
     """`value` is a last result, which the program never writes."""
     kind = stablehlo.FftTypeAttr.get("FFT")
     transformed = stablehlo.fft(value, kind, [_BALLAST_POINTS])
-    sink = call([transformed], [], [], has_effects=True, target=SINK)
-    sink.attributes["backend_config"] = ir.DictAttr.get({})
+    call([transformed], [], [], has_effects=True, target=SINK)

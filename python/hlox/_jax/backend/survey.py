@@ -6,11 +6,35 @@ from functools import cache
 from hlox._computation import Computation
 from hlox_dialect import traits
 from hlox_dialect.graph import Function, Node, reachable
+from hlox_dialect.limits import memory_bytes
 
 #: Operations on elements that take about as long as handing a call to another thread and back.
 _BRIEF_WORK = 1 << 18
 #: The limit where a call that blocks could cost more than that. It is a little above XLA's.
 _VERY_BRIEF_WORK = 1 << 12
+#: With an array above this share of the memory, the program's temporaries may not fit.
+_LARGE_SHARE = 1 / 32
+
+
+def is_usual(computation: Computation) -> bool:
+    """Whether it has none of what the passes may refuse, so the script need not wait to see."""
+    nodes = [node for function in reachable(computation._function) for node in function.nodes]
+    arrays = {shape for node in nodes if (shape := node.shape).is_array}
+    largest = max((shape.nbytes for shape in arrays), default=0)
+    return (
+        (largest < 1 << 20 or largest < memory_bytes() * _LARGE_SHARE)
+        and not any(x.dynamic_axes or x.element_type.bits == 6 for x in arrays)
+        and all(map(_combines_scalars, nodes))
+    )
+
+
+def _combines_scalars(node: Node) -> bool:
+    return not node.has(traits.COMBINES) or all(
+        not (x.has(traits.LOOP) or x.has(traits.CALLS_OUT) or (x.shape.is_array and x.shape.rank))
+        for callee in node.callees()
+        for function in reachable(callee)
+        for x in function.nodes
+    )
 
 
 def is_brief(computation: Computation) -> bool:

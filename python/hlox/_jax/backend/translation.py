@@ -1,0 +1,110 @@
+"""Compiles a module that the cache has no record of, and makes the stub that XLA gets."""
+
+from dataclasses import replace
+from typing import Any
+
+from hlox._computation import Computation
+from hlox._jax import private, refusals
+from hlox._jax.backend import handler, pending, records, stubs, survey
+from hlox._jax.backend.placement import communicates
+from hlox._jax.backend.reading import computation_of
+from hlox._jax.backend.stretches import Splitter
+from hlox._jax.modules import body, functions, operations
+from hlox._runtime import cache
+from hlox._runtime.callouts import check_targets
+from hlox._runtime.program import build, program_key
+from hlox_dialect.effects import calls_in
+from hlox_dialect.isolation import isolated
+from hlox_dialect.limits import check_allocation
+from hlox_lowering.options import Options
+
+
+class Translation:
+    def __init__(
+        self, request: private.Compilation, options: Options, raw: records.Raw | None
+    ) -> None:
+        self._request, self._raw, self._origin = request, raw, refusals.calling_line()
+        threads = max(1, options.threads // max(1, request.local_device_count))
+        self._options = replace(options, threads=threads)
+        #: Kept alive here until XLA's executable owns them.
+        self.entries: list[handler.Entry] = []
+        #: A module and its first op that is left for XLA to split and compute, if any.
+        self.automatic: tuple[Any, Any] | None = None
+
+    @isolated
+    def executable(self) -> Any:
+        request, module, raw = self._request, self._request.module, self._raw
+        main = functions(module)["main"]
+        if len(body(main).operations) == 1:  # It only hands its arguments on.
+            executable = request.by_xla(module)
+            if raw:
+                records.store(raw, records.Record(None, False, "", executable.serialize()))
+            return executable
+        with module.context, module.operation.location:
+            if len(request.devices) > 1 or any(map(communicates, operations(module))):
+                return self._in_stretches()
+            aliases = stubs.donations(main)
+            computation = self._read(module, aliases)
+            if raw:
+                return self._recorded(computation, raw)
+            key = self._compile_here(computation)
+            is_long = not survey.is_brief(computation)
+            return request.by_xla(stubs.whole_module(module, key, is_asynchronous=is_long))
+
+    def _read(self, module: Any, aliases: stubs.Aliases) -> Computation:
+        computation = computation_of(module, self._origin, aliases)
+        computation = computation._with_callbacks(self._request.callbacks)
+        check_allocation(computation.result_shape.nbytes, "the result")
+        check_targets(computation)
+        return computation
+
+    def _entry(self, digest: str, source: handler.Source, read: Computation) -> handler.Entry:
+        kinds = (call.attrs["kind"] for call in calls_in(read._function))
+        self.entries.append(handler.entry_for(digest, source, kinds))
+        return self.entries[-1]
+
+    def _in_stretches(self) -> Any:
+        splitter = Splitter(self._request.module, len(self._request.devices))
+        if splitter.placement.automatic:
+            self.automatic = splitter.module, splitter.placement.automatic[0]
+        splitter.split(lambda *stretch: self._compile_here(self._read(*stretch)))
+        return self._request.by_xla(splitter.module)
+
+    def _compile_here(self, computation: Computation) -> str:
+        options, name = self._options, refusals.name_of(self._request.module)
+        source = handler.Source(name, lambda: computation, options, self._request.callbacks)
+        options = handler.options_for(computation, options)
+        entry = self._entry(program_key(computation, options), source, computation)
+        if not entry.is_loaded:
+            entry.load(build(computation, options, use_cache=not options.profile))
+        return entry.key
+
+    def _recorded(self, computation: Computation, raw: records.Raw) -> Any:
+        """XLA compiles the stub while a worker compiles what it calls."""
+        request, options = self._request, handler.options_for(computation, self._options)
+        entry = self._entry(raw.digest, raw.source, computation)
+        may_go_on = raw.may_go_on and not entry.table.failure and not request.callbacks
+        job = None
+        if not entry.is_loaded:
+            job = pending.start(entry, computation, options, self._origin)
+            if job is None:
+                entry.load(build(computation, options, use_cache=True))
+        is_long = not survey.is_brief(computation)
+        stub = stubs.whole_module(request.module, entry.key, is_asynchronous=is_long)
+        executable = request.by_xla(stub)
+        serialized = None if request.callbacks else executable.serialize()
+
+        def record(_: object = None) -> None:
+            if entry.is_loaded:
+                records.store(raw, records.Record(entry.program, is_long, entry.key, serialized))
+            else:
+                cache.store(raw.digest, records.FAILED, 0)
+
+        if job and may_go_on and pending.may_queue() and survey.is_usual(computation):
+            pending.queue_behind(job, request)
+            job.add_done_callback(record)
+        else:
+            if job:
+                job.result()
+            record()
+        return executable
