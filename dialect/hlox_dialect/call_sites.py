@@ -14,6 +14,8 @@ from hlox_dialect.shape import Shape
 #: "upstream" has MLIR for a config, which MLIR's own passes lower into the program.
 CallKind = Literal["registered", "callback", "ffi", "lapack", "fail", "count", "upstream"]
 UPSTREAM_TARGET = "hlox.upstream"
+#: The one counter that starts at random, and not at zero.
+RANDOM_COUNTER = "random"
 
 
 class CallSite(NamedTuple):

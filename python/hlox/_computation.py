@@ -4,6 +4,7 @@ import copyreg
 import hashlib
 import threading
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
@@ -13,11 +14,14 @@ import xxhash
 from numpy.typing import NDArray
 
 from hlox_dialect.aligned import frozen_copy
+from hlox_dialect.effects import draws
 from hlox_dialect.errors import UNNAMED
-from hlox_dialect.graph import Function, Node
+from hlox_dialect.graph import Function, Node, rewrite
 from hlox_dialect.isolation import isolated
+from hlox_dialect.ops import RNG_RANDOM_SEED
 from hlox_dialect.shape import Shape
 from hlox_dialect.targets import Callbacks
+from hlox_lowering.graph.functions import with_callees
 
 if TYPE_CHECKING:
     from mlir import ir
@@ -108,6 +112,20 @@ class Computation:
         for slot in set(self.__slots__) - {"__weakref__", *renewed}:
             setattr(changed, slot, getattr(self, slot))
         return changed
+
+    def _with_random_seed(self) -> "Computation":
+        """For JAX, where no two programs draw the same numbers, even if they are equal."""
+
+        @cache
+        def reseeded(function: Function) -> Function:
+            return rewrite(function, rule)
+
+        def rule(node: Node) -> Node:
+            if node.op == "rng":
+                return replace(node, attrs={**node.attrs, "seed": RNG_RANDOM_SEED})
+            return with_callees(node, reseeded)
+
+        return self._with_function(reseeded(self._function)) if draws(self._function) else self
 
     def _alias_numbers(self) -> list[int]:
         return [x for r, argument in self._aliases for x in (-1 if r is None else r, argument)]

@@ -15,6 +15,8 @@ from hlox_dialect.traits import CORE, DRAWS, EXACT, FREE, GENERATES
 RNG_KEY_STEP = 0x9E3779B97F4A7C15
 #: Each `rng` has its seed's sequence to itself, but those with one seed up to this take turns.
 RNG_SHARED_SEEDS = -(1 << 62)
+#: One of those, for which compiled code starts at a random place whenever it is loaded.
+RNG_RANDOM_SEED = -(1 << 63)
 #: XLA's.
 RNG_FIRST_STATE = 0x7012395
 

@@ -10,6 +10,7 @@ from mlir import ir
 from mlir.dialects import arith, func, llvm, scf
 
 from hlox_dialect.call_sites import CallSite
+from hlox_lowering.native.counters import counter_definitions
 from hlox_lowering.native.sites import POLL, symbol_of
 
 #: The operations and bytes between polls: some milliseconds of work.
@@ -42,7 +43,7 @@ class Exits:
             name: _site_call(name, number, len(callees[name].type.inputs), threads)
             for number, name in enumerate(external)
         }
-        self.definitions |= {name: _count(name) for name, x in sites.items() if x.kind == "count"}
+        self.definitions |= counter_definitions(sites)
         self._work = work
         for callee in callees.values():
             _take_context(callee)
@@ -149,20 +150,6 @@ def _site_of(declaration: Any) -> CallSite:
     fields = declaration.attributes["hlox.site"]
     texts = (fields[name].value_bytes.decode(errors="surrogateescape") for name in CallSite._fields)
     return CallSite(*texts)
-
-
-def _count(name: str) -> str:
-    """The counter is the program's own data, so each copy that is loaded starts at zero."""
-    return f"""
-llvm.mlir.global internal @{name}.count(0 : i64) : i64
-llvm.func internal @{name}(%amount: !llvm.ptr, %result: !llvm.ptr, %context: !llvm.ptr) -> i32 {{
-%count = llvm.mlir.addressof @{name}.count : !llvm.ptr
-%step = llvm.load %amount : !llvm.ptr -> i64
-%before = llvm.atomicrmw add %count, %step monotonic : !llvm.ptr, i64
-llvm.store %before, %result : i64, !llvm.ptr
-%ok = llvm.mlir.constant(0 : i32) : i32
-llvm.return %ok : i32
-}}"""
 
 
 def _site_call(name: str, number: int, count: int, threads: int) -> str:

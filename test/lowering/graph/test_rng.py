@@ -101,6 +101,13 @@ def test_threads_and_copies():
             assert all_differ(first, list(pool.map(copy, [x] * 400)))
 
 
+def test_a_random_seed_differs_in_each_copy():
+    compiled = hlox.compile(build(in_a_loop, "f64[5]")._with_random_seed())
+    copies = [pickle.loads(pickle.dumps(compiled)) for _ in range(3)]
+    with ThreadPoolExecutor(4) as pool:
+        assert all_differ(list(pool.map(lambda run: run(np.zeros(5)), [compiled, *copies] * 5)))
+
+
 def test_an_export(tmp_path):
     computation, x = build(lambda x: x + uniform(x, "f64[5]"), "f64[5]"), np.zeros(5)
     hlox.export(computation, tmp_path, name="noise")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from hlox_dialect import ops, traits
+from hlox_dialect.call_sites import RANDOM_COUNTER
 from hlox_dialect.effects import draws
 from hlox_dialect.element_types import F64, PRED, U32, U64
 from hlox_dialect.graph import Function, Node
@@ -120,7 +121,8 @@ def expand_rng(entry: Function, options: Options) -> Function:
 def _drawn(serials: Iterator[int], node: Node) -> tuple[Node, Node]:
     if is_rng := node.op == "rng":
         seed, amount = node.attrs["seed"], 1
-        name = f"seed {seed}" if seed <= ops.RNG_SHARED_SEEDS else f"op {next(serials)}"
+        shared = RANDOM_COUNTER if seed == ops.RNG_RANDOM_SEED else f"seed {seed}"
+        name = shared if seed <= ops.RNG_SHARED_SEEDS else f"op {next(serials)}"
     else:
         name, amount = "state", node.attrs["delta"]
     step = constant(amount % (1 << 64), U64).node
