@@ -29,8 +29,11 @@ def test_a_computation_compiles():
     assert hlox.compile(opened("computation"))(X).tolist() == SCALED
 
 
-def test_a_computation_of_every_op_means_what_its_source_does():
-    source = hlox.load(Path(__file__).parents[1] / "importers" / "Inputs" / "every_op.hlo")
+def test_a_computation_of_every_op_means_what_its_source_does(tmp_path):
+    text = (Path(__file__).parents[1] / "importers" / "Inputs" / "every_op.hlo").read_text()
+    seeded = 'rng_uniform, frontend_attributes={hlox_seed="40"}'  # HLO leaves the seed open.
+    (tmp_path / "source.hlo").write_text(text.replace("rng_uniform", seeded))
+    source = hlox.load(tmp_path / "source.hlo")
     computation = opened("every_op")
     assert computation.parameter_shapes == source.parameter_shapes
     assert str(computation).count('"hlo.') > 50
