@@ -3,13 +3,13 @@
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import hlox
 from hlox_lowering import pipeline
-from hlox_lowering.passes import Pass
 from running import built, run_python
 
 
@@ -86,7 +86,7 @@ def test_two_threads_are_inside_each_pass_at_once(monkeypatch):
         return met
 
     for name, old in pipeline.PASSES.items():
-        monkeypatch.setitem(pipeline.PASSES, name, Pass(name, old.summary, meeting(old.run)))
+        monkeypatch.setitem(pipeline.PASSES, name, replace(old, run=meeting(old.run)))
 
     def product(x):
         computation = built(lambda a: a @ a + a, f"f32[{len(x)},{len(x)}]")
