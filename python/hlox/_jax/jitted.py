@@ -169,7 +169,7 @@ class Jitted:
         lowering = _lowered(traced)
         with explained(lowering.module, _REMEDY):
             computation = self._import(lowering, return_tuple=True)
-            run: Callable[..., Any] = compile(computation, **self._options)
+            run: Callable[..., Any] = compile(computation._with_random_seed(), **self._options)
         tokens = len(computation.parameter_shapes) - len(examples)
         if tokens:
             run = _without_tokens(run, tokens)

@@ -95,6 +95,14 @@ class Compilation:
         """XLA's executable for this module, which stands in for the one that JAX asked about."""
         return self._original(**self._arguments | {"computation": module})
 
+    def by_xla_uncached(self, module: Any) -> Any:
+        """The same past JAX's cache, whose key takes a millisecond even while it is off."""
+        devices = self._arguments["executable_devices"]
+        compile = find("jax._src.compiler", "backend_compile_and_load")
+        return compile(
+            self.client, module, devices, self.options, self._arguments["host_callbacks"]
+        )
+
     def from_bytes(self, serialized: bytes) -> Any:
         """The executable that `serialize()` was called on, after an equal request."""
         devices = self._arguments["executable_devices"]

@@ -17,7 +17,7 @@ from hlox_dialect import runner
 from hlox_dialect.call_sites import CallSite, site_of
 from hlox_dialect.errors import Error, InvalidArgument, Unimplemented
 from hlox_dialect.graph import Node, located
-from hlox_dialect.scipy_lapack import scipy_linalg
+from hlox_dialect.scipy_lapack import cython_lapack
 from hlox_dialect.targets import REGISTERED, Callbacks, CFunction, find_target
 from hlox_lowering.native import sites
 from hlox_lowering.native.loader import LoadedObject
@@ -155,7 +155,7 @@ class BoundSites:
 @cache
 def _lapack_runner() -> int:
     """Loads lapack.c, and if SciPy's LAPACK is OpenBLAS, lets it limit the threads."""
-    library = ctypes.CDLL(scipy_linalg().cython_lapack.__file__)
+    library = ctypes.CDLL(cython_lapack().__file__)
     symbols = {"hlox_parallel": shared.parallel_address()}
     code = shared.load_once(sites.LAPACK_SOURCE, symbols=symbols)
     limit_by = PYFUNCTYPE(c_void_p, c_void_p, c_void_p)(code.address("hlox_lapack_limit_by"))
@@ -168,7 +168,7 @@ def _lapack_runner() -> int:
 
 
 def _lapack_routine(name: str) -> int:
-    routines = scipy_linalg().cython_lapack.__pyx_capi__
+    routines = cython_lapack().__pyx_capi__
     if name not in routines:
         raise InvalidArgument(f"LAPACK has no routine {name!r}")
     return capsule_address(routines[name])

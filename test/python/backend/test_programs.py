@@ -125,6 +125,11 @@ def test_random_keys_give_xlas_bits(impl):
     assert_same(ours, bits())
 
 
+@pytest.mark.parametrize("jit", [jax.jit, hlox.jit])
+def test_equal_programs_draw_different_random_numbers(jit):
+    assert len({float(jit(lambda: lax.rng_uniform(0.0, 1.0, ()))()) for _ in range(3)}) == 3
+
+
 def test_tokens_pass_through():
     def function(token, x):
         return x * 2, lax.after_all(token, lax.create_token())

@@ -14,7 +14,7 @@ from compiling import traced
 from hlox import lib, ops
 from hlox._importers.hlo.printer import print_hlo
 from hlox._runtime import callouts
-from hlox_dialect import reference
+from hlox_dialect import reference, scipy_lapack
 from running import hlo
 from support import assert_same, random_array
 
@@ -166,7 +166,8 @@ def test_any_layouts_give_what_xla_gives():
 
 
 def test_without_scipy_the_error_names_the_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "scipy.linalg.cython_lapack", None)
+    monkeypatch.setitem(sys.modules, "scipy", None)
+    scipy_lapack.cython_lapack.cache_clear()
     with pytest.raises(hlox.Unimplemented, match=r"hlox\[lapack\]"):
         hlox.compile(build(ops.eig, "f32[50,50]"))
 

@@ -42,13 +42,13 @@ class Raw(NamedTuple):
 
 
 def text_of(module: Any) -> bytes | None:
-    """The whole module but for its locations, unless its constants are too large to print."""
+    """The whole module but for its locations. None if it has large constants or needs a seed."""
     form = {"binary": True, "print_generic_op_form": True, "use_local_scope": True}
     text = module.operation.get_asm(**form, large_elements_limit=_FEW_ELEMENTS)
     sizes = [math.prod(map(int, dims.split(b"x")[:-1])) for dims in _ELIDED.findall(text)]
     if 0 < sum(sizes) <= _MOST_ELEMENTS:
         text = module.operation.get_asm(**form)
-    return None if b"dense_resource<" in text else text
+    return None if b"dense_resource<" in text or b'"stablehlo.rng"' in text else text
 
 
 def digest_of(text: bytes, request: private.Compilation, options: Options) -> str:
@@ -69,7 +69,7 @@ def executable_of(
     module, key = request.module, entries[0].key
     with module.context, module.operation.location:
         stub = stubs.whole_module(module, key, is_asynchronous=record.is_asynchronous)
-    return request.by_xla(stub), entries
+    return request.by_xla_uncached(stub), entries
 
 
 def store(raw: Raw, record: Record) -> None:

@@ -36,7 +36,7 @@ class Translation:
         request, module, raw = self._request, self._request.module, self._raw
         main = functions(module)["main"]
         if len(body(main).operations) == 1:  # It only hands its arguments on.
-            executable = request.by_xla(module)
+            executable = request.by_xla_uncached(module)
             if raw:
                 records.store(raw, records.Record(None, False, "", executable.serialize()))
             return executable
@@ -53,7 +53,7 @@ class Translation:
 
     def _read(self, module: Any, aliases: stubs.Aliases) -> Computation:
         computation = computation_of(module, self._origin, aliases)
-        computation = computation._with_callbacks(self._request.callbacks)
+        computation = computation._with_callbacks(self._request.callbacks)._with_random_seed()
         check_allocation(computation.result_shape.nbytes, "the result")
         check_targets(computation)
         return computation
@@ -91,7 +91,7 @@ class Translation:
                 entry.load(build(computation, options, use_cache=True))
         is_long = not survey.is_brief(computation)
         stub = stubs.whole_module(request.module, entry.key, is_asynchronous=is_long)
-        executable = request.by_xla(stub)
+        executable = request.by_xla_uncached(stub)
         serialized = None if request.callbacks else executable.serialize()
 
         def record(_: object = None) -> None:
