@@ -31,7 +31,7 @@ _TYPES: dict[str, Any] = {
 #: What each function of no arguments prints.
 PUNCTUATION = {"printNewline": "\n", "printComma": ", ", "printOpen": "( ", "printClose": " )"}
 #: The type of each function that prints a number. The 16-bit floats are passed as their bits.
-NUMBERS = {
+NUMBERS: dict[str, Any] = {
     "printI64": ctypes.c_int64, "printU64": ctypes.c_uint64, "printF32": ctypes.c_float,
     "printF64": ctypes.c_double, "printF16": ctypes.c_uint16, "printBF16": ctypes.c_uint16,
 }  # fmt: skip

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from hlox_dialect.dry_run import dry_run
 from hlox_dialect.errors import UNNAMED, Error, InvalidArgument, Location
 from hlox_lowering import pipeline
-from hlox_lowering.passes import PASSES, Unit
+from hlox_lowering.passes import FIRST_STAGE, PASSES, Unit
 
 if TYPE_CHECKING:
     from mlir import ir
@@ -137,6 +137,15 @@ def failure_of(who: str, error: Exception) -> Error:
     )
 
 
+def show_products(unit: Unit) -> None:
+    """Readies linalg on tensors for others' passes. hlox's own will raise it before they go on."""
+    if unit.lowered is not None and unit.stage == FIRST_STAGE:
+        from hlox_lowering.linalg_import.products import spell_out_sums
+
+        spell_out_sums(unit.lowered)
+        unit.is_pristine = False
+
+
 @contextmanager
 def _edited(unit: Unit, name: str, filename: str) -> "Iterator[ir.Module]":
     """The unit as a module, which is verified and taken back afterwards."""
@@ -144,6 +153,7 @@ def _edited(unit: Unit, name: str, filename: str) -> "Iterator[ir.Module]":
     from hlox_dialect.mlir_text.parser import verify_module
     from hlox_dialect.mlir_text.reader import read_functions
 
+    show_products(unit)
     module = unit.lowered or module_of(unit.functions)
     unit.is_pristine = False
     yield module

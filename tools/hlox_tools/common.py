@@ -28,7 +28,7 @@ class Parser(argparse.ArgumentParser):
             metavar="FILE",
             nargs="?" if reads_stdin else None,
             default="-",
-            help="HLO text, hlox's MLIR, linalg or StableHLO; - is standard input",
+            help="HLO text, hlox's MLIR, linalg, TOSA or StableHLO; - is standard input",
         )
         self.add_argument("--version", action="version", version=f"{prog} {version('hlox')}")
         self.add_argument(
@@ -41,7 +41,7 @@ class Parser(argparse.ArgumentParser):
             nargs="+",
             action="extend",
             metavar="SHAPE",
-            help="one for each parameter, such as 'f32[7,6]', to fix symbolic sizes",
+            help="one for each parameter, as 'f32[7,6]' or 'f32[<=8,6]', for sizes left open",
         )
         self.add_argument("--threads", type=int, metavar="N", help="default: all usable CPUs")
         self.add_argument("--target-cpu", metavar="CPU", help="such as x86-64-v3; default: native")

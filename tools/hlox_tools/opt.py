@@ -22,7 +22,7 @@ from hlox_lowering.pipeline import stage_passes
 from hlox_lowering.target import named_target
 from hlox_tools.common import Parser, read_program, report, run_tool
 from hlox_tools.expectations import unmet_expectations
-from hlox_tools.session import FORMS, Session
+from hlox_tools.session import FORMS, MLIR_FORMS, Session, converted
 
 _MARKER = "// -----"
 
@@ -72,6 +72,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--mlir-print-ir-after-all", action="store_true", help="on standard error")
     add("--mlir-print-ir-after", action="append", default=[], metavar="PASS", help="likewise")
     add("--mlir-print-debuginfo", action="store_true", help="print locations")
+    add("--mlir-print-op-generic", action="store_true", help="print ops in MLIR's generic form")
+    add("--emit-bytecode", action="store_true", help="write MLIR's bytecode instead of text")
     add("--mlir-timing", action="store_true", help="report the time of each pass")
     add("--mlir-disable-threading", action="store_true", help="always so: passes use one thread")
     group = parser.add_argument_group("passes, which run in the order given")
@@ -139,19 +141,19 @@ def _run(args: argparse.Namespace) -> int:
         try:
             if args.in_place:
                 options = replace(options, aliases=flat_aliases(load(part, filename)))
-            session = Session(part, filename, options, load, after)
+            session = Session(part, filename, options, load, after, args.shapes)
             session.run(passes)
-            outputs.append(session.emit(args.emit, args.mlir_print_debuginfo))
+            outputs.append(_output(session, args))
         except hlox.Error as error:
             errors.append(error)
-            outputs.append("")
+            outputs.append(b"")
         if args.verify_diagnostics:
             text = part.decode(errors="replace")
             errors = unmet_expectations(text, filename, errors[0] if errors else None)
         for problem in errors:
             report(problem, "xla-opt")
             failed = True
-    output = f"{_MARKER}\n".join(outputs).encode(errors="backslashreplace")
+    output = f"{_MARKER}\n".encode().join(outputs)
     if args.output == "-":
         sys.stdout.buffer.write(output)
     elif not failed:
@@ -159,6 +161,17 @@ def _run(args: argparse.Namespace) -> int:
     if args.mlir_timing:
         _print_times(times)
     return int(failed)
+
+
+def _output(session: Session, args: argparse.Namespace) -> bytes:
+    generic, bytecode = args.mlir_print_op_generic, args.emit_bytecode
+    if not generic and not bytecode:
+        return session.emit(args.emit, args.mlir_print_debuginfo).encode(errors="backslashreplace")
+    if args.emit not in (None, *MLIR_FORMS):
+        flag = "--emit-bytecode" if bytecode else "--mlir-print-op-generic"
+        raise hlox.InvalidArgument(f"{flag} needs MLIR, which --emit={args.emit} is not")
+    text = session.emit(args.emit, bytecode or args.mlir_print_debuginfo)
+    return converted(text, generic=generic, bytecode=bytecode, locations=args.mlir_print_debuginfo)
 
 
 def _split(data: bytes) -> Iterator[bytes]:

@@ -79,11 +79,21 @@ def _run(args: argparse.Namespace) -> int:
     start = time.perf_counter()
     executable = compile(computation, cache=not args.benchmark)
     compile_seconds = time.perf_counter() - start
-    result = executable.execute(arguments)
+    try:
+        result = executable.execute(arguments)
+    except hlox.Error as error:
+        if args.input or not arguments or type(error) is not hlox.Error:
+            raise
+        hint = (
+            "the inputs were random, which the program may not allow; give real ones with --input"
+        )
+        raise hlox.Error(f"{error.message}\nnote: {hint}", error.location) from None
     checker = Checker(args.rtol, args.atol)
 
     if args.output:
         files.write_result(args.output, result)
+    elif result.shape == hlox.Shape.tuple_of(()):
+        pass  # The program's own prints are all of its output.
     elif not (args.check or args.benchmark or args.profile or args.bisect or args.nans):
         _print_result(result)
     if args.benchmark:

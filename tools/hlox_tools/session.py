@@ -1,16 +1,19 @@
 """One program on its way through `xla-opt`: read at any stage, run through passes, and printed."""
 
+import io
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hlox._computation import Computation
 from hlox._debugging import drawing
 from hlox._importers.hlo.printer import print_hlo
 from hlox._importers.load import own_mlir_text
+from hlox._importers.shapes import given_shapes
 from hlox._runtime.environment import dump_folder
 from hlox._runtime.stages import Dump
 from hlox_dialect.dry_run import dry_run
@@ -22,15 +25,18 @@ from hlox_lowering.graph.core_form import is_core_form
 from hlox_lowering.native import llvm
 from hlox_lowering.native.translation import translate
 from hlox_lowering.options import Options
-from hlox_lowering.outside_passes import is_registered, run_pass
+from hlox_lowering.outside_passes import is_registered, run_pass, show_products
 from hlox_lowering.passes import FIRST_STAGE, PASSES, Unit
 from hlox_lowering.schedules.schedule import plan_text
 
+if TYPE_CHECKING:
+    from mlir import ir
+
 #: The forms that are MLIR after a stage of the pipeline.
 _STAGES = {"optimized-hlo": "hlo", "linalg": "linalg", "memref": "memref", "llvm": "llvm"}
+MLIR_FORMS = ("hlo", *_STAGES)
 FORMS = (
-    "hlo",
-    *_STAGES,
+    *MLIR_FORMS,
     "llvm-ir",
     "optimized-llvm-ir",
     "asm",
@@ -43,6 +49,31 @@ FORMS = (
 _ONLY_COMMENTS = re.compile(rb"(?:\s++|//[^\n]*+)*+")
 
 
+def _state_shapes(module: "ir.Module", shapes: Sequence[str]) -> None:
+    """In the module itself, where they outlast any passes and a trip through text."""
+    from mlir import ir
+
+    from hlox_lowering.linalg_import.module import SHAPES
+
+    with module.context:
+        texts = [ir.StringAttr.get(str(shape)) for shape in given_shapes(shapes)]
+        module.operation.attributes[SHAPES] = ir.ArrayAttr.get(texts)
+
+
+def converted(text: str, *, generic: bool, bytecode: bool, locations: bool) -> bytes:
+    """Printed MLIR in the generic form, or as bytecode."""
+    from hlox_dialect.mlir_text.parser import parse_module
+
+    module, file = parse_module(text, "<output>"), io.BytesIO()
+    if bytecode:
+        module.operation.write_bytecode(file)
+    else:
+        module.operation.print(
+            file=file, binary=True, print_generic_op_form=generic, enable_debug_info=locations
+        )
+    return file.getvalue()
+
+
 class Session:
     """`after(step, session, seconds)` is told of each pass, and of reading and printing."""
 
@@ -53,6 +84,7 @@ class Session:
         options: Options,
         load: Callable[[bytes, str], Computation],
         after: Callable[[str, "Session", float], None],
+        shapes: Sequence[str] | None = None,
     ) -> None:
         self._filename, self._after = filename, after
         #: The program as it was read, with its layouts.
@@ -62,6 +94,8 @@ class Session:
                 self._unit = Unit(options)
             elif (text := own_mlir_text(data, filename)) is not None:
                 self._unit = pipeline.parse_unit(text, filename, options)
+                if shapes and self._unit.lowered is not None:
+                    _state_shapes(self._unit.lowered, shapes)
             else:
                 self._loaded = load(data, filename)
                 self._unit = Unit(options, [self._loaded._function], filename=filename)
@@ -101,8 +135,9 @@ class Session:
             self._run(["import-linalg"])
         if form in _STAGES:
             self._run(self._passes_to(_STAGES[form]))
-        if form in (None, "hlo", *_STAGES):
+        if form in (None, *MLIR_FORMS):
             with self._step("Output"):
+                show_products(unit)
                 return self.text(locations)
         if form == "hlo-text":
             entry = entry_function(unit.functions, self._filename)

@@ -6,7 +6,8 @@ from hlox_dialect import ops
 from hlox_dialect.aligned import frozen_copy
 from hlox_dialect.element_types import S32, U8, ElementType, integer_type
 from hlox_lowering.graph.tensor import Tensor, elementwise, where
-from hlox_lowering.linalg_import.values import as_tensor
+from hlox_lowering.graph.tensor.indexing import gather
+from hlox_lowering.linalg_import.values import from_array
 
 
 def is_negative(x: Tensor) -> Tensor:
@@ -16,14 +17,14 @@ def is_negative(x: Tensor) -> Tensor:
 
 def _patterns(type: ElementType) -> Tensor:
     """Every value of a type that is narrower than a byte, in the order of their bits."""
-    return as_tensor(frozen_copy(np.arange(1 << type.bits, dtype=np.uint8).view(type.dtype)))
+    return from_array(frozen_copy(np.arange(1 << type.bits, dtype=np.uint8).view(type.dtype)))
 
 
 def from_low_bits(byte: Tensor, type: ElementType) -> Tensor:
     """The value whose bits these are. No integer type is as wide as the 6-bit floats."""
     if type.bits in (2, 4):
         return byte.astype(integer_type(type.bits, signed=False)).bitcast(type)
-    return take(_patterns(type), byte.astype(S32) & ((1 << type.bits) - 1))
+    return gather(_patterns(type), [byte.astype(S32) & ((1 << type.bits) - 1)], [0], 0)
 
 
 def to_low_bits(x: Tensor) -> Tensor:
@@ -31,20 +32,5 @@ def to_low_bits(x: Tensor) -> Tensor:
         return x.bitcast(integer_type(x.type.bits, signed=False)).astype(U8)
     sign = 1 << x.type.bits - 1
     smaller = _patterns(x.type)[:sign] < abs(x)[..., None]
-    size = smaller.astype(U8).reduce(ops.add, 0, x.rank).reshape(*x.dims)
+    size = smaller.astype(U8).reduce(ops.add, 0, x.rank).reshape(*x.shape)
     return where(is_negative(x), size | sign, size)
-
-
-def take(x: Tensor, position: Tensor) -> Tensor:
-    """The elements of a vector at these positions, which are clamped."""
-    return Tensor(
-        ops.gather(
-            x.node,
-            position.node,
-            offset_dims=(),
-            collapsed_slice_dims=(0,),
-            start_index_map=(0,),
-            index_vector_dim=position.rank,
-            slice_sizes=(1,),
-        )
-    )

@@ -1,174 +1,145 @@
-"""Calls, loops, branches and assertions."""
+"""Loops, branches and assertions. They carry the contents of the buffers that they may write."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 from mlir import ir
 
-from hlox_dialect import ops, reference
-from hlox_dialect.effects import keep_effects
 from hlox_dialect.element_types import S32
-from hlox_dialect.errors import Location, Unimplemented
-from hlox_dialect.graph import Function, Node, current_location
 from hlox_lowering.graph.constants import integer_range
-from hlox_lowering.graph.folding import is_exact
-from hlox_lowering.graph.functions import define, results
 from hlox_lowering.graph.tensor import Tensor, constant, where
-from hlox_lowering.linalg_import.importer import Importer
+from hlox_lowering.graph.tensor.control import cond, while_loop
+from hlox_lowering.graph.tensor.sizes import at_most
+from hlox_lowering.graph.tensor.trace import require
+from hlox_lowering.graph.tensor.values import known
+from hlox_lowering.linalg_import.importer import Importer, Meaning
+from hlox_lowering.linalg_import.memory import View, is_same
 from hlox_lowering.linalg_import.rules import Unschedulable, imports
 from hlox_lowering.linalg_import.scalars import FORMULAS, signed, unsigned
-from hlox_lowering.linalg_import.scope import Scope
-from hlox_lowering.linalg_import.values import integers
+from hlox_lowering.linalg_import.values import integers, is_always
 
-Step = Callable[..., Sequence[Tensor]]
-#: The elements and the ops of an assertion that may be decided while importing.
-_LARGEST_CHECKED, _MOST_CHECKED_OPS = 1 << 16, 100
+Step = Callable[..., Sequence[Meaning]]
 
 
-def callee_body(importer: Importer, symbol: str) -> ir.Region:
-    region = importer.symbols[symbol].regions[0]
-    if not len(region.blocks):
-        raise Unimplemented(f"@{symbol} is only declared; hlox needs its body")
-    return region
-
-
-def assertion_message(op: ir.Operation, place: Location | None) -> str:
-    text = op.attributes["msg"].value_bytes.decode(errors="replace")
-    return f"{f'{place}: ' if place else ''}assertion failed: {text}"
-
-
-def _is_always_true(holds: Tensor) -> bool:
-    """Whether a few exact ops on small constants decide it, as for a batch norm's variances."""
-    seen: set[Node] = set()
-    stack = [holds.node]
-    while stack:
-        node = stack.pop()
-        is_known = node.op in ("constant", "broadcast") or is_exact(node)
-        if not is_known or node.shape.size > _LARGEST_CHECKED or len(seen) > _MOST_CHECKED_OPS:
-            return False
-        seen.add(node)
-        stack += set(node.operands) - seen
-    return bool(np.all(reference.evaluate(Function("check", (), holds.node), [])))
+def assertion_message(op: ir.Operation) -> str:
+    return f"assertion failed: {op.attributes['msg'].value_bytes.decode(errors='replace')}"
 
 
 @imports("cf.assert")
 def _assert(importer: Importer, op: ir.Operation, holds: Tensor) -> Sequence[Tensor]:
     if importer.space and importer.space.mask is not None:
         holds = holds | ~importer.space.mask
-    if _is_always_true(holds):
-        return ()
-    if holds.rank:
-        holds = holds.reduce(ops.and_, True, *range(holds.rank)).reshape()
-    importer.scope.require(holds, assertion_message(op, current_location.get()))
+    if not is_always(holds):
+        require(holds.node, assertion_message(op), key=object())
     return ()
 
 
-@imports("scf.execute_region")
-def _execute_region(importer: Importer, op: ir.Operation) -> Sequence[Tensor]:
-    return importer.region(op.regions[0])
+@imports("scf.execute_region", "memref.alloca_scope")
+def _execute_region(importer: Importer, op: ir.Operation) -> Sequence[Meaning]:
+    return importer.run(op.regions[0])
 
 
-def _outside_bodies(importer: Importer, op: ir.Operation) -> None:
+def _tensors(xs: Sequence[Meaning]) -> list[Tensor]:
+    return [x for x in xs if isinstance(x, Tensor)]
+
+
+def _with_tensors(xs: Sequence[Meaning], new: Sequence[Tensor]) -> list[Meaning]:
+    rest = iter(new)
+    return [next(rest) if isinstance(x, Tensor) else x for x in xs]
+
+
+def _check_alike(olds: Sequence[Meaning], news: Sequence[Meaning]) -> None:
+    for old, new in zip(olds, news, strict=True):
+        if isinstance(old, View) and not is_same(old, new):
+            raise Unschedulable("chooses between memrefs at run time")
+        pairs = zip(old.shape, new.shape, strict=False)
+        if old.rank != new.rank or any(at_most(a + 1, b) or at_most(b + 1, a) for a, b in pairs):
+            raise Unschedulable("gives a tensor whose size is known only at run time")
+
+
+def _repeat(
+    importer: Importer, op: ir.Operation, inits: Sequence[Meaning], test: Step, step: Step
+) -> list[Meaning]:
+    """`test` must write no buffer."""
     if importer.space:
         raise Unschedulable(f"runs '{op.name}' for each element")
+    buffers, outer = importer.written_by([op]), importer.contents
+
+    def entered(state: Sequence[Tensor]) -> list[Meaning]:
+        importer.contents = outer | dict(zip(buffers, state, strict=False))
+        return _with_tensors(inits, state[len(buffers) :])
+
+    def body(*state: Tensor) -> list[Tensor]:
+        _check_alike(inits, made := step(*entered(state)))
+        return [*map(importer.contents_of, buffers), *_tensors(made)]
+
+    start = [*map(importer.contents_of, buffers), *_tensors(inits)]
+    with importer.within(None, is_loop=True):
+        return entered(while_loop(lambda *state: _tensors(test(*entered(state)))[0], body, start))
 
 
-def repeat(importer: Importer, inits: Sequence[Tensor], test: Step, step: Step) -> list[Tensor]:
-    """A loop. `test` and `step` take the state, and get all else from `importer.value`."""
-
-    def guarded(*state: Tensor) -> list[Tensor]:
-        """An assertion before the loop may be all that ensures its end."""
-        (holds,), is_sound = test(*state), importer.scope.is_sound()
-        return [holds if is_sound is None else holds & is_sound]
-
-    shapes = [x.node.shape for x in inits]
-    condition, body = importer.inner(shapes, guarded), importer.inner(shapes, step)
-    outer = list({**condition.captured, **body.captured})
-    start = ops.tuple_(*(x.node for x in inits), *outer)
-
-    def function(name: str, scope: Scope) -> Function:
-        def run(parameter: Node) -> Node:
-            state = results(parameter)
-            carries, invariants = state[: len(inits)], state[len(inits) :]
-            values, effects = scope.applied(carries, dict(zip(outer, invariants, strict=True)))
-            root = ops.tuple_(*values, *invariants) if scope is body else values[0]
-            return keep_effects(root, effects)
-
-        return define(name, [start.shape], run)
-
-    loop = ops.while_(start, condition=function("test", condition), body=function("body", body))
-    if condition.effects or body.effects:
-        importer.add_effect(loop)
-    return [Tensor(x) for x in results(loop)[: len(inits)]]
-
-
-@imports("scf.for")
-def _for(importer: Importer, op: ir.Operation, start: Tensor, *rest: Tensor) -> Sequence[Tensor]:
-    _outside_bodies(importer, op)
+@imports("scf.for", memrefs=True)
+def _for(importer: Importer, op: ir.Operation, *operands: Meaning) -> Sequence[Meaning]:
     view = unsigned if "unsignedCmp" in op.attributes else signed
-    end, stride = map(view, rest[:2])
-    moves = (stride > 0) | (view(start) >= end)
-    if not _is_always_true(stride > 0) and not _is_always_true(moves):
-        importer.scope.require(moves, f"{current_location.get()}: a loop's step is not positive")
-    fits = end <= integer_range(end.type)[-1] - (stride - 1)
-    cannot_wrap = _is_always_true(stride == 1) or _is_always_true(fits)
+    start, end, stride = _tensors(operands[:3])
+    if not is_always(view(stride) > 0):
+        moves = (view(stride) > 0) | (view(start) >= view(end))
+        require(moves.node, "a loop's step is not positive")
+    room = integer_range(view(end).type)[-1] - (view(stride) - 1)
+    cannot_wrap = is_always(view(stride) == 1) or is_always(view(end) <= room)
 
-    def test(index: Tensor, *_: Tensor) -> list[Tensor]:
-        return [view(index) < view(importer.value(op.operands[1]))]
-
-    def step(index: Tensor, *state: Tensor) -> list[Tensor]:
-        end, stride = (importer.value(op.operands[number]) for number in (1, 2))
+    def step(index: Tensor, *state: Meaning) -> list[Meaning]:
         following = FORMULAS["arith.addi"](index, stride)
         if not cannot_wrap:
             following = where(view(following) > view(index), following, end)
-        return [following, *importer.region(op.regions[0], index, *state)]
+        return [following, *importer.run(op.regions[0], index, *state)]
 
-    return repeat(importer, [start, *rest[2:]], test, step)[1:]
+    inits = [start, *operands[3:]]
+    return _repeat(importer, op, inits, lambda index, *_: [view(index) < view(end)], step)[1:]
 
 
-@imports("scf.while")
-def _while(importer: Importer, op: ir.Operation, *inits: Tensor) -> Sequence[Tensor]:
-    _outside_bodies(importer, op)
-    before, after = (partial(importer.region, region) for region in op.regions)
-    trial = importer.inner([x.node.shape for x in inits], before)
-    positions = {x.node: position for position, x in enumerate(trial.parameters)}
-    handed_on = [positions.get(x.node, -1) for x in trial.results[1:]]
-    if -1 not in handed_on:
-        final = repeat(
-            importer,
-            inits,
-            lambda *state: before(*state)[:1],
-            lambda *state: after(*(state[position] for position in handed_on)),
+@imports("scf.while", memrefs=True)
+def _while(importer: Importer, op: ir.Operation, *inits: Meaning) -> Sequence[Meaning]:
+    before, after = (partial(importer.run, region) for region in op.regions)
+    block = op.regions[0].blocks[0]
+    *tests, condition = (view.operation for view in block)
+    positions = {x: position for position, x in enumerate(block.arguments)}
+    handed_on = [positions.get(x, -1) for x in list(condition.operands)[1:]]
+    importer.bind(block.arguments, inits)
+    if -1 not in handed_on and not importer.written_by(tests):
+        final = _repeat(
+            importer, op, inits, before, lambda *state: after(*(state[k] for k in handed_on))
         )
         return [final[position] for position in handed_on]
     # The first region does more than test, so it moves to the end of the body.
-    return repeat(
-        importer, before(*inits), lambda holds, *_: [holds], lambda _, *xs: before(*after(*xs))
+    return _repeat(
+        importer, op, before(*inits), lambda holds, *_: [holds], lambda _, *xs: before(*after(*xs))
     )[1:]
 
 
-def _branch(importer: Importer, selector: Tensor, regions: Sequence[ir.Region]) -> list[Tensor]:
+def _branch(
+    importer: Importer, op: ir.Operation, selector: Tensor, regions: Sequence[ir.Region]
+) -> Sequence[Meaning]:
+    """`selector` is the number of a region."""
+    if (number := known(selector)) is not None and number.size == 1:
+        return importer.run(region) if len((region := regions[number.item()]).blocks) else []
+    if importer.space:
+        return _selected(importer, selector, regions)
+    buffers, outer = importer.written_by([op]), importer.contents
+    yielded: list[Sequence[Meaning]] = []
+
     def build(region: ir.Region) -> list[Tensor]:
-        return importer.region(region) if len(region.blocks) else []
+        importer.contents = dict(outer)
+        yielded.append(importer.run(region) if len(region.blocks) else [])
+        _check_alike(yielded[0], yielded[-1])
+        return [*map(importer.contents_of, buffers), *_tensors(yielded[-1])]
 
-    scopes = [importer.inner((), partial(build, region)) for region in regions]
-    operands = [ops.tuple_(*scope.captured) for scope in scopes]
-
-    def function(scope: Scope, operand: Node) -> Function:
-        def run(parameter: Node) -> Node:
-            captures = dict(zip(scope.captured, results(parameter), strict=True))
-            values, effects = scope.applied((), captures)
-            return keep_effects(ops.tuple_(*values), effects)
-
-        return define("branch", [operand.shape], run)
-
-    branches = tuple(map(function, scopes, operands))
-    chosen = ops.conditional(selector.node, *operands, branch_computations=branches)
-    if any(scope.effects for scope in scopes):
-        importer.add_effect(chosen)
-    return [Tensor(x) for x in results(chosen)]
+    found = cond(selector, *(partial(build, region) for region in regions))
+    if any(isinstance(x, View) and isinstance(x.offset, Tensor) for x in yielded[0]):
+        raise Unschedulable("chooses between memrefs at run time")
+    importer.contents = outer | dict(zip(buffers, found, strict=False))
+    return _with_tensors(yielded[0], found[len(buffers) :])
 
 
 def _selected(
@@ -188,16 +159,14 @@ def _selected(
 
 
 @imports("scf.if")
-def _if(importer: Importer, op: ir.Operation, holds: Tensor) -> Sequence[Tensor]:
-    if importer.space:
-        return _selected(importer, (~holds).astype(S32), list(op.regions))
-    return _branch(importer, holds, list(op.regions))
+def _if(importer: Importer, op: ir.Operation, holds: Tensor) -> Sequence[Meaning]:
+    return _branch(importer, op, (~holds).astype(S32), list(op.regions))
 
 
 @imports("scf.index_switch")
-def _index_switch(importer: Importer, op: ir.Operation, value: Tensor) -> Sequence[Tensor]:
+def _index_switch(importer: Importer, op: ir.Operation, value: Tensor) -> Sequence[Meaning]:
     default, *cases = op.regions
     selector = constant(len(cases), S32)
     for number, case in enumerate(integers(op, "cases")):
         selector = where(value == case, number, selector)
-    return (_selected if importer.space else _branch)(importer, selector, [*cases, default])
+    return _branch(importer, op, selector, [*cases, default])

@@ -4,204 +4,128 @@ The graph holds that function as the text of a custom call, so the rest of the p
 fused and scheduled around it.
 """
 
-import warnings
 from collections.abc import Sequence
 
 from mlir import ir
-from mlir.dialects import arith, bufferization, func, tensor
 
-from hlox_dialect import ops
+from hlox_dialect import ops, runner
 from hlox_dialect.call_sites import UPSTREAM_TARGET
 from hlox_dialect.dry_run import dry_run
 from hlox_dialect.element_types import S32
 from hlox_dialect.errors import Error, Location, Remark, Unimplemented
-from hlox_dialect.graph import current_location
-from hlox_dialect.mlir_text.dense import print_dense
-from hlox_dialect.mlir_text.parser import read_location
-from hlox_dialect.shape import Shape
+from hlox_dialect.graph import current_location, located
+from hlox_dialect.shape import Dims, Shape
 from hlox_lowering.graph.functions import results
 from hlox_lowering.graph.tensor import Tensor
-from hlox_lowering.linalg_import.control import assertion_message, callee_body
-from hlox_lowering.linalg_import.importer import Importer, is_global
-from hlox_lowering.linalg_import.rules import RULES, Unschedulable
-from hlox_lowering.linalg_import.scope import free_values, nested_ops
+from hlox_lowering.graph.tensor.trace import require
+from hlox_lowering.linalg_import.importer import Importer
+from hlox_lowering.linalg_import.outlining import Outline
+from hlox_lowering.linalg_import.printing import call_runner
+from hlox_lowering.linalg_import.rules import Unschedulable
+from hlox_lowering.linalg_import.values import is_memref
+from hlox_lowering.linalg_import.walks import free_values, nested_ops
 from hlox_lowering.native import upstream
 from hlox_lowering.native.translation import translate
-from hlox_lowering.native.upstream.failures import (
-    ENTRY,
-    FAILED,
-    FIRST_CHECK,
-    Failures,
-    fail_unless,
-)
-
-#: The attributes that may hold a constant's value.
-_VALUES = {"arith.constant": "value", "memref.global": "initial_value"}
+from hlox_lowering.native.upstream.failures import FIRST_CHECK, Failures
 
 
 def fall_back(importer: Importer, remaining: list[ir.Operation], reason: Unschedulable) -> int:
-    """Takes the first op, and as many more as it takes for only static values to be left."""
+    """Takes the first op, and as many more as it takes to leave only values of known sizes."""
     run: list[ir.Operation] = []
     inside: set[ir.Operation] = set()
     needed: set[ir.Operation] = set()
+    sizes: dict[ir.Value, Dims | None] = {}
     for op in remaining:
         run.append(op)
         inside.update(nested_ops(op))
-        unknown = (x for x in op.results if importer.known_shape(x) is None)
-        needed.update(use.owner.operation for x in unknown for use in x.uses)
+        sizes.update(
+            {x: None if is_memref(x.type) else _sizes(importer, x, sizes) for x in op.results}
+        )
+        needed.update(use.owner.operation for x in op.results if sizes[x] is None for use in x.uses)
         if needed <= inside:
             break
-    made = (x for op in run for x in op.results)
-    outputs = [x for x in made if any(use.owner.operation not in inside for use in x.uses)]
-    importer.bind(outputs, outlined(importer, run, outputs, f"'{run[0].name}' op {reason}"))
+    why = f"'{run[0].name}' op {reason}"
+    if not needed <= inside:
+        raise Unschedulable(f"holds {_inner(why)}")
+    # A call for each op in each trip would be slower than the whole loop in one.
+    if importer.is_in_loop and any(is_memref(x.type) for x in free_values(run)):
+        raise Unschedulable(f"holds {_inner(why)}")
+    outputs = {
+        x: dims
+        for x, dims in sizes.items()
+        if dims is not None and any(use.owner.operation not in inside for use in x.uses)
+    }
+    importer.bind(list(outputs), outlined(importer, run, outputs, why))
     return len(run)
 
 
+def _inner(why: str) -> str:
+    """Names only the op that is the cause."""
+    return (
+        why.partition(" op holds ")[2] if ", which " in why else why.replace(" op ", ", which ", 1)
+    )
+
+
+def _sizes(importer: Importer, value: ir.Value, made: dict[ir.Value, Dims | None]) -> Dims | None:
+    """Those that its type states, or else those of the operand whose sizes it must have."""
+    stated = importer.source.stated(value.type)
+    if stated is None or isinstance(value.type, ir.VectorType):
+        return None
+    if stated.is_static:
+        return stated.dims
+    op = value.owner.operation
+    operands = list(op.operands)
+    if op.name in ("linalg.pack", "linalg.unpack", "tensor.insert", "tensor.insert_slice"):
+        like = operands[1]
+    elif op.name.startswith(("linalg.", "scf.forall")):
+        like = operands[value.result_number - len(op.results)]
+    elif op.name.startswith(("arith.", "math.", "complex.")) and operands:
+        like = operands[-1]
+    else:
+        return None
+    return made[like] if like in made else importer.value(like).dims
+
+
 def outlined(
-    importer: Importer, run: Sequence[ir.Operation], outputs: Sequence[ir.Value], why: str
+    importer: Importer, run: Sequence[ir.Operation], outputs: dict[ir.Value, Dims], why: str
 ) -> list[Tensor]:
-    """The values of `outputs`, from a call that runs these ops."""
+    """The values of the outputs, which have these sizes, from a call that runs these ops."""
     place = current_location.get() or Location(importer.source.filename, 1, 1)
-    inputs = [value for value in free_values(run) if not _is_scalar_constant(value)]
-    with importer.source.module.context, ir.Location.unknown():
-        module = _Outliner(importer, place)
-        module.define_entry(run, inputs, outputs)
-        text = module.text()
     checks = Failures(importer.source.filename)
     try:
-        dry_run(lambda: translate(upstream.lowered(text, "trial")), "MLIR's lowering", place)
-        translate(upstream.lowered(text, "trial", failures=checks))
+        with importer.source.module.context, ir.Location.unknown():
+            outline = Outline(importer, run, outputs)
+        dry_run(
+            lambda: translate(upstream.lowered(outline.text, "trial")), "MLIR's lowering", place
+        )
+        translate(upstream.lowered(outline.text, "trial", failures=checks))
+    except Unschedulable as reason:
+        raise Unimplemented(f"{why}, and {reason}, which hlox cannot hand to MLIR", place) from None
     except Error as error:
+        if error.location not in (None, place):
+            raise
         raise Unimplemented(f"{why}, and {error.message}", place) from None
     remark = f"{why}; it runs as MLIR's plain loops, without vectors or threads"
-    warnings.warn(Remark(remark, place), stacklevel=1)
-    scope = importer.scope
+    importer.remarks.append(Remark(remark, place))
+    if checks.calls_runner:
+        call_runner(importer, runner.LINK)
+    shapes = [Shape.array(importer.type(x), dims) for x, dims in outputs.items()]
+    shapes += [buffer.initial.node.shape for buffer in outline.written]
     call = ops.custom_call(
-        *(importer.value(value).node for value in inputs),
+        *(x.node for x in outline.operands),
         target=UPSTREAM_TARGET,
-        shape=Shape.tuple_of([*map(importer.shape, outputs), Shape.array(S32)]),
+        shape=Shape.tuple_of([*shapes, Shape.array(S32)]),
         kind="upstream",
-        config=text,
-        # It must wait for any assertions, which may be all that ensures its end.
-        has_side_effect=scope.is_sound() is not None,
+        config=outline.text,
+        aliases=[*[-1] * len(outputs), *outline.aliases, -1],
+        # It may print, and an assertion before it may be all that ensures its end.
+        has_side_effect=True,
     )
-    if call.has_effects:
-        importer.add_effect(call)
-    *values, failure = map(Tensor, results(call))
-    for number, message in enumerate(module.messages, 1):
-        scope.require(failure != number, message)
-    for count, (where, meaning) in enumerate(checks.found):
-        scope.require(failure != FIRST_CHECK - count, f"{where or place}: {meaning}")
-    return values
-
-
-def _is_scalar_constant(value: ir.Value) -> bool:
-    is_constant = isinstance(value, ir.OpResult) and value.owner.operation.name == "arith.constant"
-    return is_constant and not isinstance(value.type, ir.ShapedType)
-
-
-def _buffer_type(type: ir.Type) -> ir.Type:
-    is_shaped = isinstance(type, ir.ShapedType)
-    return ir.MemRefType.get(*((type.shape, type.element_type) if is_shaped else ([], type)))
-
-
-class _Outliner:
-    """A module in the form that `upstream.lowered` takes."""
-
-    def __init__(self, importer: Importer, place: Location) -> None:
-        self.importer, self.place = importer, place
-        self.module = ir.Module.create()
-        self.messages: list[str] = []
-        self.i32 = ir.IntegerType.get_signless(32)
-        self.symbols: set[str] = set()
-
-    def define_entry(
-        self, run: Sequence[ir.Operation], inputs: Sequence[ir.Value], outputs: Sequence[ir.Value]
-    ) -> None:
-        types = [_buffer_type(type) for type in (*(x.type for x in (*inputs, *outputs)), self.i32)]
-        with ir.InsertionPoint(self.module.body):
-            func.FuncOp(FAILED, ([self.i32], []), visibility="private")
-            block = func.FuncOp(ENTRY, (types, [])).add_entry_block()
-        with ir.InsertionPoint(block):
-            new = dict(zip(inputs, map(_read, inputs, block.arguments), strict=False))
-            for value in filter(_is_scalar_constant, free_values(run)):
-                new[value] = value.owner.operation.clone().result
-            copies = [op.clone().operation for op in run]
-            for old, copy in zip(run, copies, strict=True):
-                new.update(zip(old.results, copy.results, strict=True))
-            for op in (op for copy in copies for op in nested_ops(copy)):
-                for number, operand in enumerate(op.operands):
-                    op.operands[number] = new.get(operand, operand)
-            for value, buffer in zip(outputs, list(block.arguments)[len(inputs) :], strict=False):
-                _write(new[value], buffer)
-            func.ReturnOp([])
-        while copies:
-            for op in list(nested_ops(copies.pop())):
-                copies += self._complete(op)
-
-    def _complete(self, op: ir.Operation) -> list[ir.Operation]:
-        """Makes the op independent of the source module. Gives the definitions that this added."""
-        name, importer = op.name, self.importer
-        if name != "func.func":
-            with importer.at(op):
-                importer.check_attributes(op)
-        if name.startswith(("llvm.", "hlo.")):
-            raise Unimplemented(f"'{name}' op is not one of linalg on tensors", self._place(op))
-        if name == "cf.assert":
-            self._replace_assertion(op)
-        elif name == "arith.constant" and isinstance(op.result.type, ir.RankedTensorType):
-            if "dense_resource<" in op.get_asm(use_local_scope=True, assume_verified=True):
-                self._inline_value(op, op)
-        elif name in ("func.call", "func.constant", "memref.get_global"):
-            key = {"func.call": "callee", "func.constant": "value"}.get(name, "name")
-            if (symbol := op.attributes[key].value) not in self.symbols:
-                self.symbols.add(symbol)
-                copy = importer.symbols[symbol].clone(ir.InsertionPoint(self.module.body)).operation
-                copy.attributes["sym_visibility"] = ir.StringAttr.get("private")
-                if name == "memref.get_global":
-                    self._inline_value(op, copy)
-                else:
-                    callee_body(importer, symbol)
-                return [copy]
-        return []
-
-    def _inline_value(self, op: ir.Operation, holder: ir.Operation) -> None:
-        try:
-            value = RULES[op.name](self.importer, op)
-        except Unschedulable:
-            return
-        assert isinstance(value, Tensor)
-        source = value.node.operands[0] if value.node.op == "broadcast" else value.node
-        type = ir.RankedTensorType.get(op.result.type.shape, op.result.type.element_type)
-        text = f"dense<{print_dense(source.attrs['value'])}> : {type}"
-        holder.attributes[_VALUES[holder.name]] = ir.Attribute.parse(text)
-
-    def _replace_assertion(self, op: ir.Operation) -> None:
-        """MLIR's own would end the process."""
-        self.messages.append(assertion_message(op, self._place(op)))
-        with ir.InsertionPoint(op):
-            fail_unless(op.operands[0], arith.constant(self.i32, len(self.messages)))
-        op.erase()
-
-    def _place(self, op: ir.Operation) -> Location:
-        return read_location(op.location, self.importer.source.filename)[0] or self.place
-
-    def text(self) -> str:
-        return self.module.operation.get_asm(enable_debug_info=True)
-
-
-def _read(like: ir.Value, buffer: ir.Value) -> ir.Value:
-    if is_global(like):
-        return buffer
-    type = ir.RankedTensorType.get(buffer.type.shape, buffer.type.element_type)
-    whole = bufferization.ToTensorOp(type, buffer, restrict=True).result
-    return whole if isinstance(like.type, ir.ShapedType) else tensor.ExtractOp(whole, []).result
-
-
-def _write(value: ir.Value, buffer: ir.Value) -> None:
-    type = ir.RankedTensorType.get(buffer.type.shape, buffer.type.element_type)
-    if isinstance(value.type, ir.MemRefType):
-        value = bufferization.ToTensorOp(type, value, restrict=True).result
-    elif not isinstance(value.type, ir.ShapedType):
-        value = tensor.FromElementsOp(type, [value]).result
-    bufferization.MaterializeInDestinationOp(None, value, buffer, writable=True)
+    *values, failure = map(Tensor, results(importer.effect(call)))
+    importer.contents.update(zip(outline.written, values[len(outputs) :], strict=True))
+    numbered = [*enumerate(outline.assertions, 1)]
+    numbered += [(FIRST_CHECK - count, found) for count, found in enumerate(checks.found)]
+    for number, (where, message) in numbered:
+        with located(where or place):
+            require((failure != number).node, message)
+    return values[: len(outputs)]

@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from hlox_dialect import ops, traits
+from hlox_dialect import ops
 from hlox_dialect.element_types import PRED, ElementType
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.shape import Dims, Shape
 from hlox_lowering.graph.constants import known_scalar
 from hlox_lowering.graph.functions import define, one_or_tuple, results
 from hlox_lowering.graph.tensor import Tensor, constant, where
+from hlox_lowering.graph.tensor.core import dot
+from hlox_lowering.graph.tensor.sizes import Sizes, at_most
 from hlox_lowering.linalg_import import windows
 from hlox_lowering.linalg_import.elements import Element, Labelled, labelled, replayed
 from hlox_lowering.linalg_import.scalars import FORMULAS
+from hlox_lowering.linalg_import.slices import sliced, uniform_value
 from hlox_lowering.scalar.formats import FORMATS
 
 _SELECTING = ("select", "compare", "and", "or", "not", "maximum", "minimum")
@@ -40,14 +43,14 @@ class Output:
     init: Tensor
     loops: tuple[int | None, ...]
     #: Of all the op's loops.
-    sizes: Dims
+    sizes: Sizes
 
     @cached_property
     def reduced(self) -> Dims:
-        return tuple(k for k, size in enumerate(self.sizes) if size > 1 and k not in self.loops)
+        return tuple(k for k, size in enumerate(self.sizes) if size != 1 and k not in self.loops)
 
     @property
-    def parallel_sizes(self) -> Dims:
+    def parallel_sizes(self) -> Sizes:
         return tuple(size if k in self.loops else 1 for k, size in enumerate(self.sizes))
 
     @property
@@ -57,28 +60,41 @@ class Output:
 
     @property
     def uniform_start(self) -> Tensor | None:
-        node = self.init.node
-        while node.shape.size != 1 and node.has(traits.VIEW):
-            node = node.operands[0]
-        return Tensor(node).reshape() if node.shape.size == 1 else None
+        return uniform_value(self.init)
 
     def placed(self, x: Labelled) -> Tensor:
-        return x.arranged(self.loops, self.sizes).broadcast(self.init.dims)
+        return x.arranged(self.loops, self.sizes).broadcast(self.init.shape)
 
 
-def dependents(totals: Sequence[Tensor], values: Sequence[Tensor], outside: set[Node]) -> set[Node]:
+def dependents(totals: Sequence[Tensor], values: Sequence[Tensor]) -> set[Node]:
     """The totals, and those nodes of `values` that are computed from them."""
-    found, done = {total.node for total in totals}, set(outside)
+    found, done = {total.node for total in totals}, set[Node]()
+    oldest = min(node.serial for node in found)
     stack = [value.node for value in values]
     while stack:
         node = stack[-1]
-        if node not in done and (waiting := [x for x in node.operands if x not in done]):
+        if (
+            node not in done
+            and node.serial > oldest
+            and (waiting := [x for x in node.operands if x not in done])
+        ):
             stack += waiting
             continue
         done.add(stack.pop())
         if not found.isdisjoint(node.operands):
             found.add(node)
     return found
+
+
+def by_last_point(output: Output, value: Tensor) -> Tensor | None:
+    """The result, if the body yields this whatever the total is."""
+    sizes = output.sizes
+    if not all(at_most(1, sizes[loop]) for loop in output.reduced):
+        return None
+    x = value.reshape(*[1] * (len(sizes) - value.rank), *value.shape)
+    starts = [n - 1 if loop in output.reduced else 0 for loop, n in enumerate(x.shape)]
+    lengths = [1 if loop in output.reduced else n for loop, n in enumerate(x.shape)]
+    return output.placed(labelled(sliced(x, starts, lengths, [1] * x.rank)))
 
 
 def by_one_op(output: Output, total: Tensor, value: Tensor, carried: set[Node]) -> Tensor | None:
@@ -92,7 +108,7 @@ def by_one_op(output: Output, total: Tensor, value: Tensor, carried: set[Node]) 
         return _sum_of_products(output, "arith.addf", *others)
     if name in _SUBTRACTIONS and value.operands[0] is total:
         zero = Output(
-            constant(0, total.type).broadcast(output.init.dims), output.loops, output.sizes
+            constant(0, total.type).broadcast(output.init.shape), output.loops, output.sizes
         )
         return FORMULAS[name](output.init, _folded(zero, _SUBTRACTIONS[name], *others))
     return _folded(output, name, *others) if name in _NEUTRAL else None
@@ -134,14 +150,19 @@ def _reduced(output: Output, name: str, x: Tensor) -> Tensor:
         source = _spanning(labelled(x), output.reduced, output.sizes)
         axes = [axis for axis, loop in enumerate(source.loops) if loop in output.reduced]
         node = ops.reduce(source.array.node, init.node, dimensions=axes, to_apply=reducer)
-        total = Labelled(Tensor(node), tuple(k for k in source.loops if k not in output.reduced))
+        total = _along(node, [k for k in source.loops if k not in output.reduced], output.sizes)
     return output.placed(total) if is_harmless else combine(output.init, output.placed(total))
 
 
-def _spanning(x: Labelled, loops: Dims, sizes: Dims) -> Labelled:
+def _along(node: Node, loops: Sequence[Any], sizes: Sizes) -> Labelled:
+    """An array with an axis for each of these loops."""
+    return Labelled(Tensor(node, [sizes[loop] for loop in loops]), tuple(loops))
+
+
+def _spanning(x: Labelled, loops: Dims, sizes: Sizes) -> Labelled:
     """Repeated along those of `loops` that it does not depend on."""
     missing = [loop for loop in loops if loop not in x.loops]
-    dims = (*(sizes[loop] for loop in missing), *x.array.dims)
+    dims = (*(sizes[loop] for loop in missing), *x.array.shape)
     return Labelled(x.array.broadcast(dims), (*missing, *x.loops))
 
 
@@ -172,16 +193,12 @@ def _dot(lhs: Labelled, rhs: Labelled, output: Output) -> Labelled:
     ):
         lhs, rhs = rhs, lhs
     batch = [loop for loop in output.loops if loop in lhs.loops and loop in rhs.loops]
-    node = ops.dot(
-        lhs.array.node,
-        rhs.array.node,
-        lhs_batch_dims=map(lhs.loops.index, batch),
-        rhs_batch_dims=map(rhs.loops.index, batch),
-        lhs_contracting_dims=map(lhs.loops.index, output.reduced),
-        rhs_contracting_dims=map(rhs.loops.index, output.reduced),
-        to=lhs.array.type,
+    summed, paired = (
+        ([lhs.loops.index(k) for k in loops], [rhs.loops.index(k) for k in loops])
+        for loops in (output.reduced, batch)
     )
-    return Labelled(Tensor(node), (*batch, *free(lhs, rhs), *free(rhs, lhs)))
+    made = dot(lhs.array, rhs.array, summed, paired)
+    return Labelled(made, (*batch, *free(lhs, rhs), *free(rhs, lhs)))
 
 
 def by_function(
@@ -195,7 +212,7 @@ def by_function(
     inputs = [x.broadcast(sizes).node for x in elements]
     totals = results(ops.reduce(*inputs, *inits, dimensions=reduced, to_apply=reducer))
     loops = tuple(loop for loop in range(len(sizes)) if loop not in reduced)
-    return [out.placed(Labelled(Tensor(x), loops)) for out, x in zip(outputs, totals, strict=True)]
+    return [out.placed(_along(x, loops, sizes)) for out, x in zip(outputs, totals, strict=True)]
 
 
 def by_selection(
@@ -226,7 +243,17 @@ def by_selection(
         return one_or_tuple([replayed(value, scalars).node for value in values])
 
     reducer = define("select", [Shape.array(x.shape.element_type) for x in inputs], build)
-    return by_function(outputs, [Tensor(x) for x in inputs[len(totals) :]], reducer)
+    candidates = [
+        Tensor(
+            x,
+            [
+                outputs[0].sizes[a] if a in x.shape.dynamic_axes else n
+                for a, n in enumerate(x.shape.dims)
+            ],
+        )
+        for x in inputs[len(totals) :]
+    ]
+    return by_function(outputs, candidates, reducer)
 
 
 def _unrepeated(node: Node) -> Node:

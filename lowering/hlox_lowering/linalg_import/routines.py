@@ -17,22 +17,29 @@ from hlox_dialect.ops.attributes import Window
 from hlox_dialect.shape import Dims, Shape
 from hlox_lowering.graph.functions import apply, define, one_or_tuple, results
 from hlox_lowering.graph.tensor import Tensor, constant, iota, on_arrays, stack, where
-from hlox_lowering.linalg_import.control import callee_body
-from hlox_lowering.linalg_import.importer import Importer, Space
+from hlox_lowering.linalg_import.importer import Importer, Meaning, Space
+from hlox_lowering.linalg_import.printing import call_supplied, is_supplied
 from hlox_lowering.linalg_import.rules import Unschedulable, imports
 from hlox_lowering.tensors.prepare import running_axis
 
 
-@imports("func.call")
-def _call(importer: Importer, op: ir.Operation, *operands: Tensor) -> Sequence[Tensor]:
+@imports("func.call", memrefs=True)
+def _call(importer: Importer, op: ir.Operation, *operands: Meaning) -> Sequence[Meaning]:
+    name = op.attributes["callee"].value
+    if "hlox.routine" in op.attributes:
+        return _routine(importer, op, list(map(importer.read, operands)))
+    if is_supplied(name) and not len(importer.source.symbols[name].regions[0].blocks):
+        return call_supplied(importer, op, name, operands)
+    return importer.run(importer.source.body_of(name), *operands)
+
+
+def _routine(importer: Importer, op: ir.Operation, operands: Sequence[Tensor]) -> list[Tensor]:
     attributes = op.attributes
-    if "hlox.routine" not in attributes:
-        return importer.region(callee_body(importer, attributes["callee"].value), *operands)
-    shapes = [importer.shape(result) for result in op.results]
     try:
+        shapes = [Shape.array(importer.type(x), importer.sizes(x, ())) for x in op.results]  # type: ignore[arg-type]
         count, function = attributes["hlox.inputs"].value, None
         if "hlox.function" in attributes:
-            body = callee_body(importer, attributes["hlox.function"].value)
+            body = importer.source.body_of(attributes["hlox.function"].value)
             function = scalar_function(importer, body)
         settings = {name: _setting(value) for name, value in _entries(attributes["hlox.settings"])}
         rule = _ROUTINES[attributes["hlox.routine"].value]
@@ -56,15 +63,19 @@ def _setting(value: ir.Attribute) -> Any:
 def scalar_function(importer: Importer, region: ir.Region) -> Function:
     """A reducer or a comparator."""
 
-    def build(*parameters: Tensor) -> list[Tensor]:
+    def build(*parameters: Node) -> Node:
         with importer.within(Space((), ())):
-            return importer.region(region, *parameters)
+            return one_or_tuple([x.node for x in importer.region(region, *map(Tensor, parameters))])
 
-    shapes = [importer.shape(argument) for argument in region.blocks[0].arguments]
-    scope = importer.inner(shapes, build)
-    if scope.effects:
+    start = ops.tuple_()
+    made = define(
+        "scalar", [Shape.array(importer.type(x)) for x in region.blocks[0].arguments], build
+    )
+    if importer.effects_since(start):
         raise Unschedulable("has an assertion in its reducer")
-    return define("scalar", shapes, lambda *xs: one_or_tuple(scope.applied(xs, {})[0]))
+    if any(x.op == "parameter" and x not in made.parameters for x in made.nodes):
+        raise Unschedulable("uses a value from outside in its reducer")
+    return made
 
 
 Tensors = Sequence[Tensor]
@@ -230,9 +241,7 @@ def _call_out(
     others, count = iter(inputs), len(inputs) + len(aliased)
     operands = [(aliased[k] if k in aliased else next(others)).node for k in range(count)]
     call = ops.call_out(*operands, shapes=Shape.tuple_of(shapes), **settings)
-    if call.has_effects:
-        importer.add_effect(call)
-    return [Tensor(x) for x in results(call)]
+    return [Tensor(x) for x in results(importer.effect(call))]
 
 
 _ROUTINES: dict[str, Callable[..., Tensors]] = {

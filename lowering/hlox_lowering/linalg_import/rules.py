@@ -1,12 +1,13 @@
 """The table of rules, one for each op that has an equivalent in `hlo`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from typing import Any
 
-from hlox_lowering.graph.tensor import Tensor
-
-#: Takes the importer, the op and its operands, and gives the op's results.
-Rule = Callable[..., Tensor | Sequence[Tensor]]
+#: Takes the importer, the op and its operands, and gives the op's result or a list of them.
+Rule = Callable[..., Any]
 RULES: dict[str, Rule] = {}
+#: The ops whose rules take a `View` for a memref. No other rule is given one.
+ON_MEMREFS: set[str] = set()
 #: The rule of every op that describes itself by indexing maps and a body, as `linalg.matmul` does.
 STRUCTURED = "a structured op"
 
@@ -15,9 +16,10 @@ class Unschedulable(Exception):
     """A valid op has no equivalent in `hlo`. The message completes "it ..."."""
 
 
-def imports(*names: str) -> Callable[[Rule], Rule]:
+def imports(*names: str, memrefs: bool = False) -> Callable[[Rule], Rule]:
     def register(rule: Rule) -> Rule:
         RULES.update(dict.fromkeys(names, rule))
+        ON_MEMREFS.update(names if memrefs else ())
         return rule
 
     return register

@@ -5,19 +5,31 @@ Where MLIR leaves a result undefined, such as on division by zero, it is what `h
 
 import math
 import operator
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
 import ml_dtypes
 from mlir import ir
 
-from hlox_dialect.element_types import F32, F64, PRED, S8, U8, ElementType, integer_type
+from hlox_dialect.element_types import (
+    ELEMENT_TYPES,
+    F32,
+    F64,
+    PRED,
+    S8,
+    U8,
+    U32,
+    ElementType,
+    integer_type,
+)
+from hlox_dialect.shape import Shape
 from hlox_lowering.graph.tensor import Tensor, constant, function, where
 from hlox_lowering.linalg_import.bits import from_low_bits, is_negative, to_low_bits
 from hlox_lowering.linalg_import.importer import Importer
 from hlox_lowering.linalg_import.rounding import ROUNDING_MODES, rounded
 from hlox_lowering.linalg_import.rules import RULES, Unschedulable, imports
-from hlox_lowering.linalg_import.values import read_constant
+from hlox_lowering.linalg_import.values import is_memref, read_constant
 
 Formula = Callable[..., Tensor]
 maximum, minimum, power = map(function, ("maximum", "minimum", "power"))
@@ -26,6 +38,7 @@ _FLOAT_PREDICATES = (
     *("ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true"),
 )
 _INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
+_SCALE = ELEMENT_TYPES["f8e8m0fnu"]
 _OPPOSITES = {"gt": "le", "ge": "lt", "lt": "ge", "le": "gt"}
 
 
@@ -141,6 +154,11 @@ FORMULAS: dict[str, Formula] = {
     "complex.eq": operator.eq,
     "complex.neq": operator.ne,
 }  # fmt: skip
+FORMULAS |= {
+    f"index.{name[6:-1]}": formula
+    for name, formula in FORMULAS.items()
+    if re.fullmatch(r"arith.(add|sub|mul|(div|rem|max|min|ceildiv|floordiv)[su])i", name)
+}
 
 #: The ops that are a formula of their operand and their result's type.
 _CASTS: dict[str, Callable[[Tensor, ElementType], Tensor]] = {
@@ -154,6 +172,8 @@ _CASTS: dict[str, Callable[[Tensor, ElementType], Tensor]] = {
     "arith.uitofp": lambda x, type: unsigned(x).astype(type),
     "arith.fptosi": lambda x, type: _wrapped(x.astype(signed(constant(0, type)).type), type),
     "arith.fptoui": lambda x, type: _wrapped(x.astype(unsigned(constant(0, type)).type), type),
+    "index.casts": lambda x, type: _wrapped(signed(x), type),
+    "index.castu": lambda x, type: _wrapped(unsigned(x), type),
     "tensor.bitcast": Tensor.bitcast,
 }
 
@@ -165,44 +185,60 @@ def _formula(importer: Importer, op: ir.Operation, *operands: Tensor) -> Tensor:
 
 @imports(*_CASTS)
 def _cast(importer: Importer, op: ir.Operation, x: Tensor) -> Tensor:
-    return _CASTS[op.name](x, importer.shape(op.result).element_type)
+    return _CASTS[op.name](x, importer.type(op.result))
 
 
 @imports("arith.bitcast")
 def _bitcast(importer: Importer, op: ir.Operation, x: Tensor) -> Tensor:
-    type = importer.shape(op.result).element_type
+    type = importer.type(op.result)
     if type.is_float and type.bits == 6:
         return from_low_bits(x, type)
     return to_low_bits(x).astype(type) if x.type.is_float and x.type.bits == 6 else x.bitcast(type)
 
 
-@imports("arith.truncf")
-def _truncf(importer: Importer, op: ir.Operation, x: Tensor) -> Tensor:
+def _factor(scale: Tensor, type: ElementType) -> Tensor:
+    """Only a scale's exponent counts."""
+    if scale.type is not _SCALE:
+        exponent = (scale.astype(F32).bitcast(U32) >> 23).astype(U8)
+        scale = exponent.bitcast(_SCALE)
+    return scale.astype(type)
+
+
+@imports("arith.scaling_extf")
+def _scaling_extf(importer: Importer, op: ir.Operation, x: Tensor, scale: Tensor) -> Tensor:
+    type = importer.type(op.result)
+    return x.astype(type) * _factor(scale, type)
+
+
+@imports("arith.truncf", "arith.scaling_truncf")
+def _truncf(importer: Importer, op: ir.Operation, x: Tensor, *scales: Tensor) -> Tensor:
+    for scale in scales:
+        x = x / _factor(scale, x.type)
     mode = op.attributes["roundingmode"].value if "roundingmode" in op.attributes else 0
-    return rounded(x, importer.shape(op.result).element_type, ROUNDING_MODES[mode])
+    return rounded(x, importer.type(op.result), ROUNDING_MODES[mode])
 
 
 @imports("builtin.unrealized_conversion_cast")
 def _change_of_sign(importer: Importer, op: ir.Operation, *xs: Tensor) -> Tensor:
     """Front ends use it to go between `ui8` and `i8`. It says nothing about other types."""
     if len(xs) == len(op.results) == 1:
-        (x,), shape = xs, importer.shape(op.result)
-        is_integer = x.type.is_integer and shape.element_type.is_integer
-        is_alike = importer.shape(op.operands[0]).dims == shape.dims
-        if is_integer and is_alike and x.type.bits == shape.element_type.bits:
-            return x.astype(shape.element_type)
+        (x,), (type, dims) = xs, importer.stated(op.result)
+        is_alike = importer.stated(op.operands[0]).dims == dims and x.type.bits == type.bits
+        if x.type.is_integer and type.is_integer and is_alike and not is_memref(op.result.type):
+            return x.astype(type)
     raise Unschedulable("casts between unrelated types")
 
 
-@imports("arith.constant")
+@imports("arith.constant", "index.constant")
 def _constant(importer: Importer, op: ir.Operation) -> Tensor:
-    return read_constant(op, "value", importer.shape(op.result), importer.source.resources)
+    type, dims = importer.stated(op.result)
+    return read_constant(op, "value", Shape.array(type, dims or ()), importer.source.resources)
 
 
 @imports("complex.constant")
 def _complex_constant(importer: Importer, op: ir.Operation) -> Tensor:
     parts = (part.value for part in op.attributes["value"])
-    return constant(complex(*parts), importer.shape(op.result).element_type)
+    return constant(complex(*parts), importer.type(op.result))
 
 
 @imports("arith.cmpi")
@@ -217,7 +253,7 @@ def _cmpi(importer: Importer, op: ir.Operation, a: Tensor, b: Tensor) -> Tensor:
 def _cmpf(importer: Importer, op: ir.Operation, a: Tensor, b: Tensor) -> Tensor:
     match predicate := _FLOAT_PREDICATES[op.attributes["predicate"].value]:
         case "false" | "true":
-            return constant(predicate == "true", PRED).broadcast((a == b).dims)
+            return constant(predicate == "true", PRED).broadcast((a == b).shape)
         case "ord":
             return (a == a) & (b == b)
         case "uno":

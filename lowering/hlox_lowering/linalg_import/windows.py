@@ -1,6 +1,5 @@
 """Finds convolutions and pooling in indices of the form `position * stride + tap * dilation`."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,7 +9,9 @@ from hlox_dialect.ops.attributes import ConvDims, Window
 from hlox_dialect.shape import Dims
 from hlox_lowering.graph.constants import known_scalar
 from hlox_lowering.graph.tensor import Tensor
+from hlox_lowering.graph.tensor.sizes import Dim, Sizes, at_most, bound, larger, product
 from hlox_lowering.linalg_import.elements import Element, Labelled, labelled, replayed
+from hlox_lowering.linalg_import.slices import sliced
 
 Loops = Sequence[int | None]
 
@@ -24,12 +25,12 @@ class _Axis(NamedTuple):
     dilation: int
 
 
-def _slid_over(x: Tensor, reduced: Dims, sizes: Dims) -> tuple[Tensor, list[_Axis]] | None:
+def _slid_over(x: Tensor, reduced: Dims, sizes: Sizes) -> tuple[Tensor, list[_Axis]] | None:
     """The part of an array that `x` takes windows of, and how it walks each axis."""
     read = x.read if isinstance(x, Element) else None
     if read is None or read.view:
         return None
-    axes, parts, loops = [], [], [loop for index in read.indices for loop in index.steps]
+    axes, spans, loops = [], [], [loop for index in read.indices for loop in index.steps]
     for index in read.indices:
         positions = [pair for pair in index.steps.items() if pair[0] not in reduced]
         taps = [pair for pair in index.steps.items() if pair[0] in reduced]
@@ -37,19 +38,23 @@ def _slid_over(x: Tensor, reduced: Dims, sizes: Dims) -> tuple[Tensor, list[_Axi
         if len(positions) > 1 or len(taps) > 1 or not is_forward:
             return None
         axes.append(_Axis(*next(iter(positions), (None, 1)), *next(iter(taps), (None, 1))))
-        parts.append(slice(index.offset, index.bounds(sizes)[1] + 1))
+        spans.append(index.bounds(sizes)[1] + 1 - index.offset)
     if len(set(loops)) < len(loops) or not set(reduced) <= set(loops):
         return None
-    source = replayed(x, {read.element: read.source}).broadcast(read.source.dims)
-    for axis, (walk, part) in enumerate(zip(axes, parts, strict=True)):
-        if walk.position is not None and source.dims[axis] - part.stop < walk.stride:
-            parts[axis] = slice(part.start, None)  # No further window fits in what is left over.
-    return source[tuple(parts)], axes
+    if any(isinstance(sizes[loop], Dim) for loop in reduced):
+        return None
+    source = replayed(x, {read.element: read.source}).broadcast(read.source.shape)
+    starts = [index.offset for index in read.indices]
+    for axis, walk in enumerate(axes):
+        rest = source.shape[axis] - starts[axis]
+        if walk.position is not None and at_most(rest - spans[axis], walk.stride - 1):
+            spans[axis] = rest  # No further window fits in what is left over.
+    return sliced(source, starts, [larger(n, 0) for n in spans], [1] * len(axes)), axes
 
 
-def _window(axes: Sequence[_Axis], sizes: Dims) -> Window:
+def _window(axes: Sequence[_Axis], sizes: Sizes) -> Window:
     return Window.of(
-        tuple(1 if axis.tap is None else sizes[axis.tap] for axis in axes),
+        tuple(1 if axis.tap is None else bound(sizes[axis.tap]) for axis in axes),
         stride=tuple(axis.stride for axis in axes),
         rhs_dilate=tuple(axis.dilation for axis in axes),
     )
@@ -68,19 +73,21 @@ def _unpadded(x: Tensor, value: object, window: Window, axes: Dims) -> tuple[Ten
 
 
 def pooled(
-    x: Tensor, init: Tensor, reducer: Function, reduced: Dims, sizes: Dims
+    x: Tensor, init: Tensor, reducer: Function, reduced: Dims, sizes: Sizes
 ) -> Labelled | None:
     if (found := _slid_over(x, reduced, sizes)) is None:
         return None
     source, axes = found
     node = ops.reduce_window(source.node, init.node, window=_window(axes, sizes), to_apply=reducer)
-    return Labelled(Tensor(node), tuple(axis.position for axis in axes))
+    loops = tuple(axis.position for axis in axes)
+    return Labelled(Tensor(node, [1 if k is None else sizes[k] for k in loops]), loops)
 
 
-def convolved(x: Tensor, w: Tensor, reduced: Dims, sizes: Dims, result: Loops) -> Labelled | None:
+def convolved(x: Tensor, w: Tensor, reduced: Dims, sizes: Sizes, result: Loops) -> Labelled | None:
     """The sum of `x * w` as a convolution, whose axes follow the order of `result`."""
     found, kernel = _slid_over(x, reduced, sizes), labelled(w)
-    if found is None or not set(reduced) <= set(kernel.loops):
+    is_static = kernel.array.shape == kernel.array.dims
+    if found is None or not is_static or not set(reduced) <= set(kernel.loops):
         return None
     source, axes = found
     groups, channels, spatial, units = [], [], [], []
@@ -120,11 +127,12 @@ def convolved(x: Tensor, w: Tensor, reduced: Dims, sizes: Dims, result: Loops) -
         weights.node,
         window=window,
         dim_labels=ConvDims(input_axes, kernel_axes, tuple(map(order.index, range(len(parts))))),
-        feature_group_count=math.prod(sizes[k] for k in positions(groups) if k is not None),
+        feature_group_count=bound(product(sizes[k] for k in positions(groups) if k is not None)),
         to=source.type,
     )
     loops = tuple(loop for part in order for loop in parts[part] if loop is not None)
-    return Labelled(Tensor(node).reshape(*(sizes[loop] for loop in loops)), loops)
+    made = Tensor(node, [product(sizes[k] for k in parts[n] if k is not None) for n in order])
+    return Labelled(made.reshape(*(sizes[loop] for loop in loops)), loops)
 
 
 def _in_order(parts: Sequence[Sequence[int]]) -> list[int]:
@@ -135,6 +143,6 @@ def _in_order(parts: Sequence[Sequence[int]]) -> list[int]:
 def _merged(x: Tensor, parts: Sequence[Sequence[int]]) -> tuple[Tensor, Dims]:
     """Makes one axis of each list of axes, moving as little as possible, and says where each is."""
     order = _in_order(parts)
-    dims = (math.prod(x.dims[axis] for axis in parts[number]) for number in order)
+    dims = (product(x.shape[axis] for axis in parts[number]) for number in order)
     moved = x.transpose(*(axis for number in order for axis in parts[number]))
     return moved.reshape(*dims), tuple(map(order.index, range(len(parts))))

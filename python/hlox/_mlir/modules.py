@@ -48,15 +48,17 @@ def computation_of(
     from hlox_dialect.mlir_text import reader
 
     if not reader.holds_only_hlo(module):
-        from hlox_lowering.linalg_import.module import import_module
+        from hlox_lowering.linalg_import.module import import_entries
 
-        functions = import_module(module, filename, resources=resources)
+        aliases = dict(import_entries(module, filename, resources, shapes))
     else:
-        functions = reader.read_functions(module, filename, resources)
-    entry = entry_function(functions, filename)
+        aliases = dict.fromkeys(reader.read_functions(module, filename, resources), ())
+    entry = entry_function(list(aliases), filename)
     computation = Computation(entry)
     try:
-        stated = computation._with_aliases(reader.read_aliases(module, entry.name))
+        stated = computation._with_aliases(
+            aliases[entry] or reader.read_aliases(module, entry.name)
+        )
         return with_aliases(computation, written_aliases(stated))
     except (IndexError, InvalidArgument) as error:
         cause = getattr(error, "message", "it names a result or an argument that is not there")

@@ -91,12 +91,13 @@ def _edit_linalg(computation: Computation, passes: list[Pass], options: Options)
     from hlox_lowering import pipeline
     from hlox_lowering.linalg_import.module import import_module
     from hlox_lowering.linalg_import.signatures import with_signature
-    from hlox_lowering.outside_passes import name_of, run_pass
+    from hlox_lowering.outside_passes import name_of, run_pass, show_products
 
     source = computation._function
     options = replace(options, aliases=())
     unit = Unit(options, [Function("main", source.parameters, source.root)])
     pipeline.run_passes(unit, pipeline.stage_passes("linalg", options))
+    show_products(unit)
     text, signature = str(unit.module), _signature(unit.module)
     for each in passes:
         run_pass(unit, each)

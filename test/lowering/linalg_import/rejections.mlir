@@ -1,6 +1,6 @@
 // RUN: xla-opt %s --split-input-file --verify-diagnostics --emit=plan
 
-// expected-error @+1 {{must take and give scalars and tensors of static shape}}
+// expected-error @+1 {{parameter 0 is a tensor<?xf32>, whose sizes must be given: pass --shapes}}
 func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {
   %0 = arith.negf %x : tensor<?xf32>
   return %0 : tensor<?xf32>
@@ -19,9 +19,10 @@ func.func @main(%x: tensor<3xf32>) -> tensor<3xf32> {
 
 memref.global "private" @seed : memref<i64> = dense<0>
 func.func @main() -> i64 {
-  // expected-error @+1 {{@seed must be constant: a program keeps no state between calls}}
+  // expected-error @+1 {{@seed is written, but a program keeps no state between calls}}
   %0 = memref.get_global @seed : memref<i64>
   %1 = memref.load %0[] : memref<i64>
+  memref.store %1, %0[] : memref<i64>
   return %1 : i64
 }
 
@@ -60,4 +61,62 @@ module attributes {hlox.stage = "bufferize"} {
     linalg.fill ins(%one : f32) outs(%out : memref<3xf32>)
     return
   }
+}
+
+// -----
+
+func.func @main(%x: tensor<12xf32>) -> tensor<3x4xf32> {
+  // expected-error @+1 {{hlox reads the syntax of MLIR 22: if an older or a newer version wrote}}
+  %0 = tensor.expand_shape %x [[0, 1]] : tensor<12xf32> into tensor<3x4xf32>
+  return %0 : tensor<3x4xf32>
+}
+
+// -----
+
+func.func @main(%x: tensor<3xf32>) {
+  // expected-error @+1 {{'check.expect_true' op is of a dialect that hlox lacks; lower check to linalg}}
+  check.expect_true(%x) : tensor<3xf32>
+  return
+}
+
+// -----
+
+func.func @main(%x: tensor<3xf32>) -> tensor<4xf32> {
+  %0 = tensor.cast %x : tensor<3xf32> to tensor<?xf32>
+  // expected-error @+1 {{an axis of 'tensor.cast' op and of its type must have the same size, got 3 and 4}}
+  %1 = tensor.cast %0 : tensor<?xf32> to tensor<4xf32>
+  return %1 : tensor<4xf32>
+}
+
+// -----
+
+func.func @main(%n: index) -> tensor<?xf32> {
+  // expected-error @-1 {{so the sizes of its results must be in their types}}
+  %0 = tensor.empty(%n) : tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
+
+// -----
+
+// expected-error @+1 {{parameter 0 holds a memref<2x3xf32, strided<[8, 1]>>, whose layout is not row-major}}
+func.func @main(%x: memref<2x3xf32, strided<[8, 1]>>) {
+  %zero = arith.constant 0.0 : f32
+  return
+}
+
+// -----
+
+func.func @main(%x: tensor<3xf32>) -> tensor<3xf32> {
+  // expected-error @+1 {{'tm_tensor.sort' op is not as torch-mlir writes it}}
+  %0 = tm_tensor.sort dimension(0) outs(%x : tensor<3xf32>) -> tensor<3xf32>
+  return %0 : tensor<3xf32>
+}
+
+// -----
+
+func.func private @rtclock() -> f32
+func.func @main() -> f32 {
+  // expected-error @+1 {{@rtclock has another type in mlir-runner's libraries}}
+  %0 = call @rtclock() : () -> f32
+  return %0 : f32
 }

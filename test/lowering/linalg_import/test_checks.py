@@ -2,6 +2,7 @@
 
 import ctypes
 
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -184,3 +185,31 @@ def test_so_does_one_with_constant_bounds(end, trips):
         "  scf.yield %m : i8 }",
     )
     assert compiled(text)(1) == trips
+
+
+@pytest.mark.parametrize(("type", "dtype"), [("f16", np.float16), ("bf16", ml_dtypes.bfloat16)])
+def test_narrow_floats_need_no_library(type, dtype):
+    lines = f"%y = arith.truncf %x : f64 to {type}", f"%r = arith.mulf %y, %y : {type}"
+    square, step = (
+        compiled(function("%x: f64", type, BRANCH, *lines), remarks=1),
+        ml_dtypes.finfo(dtype).eps,
+    )
+    assert square(1 + float(step) / 2) == 1
+    assert square(1 + float(step) / 2 + 1e-12) == 1 + 2 * float(step)
+    assert square(-1e300) == np.inf and np.isnan(square(np.nan))
+
+
+def test_scratch_for_vectors_does_not_pile_up_on_the_stack():
+    text = function(
+        "%m: memref<8x64xf32>, %trips: index",
+        "index",
+        FIRST,
+        "%c1 = arith.constant 1 : index",
+        "%r = scf.for %i = %c0 to %trips step %c1 iter_args(%n = %c0) -> index {",
+        "  %zero = arith.constant 0.0 : f32",
+        "  %v = vector.transfer_read %m[%n, %c0], %zero : memref<8x64xf32>, vector<8x64xf32>",
+        "  vector.transfer_write %v, %m[%c1, %c0] : vector<8x64xf32>, memref<8x64xf32>",
+        "  scf.yield %n : index }",
+    )
+    rows = np.arange(8 * 64, dtype="f4").reshape(8, 64)
+    assert (compiled(text, remarks=1)(rows, 20000)[1] == rows[0]).all()

@@ -152,8 +152,8 @@ def test_assertions_end_loops_that_would_not_end():
             total(np.int32(step), np.int32(limit))
 
 
-@pytest.mark.parametrize(("divisors", "branches"), [("2.0, 3.0", 0), ("2.0, 0.0", 1)])
-def test_an_assertion_on_constants_is_left_only_if_it_fails(divisors, branches):
+@pytest.mark.parametrize(("divisors", "checks"), [("2.0, 3.0", 0), ("2.0, 0.0", 1)])
+def test_an_assertion_on_constants_is_left_only_if_it_fails(divisors, checks):
     text = function(
         "",
         "tensor<2xf32>",
@@ -166,7 +166,7 @@ def test_an_assertion_on_constants_is_left_only_if_it_fails(divisors, branches):
         "  linalg.yield %root : f32",
         "}",
     )
-    assert ops_of(scheduled(text))["conditional"] == branches
+    assert ops_of(scheduled(text))["custom_call"] == checks
 
 
 @pytest.mark.parametrize(

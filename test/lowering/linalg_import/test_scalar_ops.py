@@ -139,4 +139,4 @@ def test_casts_of_floats():
 def test_few_ops_are_left_to_the_fallback():
     classes = [x for dialect in (arith, math) for x in vars(dialect).values()]
     names = {x.OPERATION_NAME for x in classes if hasattr(x, "OPERATION_NAME")}
-    assert names - RULES.keys() == {"arith.scaling_extf", "arith.scaling_truncf", "math.erfc"}
+    assert names - RULES.keys() == {"math.erfc"}

@@ -70,6 +70,8 @@ class Failures:
 
     def __init__(self, filename: str) -> None:
         self._filename = filename
+        #: Whether the code calls functions of mlir-runner's libraries.
+        self.calls_runner = False
         self._numbers: dict[Failure, int] = {}
 
     @property

@@ -8,6 +8,7 @@ import ctypes
 
 from mlir import ir
 
+from hlox_dialect import runner
 from hlox_dialect.context import new_context
 from hlox_dialect.errors import UNNAMED, Unimplemented
 from hlox_dialect.mlir_text.parser import from_mlir_error
@@ -20,6 +21,7 @@ from hlox_lowering.native.upstream.failures import (
     return_on_failure,
     wrap,
 )
+from hlox_lowering.native.upstream.narrowing import define_conversions
 from hlox_lowering.native.upstream.walking import all_ops, is_declaration, run_passes
 
 _TO_BUFFERS = (
@@ -73,16 +75,19 @@ def lowered(
             _run_keeping_failed(module, _TO_BUFFERS)
             repairs.copy_by_loops(module)
             run_passes(module, *_TO_LOOPS)
+            repairs.hoist_scratch(module)
             checks.check_addresses(module, failures)
             pass_failures_on(module)
             run_passes(module, "expand-strided-metadata", "lower-affine")
             repairs.access_whole_bytes(module)
             repairs.spell_out_math(module)
             run_passes(module, *_TO_LLVM)
-            _check(module)
+            failures.calls_runner = not runner.symbols().keys().isdisjoint(_externals(module))
             repairs.never_trap(module)
             return_on_failure(module)
             wrap(module, name, types)
+            if "f16" in text:
+                define_conversions(module)
             module.operation.verify()
             return module
     except ir.MLIRError as error:
@@ -98,12 +103,15 @@ def _run_keeping_failed(module: ir.Module, passes: tuple[str, ...]) -> None:
         module.body.append(declaration)
 
 
-def _check(module: ir.Module) -> None:
-    library = ctypes.CDLL(None)
+def _externals(module: ir.Module) -> list[str]:
+    """The functions that it calls but does not define. Refuses what is left unlowered."""
+    library, names = ctypes.CDLL(None), []
     # Casts are left wherever a real culprit is, so they come last.
     for op in sorted(all_ops(module), key=lambda op: op.name.startswith("builtin.")):
         if not op.name.startswith("llvm."):
             raise Unimplemented(f"MLIR's lowering cannot remove '{op.name}' either")
-        name = op.attributes["sym_name"].value if is_declaration(op) else FAILED
-        if name != FAILED and not hasattr(library, name):
+        names += [op.attributes["sym_name"].value] if is_declaration(op) else []
+    for name in names:
+        if name != FAILED and name not in runner.symbols() and not hasattr(library, name):
             raise Unimplemented(f"MLIR's lowering calls {name}, which the C library lacks")
+    return names

@@ -7,7 +7,7 @@ from mlir import ir
 from mlir.dialects import arith, builtin, linalg, llvm, math, memref
 
 from hlox_dialect.errors import Unimplemented
-from hlox_lowering.native.upstream.walking import all_ops, before
+from hlox_lowering.native.upstream.walking import all_ops, before, function_of
 
 _SMALLEST_NORMAL = {"f16": 2.0**-14, "bf16": 2.0**-126, "f32": 2.0**-126, "f64": 2.0**-1022}
 _COMPOSITES = {"linalg.softmax", "linalg.pack", "linalg.unpack"}
@@ -30,7 +30,9 @@ module attributes {transform.with_named_sequence} {
   }
 }"""
 #: Each lets LLVM assume something, and so drop a check if it does not hold.
-_PROMISES = ("overflowFlags", "fastmath", "isExact", "alignment", "arg_attrs", "res_attrs")
+_PROMISES = ("isExact", "alignment", "arg_attrs", "res_attrs")
+#: So do these, but MLIR's patterns expect them to be there.
+_FLAGS = {"overflowFlags": "#arith.overflow<none>", "fastmath": "#arith.fastmath<none>"}
 
 
 def drop_promises(module: ir.Module) -> None:
@@ -39,6 +41,8 @@ def drop_promises(module: ir.Module) -> None:
         for name in list(op.attributes):
             if "." in name or name in _PROMISES:
                 del op.attributes[name]
+            elif name in _FLAGS:
+                op.attributes[name] = ir.Attribute.parse(_FLAGS[name])
         if "roundingmode" in op.attributes:
             if op.attributes["roundingmode"].value:
                 raise Unimplemented(f"MLIR's lowering ignores the rounding mode of '{op.name}'")
@@ -59,6 +63,13 @@ def _sizes_and_symbols(view: ir.OpView) -> tuple[list[ir.Value], list[ir.Value]]
 def _replace(op: ir.Operation, value: ir.Value) -> None:
     op.result.replace_all_uses_with(value)
     op.erase()
+
+
+def hoist_scratch(module: ir.Module) -> None:
+    """Vector transfers get scratch on the stack, which in a loop would grow with each trip."""
+    for op in all_ops(module):
+        if op.name == "memref.alloca" and op.parent.name != "func.func":
+            op.move_before(function_of(op).regions[0].blocks[0].operations[0])
 
 
 def count_trips(loop: ir.Operation) -> None:

@@ -7,7 +7,7 @@ from mlir import ir
 from mlir.passmanager import PassManager
 
 
-def all_ops(module: ir.Module) -> list[ir.Operation]:
+def all_ops(module: ir.Module | ir.Operation) -> list[ir.Operation]:
     """Each op comes after those in its regions."""
     found: list[ir.Operation] = []
 
@@ -19,7 +19,7 @@ def all_ops(module: ir.Module) -> list[ir.Operation]:
     return found[:-1]
 
 
-def run_passes(module: ir.Module, *passes: str) -> None:
+def run_passes(module: ir.Module | ir.Operation, *passes: str) -> None:
     PassManager.parse(f"builtin.module({','.join(passes)})", module.context).run(module.operation)
 
 
@@ -69,8 +69,11 @@ def add_parameter(module: ir.Module, entry: str, position: int) -> dict[str, ir.
     return values
 
 
-def name_of_function(op: ir.Operation) -> str:
-    """Of the one that holds the op."""
-    while op.name not in ("func.func", "llvm.func"):
+def function_of(op: ir.Operation) -> ir.Operation:
+    while op.name != "func.func":
         op = op.parent
-    return op.attributes["sym_name"].value
+    return op
+
+
+def name_of_function(op: ir.Operation) -> str:
+    return function_of(op).attributes["sym_name"].value

@@ -35,7 +35,7 @@ func.func @main(%x: tensor<5xf32>, %w: tensor<3xf32>, %out: tensor<7xf32>) -> te
 }
 
 // -----
-// 'tensor.extract_slice' op uses the type tensor<?x3xf32>
+// 'tensor.extract_slice' op has sizes that are known only at run time
 func.func @main(%x: tensor<11x3xf32>) -> tensor<11x3xf32> {
   %c0 = arith.constant 0 : index
   %c4 = arith.constant 4 : index
