@@ -89,7 +89,7 @@ def test_programs_with_static_and_with_symbolic_sizes(name):
 
 
 @pytest.mark.parametrize("dtype", ["c8", "f2", "?", ml_dtypes.bfloat16, ml_dtypes.int4])
-@pytest.mark.parametrize("dims", [(), (0,), (3,), (5, 7), (11, 13)])
+@pytest.mark.parametrize("dims", [(), (0,), (3,), (5, 7), (101,)])
 def test_constants_keep_their_bits(dtype, dims):
     table = random_array(hlox.Shape.array(np.dtype(dtype), dims))
     for value in table, np.resize(table.flat[-1:], dims):
@@ -199,6 +199,22 @@ def test_a_quantized_result_is_its_stored_integers_with_a_scale_for_each_column(
     type = f"tensor<7x6x!quant.uniform<i8:f32:1, {{{', '.join(f'{s:f}:1' for s in scales)}}}>>"
     body = f"%r = stablehlo.uniform_quantize %a : (tensor<7x6xf32>) -> {type}"
     assert_same(run("%a: tensor<7x6xf32>", body, type, X), quantize(X, scales, 1).astype("i1"))
+
+
+def test_quantized_weights_and_attributes_of_unknown_dialects():
+    weights = "tensor<6x!quant.uniform<i8:f32, 0.5>>"
+    text = f"""module attributes {{torch.name = "m"}} {{
+      func.func @f(%a: tensor<7x6xf32> {{iree.abi = #iree.any<[1]>}}, %w: {weights})
+          -> tensor<7xf32> attributes {{tt.kind = #tt.kind<forward>}} {{
+        %r = stablehlo.dot_general %a, %w, contracting_dims = [1] x [0]
+          : (tensor<7x6xf32>, {weights}) -> tensor<7xf32>
+        return %r : tensor<7xf32>
+      }}
+    }}"""
+    w = np.int8([1, -2, 3, 0, 5, 1])
+    assert_same(reference.evaluate(read_file(text, "m")._function, [X, w]), X @ w / 2, atol=1e-6)
+    with pytest.raises(hlox.Unimplemented, match=r"^m\.mlir:2:6: some\.op is not supported"):
+        run("", '%r = "some.op"() : () -> tensor<f32>', "tensor<f32>")
 
 
 @pytest.mark.skipif(jax.__version_info__ < (0, 12), reason="needs JAX 0.12")

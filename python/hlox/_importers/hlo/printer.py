@@ -23,31 +23,10 @@ from hlox_lowering.graph.constants import splat
 _IMPLIED = frozenset(("shape", "sizes", "dynamic_axes", "to", "number", "value"))
 #: XLA takes these for names only after a `%`.
 _KEYWORDS = {
-    *ELEMENT_TYPES,
-    *[
-        "ENTRY",
-        "HloModule",
-        "ROOT",
-        "true",
-        "false",
-        "inf",
-        "nan",
-        "token",
-        "tuple",
-        "opaque",
-        "buffer",
-        "s1",
-        "u1",
-        "maximal",
-        "manual",
-        "replicated",
-        "unreduced",
-        "unknown",
-        "shard_as",
-        "shard_like",
-        "last_tile_dim_replicate",
-    ],
-}
+    *ELEMENT_TYPES, "ENTRY", "HloModule", "ROOT", "true", "false", "inf", "nan", "token", "tuple",
+    "opaque", "buffer", "s1", "u1", "maximal", "manual", "replicated", "unreduced", "unknown",
+    "shard_as", "shard_like", "last_tile_dim_replicate",
+}  # fmt: skip
 _CUSTOM_CALLS = {
     **{op: f"hlox.{op}" for op in ("lu", "erf_inv", "lgamma", "digamma")},
     "qr": "Qr",

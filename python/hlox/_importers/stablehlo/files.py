@@ -18,6 +18,7 @@ from hlox_dialect.shape import Shape
 
 #: Each op on quantized types becomes arithmetic on the integers that they are stored as.
 _QUANTIZED = "func.func(stablehlo-legalize-quantized-op-to-qdq, stablehlo-legalize-quant-to-math)"
+_CALLEES = {"func.call": "callee", "stablehlo.composite": "decomposition"}
 
 
 def read_file(
@@ -27,43 +28,15 @@ def read_file(
     fill_elided: bool = False,
     shapes: Sequence[GivenShape] | None = None,
 ) -> Computation:
-    origin, data = Location(filename, 1, 1), source.encode() if isinstance(source, str) else source
-    try:
-        with _context() as context, ir.Location.unknown():
-            is_quantized, resources = b"quant" in data, None
-            if is_quantized:  # jaxlib has that dialect only as something which a pass loads.
-                run_passes("vhlo-legalize-to-stablehlo", ir.Module.create())
-            context.allow_unregistered_dialects = True
-            if b"vhlo.func" in data if isinstance(source, str) else b"StableHLO_v" in data[:32]:
-                module = stablehlo.deserialize_portable_artifact(context, data)
-            elif isinstance(source, str):
-                resources = Resources(source, fill_elided=fill_elided)
-                module = ir.Module.parse(resources.text)
-            else:
-                module = ir.Module.parse(source)
-            if not resources and fill_elided:
-                resources = Resources(module.operation.get_asm(), fill_elided=True)
-            ops = _operations(module)
-            called = {
-                op.attributes[key].value
-                for op in ops
-                for key in ("callee", "decomposition")
-                if op.name in ("func.call", "stablehlo.composite") and key in op.attributes
-            }
-            is_quantized = is_quantized and any(
-                "!quant." in str(x.type) for op in ops for x in (*op.operands, *op.results)
-            )
-            if any(op.name.startswith("mhlo.") for op in ops):
-                mhlo.register_mhlo_passes()
-                run_passes("hlo-legalize-to-stablehlo", module)
-            if is_quantized:
-                run_passes(_QUANTIZED, module)
-    except ir.MLIRError as error:
-        first = next(iter(error.error_diagnostics), None)
-        place = first and values.Places(filename).of(
-            ir.Location.from_attr(first.location.attr, context)
-        )
-        raise InvalidArgument(first.message if first else str(error), place or origin) from None
+    origin = Location(filename, 1, 1)
+    with _context(), ir.Location.unknown():
+        try:
+            module, resources = _parse(source, fill_elided)
+            called = _normalize(module)
+        except ir.MLIRError as error:
+            first = next(iter(error.error_diagnostics), None)
+            place = first and values.Places(filename).of(ir.Location.from_attr(first.location.attr))
+            raise InvalidArgument(first.message if first else str(error), place or origin) from None
     reader = Reader(module.operation, origin, resources, own_math=False)
     entries = ["main"] if "main" in reader.functions else list(reader.functions.keys() - called)
     if len(entries) != 1:
@@ -81,13 +54,43 @@ def _context() -> Any:
     mhlo.register_mhlo_dialect(context)
     for dialect in stablehlo, chlo, sdy:
         dialect.register_dialect(context)
+    # jaxlib has the `quant` dialect only as something that this pass loads.
+    with context, ir.Location.unknown():
+        run_passes("vhlo-legalize-to-stablehlo", ir.Module.create())
+    context.allow_unregistered_dialects = True  # For their attributes. Their ops are refused.
     return context
 
 
-def _operations(module: Any) -> list[Any]:
-    found: list[Any] = []
-    module.operation.walk(lambda op: found.append(op) or ir.WalkResult.ADVANCE)  # type: ignore[func-returns-value]
-    return found
+def _parse(source: str | bytes, fill_elided: bool) -> tuple[Any, Resources | None]:
+    if "vhlo.func" in source if isinstance(source, str) else b"StableHLO_v" in source[:32]:
+        data = source.encode() if isinstance(source, str) else source
+        module = stablehlo.deserialize_portable_artifact(ir.Context.current, data)
+    elif isinstance(source, str):
+        resources = Resources(source, fill_elided=fill_elided)
+        return ir.Module.parse(resources.text), resources
+    else:
+        module = ir.Module.parse(source)
+    return module, Resources(module.operation.get_asm(), fill_elided=True) if fill_elided else None
+
+
+def _normalize(module: Any) -> set[str]:
+    """Rids the module of MHLO and of quantized types, and gives the functions that it calls."""
+    names, types, called = set[str](), set[Any](), set[str]()
+
+    def visit(op: Any) -> Any:
+        names.add(op.name)
+        types.update(x.type for x in (*op.operands, *op.results))
+        if key := _CALLEES.get(op.name):
+            called.add(op.attributes[key].value)
+        return ir.WalkResult.ADVANCE
+
+    module.operation.walk(visit)
+    if any(name.startswith("mhlo.") for name in names):
+        mhlo.register_mhlo_passes()
+        run_passes("hlo-legalize-to-stablehlo", module)
+    if any("!quant." in str(type) for type in types):
+        run_passes(_QUANTIZED, module)
+    return called
 
 
 def _parameter_shapes(types: Sequence[Any], given: Sequence[GivenShape] | None) -> list[Shape]:

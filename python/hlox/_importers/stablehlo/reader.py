@@ -8,19 +8,18 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-import numpy as np
 from jaxlib.mlir import ir
 from numpy.typing import NDArray
 
 from hlox._aliasing import Alias, with_aliases
 from hlox._computation import Computation
 from hlox._importers.hlo.instruction import Instruction
-from hlox._importers.hlo.nodes import one_or_tuple, parts, reshaped
+from hlox._importers.hlo.nodes import one_or_tuple, parts
 from hlox._importers.locations import users_line
 from hlox._importers.stablehlo import rules, sizes, values
+from hlox._importers.stablehlo.constants import Constants, closed_over
 from hlox._importers.stablehlo.upstream import expansion
 from hlox_dialect import limits, ops
-from hlox_dialect.aligned import frozen_copy
 from hlox_dialect.effects import keep_effects
 from hlox_dialect.errors import (
     IndirectLocation,
@@ -37,8 +36,6 @@ from hlox_dialect.shape import Shape
 from hlox_lowering.graph.constants import known_array
 
 _RETURNS = frozenset(("func.return", "stablehlo.return", "sdy.return", "shape.assuming_yield"))
-#: A constant of one value and this many elements is a broadcast, as it is in XLA's HLO.
-_LARGE_SPLAT = 32
 
 
 def read_module(
@@ -94,13 +91,12 @@ class Reader:
             for op in body(module)
             if op.operation.name == "func.func"
         }
-        self._module, self._origin, self._resources = module, IndirectLocation(*origin), resources
-        self._places = values.Places(origin.file)
+        self._module, self._origin = module, IndirectLocation(*origin)
+        self._places, self._constants = values.Places(origin.file), Constants(module, resources)
         self._shape, self._value = cache(values.shape_of), cache(values.python_value)
         self._rule, self._expansion = cache(rules.rule_for), cache(expansion)
-        self._array, self._callee = cache(self._read_array), cache(self._read_callee)
+        self._callee, self._own_math = cache(self._read_callee), own_math
         self._is_symbolic, self._is_generic = cache(values.is_symbolic), cache(self._takes_sizes)
-        self._own_math = own_math
         self._under_way: list[str] = []
         self._count = 0
         self._has_symbolic_sizes = False
@@ -118,34 +114,19 @@ class Reader:
             shapes = shapes or [self._shape(x.type) for x in body(main).arguments]
             marks = _marks(main, "arg_attrs", len(shapes))
             fixed = [n for n, mark in enumerate(marks) if hoisted and "jax.const" in mark]
-            pairs = zip(fixed, hoisted, strict=True)
-            typed = [np.asarray(x, shapes[n].element_type.dtype) for n, x in pairs]
-            held = zip(fixed, values.held_together(typed), strict=True)
-            arguments = {n: _spread(array, shapes[n]) for n, array in held}
-            free = [n for n in range(len(shapes)) if n not in arguments]
+            given = dict(zip(fixed, closed_over(hoisted, [shapes[n] for n in fixed]), strict=True))
+            free = [n for n in range(len(shapes)) if n not in given]
             parameters = _parameters([shapes[n] for n in free])
             for n, parameter in zip(free, parameters, strict=True):
-                arguments[n], parameter.name = parameter, values.name_of(body(main).arguments[n])
+                given[n], parameter.name = parameter, values.name_of(body(main).arguments[n])
             scope = self._scope()
-            results = self._call(main, [arguments[n] for n in range(len(shapes))], scope)
+            results = self._call(main, [given[n] for n in range(len(shapes))], scope)
             is_tuple = return_tuple or len(results) != 1
             root = ops.tuple_(*results) if is_tuple else results[0]
-            name = dict(self._module.attributes).get("sym_name")
-            computation = Computation(
-                scope.function(name.value if name else "main", parameters, root)
-            )
-            aliases = []
-            for number, mark in enumerate(marks[n] for n in free):
-                if "tf.aliasing_output" in mark:
-                    result = mark["tf.aliasing_output"].value
-                    aliases.append(Alias((result,) if is_tuple else (), number, ()))
-                elif "jax.buffer_donor" in mark and mark["jax.buffer_donor"].value:
-                    aliases.append(Alias(None, number, ()))
-            computation._result_names = tuple(
-                str(mark["jax.result_info"]).strip('"') if "jax.result_info" in mark else ""
-                for mark in _marks(main, "res_attrs", 0)
-            )
-            return with_aliases(computation, aliases)
+            name = self._module.attributes.get("sym_name")
+            function = scope.function(name.value if name else "main", parameters, root)
+            vars(self).clear()  # Its caches make cycles, which would keep the module alive.
+            return _computation(function, [marks[n] for n in free], main, is_tuple)
 
     def at(self, op: Any) -> located:
         return located(self._places.of(op.location) or self._origin)
@@ -173,6 +154,9 @@ class Reader:
         for view in block:
             op = view.operation
             with located(users_line(self._places.of(op.location), site)):
+                self._count += 1
+                if self._count > limits.MAX_INLINED_OPS:
+                    raise ResourceExhausted(f"there are over {limits.MAX_INLINED_OPS:,} ops")
                 name, operands = op.name, [scope[x] for x in op.operands]
                 if name in _RETURNS:
                     return operands
@@ -211,9 +195,6 @@ class Reader:
         return attributes
 
     def _instruction(self, name: str, operands: list[Node], types: list, attributes: dict) -> Node:
-        self._count += 1
-        if self._count > limits.MAX_INLINED_OPS:
-            raise ResourceExhausted(f"the program has more than {limits.MAX_INLINED_OPS:,} ops")
         opcode, rule = self._rule(name)
         shapes = list(map(self._shape, types))
         declared = shapes[0] if len(shapes) == 1 else Shape.tuple_of(shapes)
@@ -225,28 +206,7 @@ class Reader:
         return node
 
     def _constant(self, op: Any, name: str, operands: list, types: list, scope: _Scope) -> Node:
-        shape = self._shape(types[0])
-        if not shape.size:
-            array = frozen_copy(np.empty(shape.dims, shape.element_type.dtype))
-        elif shape.element_type.is_complex and "dense<" in (
-            text := op.get_asm(use_local_scope=True)
-        ):
-            array = _held(values.complex_array(text, shape), shape)
-        else:
-            array = self._array(op.attributes["value"], shape)
-        return _spread(array, shape)
-
-    def _read_array(self, attribute: Any, shape: Shape) -> NDArray[Any]:
-        if isinstance(attribute, ir.DenseElementsAttr) or "dense_resource" not in str(attribute):
-            return _held(values.dense_array(attribute, shape), shape)
-        # Nothing but its text gives a module's resources.
-        self._resources = self._resources or Resources(self._module.get_asm())
-        return self._resources.read(attribute, shape)
-
-    def _function_named(self, name: str) -> Any:
-        if name not in self.functions:
-            raise InvalidArgument(f"there is no function @{name}")
-        return self.functions[name]
+        return self._constants.read(op, self._shape(types[0]))
 
     def _call(self, function: Any, arguments: list[Node], scope: _Scope) -> list[Node]:
         if (name := function.attributes["sym_name"].value) in self._under_way:
@@ -256,14 +216,14 @@ class Reader:
             return self._run(body(function), arguments, scope)
 
     def _read_callee(self, name: str) -> Function:
-        function, scope = self._function_named(name), self._scope()
+        function, scope = self.functions[name], self._scope()
         with located(self._origin):
             parameters = _parameters([self._shape(x.type) for x in body(function).arguments])
             root = one_or_tuple(self._call(function, parameters, scope))
         return scope.function(name, parameters, root)
 
     def _takes_sizes(self, name: str) -> bool:
-        function = self._function_named(name)
+        function = self.functions[name]
         return self._is_symbolic(function.attributes["function_type"]) or any(
             "jax.global_constant" in mark for mark in _marks(function, "arg_attrs", 0)
         )
@@ -337,9 +297,7 @@ class Reader:
 
 #: The ops that need more of the module than their operands and attributes.
 _STRUCTURE: dict[str, Callable[..., Node]] = {
-    **{
-        f"{dialect}.constant": Reader._constant for dialect in ("stablehlo", "chlo", "arith", "sdy")
-    },
+    **{f"{x}.constant": Reader._constant for x in ("stablehlo", "chlo", "arith", "sdy")},
     "func.call": Reader._func_call,
     "stablehlo.composite": Reader._func_call,
     "stablehlo.while": Reader._while,
@@ -355,21 +313,18 @@ def _parameters(shapes: Any) -> list[Node]:
     return [ops.parameter(number=number, shape=shape) for number, shape in enumerate(shapes)]
 
 
+def _computation(function: Function, marks: list[Any], main: Any, is_tuple: bool) -> Computation:
+    """With JAX's names for the results, and the donations that the parameters' marks state."""
+    key, aliases = "jax.result_info", []
+    names = [str(x[key]).strip('"') if key in x else "" for x in _marks(main, "res_attrs", 0)]
+    for number, mark in enumerate(marks):
+        if "tf.aliasing_output" in mark:
+            aliases.append(Alias((mark["tf.aliasing_output"].value,) * is_tuple, number, ()))
+        elif "jax.buffer_donor" in mark and mark["jax.buffer_donor"].value:
+            aliases.append(Alias(None, number, ()))
+    return with_aliases(Computation(function, _result_names=tuple(names)), aliases)
+
+
 def _marks(function: Any, key: str, count: int) -> list[Any]:
     """The attributes of each argument or result."""
     return list(function.attributes[key]) if key in function.attributes else [{}] * count
-
-
-def _held(array: NDArray[Any], shape: Shape) -> NDArray[Any]:
-    is_small = shape.size < _LARGE_SPLAT and array.shape != shape.dims
-    return frozen_copy(np.broadcast_to(array, shape.dims) if is_small else array)
-
-
-def _spread(array: NDArray[Any], shape: Shape) -> Node:
-    """A constant, repeated along the axes where the array has one element or none."""
-    constant = ops.constant(value=array)
-    if array.shape == shape.dims:
-        return constant
-    axes = [axis for axis, size in enumerate(array.shape) if size != 1]
-    distinct = reshaped(constant, tuple(array.shape[axis] for axis in axes))
-    return ops.broadcast(distinct, sizes=shape.dims, dimensions=axes)

@@ -69,6 +69,8 @@ RENAMED = {
 }
 #: Attributes whose fields are attributes of their own in HLO.
 GROUPS = frozenset(f"{op}_dimension_numbers" for op in ("dot", "ragged_dot", "scatter"))
+#: The `api_version` of a target that takes XLA's FFI.
+_TYPED_FFI = 4
 #: The attribute that each region of an op becomes.
 REGIONS = {
     **dict.fromkeys(
@@ -285,10 +287,6 @@ def _custom_call(instruction: Instruction) -> Node:
         attributes["operand_layout_constraints"] = constraints
         instruction.declared = Shape.tuple_of(results) if result.is_tuple else results[0]
     return RULES["custom-call"](instruction)
-
-
-#: The `api_version` of a target that takes XLA's FFI.
-_TYPED_FFI = 4
 
 
 def _laid_out(shapes: Sequence[Shape], layouts: Sequence[Sequence[int]]) -> tuple[Shape, ...]:

@@ -1,19 +1,14 @@
-"""The types, attributes, constants and locations of jaxlib's MLIR, as Python values."""
+"""The types, attributes and locations of jaxlib's MLIR, as Python values."""
 
-import io
-import math
 import re
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from jaxlib.mlir import ir
-from numpy.typing import NDArray
 
 from hlox._importers.hlo.instruction import is_compatible
 from hlox._importers.locations import frame, users_line
-from hlox_dialect.aligned import frozen_copies
-from hlox_dialect.element_types import ELEMENT_TYPES, S64, ElementType
+from hlox_dialect.element_types import ELEMENT_TYPES, S64
 from hlox_dialect.errors import Location, Unimplemented
 from hlox_dialect.shape import Shape
 
@@ -21,8 +16,6 @@ _TYPES = {type.mlir.removeprefix("!hlo.").lower(): type for type in ELEMENT_TYPE
 _TYPES |= dict.fromkeys(("index", "!shape.shape", "!shape.size", "!shape.witness"), S64)
 _ENUM = re.compile(r"#\w+<\w+ (\w+)>")
 _FIELD = re.compile(r"(\w+) = (?:\[([-\d, ]*)\]|(-?\d+)|(\w+))")
-#: A closed-over array with more elements is searched for being one value throughout.
-_LARGE_CONSTANT = 256
 
 
 def is_symbolic(type: Any) -> bool:
@@ -83,65 +76,6 @@ def python_value(attribute: Any) -> Any:
         key: int(number) if number else word or tuple(map(int, re.findall(r"-?\d+", numbers)))
         for key, numbers, number, word in _FIELD.findall(text)
     }
-
-
-def dense_array(attribute: Any, shape: Shape) -> NDArray[Any]:
-    """The elements where they lie, or only one if they are all alike."""
-    if not isinstance(attribute, ir.DenseElementsAttr):  # A scalar of `arith`.
-        return np.array(attribute.value).astype(shape.element_type.dtype)
-    dims = () if attribute.is_splat else shape.dims
-    try:
-        array = np.asarray(memoryview(attribute))
-    except (BufferError, TypeError, ValueError):  # Only the types that Python knows are shared.
-        return _stored_elements(attribute, shape.element_type, math.prod(dims)).reshape(dims)
-    return (array if dims or not array.size else array.flat[:1].reshape(())).view(
-        shape.element_type.dtype
-    )
-
-
-def complex_array(op: str, shape: Shape) -> NDArray[Any]:
-    """The bindings cannot wrap dense complex values, so they are read again as pairs of reals."""
-    text = op.partition("dense<")[2].partition(">")[0]
-    type = shape.element_type
-    if text.startswith('"'):
-        return np.frombuffer(bytes.fromhex(text[3:-1]), type.dtype).reshape(shape.dims)
-    dims = () if text.startswith("(") else shape.dims
-    pairs = f"tensor<{'x'.join(map(str, (*dims, 2, type.real.mlir)))}>"
-    text = text.replace("(", "[").replace(")", "]")
-    parts = np.array(ir.Attribute.parse(f"dense<{text}> : {pairs}"), order="C")
-    return parts.view(type.dtype).reshape(dims)
-
-
-def _stored_elements(attribute: Any, type: ElementType, count: int) -> NDArray[Any]:
-    """Bytecode holds the elements as they are, after their length in bytes."""
-    holder, file = ir.Module.create(), io.BytesIO()
-    holder.operation.attributes["hlox.value"] = attribute
-    holder.operation.write_bytecode(file)
-    code, size, tensor = file.getvalue(), count * type.itemsize, attribute.type
-    # Seven bits to a byte. The first byte has a trailing zero bit for each byte that follows.
-    width = -(-size.bit_length() // 7)
-    length = ((size << 1 | 1) << width - 1).to_bytes(width, "little")
-    for start in re.finditer(b"(?=%b)" % re.escape(length), code[: len(code) - size + width]):
-        data = np.frombuffer(code, f"u{type.itemsize}", count, start.end() + width)
-        # Another number may look like the length, so MLIR is asked whether these are its bytes.
-        guess = ir.DenseElementsAttr.get(data, type=tensor.element_type, shape=tensor.shape)
-        if guess == attribute:
-            return (data & (1 << type.bits) - 1 if type.bits < 8 else data).view(type.dtype)
-    raise Unimplemented(f"cannot read a constant of type {tensor}")
-
-
-def held_together(arrays: Sequence[NDArray[Any]]) -> list[NDArray[Any]]:
-    """Frozen copies. An axis along which an array only repeats itself has one element."""
-    return frozen_copies([_without_repeats(x) for x in arrays])
-
-
-def _without_repeats(array: NDArray[Any]) -> NDArray[Any]:
-    array = array[tuple(slice(None) if stride else slice(1) for stride in array.strides)]
-    if array.size <= _LARGE_CONSTANT:
-        return array
-    first = array[(slice(1),) * array.ndim]
-    parts = (array.flat[:_LARGE_CONSTANT], array)  # The start settles it for most.
-    return first if all(x.tobytes() == first.tobytes() * x.size for x in parts) else array
 
 
 def name_of(argument: Any) -> str:
