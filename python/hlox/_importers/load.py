@@ -1,5 +1,6 @@
 """Reads a program from a file, in whichever format its content shows it to be."""
 
+import importlib.util
 import io
 import os
 import re
@@ -37,9 +38,10 @@ _TELLTALE = re.compile(
     re.VERBOSE,
 )
 _JAXLIB_DIALECTS = ("stablehlo", "chlo", "vhlo", "mhlo", "sdy")
-#: The suffixes of each, and how it starts: with its version and a field, or as a zip archive.
+#: A model starts with its version and another field.
+_ONNX_START = re.compile(rb"\x08[\x01-\x1f][\x12\x1a:B(2]")
+#: The suffixes of each, and how it starts.
 _FOREIGN_FORMATS = {
-    "an ONNX model": ((".onnx",), re.compile(rb"\x08[\x01-\x1f][\x12\x1a:B]")),
     "a PyTorch archive": (
         (".pt2", ".pt", ".pth"),
         re.compile(rb"PK\x03\x04.{26}[^/]{1,255}/(?:data|archive_|models/)", re.DOTALL),
@@ -52,12 +54,14 @@ def load(
     *,
     fill_elided: bool = False,
     shapes: Iterable[GivenShape | str] | None = None,
+    data_bound: int | None = None,
 ) -> Computation:
-    """Reads HLO text, hlox's MLIR, linalg, TOSA, StableHLO, or a serialized HloModuleProto.
+    """Reads HLO text, hlox's MLIR, linalg, TOSA, StableHLO, ONNX, or a serialized HloModuleProto.
 
     `fill_elided` makes up values for the constants that a dump left out, which is enough to time
     the program but makes its results meaningless. `shapes` has a shape, or a tuple of sizes, for
-    each parameter, and fixes or bounds the sizes that the file leaves open.
+    each parameter, and fixes or bounds the sizes that the file leaves open. `data_bound` bounds
+    the sizes that an ONNX model computes from its data.
     """
     if not isinstance(path, str | os.PathLike):
         raise InvalidArgument(f"load takes the path of a file, got {type(path).__name__}")
@@ -68,7 +72,7 @@ def load(
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
         raise InvalidArgument(f"cannot read {filename[:200]!r}: {cause}") from None
-    return load_bytes(data, filename, fill_elided=fill_elided, shapes=shapes)
+    return load_bytes(data, filename, fill_elided=fill_elided, shapes=shapes, data_bound=data_bound)
 
 
 @isolated
@@ -78,11 +82,16 @@ def load_bytes(
     *,
     fill_elided: bool = False,
     shapes: Iterable[GivenShape | str] | None = None,
+    data_bound: int | None = None,
 ) -> Computation:
     given = None if shapes is None else given_shapes(shapes)
+    if _ONNX_START.match(data):
+        return _load_onnx(data, filename, given, data_bound)
     try:
         computation = _read(data, filename, fill_elided, given)
     except InvalidArgument:
+        if filename.lower().endswith(".onnx"):
+            return _load_onnx(data, filename, given, data_bound)
         if model := _foreign_format(data, filename):
             raise Unimplemented(
                 f"this is {model}, which hlox does not read. Convert the model to MLIR with "
@@ -93,6 +102,17 @@ def load_bytes(
     if given is not None:
         check_shapes(given, computation.parameter_shapes)
     return computation
+
+
+def _load_onnx(
+    data: bytes, filename: str, shapes: list[GivenShape] | None, data_bound: int | None
+) -> Computation:
+    if not importlib.util.find_spec("onnx"):
+        message = "reading an ONNX model needs the package onnx: pip install 'hlox[onnx]'"
+        raise Unimplemented(message, Location(filename, 1, 1))
+    from hlox._importers.onnx.model import load_onnx
+
+    return load_onnx(data, filename, shapes, data_bound)
 
 
 def _foreign_format(data: bytes, filename: str) -> str | None:
@@ -131,7 +151,8 @@ def _read(
 
 def own_mlir_text(data: bytes, filename: str) -> str | None:
     """The file's text if it is hlox's MLIR, of any stage."""
-    if data.startswith(_BYTECODE) or _PROTO.match(data) or _foreign_format(data, filename):
+    is_binary = data.startswith(_BYTECODE) or _PROTO.match(data) or _ONNX_START.match(data)
+    if is_binary or _foreign_format(data, filename):
         return None
     text = _decode(Resources(data, cut_dense=True).data, filename)
     return _decode(data, filename) if _MLIR_START.match(text) and not _is_stablehlo(text) else None

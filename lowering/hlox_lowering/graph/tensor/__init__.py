@@ -16,6 +16,7 @@
 | `windows` | Padding, convolution and pooling |
 | `resizing` | Interpolation |
 | `networks` | Softmax, norms, activations and attention |
+| `quantized` | Quantizing, and products with zero points |
 """
 
 from hlox_lowering.graph.tensor.control import loop, on_arrays

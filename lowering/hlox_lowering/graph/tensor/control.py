@@ -2,17 +2,26 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from hlox_dialect import ops, traits
-from hlox_dialect.element_types import S32
-from hlox_dialect.errors import InvalidArgument
-from hlox_dialect.graph import Function, Node
+from hlox_dialect.element_types import S32, S64
+from hlox_dialect.errors import InvalidArgument, Unimplemented
+from hlox_dialect.graph import Function, Node, post_order
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph import constants
 from hlox_lowering.graph.functions import define, interpret, remake, results
-from hlox_lowering.graph.tensor.core import Tensor, constant, index_type
-from hlox_lowering.graph.tensor.layout import bounds
-from hlox_lowering.graph.tensor.sizes import Size
-from hlox_lowering.graph.tensor.trace import agreed, current, node_of, size_of_axis
+from hlox_lowering.graph.tensor.core import Tensor, constant, index_type, zeros
+from hlox_lowering.graph.tensor.layout import bounds, fitted
+from hlox_lowering.graph.tensor.sizes import Size, bound, symbol, symbols_in
+from hlox_lowering.graph.tensor.trace import (
+    agreed,
+    as_axis,
+    current,
+    measured,
+    node_of,
+    size_of_axis,
+)
 
 Body = Callable[..., Sequence[Tensor]]
 
@@ -123,6 +132,50 @@ def while_loop(test: Callable[..., Tensor], body: Body, init: Sequence[Tensor]) 
         body=_closed("step", own + captured, root),
     )
     return [Tensor(y, x.shape) for x, y in zip(init, results(trace.effect(final)), strict=False)]
+
+
+def scan(
+    step: Body, carries: Sequence[Tensor], count: Size, goes_on: Callable[..., Tensor] | None = None
+) -> list[Tensor]:
+    """The last carries, then the other results of `step(index, *carries)` stacked over the trips.
+
+    `step` gives the next carries first. It runs `count` times, or while `goes_on(*carries)`.
+    """
+    trace, own = current(), len(carries)
+
+    def stepped(index: Tensor, *state: Tensor) -> Sequence[Tensor]:
+        trace.values[index.node] = np.array(symbol(index.node, 0, max(bound(count) - 1, 0), "i"))
+        return step(index, *state)
+
+    def placeholder(x: Tensor) -> Tensor:
+        return Tensor(ops.parameter(number=0, shape=x.node.shape), x.shape)
+
+    first = constant(0, S64)
+    with trace.nested():
+        slices = stepped(*map(placeholder, (first, *carries)))[own:]
+    if slices:
+        count = as_axis(count)
+    inner = (x.node for y in slices for size in y.shape for x in symbols_in(size))
+    if any(x.op == "parameter" and x.serial > first.node.serial for x in post_order([*inner])):
+        raise Unimplemented("cannot stack arrays whose sizes change from trip to trip")
+
+    def test(index: Tensor, *state: Tensor) -> Tensor:
+        return (index < count) & goes_on(*state[:own]) if goes_on else index < count
+
+    def body(index: Tensor, *state: Tensor) -> list[Tensor]:
+        made = stepped(index, *state[:own])
+        pairs = zip(state[own:], made[own:], strict=True)
+        return [index + 1, *made[:own], *(x.updated(0, index, y[None]) for x, y in pairs)]
+
+    init = [first, *carries, *(zeros((count, *x.shape), x.type) for x in slices)]
+    trips, *made = while_loop(test, body, init) if bound(count) > 0 else init
+    if goes_on and slices:
+        done = measured(trips.node, bound(count), "trips")
+        made[own:] = [
+            Tensor(fitted(x.node, (done, *x.shape[1:]), [0]), (done, *x.shape[1:]))
+            for x in made[own:]
+        ]
+    return made
 
 
 def _resized(x: Tensor, shape: Sequence[Size]) -> Node:

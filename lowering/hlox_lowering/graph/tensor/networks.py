@@ -24,7 +24,10 @@ def softmax(x: Tensor, axes: Axes, *, empty_is_zero: bool = False) -> Tensor:
 
 def log_softmax(x: Tensor, axes: Axes) -> Tensor:
     shifted = widened(x) - reduced(ops.maximum, widened(x), axes, keep=True)
-    return (shifted - log(total(exp(shifted), axes, keep=True))).astype(x.type)
+    # Beside the 1 that the greatest element gives, small terms would be rounded away.
+    others = total(where(shifted == 0, 0, exp(shifted)), axes, keep=True)
+    ties = total((shifted == 0).astype(shifted.type), axes, keep=True) - 1
+    return (shifted - log1p(others + ties)).astype(x.type)
 
 
 def log_sum_exp(x: Tensor, axes: Axes, keep: bool = False) -> Tensor:

@@ -39,13 +39,17 @@ _current: ContextVar["Trace | None"] = ContextVar("trace", default=None)
 
 
 class NeedsValue(Unimplemented):
-    """The program needs, while it is imported, the values of these nodes or a bound on them."""
+    """The program needs, while it is imported, the values of these nodes."""
 
     nodes: Sequence[Node] = ()
 
     def of(self, nodes: Sequence[Node]) -> Self:
         self.nodes = nodes
         return self
+
+
+class NeedsBound(NeedsValue):
+    """A bound will do."""
 
 
 class Trace:
@@ -141,7 +145,7 @@ def as_axis(size: Size) -> Size:
     open = [x for x in dict.fromkeys(symbols_in(size)) if x.high > _LARGEST_BOUND]
     for x in (x for x in open if x not in trace.bounded):
         if (most := trace.data_bound) is None:
-            raise NeedsValue("has a size that depends on data, with no bound").of(
+            raise NeedsBound("has a size that depends on data, with no bound").of(
                 [x.node for x in open]
             )
         value = Dim((((x,), 1),))

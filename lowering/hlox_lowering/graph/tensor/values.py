@@ -96,7 +96,7 @@ def _evaluated(root: Node, most: int) -> Array | None:
 def _step(node: Node, operands: list[Any]) -> Array | None:
     shape, type = node.shape, node.shape.element_type
     has_operands = all(x is not None for x in operands) and node.op != "parameter"
-    if has_operands and not node.has(traits.CALLS_OUT) and not node.has(traits.CONTROL_FLOW):
+    if has_operands and not any(map(node.has, (traits.CALLS_OUT, traits.LOOP, traits.DRAWS))):
         if all(x.dtype != object for x in operands):
             return np.asarray(reference.evaluate_node(node, operands))
         if shape.size <= _MOST_SIZES and (value := _on_sizes(node, operands)) is not None:

@@ -25,6 +25,7 @@ from hlox_lowering.graph.tensor.layout import bounds, fitted
 from hlox_lowering.graph.tensor.promotion import widened
 from hlox_lowering.graph.tensor.reductions import extreme_reducer, identity, mean, reduced, total
 from hlox_lowering.graph.tensor.sizes import Dim, Size, bound, ceiling, larger, product, smaller
+from hlox_lowering.graph.tensor.values import folded
 
 PadMode = Literal["constant", "edge", "reflect", "wrap"]
 
@@ -152,6 +153,7 @@ def transposed_convolution(x: Tensor, kernel: Tensor, sliding: Sliding, groups: 
     inputs, outputs, *taps = kernel.dims
     kernel = kernel.reshape(groups, inputs // groups, outputs, *taps).move_axis(1, 2)
     kernel = kernel.reshape(groups * outputs, inputs // groups, *taps).reverse(*range(2, x.rank))
+    kernel = folded(kernel, kernel.node.shape.size)
     low, high = (
         [span - 1 - n for span, n in zip(sliding.spans, side, strict=True)] for side in sliding[3:]
     )
