@@ -220,6 +220,8 @@ def range_of(item: slice | Size, size: Size) -> Range:
     def end(index: Size | None, default: Size) -> Size:
         if index is None:
             return default
+        if index == size:
+            return last
         return clipped(from_start(clipped(index, -bound(size) - 1, bound(size)), size), first, last)
 
     start = end(item.start, first if step > 0 else last)

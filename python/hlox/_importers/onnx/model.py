@@ -1,14 +1,14 @@
 """A whole model: its file, its inputs and its outputs."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import onnx
 from google.protobuf.message import DecodeError
 from numpy.typing import NDArray
-from onnx import ModelProto, ValueInfoProto, version_converter
+from onnx import GraphProto, ModelProto, ValueInfoProto, version_converter
 
 from hlox._computation import Computation
 from hlox._importers.onnx.graphs import Reader, versions_in
@@ -97,8 +97,7 @@ def import_model(
         raise InvalidArgument(f"data_bound must be an integer from 1 to 2^30, got {data_bound!r}")
     with Program(data_bound) as program:
         inputs = {}
-        for number, info in enumerate(declared):
-            axes = _axes(info, None if shapes is None else shapes[number])
+        for info, axes in zip(declared, _all_axes(model.graph, declared, shapes), strict=True):
             type = type_of(info.type.tensor_type.elem_type)
             inputs[info.name] = program.parameter(type, axes, _identifier(info.name))
         for number, value in (fixed or {}).items():
@@ -114,6 +113,29 @@ def import_model(
 
 def _identifier(name: str) -> str:
     return "_".join(re.findall(r"[A-Za-z0-9]+", name)) or "main"
+
+
+def _all_axes(
+    graph: GraphProto, inputs: list[ValueInfoProto], shapes: Sequence[GivenShape] | None
+) -> list[list[int | Axis]]:
+    """A bounded axis is not empty, which settles most arithmetic on sizes, unless in a cache."""
+    found = list(map(_axes, inputs, [None] * len(inputs) if shapes is None else shapes))
+    caches = set(_grown(graph))
+    others = (axes for info, axes in zip(inputs, found, strict=True) if info.name not in caches)
+    filled = {x.name for axes in others for x in axes if isinstance(x, Axis) and x.high}
+    return [
+        [x._replace(low=1) if isinstance(x, Axis) and x.name in filled else x for x in axes]
+        for axes in found
+    ]
+
+
+def _grown(graph: GraphProto) -> Iterator[str]:
+    """The names of the values that a node may append to."""
+    for node in graph.node:
+        if node.op_type == "Concat" or node.op_type.endswith("Attention"):
+            yield from node.input
+        for attribute in node.attribute:
+            yield from _grown(attribute.g)
 
 
 def _axes(info: ValueInfoProto, given: GivenShape | None) -> list[int | Axis]:
