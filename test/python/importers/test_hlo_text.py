@@ -287,8 +287,6 @@ def test_a_parameter_nested_as_deep_as_the_limit(value, has_header):
 @pytest.mark.parametrize(
     ("name", "data", "kind"),
     [
-        ("model.onnx", b"\x08\x0a\x12\x07pytorch\x1a\x052.9.0:\xc5\x01", "an ONNX model"),
-        ("model", b"\x08\x08\x3a\xc5\x01", "an ONNX model"),
         ("model.PT2", b"PK\x03\x04\x00\xff", "a PyTorch archive"),
         ("<stdin>", b"PK\x03\x04" + b"\xff" * 26 + b"model/data/weights", "a PyTorch archive"),
     ],

@@ -77,7 +77,7 @@ def _any_value(instruction: Instruction) -> Node:
     return splat(0, instruction.shape)
 
 
-@implements("dce_sink")
+@implements("dce_sink", "control_dep")
 def _nothing(instruction: Instruction) -> Node:
     return ops.tuple_()
 
