@@ -3,10 +3,7 @@
 from collections.abc import Sequence
 
 from mlir import ir
-from mlir.dialects import irdl
 from mlir.dialects._ods_common import _cext
-
-from hlox_dialect.hlo import dialect_text
 
 #: Loading all of MLIR's dialects takes far longer. The parser and passes load others on demand.
 _DIALECTS = (
@@ -20,6 +17,10 @@ _cext.globals.append_dialect_search_prefix("hlox_dialect")
 
 def new_context(upstream: Sequence[str] = _DIALECTS, *, constrained: bool = True) -> ir.Context:
     """A single-threaded context with `hlo` registered. Unregistered dialects are refused."""
+    from mlir.dialects import irdl  # Compiling a loaded program needs neither.
+
+    from hlox_dialect.hlo import dialect_text
+
     context = lowering_context(upstream)
     irdl.load_dialects(ir.Module.parse(dialect_text(constrained), context))
     return context

@@ -20,7 +20,7 @@ class RegisterTile(NamedTuple):
     most_rows: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class CostModel:
     # Arithmetic: hardware.
     ops_per_cycle: int = 2

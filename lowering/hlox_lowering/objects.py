@@ -25,6 +25,10 @@ from hlox_lowering.report import Interface
 #: A new context costs a tenth of a tiny compilation, but an old one never frees an attribute. So
 #: each serves for about this many kernels.
 _KERNELS_PER_CONTEXT = 128
+#: Unoptimized code compiles three times as fast. With no loop around them, so many operations
+#: and bytes then take a few nanoseconds longer.
+_MOST_UNOPTIMIZED_WORK = 256
+
 _idle_contexts: list[tuple[ir.Context, int]] = []
 
 
@@ -92,9 +96,7 @@ class ObjectFiles:
 
     def finish(self, lowered: pipeline.Lowered) -> tuple[bytes, ...]:
         """Objects that make the program when they are loaded together."""
-        # With no loop and no kernel of its own, the entry function runs each of its calls once.
-        only_calls = all(x.name in self._symbols for x in lowered.kernels if x.kind != "call")
-        entry = self._deferred(lowered.module, declared=self._symbols, is_quick=only_calls)()
+        entry = self._entry(lowered)
         self._work()
         self._pool.shutdown()
         for job in self._jobs:
@@ -106,6 +108,18 @@ class ObjectFiles:
         if (served := self._served + 1 + len(lowered.kernels)) < _KERNELS_PER_CONTEXT:
             _idle_contexts.append((self.context, served))
         return entry, *(batch.code for batch in self._batches), *dict.fromkeys(self._found)
+
+    def _entry(self, lowered: pipeline.Lowered) -> bytes:
+        """The entry function, with the few small kernels that have stayed beside it."""
+        own = [x for x in lowered.kernels if x.kind != "call" and x.name not in self._symbols]
+        runs_once = all(x.kind != "while" for x in own)
+        is_quick = runs_once and sum(x.flops + x.bytes for x in own) <= _MOST_UNOPTIMIZED_WORK
+        if runs_once and not is_quick and len(lowered.kernels) == 1:
+            # LLVM spends half a millisecond on any function, so three are better as one.
+            functions = ir.SymbolTable(lowered.module.operation)
+            for name in ("program", own[0].name):
+                functions[name].attributes["always_inline"] = ir.UnitAttr.get(self.context)
+        return self._deferred(lowered.module, declared=self._symbols, is_quick=is_quick)()
 
     def _deferred(self, module: ir.Module, **how: Any) -> Callable[[], bytes]:
         return llvm.deferred_object_code(

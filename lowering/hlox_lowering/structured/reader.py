@@ -17,7 +17,6 @@ from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Compare, Expr, constant, from_bits, value_of
 from hlox_lowering.scalar.pool import memoized
-from hlox_lowering.structured.buffer_form import check_buffer_form
 from hlox_lowering.structured.locations import read_sources
 from hlox_lowering.structured.program import (
     ROUTINES,
@@ -48,6 +47,8 @@ _PREDICATES = {
 def load_programs(unit: Unit, *, on_buffers: bool) -> list[Program]:
     """The unit's public functions."""
     if on_buffers and unit.stage == "bufferize" and not unit.is_pristine:
+        from hlox_lowering.structured.buffer_form import check_buffer_form
+
         check_buffer_form(unit.module, unit.filename)
     reader = _Reader(unit, on_buffers)
     public = [op for op in reader.symbols.values() if "sym_visibility" not in op.attributes]

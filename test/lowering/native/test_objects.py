@@ -14,6 +14,7 @@ from hlox_lowering.native.translation import translate
 from hlox_lowering.options import Options
 from hlox_lowering.schedules.emission import library
 from hlox_lowering.target import host_target
+from running import built
 
 
 @pytest.fixture(autouse=True)
@@ -62,6 +63,28 @@ def test_the_parts_give_the_bits_of_the_whole(monkeypatch, tmp_path):
     whole = hlox.compile(several_kernels(), threads=2, cache=False)
     assert len(whole._code.objects) == 1 < len(split._code.objects)
     assert split(x).tobytes() == whole(x).tobytes()
+
+
+@pytest.mark.parametrize(
+    ("body", "shape", "is_quick"),
+    [
+        (lambda x: x + x, "f32[3]", True),
+        (lambda x: ops.tanh(x @ x), "f32[200,200]", True),  # Its kernel is compiled apart.
+        (lambda x: x + x, "f32[3000]", False),
+        (lambda x: ops.while_(lambda y: y < 99, lambda y: y + y, x), "f32[]", False),
+    ],
+)
+def test_only_an_entry_that_does_next_to_nothing_is_unoptimized(monkeypatch, body, shape, is_quick):
+    seen, deferred = [], llvm.deferred_object_code
+
+    def noting(*arguments, **how):
+        seen.append(how.get("is_quick", False))
+        return deferred(*arguments, **how)
+
+    monkeypatch.setattr(llvm, "deferred_object_code", noting)
+    monkeypatch.setattr(library, "_FULL_BATCH", 500)
+    hlox.compile(built(body, shape), cache=False, threads=1)
+    assert seen == [False] * (len(seen) - 1) + [is_quick]
 
 
 def test_a_failure_on_another_thread_is_raised(monkeypatch):

@@ -1,6 +1,5 @@
 """The kernels of a module. Each is written once, and not at all if it was compiled before."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from hlox_lowering.passes import Unit
@@ -31,12 +30,12 @@ class Library:
         self.functions = Functions()
         #: The symbol of each distinct call out of compiled code.
         self.calls_out: dict[str, str] = {}
-        self._known: dict[Hashable, tuple[str, Interface]] = {}
+        self._known: dict[Kernel, tuple[str, Interface]] = {}
         self._waiting = _Batch()
 
     def call(self, kernel: Kernel) -> tuple[KernelInfo, list[Array]]:
         """What to call, and the scratch to pass after the kernel's arrays."""
-        name, interface = self._known.get(kernel.key) or self._add(kernel)
+        name, interface = self._known.get(kernel) or self._add(kernel)
         kind, flops, size, is_parallel, _ = interface
         return KernelInfo(name, kind, flops, size, kernel.sources, is_parallel), _scratch(interface)
 
@@ -52,7 +51,7 @@ class Library:
         if not (self._store and (interface := self._store.find(kernel.digest, number))):
             functions, interface = write_kernel(kernel, number, self._options)
         name = f"{interface.kind}_{number}"
-        self._known[kernel.key] = name, interface
+        self._known[kernel] = name, interface
         if functions is None:
             self._declare(name, kernel, interface)
         elif self._store and functions.ops >= _FULL_BATCH:

@@ -1,14 +1,8 @@
-"""Writes a phase of any kind."""
+"""Writes a phase of any kind. The writers that few programs need are imported on first use."""
 
 from hlox_lowering.schedules.emission.contraction import ContractionWriter
-from hlox_lowering.schedules.emission.fourier import write_dft
 from hlox_lowering.schedules.emission.inner_products import write_inner_products
 from hlox_lowering.schedules.emission.loops import write_loops
-from hlox_lowering.schedules.emission.radix_sort import write_radix_sort
-from hlox_lowering.schedules.emission.scan import write_scan
-from hlox_lowering.schedules.emission.scatter import write_scatter
-from hlox_lowering.schedules.emission.selection import write_select
-from hlox_lowering.schedules.emission.sorting import write_sort, write_topk
 from hlox_lowering.schedules.emission.vector_writer import Scratch, VectorWriter
 from hlox_lowering.schedules.form.normalize import normalized
 from hlox_lowering.schedules.form.phases import (
@@ -30,24 +24,38 @@ def write_phase(out: VectorWriter, phase: Phase, scratch: Scratch) -> None:
     with out.scope():
         match phase:
             case SortPhase() if not out.is_plain and (bits := digit_bits(phase, out.target)):
+                from hlox_lowering.schedules.emission.radix_sort import write_radix_sort
+
                 write_radix_sort(out, phase, bits, scratch)
             case SortPhase():
+                from hlox_lowering.schedules.emission.sorting import write_sort
+
                 write_sort(out, phase, scratch)
             case SelectPhase():
+                from hlox_lowering.schedules.emission.selection import write_select
+
                 write_select(out, phase, scratch)
             case TopKPhase():
+                from hlox_lowering.schedules.emission.sorting import write_topk
+
                 write_topk(out, phase)
             case ContractionPhase():
                 plan = plan_contraction(normalized(phase), out.target, 1)
                 writer = ContractionWriter(plan)
                 out.repeat(plan.units, lambda unit, _: writer.write_unit(out, scratch, unit))
             case ScatterPhase():
+                from hlox_lowering.schedules.emission.scatter import write_scatter
+
                 write_scatter(out, phase)
             case DftPhase():
+                from hlox_lowering.schedules.emission.fourier import write_dft
+
                 write_dft(out, phase, scratch)
             case InnerProductPhase():
                 write_inner_products(out, phase)
             case ScanPhase():
+                from hlox_lowering.schedules.emission.scan import write_scan
+
                 write_scan(out, phase)
             case _:
                 write_loops(out, phase)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Hashable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cache, cached_property
 from typing import Any
 
@@ -19,12 +19,12 @@ _PLAIN = (int, bool, float, str, type(None))
 
 @dataclass(frozen=True)
 class Kernel:
-    work: Group | MatrixProblem
+    work: Group | MatrixProblem = field(compare=False)
     #: All that its plan and its code depend on, apart from the options.
     key: Hashable
     #: What this use of it takes as arguments, and computes.
-    arrays: tuple[Array, ...]
-    sources: Sources
+    arrays: tuple[Array, ...] = field(compare=False)
+    sources: Sources = field(compare=False)
 
     @staticmethod
     def of(step: Group | MatrixRoutine) -> "Kernel":
@@ -73,4 +73,4 @@ class _Spelling:
 @cache
 def _keyed_fields(kind: type) -> list[str]:
     """All of a dataclass's, so that a new one cannot be forgotten. Sources change no code."""
-    return [field.name for field in fields(kind) if field.name != "source"]
+    return [x.name for x in fields(kind) if x.name != "source"]

@@ -42,7 +42,7 @@ class Order:
     depth: int = 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Phase:
     """Parts at each point of some parallel loops. A subclass says what the inner loops mean."""
 
@@ -156,7 +156,6 @@ class Phase:
         return self.transformed(lambda roots: index.rewrite_loads(roots, change))
 
 
-@dataclass(frozen=True)
 class LoopPhase(Phase):
     """A map or a reduction."""
 
@@ -169,7 +168,6 @@ class LoopPhase(Phase):
         return "map" if self.is_map else "reduction"
 
 
-@dataclass(frozen=True)
 class ContractionPhase(Phase):
     """A sum of products, which is the first part and is stored nowhere.
 
@@ -177,7 +175,7 @@ class ContractionPhase(Phase):
     """
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class InnerProductPhase(Phase):
     """A register tile of sums of products. `row` and `column` are inner loops, or zero."""
 
@@ -199,7 +197,7 @@ class InnerProductPhase(Phase):
         return self.parts[0].values[0].args[0]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ScanPhase(Phase):
     """A running reduction, which stores its totals at each step of the inner loop."""
 
@@ -207,7 +205,7 @@ class ScanPhase(Phase):
     is_associative: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ScatterPhase(Phase):
     """Combines `count` windows into the places. The values are their starts, then the updates."""
 
@@ -232,7 +230,7 @@ class ScatterPhase(Phase):
         return {load.array for load in self.loads + self.places}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class DftPhase(Phase):
     """A Fourier transform of the first part's two values, into its places if it has any.
 
@@ -253,7 +251,7 @@ class DftPhase(Phase):
         return tuple(Expr.make(part, self.table.type) for part in ("real_bin", "imaginary_bin"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RankingPhase(Phase):
     """Stores the positions of the first `kept` of each row's `length` values, in order."""
 
@@ -266,18 +264,17 @@ class RankingPhase(Phase):
         return index.variable("d2", self.kept)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SortPhase(RankingPhase):
     #: Without a comparator, the one value is a signed key.
     less: ScalarFunction | None
 
 
-@dataclass(frozen=True)
 class TopKPhase(RankingPhase):
     pass
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SelectPhase(Phase):
     """Stores the position of one of `length` signed keys. The values are a key, then the rank."""
 

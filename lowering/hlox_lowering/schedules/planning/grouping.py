@@ -68,10 +68,10 @@ class _Draft:
     rows: int = 0
     #: Minor groups that have to run before the others.
     earlier: "list[_Draft]" = field(default_factory=list)
-    _in_rows: dict[tuple[int, int], Phase | None] = field(default_factory=dict)
+    _in_rows: dict[tuple[Phase, int], Phase | None] = field(default_factory=dict)
 
     def in_rows(self, phase: Phase, count: int) -> Phase | None:
-        key = id(phase), count
+        key = phase, count
         if key not in self._in_rows:
             found = by_rows(phase, count)
             if found and isinstance(phase, ContractionPhase):

@@ -47,10 +47,10 @@ def plan_run(
 
     phases = without_dead_stores(merge_phases(phases, is_product), is_shared)
     phases = [normalized(phase) for phase in fuse_dfts(phases, is_shared, options.target)]
-    inline = {id(phase) for phase in phases if fits_inline(phase)}
+    inline = set(filter(fits_inline, phases))
 
     def is_free(phase: Phase) -> bool:
-        return id(phase) not in inline
+        return phase not in inline
 
     target = options.target
     phases = in_shared_sweeps(phases, is_free, temporaries, target)
@@ -76,7 +76,7 @@ def plan_run(
     local = local.union(temporaries.made)
     users = Counter(array for phase in planned for array in phase.arrays if array in local)
     steps: list[Group | Phase] = []
-    for is_inline, run in itertools.groupby(planned, lambda phase: id(phase) in inline):
+    for is_inline, run in itertools.groupby(planned, inline.__contains__):
         members = list(run)
         steps += members if is_inline else group_phases(members, users, options)
     return steps

@@ -94,4 +94,4 @@ def _swept(
             runs, total = with_partial_results(phase, phase.inner[0], rows, temporaries)
             sweep.append(runs)
             after.append(total)
-    return None if any(x is others[-1] for x in after) else [*before, *sweep, *after]
+    return None if others[-1] in after else [*before, *sweep, *after]
