@@ -22,6 +22,7 @@ typedef struct {
   int64_t donor;              // For a result, the argument whose buffer it is left in, or -1.
   uint64_t dynamic_axes;      // A bit for each. The leaves of their sizes follow this one.
   int64_t staging_offset;     // For an argument with such axes, its place in a staging block.
+  bool may_be_unaligned;      // Only our kernels see it, and they only read it.
 } Leaf;
 
 typedef struct {
@@ -45,14 +46,14 @@ static PyObject *ResourceExhausted, *block_handler;
 
 static void *data_of(PyObject *array) { return PyArray_DATA((PyArrayObject *)array); }
 
-// The elements of a NumPy scalar or a row-major, aligned ndarray that fits the leaf; else NULL.
+// The elements of a NumPy scalar or a row-major ndarray that fits the leaf; else NULL.
 static void *matching_data(PyObject *object, const Leaf *leaf) {
   // Every scalar of NumPy's own holds its value at the same place.
   if (Py_TYPE(object) == leaf->scalar_type) return &((PyByteScalarObject *)object)->obval;
   if (!PyArray_CheckExact(object)) return NULL;
   PyArrayObject *array = (PyArrayObject *)object;
-  if (!PyArray_CHKFLAGS(array, NPY_ARRAY_CARRAY_RO) || PyArray_NDIM(array) != leaf->rank)
-    return NULL;
+  int flags = leaf->may_be_unaligned ? NPY_ARRAY_C_CONTIGUOUS : NPY_ARRAY_CARRAY_RO;
+  if (!PyArray_CHKFLAGS(array, flags) || PyArray_NDIM(array) != leaf->rank) return NULL;
   for (int axis = 0; axis < leaf->rank; axis++)
     if (PyArray_DIM(array, axis) != leaf->dims[axis]) return NULL;
   PyObject *dtype = (PyObject *)PyArray_DESCR(array);

@@ -26,6 +26,7 @@ class _Leaf(ctypes.Structure):
         ("donor", c_int64),
         ("dynamic_axes", c_uint64),
         ("staging_offset", c_int64),
+        ("may_be_unaligned", c_bool),
     )
 
 
@@ -67,6 +68,7 @@ class Entry:
         flushes_denormals: bool,
         aliases: Sequence[tuple[int, int]],
         owner: object,
+        reads_unaligned: bool = False,
     ) -> None:
         self._native, self._owner = _native(), owner
         #: Those that no call is using.
@@ -81,8 +83,10 @@ class Entry:
             if not shape.dims and leaf.dtype.isbuiltin == 1:
                 leaf.scalar_type = leaf.dtype.type
             leaf.donor, leaf.dynamic_axes = -1, sum(1 << axis for axis in shape.dynamic_axes)
+            leaf.may_be_unaligned = reads_unaligned
         for number, argument in aliases:
             leaves[len(arguments) + number].donor = argument
+            leaves[argument].may_be_unaligned = False
         staging_bytes = 0
         for leaf in leaves[: len(arguments)]:
             if leaf.dynamic_axes:

@@ -17,13 +17,16 @@ class Linked:
     """`main` is the address of `hlox_main`, for as long as this object lives."""
 
     @isolated
-    def __init__(self, program: "Program", callbacks: "Callbacks") -> None:
+    def __init__(
+        self, program: "Program", callbacks: "Callbacks", parallel: int | None = None
+    ) -> None:
+        """`parallel` is the address of a function to take the place of our thread pool."""
         self._program, code = program, program.code
         symbols = {name: data.ctypes.data for name, data in program.constant_bytes().items()}
         if code.uses_pool:
             if sys.platform != "linux":
                 raise Unimplemented("hlox's thread pool needs Linux; compile with threads=1")
-            symbols["hlox_parallel"] = shared.parallel_address()
+            symbols["hlox_parallel"] = parallel or shared.parallel_address()
         if code.can_exit:
             from hlox._runtime.callouts import BoundSites
 

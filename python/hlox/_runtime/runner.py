@@ -25,10 +25,11 @@ class Runner:
         parameters: Sequence[Shape],
         result: Shape,
         callbacks: Callbacks = (),
+        parallel: int | None = None,
     ) -> None:
         code = program.code
         check_allocation(result.nbytes + code.workspace_bytes, "the result with its workspace")
-        linked = Linked(program, callbacks)
+        linked = Linked(program, callbacks, parallel)
         self.entry = Entry(
             linked.main,
             parameters,
@@ -38,6 +39,7 @@ class Runner:
             flushes_denormals=code.flushes_denormals,
             aliases=code.aliases,
             owner=linked,
+            reads_unaligned=all(site.kind == "fail" for site in code.sites),
         )
         self._run_flat = self.entry.builtin(_refuse, returns_tuple=True)
         self._parameters, self._result = tuple(parameters), result

@@ -127,10 +127,11 @@ def _compile(request: private.Compilation) -> Any:
             _refuse(Unimplemented(_AUTOMATIC), module, op, settings)
     profiler_plugin.include(entries)
     if settings.options.profile:
-        from hlox._jax.backend import profile
+        from hlox._debugging.script_profile import record
 
         name, seconds = refusals.name_of(request.module), time.perf_counter() - start
-        profile.record(name, refusals.calling_line(), seconds, entries, by_xla=is_refused)
+        programs = [(entry.totals, entry.program.code.kernels) for entry in entries]
+        record(name, refusals.calling_line(), seconds, programs, by_xla=is_refused)
     return executable
 
 

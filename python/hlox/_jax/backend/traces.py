@@ -10,8 +10,8 @@ from weakref import WeakKeyDictionary
 
 import jax
 
+from hlox._debugging.script_profile import label_of
 from hlox._jax.backend import handler, pending
-from hlox._jax.backend.profile import label_of
 from hlox._runtime.program import build
 from hlox_dialect.effects import calls_in
 

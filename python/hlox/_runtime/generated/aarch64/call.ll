@@ -1,4 +1,4 @@
-; Made by `make native` from call.c. Do not edit. d1a438232f976d32
+; Made by `make native` from call.c. Do not edit. e156857272701f4e
 ; ModuleID = 'python/hlox/_runtime/call.c'
 source_filename = "python/hlox/_runtime/call.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"
@@ -7,7 +7,7 @@ target triple = "aarch64-unknown-linux-gnu"
 %struct.PyDataMem_Handler = type { [127 x i8], i8, %struct.PyDataMemAllocator }
 %struct.PyDataMemAllocator = type { ptr, ptr, ptr, ptr, ptr }
 %struct._typeobject = type opaque
-%struct.Leaf = type { ptr, i64, ptr, i64, ptr, i64, i64, i64 }
+%struct.Leaf = type { ptr, i64, ptr, i64, ptr, i64, i64, i64, i8 }
 %struct.PyArray_Dims = type { ptr, i32 }
 %struct.hlox_run = type { %struct.hlox_context, i8, i64, i64, i64 }
 %struct.hlox_context = type { ptr, ptr, i64, i64 }
@@ -112,30 +112,34 @@ if.end.i.i:                                       ; preds = %for.body.i
   br i1 %cmp1.i.i, label %if.end3.i.i, label %if.then9
 
 if.end3.i.i:                                      ; preds = %if.end.i.i
+  %may_be_unaligned.i.i = getelementptr inbounds nuw i8, ptr %arrayidx.i, i64 64
+  %12 = load i8, ptr %may_be_unaligned.i.i, align 8, !range !4, !noundef !5
+  %loadedv.i.i = trunc nuw i8 %12 to i1
   %flags.i.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 64
-  %12 = load i32, ptr %flags.i.i.i.i, align 8
-  %and.i.i.i = and i32 %12, 257
-  %cmp.i.not.i.i = icmp eq i32 %and.i.i.i, 257
+  %13 = load i32, ptr %flags.i.i.i.i, align 8
+  %14 = select i1 %loadedv.i.i, i32 -2, i32 -258
+  %15 = or i32 %14, %13
+  %cmp.i.not.i.i = icmp eq i32 %15, -1
   br i1 %cmp.i.not.i.i, label %lor.lhs.false.i.i, label %if.then9
 
 lor.lhs.false.i.i:                                ; preds = %if.end3.i.i
   %nd.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 24
-  %13 = load i32, ptr %nd.i.i.i, align 8
-  %conv.i.i = sext i32 %13 to i64
+  %16 = load i32, ptr %nd.i.i.i, align 8
+  %conv.i.i = sext i32 %16 to i64
   %rank.i.i = getelementptr inbounds nuw i8, ptr %arrayidx.i, i64 8
-  %14 = load i64, ptr %rank.i.i, align 8
-  %cmp6.not.i.i = icmp eq i64 %14, %conv.i.i
+  %17 = load i64, ptr %rank.i.i, align 8
+  %cmp6.not.i.i = icmp eq i64 %17, %conv.i.i
   br i1 %cmp6.not.i.i, label %for.cond.preheader.i.i, label %if.then9
 
 for.cond.preheader.i.i:                           ; preds = %lor.lhs.false.i.i
-  %cmp12.not43.i.i = icmp sgt i32 %13, 0
-  br i1 %cmp12.not43.i.i, label %for.body.lr.ph.i.i, label %for.end.i.i
+  %cmp12.not46.i.i = icmp sgt i32 %16, 0
+  br i1 %cmp12.not46.i.i, label %for.body.lr.ph.i.i, label %for.end.i.i
 
 for.body.lr.ph.i.i:                               ; preds = %for.cond.preheader.i.i
   %dimensions.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 32
-  %15 = load ptr, ptr %dimensions.i.i.i, align 8
+  %18 = load ptr, ptr %dimensions.i.i.i, align 8
   %dims.i.i = getelementptr inbounds nuw i8, ptr %arrayidx.i, i64 16
-  %16 = load ptr, ptr %dims.i.i, align 8
+  %19 = load ptr, ptr %dims.i.i, align 8
   br label %for.body.i.i
 
 for.cond.i.i:                                     ; preds = %for.body.i.i
@@ -145,44 +149,44 @@ for.cond.i.i:                                     ; preds = %for.body.i.i
 
 for.body.i.i:                                     ; preds = %for.cond.i.i, %for.body.lr.ph.i.i
   %indvars.iv.i.i = phi i64 [ 0, %for.body.lr.ph.i.i ], [ %indvars.iv.next.i.i, %for.cond.i.i ]
-  %arrayidx.i.i.i = getelementptr inbounds nuw i64, ptr %15, i64 %indvars.iv.i.i
-  %17 = load i64, ptr %arrayidx.i.i.i, align 8
-  %arrayidx15.i.i = getelementptr inbounds nuw i64, ptr %16, i64 %indvars.iv.i.i
-  %18 = load i64, ptr %arrayidx15.i.i, align 8
-  %cmp16.not.i.i = icmp eq i64 %17, %18
+  %arrayidx.i.i.i = getelementptr inbounds nuw i64, ptr %18, i64 %indvars.iv.i.i
+  %20 = load i64, ptr %arrayidx.i.i.i, align 8
+  %arrayidx15.i.i = getelementptr inbounds nuw i64, ptr %19, i64 %indvars.iv.i.i
+  %21 = load i64, ptr %arrayidx15.i.i, align 8
+  %cmp16.not.i.i = icmp eq i64 %20, %21
   br i1 %cmp16.not.i.i, label %for.cond.i.i, label %if.then9
 
 for.end.i.i:                                      ; preds = %for.cond.i.i, %for.cond.preheader.i.i
   %descr.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 56
-  %19 = load ptr, ptr %descr.i.i.i, align 8
-  %20 = load ptr, ptr %arrayidx.i, align 8
-  %call22.i.i = tail call i32 @PyObject_RichCompareBool(ptr noundef %19, ptr noundef %20, i32 noundef 2) #11
+  %22 = load ptr, ptr %descr.i.i.i, align 8
+  %23 = load ptr, ptr %arrayidx.i, align 8
+  %call22.i.i = tail call i32 @PyObject_RichCompareBool(ptr noundef %22, ptr noundef %23, i32 noundef 2) #11
   %cmp23.i.i = icmp eq i32 %call22.i.i, 1
   br i1 %cmp23.i.i, label %matching_data.exit.i, label %if.then9
 
 matching_data.exit.i:                             ; preds = %for.end.i.i
   %data.i.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 16
-  %21 = load ptr, ptr %data.i.i.i.i, align 8
+  %24 = load ptr, ptr %data.i.i.i.i, align 8
   %arrayidx5.i = getelementptr inbounds nuw ptr, ptr %vla, i64 %slot.027.i
-  store ptr %21, ptr %arrayidx5.i, align 8
-  %tobool.not.i = icmp eq ptr %21, null
+  store ptr %24, ptr %arrayidx5.i, align 8
+  %tobool.not.i = icmp eq ptr %24, null
   br i1 %tobool.not.i, label %if.then9, label %for.inc.i
 
 for.inc.i:                                        ; preds = %matching_data.exit.i, %matching_data.exit.thread18.i
   %inc.i = add nuw nsw i64 %slot.027.i, 1
-  %22 = load i64, ptr %argument_count, align 8
-  %cmp2.not.i = icmp slt i64 %inc.i, %22
+  %25 = load i64, ptr %argument_count, align 8
+  %cmp2.not.i = icmp slt i64 %inc.i, %25
   br i1 %cmp2.not.i, label %for.body.i, label %if.end11, !llvm.loop !9
 
 if.then9:                                         ; preds = %matching_data.exit.i, %if.end.i.i, %if.end3.i.i, %lor.lhs.false.i.i, %for.end.i.i, %for.body.i.i, %lor.lhs.false, %if.end
   %fallback = getelementptr inbounds nuw i8, ptr %call1, i64 80
-  %23 = load ptr, ptr %fallback, align 8
-  %call10 = tail call ptr @PyObject_Call(ptr noundef %23, ptr noundef %arguments, ptr noundef %keywords) #11
+  %26 = load ptr, ptr %fallback, align 8
+  %call10 = tail call ptr @PyObject_Call(ptr noundef %26, ptr noundef %arguments, ptr noundef %keywords) #11
   br label %cleanup
 
 if.end11:                                         ; preds = %for.inc.i, %for.cond.preheader.i
-  %24 = load i64, ptr %result_count, align 8
-  %call13 = tail call ptr @PyTuple_New(i64 noundef %24) #11
+  %27 = load i64, ptr %result_count, align 8
+  %call13 = tail call ptr @PyTuple_New(i64 noundef %27) #11
   %tobool14.not = icmp eq ptr %call13, null
   br i1 %tobool14.not, label %if.end22, label %land.lhs.true15
 
@@ -196,8 +200,8 @@ land.lhs.true17:                                  ; preds = %land.lhs.true15
 
 if.then19:                                        ; preds = %land.lhs.true17
   %returns_tuple = getelementptr inbounds nuw i8, ptr %call1, i64 33
-  %25 = load i8, ptr %returns_tuple, align 1, !range !4, !noundef !5
-  %loadedv20 = trunc nuw i8 %25 to i1
+  %28 = load i8, ptr %returns_tuple, align 1, !range !4, !noundef !5
+  %loadedv20 = trunc nuw i8 %28 to i1
   br i1 %loadedv20, label %cond.end, label %cond.false
 
 cond.false:                                       ; preds = %if.then19
@@ -438,30 +442,34 @@ if.end.i.i:                                       ; preds = %for.body.i
   br i1 %cmp1.i.i, label %if.end3.i.i, label %matching_data.exit.thread.i
 
 if.end3.i.i:                                      ; preds = %if.end.i.i
+  %may_be_unaligned.i.i = getelementptr inbounds nuw i8, ptr %arrayidx.i, i64 64
+  %10 = load i8, ptr %may_be_unaligned.i.i, align 8, !range !4, !noundef !5
+  %loadedv.i.i = trunc nuw i8 %10 to i1
   %flags.i.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 64
-  %10 = load i32, ptr %flags.i.i.i.i, align 8
-  %and.i.i.i = and i32 %10, 257
-  %cmp.i.not.i.i = icmp eq i32 %and.i.i.i, 257
+  %11 = load i32, ptr %flags.i.i.i.i, align 8
+  %12 = select i1 %loadedv.i.i, i32 -2, i32 -258
+  %13 = or i32 %12, %11
+  %cmp.i.not.i.i = icmp eq i32 %13, -1
   br i1 %cmp.i.not.i.i, label %lor.lhs.false.i.i, label %matching_data.exit.thread.i
 
 lor.lhs.false.i.i:                                ; preds = %if.end3.i.i
   %nd.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 24
-  %11 = load i32, ptr %nd.i.i.i, align 8
-  %conv.i.i = sext i32 %11 to i64
+  %14 = load i32, ptr %nd.i.i.i, align 8
+  %conv.i.i = sext i32 %14 to i64
   %rank.i.i = getelementptr inbounds nuw i8, ptr %arrayidx.i, i64 8
-  %12 = load i64, ptr %rank.i.i, align 8
-  %cmp6.not.i.i = icmp eq i64 %12, %conv.i.i
+  %15 = load i64, ptr %rank.i.i, align 8
+  %cmp6.not.i.i = icmp eq i64 %15, %conv.i.i
   br i1 %cmp6.not.i.i, label %for.cond.preheader.i.i, label %matching_data.exit.thread.i
 
 for.cond.preheader.i.i:                           ; preds = %lor.lhs.false.i.i
-  %cmp12.not43.i.i = icmp sgt i32 %11, 0
-  br i1 %cmp12.not43.i.i, label %for.body.lr.ph.i.i, label %for.end.i.i
+  %cmp12.not46.i.i = icmp sgt i32 %14, 0
+  br i1 %cmp12.not46.i.i, label %for.body.lr.ph.i.i, label %for.end.i.i
 
 for.body.lr.ph.i.i:                               ; preds = %for.cond.preheader.i.i
   %dimensions.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 32
-  %13 = load ptr, ptr %dimensions.i.i.i, align 8
+  %16 = load ptr, ptr %dimensions.i.i.i, align 8
   %dims.i.i = getelementptr inbounds nuw i8, ptr %arrayidx.i, i64 16
-  %14 = load ptr, ptr %dims.i.i, align 8
+  %17 = load ptr, ptr %dims.i.i, align 8
   br label %for.body.i.i
 
 for.cond.i.i:                                     ; preds = %for.body.i.i
@@ -471,18 +479,18 @@ for.cond.i.i:                                     ; preds = %for.body.i.i
 
 for.body.i.i:                                     ; preds = %for.cond.i.i, %for.body.lr.ph.i.i
   %indvars.iv.i.i = phi i64 [ 0, %for.body.lr.ph.i.i ], [ %indvars.iv.next.i.i, %for.cond.i.i ]
-  %arrayidx.i.i.i = getelementptr inbounds nuw i64, ptr %13, i64 %indvars.iv.i.i
-  %15 = load i64, ptr %arrayidx.i.i.i, align 8
-  %arrayidx15.i.i = getelementptr inbounds nuw i64, ptr %14, i64 %indvars.iv.i.i
-  %16 = load i64, ptr %arrayidx15.i.i, align 8
-  %cmp16.not.i.i = icmp eq i64 %15, %16
+  %arrayidx.i.i.i = getelementptr inbounds nuw i64, ptr %16, i64 %indvars.iv.i.i
+  %18 = load i64, ptr %arrayidx.i.i.i, align 8
+  %arrayidx15.i.i = getelementptr inbounds nuw i64, ptr %17, i64 %indvars.iv.i.i
+  %19 = load i64, ptr %arrayidx15.i.i, align 8
+  %cmp16.not.i.i = icmp eq i64 %18, %19
   br i1 %cmp16.not.i.i, label %for.cond.i.i, label %matching_data.exit.thread.i
 
 for.end.i.i:                                      ; preds = %for.cond.i.i, %for.cond.preheader.i.i
   %descr.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 56
-  %17 = load ptr, ptr %descr.i.i.i, align 8
-  %18 = load ptr, ptr %arrayidx.i, align 8
-  %call22.i.i = call i32 @PyObject_RichCompareBool(ptr noundef %17, ptr noundef %18, i32 noundef 2) #11
+  %20 = load ptr, ptr %descr.i.i.i, align 8
+  %21 = load ptr, ptr %arrayidx.i, align 8
+  %call22.i.i = call i32 @PyObject_RichCompareBool(ptr noundef %20, ptr noundef %21, i32 noundef 2) #11
   %cmp23.i.i = icmp eq i32 %call22.i.i, 1
   br i1 %cmp23.i.i, label %matching_data.exit.i, label %matching_data.exit.thread.i
 
@@ -493,65 +501,65 @@ matching_data.exit.thread.i:                      ; preds = %for.body.i.i, %for.
 
 matching_data.exit.i:                             ; preds = %for.end.i.i
   %data.i.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 16
-  %19 = load ptr, ptr %data.i.i.i.i, align 8
+  %22 = load ptr, ptr %data.i.i.i.i, align 8
   %arrayidx5.i = getelementptr inbounds ptr, ptr %vla, i64 %slot.0125.i
-  store ptr %19, ptr %arrayidx5.i, align 8
-  %tobool.not.i = icmp eq ptr %19, null
+  store ptr %22, ptr %arrayidx5.i, align 8
+  %tobool.not.i = icmp eq ptr %22, null
   br i1 %tobool.not.i, label %if.then6.i, label %if.end18.i
 
 if.then6.i:                                       ; preds = %matching_data.exit.i, %matching_data.exit.thread.i
   %arrayidx5108.i = phi ptr [ %arrayidx5106.i, %matching_data.exit.thread.i ], [ %arrayidx5.i, %matching_data.exit.i ]
   %dynamic_axes.i.i = getelementptr inbounds nuw i8, ptr %arrayidx.i, i64 48
-  %20 = load i64, ptr %dynamic_axes.i.i, align 8
-  %tobool.not.i.i = icmp eq i64 %20, 0
+  %23 = load i64, ptr %dynamic_axes.i.i, align 8
+  %tobool.not.i.i = icmp eq i64 %23, 0
   br i1 %tobool.not.i.i, label %cond.end, label %lor.lhs.false.i76.i
 
 lor.lhs.false.i76.i:                              ; preds = %if.then6.i
-  %21 = load ptr, ptr %ob_type.i.i.i, align 8
-  %22 = load ptr, ptr @PyArray_API, align 8
-  %arrayidx.i77.i = getelementptr inbounds nuw i8, ptr %22, i64 16
-  %23 = load ptr, ptr %arrayidx.i77.i, align 8
-  %cmp.i78.i = icmp eq ptr %21, %23
+  %24 = load ptr, ptr %ob_type.i.i.i, align 8
+  %25 = load ptr, ptr @PyArray_API, align 8
+  %arrayidx.i77.i = getelementptr inbounds nuw i8, ptr %25, i64 16
+  %26 = load ptr, ptr %arrayidx.i77.i, align 8
+  %cmp.i78.i = icmp eq ptr %24, %26
   br i1 %cmp.i78.i, label %if.end.i79.i, label %cond.end
 
 if.end.i79.i:                                     ; preds = %lor.lhs.false.i76.i
   %nd.i.i80.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 24
-  %24 = load i32, ptr %nd.i.i80.i, align 8
-  %conv.i81.i = sext i32 %24 to i64
+  %27 = load i32, ptr %nd.i.i80.i, align 8
+  %conv.i81.i = sext i32 %27 to i64
   %rank.i82.i = getelementptr inbounds nuw i8, ptr %arrayidx.i, i64 8
-  %25 = load i64, ptr %rank.i82.i, align 8
-  %cmp1.i83.i = icmp eq i64 %25, %conv.i81.i
+  %28 = load i64, ptr %rank.i82.i, align 8
+  %cmp1.i83.i = icmp eq i64 %28, %conv.i81.i
   br i1 %cmp1.i83.i, label %land.lhs.true.i.i, label %cond.end
 
 land.lhs.true.i.i:                                ; preds = %if.end.i79.i
   %dims.i84.i = getelementptr inbounds nuw i8, ptr %arrayidx.i, i64 16
-  %26 = load ptr, ptr %dims.i84.i, align 8
-  %cmp17.i.i.i = icmp slt i32 %24, 1
+  %29 = load ptr, ptr %dims.i84.i, align 8
+  %cmp17.i.i.i = icmp slt i32 %27, 1
   br i1 %cmp17.i.i.i, label %can_be_staged.exit.i, label %for.body.lr.ph.i.i.i
 
 for.body.lr.ph.i.i.i:                             ; preds = %land.lhs.true.i.i
   %dimensions.i.i.i.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 32
-  %27 = load ptr, ptr %dimensions.i.i.i.i, align 8
-  %wide.trip.count.i.i.i = zext nneg i32 %24 to i64
+  %30 = load ptr, ptr %dimensions.i.i.i.i, align 8
+  %wide.trip.count.i.i.i = zext nneg i32 %27 to i64
   br label %for.body.i.i.i
 
 for.body.i.i.i:                                   ; preds = %if.end.i.i.i, %for.body.lr.ph.i.i.i
   %indvars.iv.i.i.i = phi i64 [ 0, %for.body.lr.ph.i.i.i ], [ %indvars.iv.next.i.i.i, %if.end.i.i.i ]
-  %arrayidx.i.i.i.i = getelementptr inbounds nuw i64, ptr %27, i64 %indvars.iv.i.i.i
-  %28 = load i64, ptr %arrayidx.i.i.i.i, align 8
-  %29 = shl nuw i64 1, %indvars.iv.i.i.i
-  %30 = and i64 %29, %20
-  %tobool.not.i.i.i = icmp eq i64 %30, 0
-  %arrayidx4.i.i.i = getelementptr inbounds nuw i64, ptr %26, i64 %indvars.iv.i.i.i
-  %31 = load i64, ptr %arrayidx4.i.i.i, align 8
+  %arrayidx.i.i.i.i = getelementptr inbounds nuw i64, ptr %30, i64 %indvars.iv.i.i.i
+  %31 = load i64, ptr %arrayidx.i.i.i.i, align 8
+  %32 = shl nuw i64 1, %indvars.iv.i.i.i
+  %33 = and i64 %32, %23
+  %tobool.not.i.i.i = icmp eq i64 %33, 0
+  %arrayidx4.i.i.i = getelementptr inbounds nuw i64, ptr %29, i64 %indvars.iv.i.i.i
+  %34 = load i64, ptr %arrayidx4.i.i.i, align 8
   br i1 %tobool.not.i.i.i, label %cond.false.i.i.i, label %cond.true.i.i.i
 
 cond.true.i.i.i:                                  ; preds = %for.body.i.i.i
-  %cmp2.i.i.i = icmp sgt i64 %28, %31
+  %cmp2.i.i.i = icmp sgt i64 %31, %34
   br i1 %cmp2.i.i.i, label %cond.end, label %if.end.i.i.i
 
 cond.false.i.i.i:                                 ; preds = %for.body.i.i.i
-  %cmp5.not.i.i.i = icmp eq i64 %28, %31
+  %cmp5.not.i.i.i = icmp eq i64 %31, %34
   br i1 %cmp5.not.i.i.i, label %if.end.i.i.i, label %cond.end
 
 if.end.i.i.i:                                     ; preds = %cond.false.i.i.i, %cond.true.i.i.i
@@ -561,9 +569,9 @@ if.end.i.i.i:                                     ; preds = %cond.false.i.i.i, %
 
 can_be_staged.exit.i:                             ; preds = %if.end.i.i.i, %land.lhs.true.i.i
   %descr.i.i85.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 56
-  %32 = load ptr, ptr %descr.i.i85.i, align 8
-  %33 = load ptr, ptr %arrayidx.i, align 8
-  %call7.i.i = call i32 @PyObject_RichCompareBool(ptr noundef %32, ptr noundef %33, i32 noundef 2) #11
+  %35 = load ptr, ptr %descr.i.i85.i, align 8
+  %36 = load ptr, ptr %arrayidx.i, align 8
+  %call7.i.i = call i32 @PyObject_RichCompareBool(ptr noundef %35, ptr noundef %36, i32 noundef 2) #11
   %cmp8.i.i = icmp eq i32 %call7.i.i, 1
   br i1 %cmp8.i.i, label %if.end9.i, label %cond.end
 
@@ -572,38 +580,38 @@ if.end9.i:                                        ; preds = %can_be_staged.exit.
   br i1 %tobool10.not.i, label %land.lhs.true.i, label %if.end14.i
 
 land.lhs.true.i:                                  ; preds = %if.end9.i
-  %34 = load ptr, ptr %stagings.i.i, align 8
-  %call.i.i.i = call i64 @PyList_Size(ptr noundef %34) #11
+  %37 = load ptr, ptr %stagings.i.i, align 8
+  %call.i.i.i = call i64 @PyList_Size(ptr noundef %37) #11
   %tobool.not.i.i86.i = icmp eq i64 %call.i.i.i, 0
   br i1 %tobool.not.i.i86.i, label %take_idle.exit.thread.i.i, label %take_idle.exit.i.i
 
 take_idle.exit.thread.i.i:                        ; preds = %land.lhs.true.i
   call void @llvm.lifetime.start.p0(ptr nonnull %bytes.i.i) #11
-  %35 = load i64, ptr %staging_bytes.i.i, align 8
-  %add11.i.i = add nsw i64 %35, 64
+  %38 = load i64, ptr %staging_bytes.i.i, align 8
+  %add11.i.i = add nsw i64 %38, 64
   store i64 %add11.i.i, ptr %bytes.i.i, align 8
   br label %lor.lhs.false.i89.i
 
 take_idle.exit.i.i:                               ; preds = %land.lhs.true.i
   %sub.i.i.i = add nsw i64 %call.i.i.i, -1
-  %call1.i.i.i = call ptr @PyList_GetItem(ptr noundef %34, i64 noundef %sub.i.i.i) #11
+  %call1.i.i.i = call ptr @PyList_GetItem(ptr noundef %37, i64 noundef %sub.i.i.i) #11
   call void @Py_IncRef(ptr noundef %call1.i.i.i) #11
-  %call3.i.i.i = call i32 @PyList_SetSlice(ptr noundef %34, i64 noundef %sub.i.i.i, i64 noundef %call.i.i.i, ptr noundef null) #11
+  %call3.i.i.i = call i32 @PyList_SetSlice(ptr noundef %37, i64 noundef %sub.i.i.i, i64 noundef %call.i.i.i, ptr noundef null) #11
   call void @llvm.lifetime.start.p0(ptr nonnull %bytes.i.i) #11
-  %36 = load i64, ptr %staging_bytes.i.i, align 8
-  %add.i.i = add nsw i64 %36, 64
+  %39 = load i64, ptr %staging_bytes.i.i, align 8
+  %add.i.i = add nsw i64 %39, 64
   store i64 %add.i.i, ptr %bytes.i.i, align 8
   %tobool.not.i87.i = icmp eq ptr %call1.i.i.i, null
   br i1 %tobool.not.i87.i, label %lor.lhs.false.i89.i, label %take_staging.exit.thread.i
 
 lor.lhs.false.i89.i:                              ; preds = %take_idle.exit.i.i, %take_idle.exit.thread.i.i
-  %37 = load ptr, ptr @PyArray_API, align 8
-  %arrayidx.i90.i = getelementptr inbounds nuw i8, ptr %37, i64 1464
-  %38 = load ptr, ptr %arrayidx.i90.i, align 8
-  %arrayidx1.i.i = getelementptr inbounds nuw i8, ptr %37, i64 360
-  %39 = load ptr, ptr %arrayidx1.i.i, align 8
-  %call2.i.i = call ptr %39(i32 noundef 2) #11
-  %call3.i.i = call ptr %38(i32 noundef 1, ptr noundef nonnull %bytes.i.i, ptr noundef %call2.i.i, i32 noundef 0) #11
+  %40 = load ptr, ptr @PyArray_API, align 8
+  %arrayidx.i90.i = getelementptr inbounds nuw i8, ptr %40, i64 1464
+  %41 = load ptr, ptr %arrayidx.i90.i, align 8
+  %arrayidx1.i.i = getelementptr inbounds nuw i8, ptr %40, i64 360
+  %42 = load ptr, ptr %arrayidx1.i.i, align 8
+  %call2.i.i = call ptr %42(i32 noundef 2) #11
+  %call3.i.i = call ptr %41(i32 noundef 1, ptr noundef nonnull %bytes.i.i, ptr noundef %call2.i.i, i32 noundef 0) #11
   %tobool4.not.i.i = icmp eq ptr %call3.i.i, null
   br i1 %tobool4.not.i.i, label %take_staging.exit.i, label %take_staging.exit.thread.i
 
@@ -613,9 +621,9 @@ take_staging.exit.thread.i:                       ; preds = %lor.lhs.false.i89.i
   br label %if.end14.i
 
 take_staging.exit.i:                              ; preds = %lor.lhs.false.i89.i
-  %40 = load ptr, ptr @ResourceExhausted, align 8
-  %41 = load i64, ptr %bytes.i.i, align 8
-  %call5.i.i = call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %40, ptr noundef nonnull @.str.2, i64 noundef %41) #11
+  %43 = load ptr, ptr @ResourceExhausted, align 8
+  %44 = load i64, ptr %bytes.i.i, align 8
+  %call5.i.i = call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %43, ptr noundef nonnull @.str.2, i64 noundef %44) #11
   call void @llvm.lifetime.end.p0(ptr nonnull %bytes.i.i) #11
   %tobool12.not.i = icmp eq ptr %call5.i.i, null
   br i1 %tobool12.not.i, label %if.end, label %if.end14.i
@@ -623,24 +631,24 @@ take_staging.exit.i:                              ; preds = %lor.lhs.false.i89.i
 if.end14.i:                                       ; preds = %take_staging.exit.i, %take_staging.exit.thread.i, %if.end9.i
   %staging.1 = phi ptr [ %call5.i.i, %take_staging.exit.i ], [ %retval.0.i88.ph.i, %take_staging.exit.thread.i ], [ %staging.0, %if.end9.i ]
   %data.i.i.i = getelementptr inbounds nuw i8, ptr %staging.1, i64 16
-  %42 = load ptr, ptr %data.i.i.i, align 8
-  %over_boundary.i = getelementptr inbounds nuw i8, ptr %42, i64 63
+  %45 = load ptr, ptr %data.i.i.i, align 8
+  %over_boundary.i = getelementptr inbounds nuw i8, ptr %45, i64 63
   %aligned_result.i = call align 64 ptr @llvm.ptrmask.p0.i64(ptr nonnull %over_boundary.i, i64 -64)
   %staging_offset.i = getelementptr inbounds nuw i8, ptr %arrayidx.i, i64 56
-  %43 = load i64, ptr %staging_offset.i, align 8
-  %add.ptr.i = getelementptr inbounds i8, ptr %aligned_result.i, i64 %43
+  %46 = load i64, ptr %staging_offset.i, align 8
+  %add.ptr.i = getelementptr inbounds i8, ptr %aligned_result.i, i64 %46
   store ptr %add.ptr.i, ptr %arrayidx5108.i, align 8
-  %44 = load ptr, ptr %dims.i84.i, align 8
+  %47 = load ptr, ptr %dims.i84.i, align 8
   %bytes.i = getelementptr inbounds nuw i8, ptr %arrayidx.i, i64 24
-  %45 = load i64, ptr %bytes.i, align 8
-  %46 = load i32, ptr %nd.i.i80.i, align 8
-  %cmp9.i.i = icmp sgt i32 %46, 0
+  %48 = load i64, ptr %bytes.i, align 8
+  %49 = load i32, ptr %nd.i.i80.i, align 8
+  %cmp9.i.i = icmp sgt i32 %49, 0
   br i1 %cmp9.i.i, label %for.body.lr.ph.i95.i, label %for.end.i93.i
 
 for.body.lr.ph.i95.i:                             ; preds = %if.end14.i
   %dimensions.i.i96.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 32
-  %47 = load ptr, ptr %dimensions.i.i96.i, align 8
-  %wide.trip.count.i.i = zext nneg i32 %46 to i64
+  %50 = load ptr, ptr %dimensions.i.i96.i, align 8
+  %wide.trip.count.i.i = zext nneg i32 %49 to i64
   br label %for.body.i97.i
 
 for.cond.i101.i:                                  ; preds = %for.body.i97.i
@@ -650,21 +658,21 @@ for.cond.i101.i:                                  ; preds = %for.body.i97.i
 
 for.body.i97.i:                                   ; preds = %for.cond.i101.i, %for.body.lr.ph.i95.i
   %indvars.iv.i98.i = phi i64 [ 0, %for.body.lr.ph.i95.i ], [ %indvars.iv.next.i102.i, %for.cond.i101.i ]
-  %arrayidx.i.i99.i = getelementptr inbounds nuw i64, ptr %47, i64 %indvars.iv.i98.i
-  %48 = load i64, ptr %arrayidx.i.i99.i, align 8
-  %tobool.not.i100.i = icmp eq i64 %48, 0
+  %arrayidx.i.i99.i = getelementptr inbounds nuw i64, ptr %50, i64 %indvars.iv.i98.i
+  %51 = load i64, ptr %arrayidx.i.i99.i, align 8
+  %tobool.not.i100.i = icmp eq i64 %51, 0
   br i1 %tobool.not.i100.i, label %if.end18.i, label %for.cond.i101.i
 
 for.end.i93.i:                                    ; preds = %for.cond.i101.i, %if.end14.i
   %data.i.i94.i = getelementptr inbounds nuw i8, ptr %call3.i, i64 16
-  %49 = load ptr, ptr %data.i.i94.i, align 8
-  call fastcc void @copy_live(ptr noundef nonnull readonly %call3.i, ptr noundef readonly %44, i32 noundef 0, ptr noundef %49, ptr noundef %add.ptr.i, i64 noundef %45)
+  %52 = load ptr, ptr %data.i.i94.i, align 8
+  call fastcc void @copy_live(ptr noundef nonnull readonly %call3.i, ptr noundef readonly %47, i32 noundef 0, ptr noundef %52, ptr noundef %add.ptr.i, i64 noundef %48)
   br label %if.end18.i
 
 if.end18.i:                                       ; preds = %for.body.i97.i, %for.end.i93.i, %matching_data.exit.i, %matching_data.exit.thread109.i
   %staging.2 = phi ptr [ %staging.0, %matching_data.exit.thread109.i ], [ %staging.0, %matching_data.exit.i ], [ %staging.1, %for.end.i93.i ], [ %staging.1, %for.body.i97.i ]
-  %50 = load i8, ptr %hides_sizes.i, align 4, !range !4, !noundef !5
-  %loadedv21117.i = trunc nuw i8 %50 to i1
+  %53 = load i8, ptr %hides_sizes.i, align 4, !range !4, !noundef !5
+  %loadedv21117.i = trunc nuw i8 %53 to i1
   br i1 %loadedv21117.i, label %land.rhs.lr.ph.i, label %for.inc35.i
 
 land.rhs.lr.ph.i:                                 ; preds = %if.end18.i
@@ -677,26 +685,26 @@ land.rhs.outer.i:                                 ; preds = %if.then27.i, %land.
   %indvars.iv.ph.i = phi i64 [ %indvars.iv.next140.i, %if.then27.i ], [ 0, %land.rhs.lr.ph.i ]
   %sizes.addr.1119.ph.i = phi ptr [ %incdec.ptr.i, %if.then27.i ], [ %sizes.addr.0127.i, %land.rhs.lr.ph.i ]
   %slot.1118.ph.i = phi i64 [ %inc30.i, %if.then27.i ], [ %slot.0125.i, %land.rhs.lr.ph.i ]
-  %51 = load i64, ptr %rank.i, align 8
-  %cmp22.i59 = icmp sgt i64 %51, %indvars.iv.ph.i
+  %54 = load i64, ptr %rank.i, align 8
+  %cmp22.i59 = icmp sgt i64 %54, %indvars.iv.ph.i
   br i1 %cmp22.i59, label %for.body25.i.lr.ph, label %for.inc35.i
 
 for.body25.i.lr.ph:                               ; preds = %land.rhs.outer.i
-  %52 = load i64, ptr %dynamic_axes.i, align 8
+  %55 = load i64, ptr %dynamic_axes.i, align 8
   br label %for.body25.i
 
 for.body25.i:                                     ; preds = %for.body25.i.lr.ph, %for.inc.i
   %indvars.iv.i60 = phi i64 [ %indvars.iv.ph.i, %for.body25.i.lr.ph ], [ %indvars.iv.next.i, %for.inc.i ]
-  %53 = shl nuw i64 1, %indvars.iv.i60
-  %54 = and i64 %52, %53
-  %tobool26.not.i = icmp eq i64 %54, 0
+  %56 = shl nuw i64 1, %indvars.iv.i60
+  %57 = and i64 %55, %56
+  %tobool26.not.i = icmp eq i64 %57, 0
   br i1 %tobool26.not.i, label %for.inc.i, label %if.then27.i
 
 if.then27.i:                                      ; preds = %for.body25.i
-  %55 = load ptr, ptr %dimensions.i.i, align 8
-  %arrayidx.i104.i = getelementptr inbounds nuw i64, ptr %55, i64 %indvars.iv.i60
-  %56 = load i64, ptr %arrayidx.i104.i, align 8
-  %conv29.i = trunc i64 %56 to i32
+  %58 = load ptr, ptr %dimensions.i.i, align 8
+  %arrayidx.i104.i = getelementptr inbounds nuw i64, ptr %58, i64 %indvars.iv.i60
+  %59 = load i64, ptr %arrayidx.i104.i, align 8
+  %conv29.i = trunc i64 %59 to i32
   store i32 %conv29.i, ptr %sizes.addr.1119.ph.i, align 4
   %incdec.ptr.i = getelementptr inbounds nuw i8, ptr %sizes.addr.1119.ph.i, i64 4
   %inc30.i = add nsw i64 %slot.1118.ph.i, 1
@@ -709,15 +717,15 @@ if.then27.i:                                      ; preds = %for.body25.i
 
 for.inc.i:                                        ; preds = %for.body25.i
   %indvars.iv.next.i = add i64 %indvars.iv.i60, 1
-  %exitcond.not = icmp eq i64 %indvars.iv.next.i, %51
+  %exitcond.not = icmp eq i64 %indvars.iv.next.i, %54
   br i1 %exitcond.not, label %for.inc35.i, label %for.body25.i, !llvm.loop !12
 
 for.inc35.i:                                      ; preds = %if.then27.i, %land.rhs.outer.i, %for.inc.i, %if.end18.i
   %slot.1.lcssa.i = phi i64 [ %slot.0125.i, %if.end18.i ], [ %slot.1118.ph.i, %for.inc.i ], [ %slot.1118.ph.i, %land.rhs.outer.i ], [ %inc30.i, %if.then27.i ]
   %sizes.addr.1.lcssa.i = phi ptr [ %sizes.addr.0127.i, %if.end18.i ], [ %sizes.addr.1119.ph.i, %for.inc.i ], [ %sizes.addr.1119.ph.i, %land.rhs.outer.i ], [ %incdec.ptr.i, %if.then27.i ]
   %inc36.i = add nsw i64 %slot.1.lcssa.i, 1
-  %57 = load i64, ptr %argument_count, align 8
-  %cmp2.not.not.i = icmp slt i64 %inc36.i, %57
+  %60 = load i64, ptr %argument_count, align 8
+  %cmp2.not.not.i = icmp slt i64 %inc36.i, %60
   br i1 %cmp2.not.not.i, label %for.body.i, label %cond.true, !llvm.loop !13
 
 cond.true:                                        ; preds = %for.inc35.i, %for.cond.preheader.i
@@ -739,8 +747,8 @@ land.lhs.true:                                    ; preds = %cond.end
 
 if.then:                                          ; preds = %land.lhs.true
   %stagings = getelementptr inbounds nuw i8, ptr %table, i64 72
-  %58 = load ptr, ptr %stagings, align 8
-  %call6 = call i32 @PyList_Append(ptr noundef %58, ptr noundef nonnull %staging.342) #11
+  %61 = load ptr, ptr %stagings, align 8
+  %call6 = call i32 @PyList_Append(ptr noundef %61, ptr noundef nonnull %staging.342) #11
   br label %if.end
 
 if.end:                                           ; preds = %take_staging.exit.i, %entry, %if.then, %land.lhs.true, %cond.end
@@ -757,14 +765,14 @@ if.then9:                                         ; preds = %if.end
 
 if.then11:                                        ; preds = %if.then9
   %fallback = getelementptr inbounds nuw i8, ptr %table, i64 80
-  %59 = load ptr, ptr %fallback, align 8
-  %call12 = call ptr @PyObject_Call(ptr noundef %59, ptr noundef %arguments, ptr noundef null) #11
+  %62 = load ptr, ptr %fallback, align 8
+  %call12 = call ptr @PyObject_Call(ptr noundef %62, ptr noundef %arguments, ptr noundef null) #11
   br label %cleanup
 
 if.end13:                                         ; preds = %if.then9
   %returns_tuple = getelementptr inbounds nuw i8, ptr %table, i64 33
-  %60 = load i8, ptr %returns_tuple, align 1, !range !4, !noundef !5
-  %loadedv14 = trunc nuw i8 %60 to i1
+  %63 = load i8, ptr %returns_tuple, align 1, !range !4, !noundef !5
+  %loadedv14 = trunc nuw i8 %63 to i1
   br i1 %loadedv14, label %cond.end18, label %cond.false16
 
 cond.false16:                                     ; preds = %if.end13
@@ -885,28 +893,32 @@ if.end6.i:                                        ; preds = %lor.lhs.false1.i
   br i1 %cmp.i25.i, label %if.end13.i, label %if.end3.i.i
 
 if.end3.i.i:                                      ; preds = %if.end6.i
-  %and.i.i.i = and i32 %12, 257
-  %cmp.i.not.i.i = icmp eq i32 %and.i.i.i, 257
+  %may_be_unaligned.i.i = getelementptr inbounds nuw i8, ptr %arrayidx, i64 64
+  %18 = load i8, ptr %may_be_unaligned.i.i, align 8, !range !4, !noundef !5
+  %loadedv.i.i = trunc nuw i8 %18 to i1
+  %19 = select i1 %loadedv.i.i, i32 -1026, i32 -1282
+  %20 = or i32 %19, %12
+  %cmp.i.not.i.i = icmp eq i32 %20, -1
   br i1 %cmp.i.not.i.i, label %lor.lhs.false.i.i, label %if.then9.i
 
 lor.lhs.false.i.i:                                ; preds = %if.end3.i.i
   %nd.i.i.i = getelementptr inbounds nuw i8, ptr %call5, i64 24
-  %18 = load i32, ptr %nd.i.i.i, align 8
-  %conv.i26.i = sext i32 %18 to i64
+  %21 = load i32, ptr %nd.i.i.i, align 8
+  %conv.i26.i = sext i32 %21 to i64
   %rank.i.i = getelementptr inbounds nuw i8, ptr %arrayidx, i64 8
-  %19 = load i64, ptr %rank.i.i, align 8
-  %cmp6.not.i.i = icmp eq i64 %19, %conv.i26.i
+  %22 = load i64, ptr %rank.i.i, align 8
+  %cmp6.not.i.i = icmp eq i64 %22, %conv.i26.i
   br i1 %cmp6.not.i.i, label %for.cond.preheader.i.i, label %if.then9.i
 
 for.cond.preheader.i.i:                           ; preds = %lor.lhs.false.i.i
-  %cmp12.not43.i.i = icmp sgt i32 %18, 0
-  br i1 %cmp12.not43.i.i, label %for.body.lr.ph.i.i, label %for.end.i.i
+  %cmp12.not46.i.i = icmp sgt i32 %21, 0
+  br i1 %cmp12.not46.i.i, label %for.body.lr.ph.i.i, label %for.end.i.i
 
 for.body.lr.ph.i.i:                               ; preds = %for.cond.preheader.i.i
   %dimensions.i.i.i = getelementptr inbounds nuw i8, ptr %call5, i64 32
-  %20 = load ptr, ptr %dimensions.i.i.i, align 8
+  %23 = load ptr, ptr %dimensions.i.i.i, align 8
   %dims.i.i = getelementptr inbounds nuw i8, ptr %arrayidx, i64 16
-  %21 = load ptr, ptr %dims.i.i, align 8
+  %24 = load ptr, ptr %dims.i.i, align 8
   br label %for.body.i.i
 
 for.cond.i.i:                                     ; preds = %for.body.i.i
@@ -916,41 +928,41 @@ for.cond.i.i:                                     ; preds = %for.body.i.i
 
 for.body.i.i:                                     ; preds = %for.cond.i.i, %for.body.lr.ph.i.i
   %indvars.iv.i.i = phi i64 [ 0, %for.body.lr.ph.i.i ], [ %indvars.iv.next.i.i, %for.cond.i.i ]
-  %arrayidx.i.i.i = getelementptr inbounds nuw i64, ptr %20, i64 %indvars.iv.i.i
-  %22 = load i64, ptr %arrayidx.i.i.i, align 8
-  %arrayidx15.i.i = getelementptr inbounds nuw i64, ptr %21, i64 %indvars.iv.i.i
-  %23 = load i64, ptr %arrayidx15.i.i, align 8
-  %cmp16.not.i.i = icmp eq i64 %22, %23
+  %arrayidx.i.i.i = getelementptr inbounds nuw i64, ptr %23, i64 %indvars.iv.i.i
+  %25 = load i64, ptr %arrayidx.i.i.i, align 8
+  %arrayidx15.i.i = getelementptr inbounds nuw i64, ptr %24, i64 %indvars.iv.i.i
+  %26 = load i64, ptr %arrayidx15.i.i, align 8
+  %cmp16.not.i.i = icmp eq i64 %25, %26
   br i1 %cmp16.not.i.i, label %for.cond.i.i, label %if.then9.i
 
 for.end.i.i:                                      ; preds = %for.cond.i.i, %for.cond.preheader.i.i
   %descr.i.i.i = getelementptr inbounds nuw i8, ptr %call5, i64 56
-  %24 = load ptr, ptr %descr.i.i.i, align 8
-  %25 = load ptr, ptr %arrayidx, align 8
-  %call22.i.i = call i32 @PyObject_RichCompareBool(ptr noundef %24, ptr noundef %25, i32 noundef 2) #11
+  %27 = load ptr, ptr %descr.i.i.i, align 8
+  %28 = load ptr, ptr %arrayidx, align 8
+  %call22.i.i = call i32 @PyObject_RichCompareBool(ptr noundef %27, ptr noundef %28, i32 noundef 2) #11
   %cmp23.i.i = icmp eq i32 %call22.i.i, 1
   br i1 %cmp23.i.i, label %matching_data.exit.i, label %if.then9.i
 
 matching_data.exit.i:                             ; preds = %for.end.i.i
   %data.i.i.i.i = getelementptr inbounds nuw i8, ptr %call5, i64 16
-  %26 = load ptr, ptr %data.i.i.i.i, align 8
-  %tobool8.not.i = icmp eq ptr %26, null
+  %29 = load ptr, ptr %data.i.i.i.i, align 8
+  %tobool8.not.i = icmp eq ptr %29, null
   br i1 %tobool8.not.i, label %if.then9.i, label %if.end13.i
 
 if.then9.i:                                       ; preds = %for.body.i.i, %matching_data.exit.i, %for.end.i.i, %lor.lhs.false.i.i, %if.end3.i.i
   call void @llvm.lifetime.start.p0(ptr nonnull %dims.i) #11
   %dims10.i = getelementptr inbounds nuw i8, ptr %arrayidx, i64 16
-  %27 = load ptr, ptr %dims10.i, align 8
-  store ptr %27, ptr %dims.i, align 8
+  %30 = load ptr, ptr %dims10.i, align 8
+  store ptr %30, ptr %dims.i, align 8
   %rank.i = getelementptr inbounds nuw i8, ptr %arrayidx, i64 8
-  %28 = load i64, ptr %rank.i, align 8
-  %conv.i = trunc i64 %28 to i32
+  %31 = load i64, ptr %rank.i, align 8
+  %conv.i = trunc i64 %31 to i32
   store i32 %conv.i, ptr %len.i, align 8
   store i32 0, ptr %3, align 4
-  %29 = load ptr, ptr @PyArray_API, align 8
-  %arrayidx11.i = getelementptr inbounds nuw i8, ptr %29, i64 1080
-  %30 = load ptr, ptr %arrayidx11.i, align 8
-  %call12.i = call ptr %30(ptr noundef %call5, ptr noundef nonnull %dims.i, i32 noundef 0) #11
+  %32 = load ptr, ptr @PyArray_API, align 8
+  %arrayidx11.i = getelementptr inbounds nuw i8, ptr %32, i64 1080
+  %33 = load ptr, ptr %arrayidx11.i, align 8
+  %call12.i = call ptr %33(ptr noundef %call5, ptr noundef nonnull %dims.i, i32 noundef 0) #11
   call void @llvm.lifetime.end.p0(ptr nonnull %dims.i) #11
   br label %cond.end
 
@@ -966,25 +978,25 @@ cond.end:                                         ; preds = %if.then9.i, %cond.t
 if.end11:                                         ; preds = %if.end13.i, %cond.end
   %cond54 = phi ptr [ %cond, %cond.end ], [ %call5, %if.end13.i ]
   %data.i.i = getelementptr inbounds nuw i8, ptr %cond54, i64 16
-  %31 = load ptr, ptr %data.i.i, align 8
+  %34 = load ptr, ptr %data.i.i, align 8
   %arrayidx13 = getelementptr inbounds ptr, ptr %buffers, i64 %add2
-  store ptr %31, ptr %arrayidx13, align 8
+  store ptr %34, ptr %arrayidx13, align 8
   %cmp14 = icmp sgt i64 %6, -1
   br i1 %cmp14, label %if.then15, label %for.inc
 
 if.then15:                                        ; preds = %if.end11.thread, %if.end11
-  %32 = phi ptr [ %16, %if.end11.thread ], [ %31, %if.end11 ]
+  %35 = phi ptr [ %16, %if.end11.thread ], [ %34, %if.end11 ]
   %cond5463 = phi ptr [ %call2.i, %if.end11.thread ], [ %cond54, %if.end11 ]
   %arrayidx17 = getelementptr inbounds nuw ptr, ptr %buffers, i64 %6
-  store ptr %32, ptr %arrayidx17, align 8
+  store ptr %35, ptr %arrayidx17, align 8
   br label %for.inc
 
 for.inc:                                          ; preds = %if.end11, %if.then15
   %cond5462 = phi ptr [ %cond54, %if.end11 ], [ %cond5463, %if.then15 ]
   %call19 = call i32 @PyTuple_SetItem(ptr noundef nonnull %results, i64 noundef %index.065, ptr noundef nonnull %cond5462) #11
   %inc = add nuw nsw i64 %index.065, 1
-  %33 = load i64, ptr %result_count, align 8
-  %cmp.not.not = icmp slt i64 %inc, %33
+  %36 = load i64, ptr %result_count, align 8
+  %cmp.not.not = icmp slt i64 %inc, %36
   br i1 %cmp.not.not, label %for.body, label %cleanup25, !llvm.loop !14
 
 cleanup25:                                        ; preds = %cond.end, %for.inc, %if.then.i, %if.end

@@ -8,7 +8,6 @@ from pathlib import PurePath
 from typing import Any
 
 from hlox._debugging.profiles import SCREEN_WIDTH, duration, kernel_table, main_ops
-from hlox._jax.backend.handler import Entry
 from hlox._runtime.executable import KernelTime
 from hlox_dialect.errors import IndirectLocation, Location
 from hlox_lowering.report import KernelInfo
@@ -41,16 +40,22 @@ _FUNCTIONS: dict[str, _Function] = {}
 
 
 def record(
-    name: str, origin: Location, seconds: float, entries: Sequence[Entry], *, by_xla: bool
+    name: str,
+    origin: Location,
+    seconds: float,
+    programs: Sequence[tuple[Any, list[KernelInfo]]],
+    *,
+    by_xla: bool = False,
 ) -> None:
+    """Each program has nanoseconds and calls for itself and for each kernel, and its kernels."""
     if not _FUNCTIONS:
         atexit.register(lambda: print(*report(), sep="\n", file=sys.stderr))
     label = f"{name} {_line(origin)}{' (by XLA, not timed)' * by_xla}"
     function = _FUNCTIONS.setdefault(label, _Function(label))
     function.compilations += 1
     function.compile_seconds += seconds
-    function.last += [entry.totals for entry in entries[-1:]]
-    function.programs += [(entry.totals, entry.program.code.kernels) for entry in entries]
+    function.last += [totals for totals, _ in programs[-1:]]
+    function.programs += programs
 
 
 def report() -> Iterator[str]:
