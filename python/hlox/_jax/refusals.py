@@ -123,7 +123,9 @@ def _calling_frame() -> _Frame:
     for frame, line in traceback.walk_stack(None):
         outermost = _Frame(frame.f_code.co_name, Location(frame.f_code.co_filename, line))
         if outermost.is_users and not outermost.location.file.startswith(private.libraries()):
-            return outermost
+            positions = itertools.islice(frame.f_code.co_positions(), frame.f_lasti // 2, None)
+            place = outermost.location._replace(column=next(positions)[2] or 0)
+            return outermost._replace(location=place)
         if not outermost.location.file.startswith((*private.libraries(), _OURS)):
             outside_jax = outside_jax or outermost
     return outside_jax or outermost

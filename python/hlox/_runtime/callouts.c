@@ -23,13 +23,7 @@ static PyObject *Error;
 
 // Moves the exception that is set into the context, since this thread's state may not last.
 static int32_t take_exception(hlox_context *context) {
-  PyObject *type, *value, *traceback;
-  PyErr_Fetch(&type, &value, &traceback);
-  PyErr_NormalizeException(&type, &value, &traceback);
-  if (traceback) PyException_SetTraceback(value, traceback);
-  Py_DecRef(type);
-  Py_DecRef(traceback);
-  context->error = value;
+  context->error = hlox_take_exception();
   return HLOX_PYTHON_ERROR;
 }
 

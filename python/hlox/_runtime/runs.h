@@ -1,6 +1,7 @@
 // One run of a program in a Python process, and what lets a signal end it.
 #pragma once
 
+#include <Python.h>
 #include <time.h>
 
 #include "calls.h"
@@ -25,4 +26,15 @@ static inline int64_t hlox_nanoseconds(clockid_t clock) {
   struct timespec now;
   clock_gettime(clock, &now);
   return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+}
+
+// The exception that is set, with its traceback. The caller owns it.
+static inline PyObject *hlox_take_exception(void) {
+  PyObject *type, *value, *traceback;
+  PyErr_Fetch(&type, &value, &traceback);
+  PyErr_NormalizeException(&type, &value, &traceback);
+  if (traceback) PyException_SetTraceback(value, traceback);
+  Py_DecRef(type);
+  Py_DecRef(traceback);
+  return value;
 }

@@ -26,7 +26,7 @@ def _corrected(
         for entry in entries:
             pending.wait_for(entry)
         xlas = analyse(executable)
-        return correct(xlas, [entry.program.code for entry in entries]) if entries else xlas
+        return correct(xlas, [entry.compiled().code for entry in entries]) if entries else xlas
 
     return analyse_ours
 

@@ -8,6 +8,7 @@ struct Entry {
   // One of these two is set last, once the program is compiled or has failed to.
   hlox_main_function *_Atomic main;
   const char *_Atomic failure;
+  _Atomic bool is_interpreted;  // Until there is a `main`.
   int64_t workspace_bytes;
   const char *out_of_memory;  // What to say then.
   _Atomic int64_t longest_run;

@@ -21,6 +21,7 @@ typedef struct State {
 } State;
 
 extern PyObject hlox_find_entry;      // key -> (owner, address of its Entry)
+extern PyObject hlox_interpret;       // owner, address of the buffers -> None
 extern PyObject hlox_describe_error;  // exception -> bytes
 extern PyObject hlox_is_interruption;  // exception -> bool
 
@@ -174,6 +175,19 @@ static bool await_announcement(int32_t *seen) {
   return Py_IsInitialized();
 }
 
+static XLA_FFI_Error *interpret(XLA_FFI_CallFrame *frame, State *state, void **buffers) {
+  if (!Py_IsInitialized()) return failure(frame, XLA_FFI_Error_Code_CANCELLED, "exiting");
+  hlox_float_mode xlas = hlox_enter_float_mode(false);
+  PyGILState_STATE gil = PyGILState_Ensure();
+  PyObject *done = PyObject_CallFunction(&hlox_interpret, "On", state->owner, (Py_ssize_t)buffers);
+  Py_DecRef(done);
+  XLA_FFI_Error *error =
+      done ? NULL : python_failure(frame, state, HLOX_PYTHON_ERROR, hlox_take_exception());
+  PyGILState_Release(gil);
+  hlox_set_float_mode(xlas);
+  return error;
+}
+
 static XLA_FFI_Error *execute(XLA_FFI_CallFrame *frame) {
   XLA_FFI_State_Get_Args found = {XLA_FFI_State_Get_Args_STRUCT_SIZE, NULL, frame->ctx,
                                   XLA_FFI_ExecutionStage_INSTANTIATE, &hlox_state_id, NULL};
@@ -181,14 +195,15 @@ static XLA_FFI_Error *execute(XLA_FFI_CallFrame *frame) {
   if (error) return error;
   State *state = found.state;
   Entry *entry = state->entry;
+  void *buffers[frame->args.size + frame->rets.size + 1];
+  collect(collect(buffers, frame->args.args, frame->args.size), frame->rets.rets, frame->rets.size);
   for (int32_t seen = announcements; !entry->main;) {
+    if (entry->is_interpreted) return interpret(frame, state, buffers);
     if (entry->failure) return failure(frame, XLA_FFI_Error_Code_INTERNAL, entry->failure);
     if (!await_announcement(&seen)) return failure(frame, XLA_FFI_Error_Code_CANCELLED, "exiting");
   }
   entry = entry->traced ?: entry;
 
-  void *buffers[frame->args.size + frame->rets.size + 1];
-  collect(collect(buffers, frame->args.args, frame->args.size), frame->rets.rets, frame->rets.size);
   Workspace *workspace = NULL;
   if (entry->workspace_bytes && !(workspace = take_workspace(entry->workspace_bytes)))
     return failure(frame, XLA_FFI_Error_Code_RESOURCE_EXHAUSTED, entry->out_of_memory);

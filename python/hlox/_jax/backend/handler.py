@@ -49,6 +49,7 @@ class _Table(ctypes.Structure):
     _fields_ = (
         ("main", c_void_p),
         ("failure", c_char_p),
+        ("is_interpreted", c_bool),
         ("workspace_bytes", c_int64),
         ("out_of_memory", c_char_p),
         ("longest_run", c_int64),
@@ -80,6 +81,9 @@ class Entry:
         native().release_dropped(None)
         self.key, self.source = key, source
         self.table, self._lock = _Table(), threading.Lock()
+        #: How often XLA has loaded a call of it.
+        self.instances = 0
+        self._interpreter: Callable[[Entry, int], None]
         _ENTRIES[key.encode()] = self
 
     @property
@@ -107,6 +111,19 @@ class Entry:
             table.main = self._linked.main
         native().announce()
 
+    def interpret_with(self, interpreter: "Callable[[Entry, int], None]") -> None:
+        """Until it is loaded, calls go to this function, with the address of their buffers."""
+        if not self.table.is_interpreted:
+            self._interpreter, self.table.is_interpreted = interpreter, True
+
+    def compiled(self) -> Program:
+        """Its program, which is compiled here and now if need be."""
+        if not self.is_loaded:
+            computation = self.source.read()
+            options = options_for(computation, self.source.options)
+            self.load(build(computation, options, use_cache=not options.profile))
+        return self.program
+
     def fail(self, message: str) -> None:
         """Its calls raise this, until it is loaded after all."""
         with self._lock:
@@ -116,7 +133,7 @@ class Entry:
     def __reduce__(self) -> tuple[Any, ...]:
         computation = self.source.read()._with_callbacks(self.source.callbacks)
         options = options_for(computation, self.source.options)
-        code = pickle.dumps(self.program.stored(computation), protocol=5)
+        code = pickle.dumps(self.compiled().stored(computation), protocol=5)
         built_as = program_key(computation, options)
         state = self.key, computation, options.threads, options.flush_denormals, built_as, code
         return _restore, (_PICKLE_FORMAT, *state)
@@ -165,14 +182,18 @@ def _restore(format: int, *state: Any) -> Entry:
     options = options_for(computation, options)
     if built_as == program_key(computation, options):
         entry.load(Program.restored(pickle.loads(code), computation))
-    elif not entry.is_loaded:
-        entry.load(build(computation, options, use_cache=True))
+    entry.compiled()
     return entry
 
 
 def _find_entry(key: bytes) -> tuple[Entry, int]:
     entry = _ENTRIES[key]
+    entry.instances += 1
     return entry, ctypes.addressof(entry.table)
+
+
+def _interpret(found: tuple[Entry, int], buffers: int) -> None:
+    found[0]._interpreter(found[0], buffers)
 
 
 def _describe_error(error: BaseException) -> bytes:
@@ -199,6 +220,7 @@ def native() -> _Native:
     """Loads handler.c, and registers it with XLA."""
     symbols = {
         "hlox_find_entry": id(_find_entry),
+        "hlox_interpret": id(_interpret),
         "hlox_describe_error": id(_describe_error),
         "hlox_is_interruption": id(is_interruption),
     }

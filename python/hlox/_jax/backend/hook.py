@@ -147,7 +147,10 @@ def _executable(request: private.Compilation, options: Options) -> tuple[Any, An
         record = disk.load(digest)
         raw = records.Raw(digest, source, record is None and not _is_ahead_of_time.get())
         if isinstance(record, records.Record):
-            return *records.executable_of(record, raw, request), None
+            executable, entries = records.executable_of(record, raw, request)
+            for entry in entries if _is_ahead_of_time.get() else ():
+                entry.compiled()
+            return executable, entries, None
     with imports_uninterrupted():
         from hlox._jax.backend.translation import Translation
     translation = Translation(request, options, raw)

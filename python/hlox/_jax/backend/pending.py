@@ -112,7 +112,7 @@ def _is_queueing(result: Any = None) -> bool:
 
 def wait_for(entry: handler.Entry) -> None:
     if job := _jobs.get(entry):
-        job.result()
+        futures.wait([job])
 
 
 def drain() -> None:

@@ -2,16 +2,20 @@
 
 import math
 import re
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import jaxlib
 import xxhash
 
 from hlox._jax import private
-from hlox._jax.backend import handler, stubs
+from hlox._jax.backend import handler
+from hlox._jax.backend.stub_executables import executable_for
 from hlox._runtime import cache
 from hlox._runtime.program import Program
 from hlox_lowering.options import Options
+
+if TYPE_CHECKING:
+    from hlox._computation import Computation
 
 #: A module with more elements in its constants is cached by its computation, which holds them.
 _MOST_ELEMENTS = 1 << 21
@@ -23,8 +27,8 @@ FAILED = "failed"
 
 
 class Record(NamedTuple):
-    #: None for a module that only hands its arguments on.
-    program: Program | None
+    #: A computation is for the first tier. A module that only hands its arguments on has neither.
+    program: "Program | Computation | None"
     is_asynchronous: bool
     #: The key that `stub` calls.
     key: str
@@ -61,19 +65,29 @@ def executable_of(
 ) -> tuple[Any, list[handler.Entry]]:
     entries = []
     if record.program:
-        kinds = (site.kind for site in record.program.code.sites)
-        entries.append(handler.entry_for(raw.digest, raw.source, kinds))
-        entries[0].load(record.program)
+        sites = record.program.code.sites if isinstance(record.program, Program) else ()
+        entries.append(handler.entry_for(raw.digest, raw.source, (site.kind for site in sites)))
+        install(record, entries[0], raw)
     if record.stub and all(entry.key == record.key for entry in entries):
         return request.from_bytes(record.stub), entries
-    module, key = request.module, entries[0].key
-    with module.context, module.operation.location:
-        stub = stubs.whole_module(module, key, is_asynchronous=record.is_asynchronous)
-    return request.by_xla_uncached(stub), entries
+    return executable_for(entries[0], request, is_asynchronous=record.is_asynchronous), entries
+
+
+def install(record: Record, entry: handler.Entry, raw: Raw) -> None:
+    """Makes the entry ready for calls."""
+    if isinstance(record.program, Program):
+        entry.load(record.program)
+    elif record.program:
+        from hlox._jax.backend.first_tier import Interpreter
+
+        def keep(compiled: handler.Entry) -> None:
+            store(raw, record._replace(program=compiled.program))
+
+        entry.interpret_with(Interpreter(record.program, keep))
 
 
 def store(raw: Raw, record: Record) -> None:
     size = len(record.stub or b"")
-    if program := record.program:
+    if isinstance(program := record.program, Program):
         size += sum(map(len, (*program.code.objects, *program.constant_bytes().values())))
     cache.store(raw.digest, record, size)

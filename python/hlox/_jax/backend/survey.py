@@ -5,13 +5,17 @@ from functools import cache
 
 from hlox._computation import Computation
 from hlox_dialect import traits
+from hlox_dialect.errors import IndirectLocation, Location
 from hlox_dialect.graph import Function, Node, reachable
 from hlox_dialect.limits import memory_bytes
+from hlox_lowering.graph import folding
+from hlox_lowering.options import Options
 
 #: Operations on elements that take about as long as handing a call to another thread and back.
 _BRIEF_WORK = 1 << 18
 #: The limit where a call that blocks could cost more than that. It is a little above XLA's.
 _VERY_BRIEF_WORK = 1 << 12
+_MOST_INTERPRETED_NODES = 48
 #: With an array above this share of the memory, the program's temporaries may not fit.
 _LARGE_SHARE = 1 / 32
 
@@ -35,6 +39,38 @@ def _combines_scalars(node: Node) -> bool:
         for function in reachable(callee)
         for x in function.nodes
     )
+
+
+def suits_first_tier(computation: Computation, options: Options, origin: Location) -> bool:
+    """Whether it is an eager op, called at `origin`, whose bits the interpreter gives quickly.
+
+    A function that the user has jitted is meant to be called often.
+    """
+    nodes = [node for function in reachable(computation._function) for node in function.nodes]
+    ends = *computation.parameter_shapes, *computation.result_shape.elements
+    return (
+        len(nodes) <= _MOST_INTERPRETED_NODES
+        and options == Options(options.target, options.threads)
+        and all(shape.is_array and shape.size for shape in ends)
+        and all(_is_exact(node) and not _is_elsewhere(node.location, origin) for node in nodes)
+    )
+
+
+def _is_elsewhere(place: Location | None, origin: Location) -> bool:
+    return not (place is None or isinstance(place, IndirectLocation) or place == origin)
+
+
+def _is_exact(node: Node) -> bool:
+    if node.has(traits.PLUMBING) or node.op in ("parameter", "call"):
+        return True
+    if not node.shape.is_array or node.shape.dynamic_axes:
+        return False
+    if node.op == "reduce":  # In any order, if it is not of floats.
+        reducer = node.attrs["to_apply"]
+        is_plain = set(reducer.root.operands) == set(reducer.parameters)
+        is_whole = node.shape.element_type.kind not in ("float", "complex")
+        return is_plain and is_whole and reducer.root.has(traits.COMMUTATIVE)
+    return node.op in ("constant", "broadcast", "iota") or folding.is_exact(node)
 
 
 def is_brief(computation: Computation) -> bool:

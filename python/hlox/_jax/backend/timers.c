@@ -1,6 +1,7 @@
 // The two ways to time a program. Its code counts each kernel's time and calls at the start of its
 // workspace.
 
+#include <Python.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>

@@ -9,12 +9,13 @@ from hlox._jax.backend import handler, pending, records, stubs, survey
 from hlox._jax.backend.placement import communicates
 from hlox._jax.backend.reading import computation_of
 from hlox._jax.backend.stretches import Splitter
+from hlox._jax.backend.stub_executables import executable_for, shared_executable_for
 from hlox._jax.modules import body, functions, operations
 from hlox._runtime import cache
 from hlox._runtime.callouts import check_targets
 from hlox._runtime.program import build, program_key
 from hlox_dialect.effects import calls_in
-from hlox_dialect.isolation import isolated
+from hlox_dialect.isolation import garbage_put_off, isolated
 from hlox_dialect.limits import check_allocation
 from hlox_lowering.options import Options
 
@@ -32,6 +33,7 @@ class Translation:
         self.automatic: tuple[Any, Any] | None = None
 
     @isolated
+    @garbage_put_off()
     def executable(self) -> Any:
         request, module, raw = self._request, self._request.module, self._raw
         main = functions(module)["main"]
@@ -73,10 +75,9 @@ class Translation:
     def _compile_here(self, computation: Computation) -> str:
         options, name = self._options, refusals.name_of(self._request.module)
         source = handler.Source(name, lambda: computation, options, self._request.callbacks)
-        options = handler.options_for(computation, options)
-        entry = self._entry(program_key(computation, options), source, computation)
-        if not entry.is_loaded:
-            entry.load(build(computation, options, use_cache=not options.profile))
+        digest = program_key(computation, handler.options_for(computation, options))
+        entry = self._entry(digest, source, computation)
+        entry.compiled()
         return entry.key
 
     def _recorded(self, computation: Computation, raw: records.Raw) -> Any:
@@ -84,27 +85,39 @@ class Translation:
         request, options = self._request, handler.options_for(computation, self._options)
         entry = self._entry(raw.digest, raw.source, computation)
         may_go_on = raw.may_go_on and not entry.table.failure and not request.callbacks
+        is_long = not survey.is_brief(computation)
+        is_interpreted = (
+            may_go_on
+            and not is_long
+            and survey.suits_first_tier(computation, options, self._origin)
+        )
         job = None
-        if not entry.is_loaded:
+        if not entry.is_loaded and not is_interpreted:
             job = pending.start(entry, computation, options, self._origin)
             if job is None:
                 entry.load(build(computation, options, use_cache=True))
-        is_long = not survey.is_brief(computation)
-        stub = stubs.whole_module(request.module, entry.key, is_asynchronous=is_long)
-        executable = request.by_xla_uncached(stub)
-        serialized = None if request.callbacks else executable.serialize()
+        if may_go_on and not is_long:
+            executable = shared_executable_for(entry, request)
+        else:
+            executable = executable_for(entry, request, is_asynchronous=is_long)
+        stub = None if request.callbacks else executable.serialize()
+        record = records.Record(computation, is_long, entry.key, stub)
 
-        def record(_: object = None) -> None:
+        def store(_: object = None) -> None:
             if entry.is_loaded:
-                records.store(raw, records.Record(entry.program, is_long, entry.key, serialized))
+                records.store(raw, record._replace(program=entry.program))
+            elif is_interpreted:
+                records.store(raw, record)
             else:
                 cache.store(raw.digest, records.FAILED, 0)
 
-        if job and may_go_on and pending.may_queue() and survey.is_usual(computation):
+        if is_interpreted:
+            records.install(record, entry, raw)
+        elif job and may_go_on and pending.may_queue() and survey.is_usual(computation):
             pending.queue_behind(job, request)
-            job.add_done_callback(record)
-        else:
-            if job:
-                job.result()
-            record()
+            job.add_done_callback(store)
+            return executable
+        elif job:
+            job.result()
+        store()
         return executable

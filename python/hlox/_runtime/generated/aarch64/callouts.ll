@@ -1,4 +1,4 @@
-; Made by `make native` from callouts.c. Do not edit. 07e16366f3c8735f
+; Made by `make native` from callouts.c. Do not edit. 840a4710be0d80b6
 ; ModuleID = 'python/hlox/_runtime/callouts.c'
 source_filename = "python/hlox/_runtime/callouts.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"
@@ -26,9 +26,9 @@ target triple = "aarch64-unknown-linux-gnu"
 ; Function Attrs: nounwind uwtable
 define range(i32 0, 2) i32 @hlox_call_python(ptr noundef writeonly captures(none) %context, ptr noundef readonly captures(none) %site, ptr noundef readonly captures(none) %buffers, i64 noundef %0) local_unnamed_addr #0 {
 entry:
-  %type.i = alloca ptr, align 8
-  %value.i = alloca ptr, align 8
-  %traceback.i = alloca ptr, align 8
+  %type.i.i = alloca ptr, align 8
+  %value.i.i = alloca ptr, align 8
+  %traceback.i.i = alloca ptr, align 8
   %view = alloca %struct.Py_buffer, align 8
   %data = getelementptr inbounds nuw i8, ptr %site, i64 16
   %1 = load ptr, ptr %data, align 8
@@ -50,22 +50,22 @@ hlox_enter_float_mode.exit:                       ; preds = %entry, %if.then.i.i
 
 land.rhs.i.preheader:                             ; preds = %hlox_enter_float_mode.exit
   %4 = load i64, ptr %operands.i, align 8
-  %cmp.i36 = icmp sgt i64 %4, 0
-  br i1 %cmp.i36, label %for.body.i, label %cond.true.i
+  %cmp.i34 = icmp sgt i64 %4, 0
+  br i1 %cmp.i34, label %for.body.i, label %cond.true.i
 
 for.body.i:                                       ; preds = %land.rhs.i.preheader, %for.inc.i
-  %n.027.i37 = phi i64 [ %inc.i, %for.inc.i ], [ 0, %land.rhs.i.preheader ]
-  %arrayidx.i = getelementptr inbounds nuw ptr, ptr %buffers, i64 %n.027.i37
+  %n.027.i35 = phi i64 [ %inc.i, %for.inc.i ], [ 0, %land.rhs.i.preheader ]
+  %arrayidx.i = getelementptr inbounds nuw ptr, ptr %buffers, i64 %n.027.i35
   %5 = load ptr, ptr %arrayidx.i, align 8
-  %arrayidx2.i = getelementptr inbounds nuw i64, ptr %1, i64 %n.027.i37
+  %arrayidx2.i = getelementptr inbounds nuw i64, ptr %1, i64 %n.027.i35
   %6 = load i64, ptr %arrayidx2.i, align 8
   %call3.i = tail call ptr @PyByteArray_FromStringAndSize(ptr noundef %5, i64 noundef %6) #6
   %tobool4.not.not.i = icmp eq ptr %call3.i, null
   br i1 %tobool4.not.not.i, label %apply.exit, label %for.inc.i
 
 for.inc.i:                                        ; preds = %for.body.i
-  %call5.i = tail call i32 @PyTuple_SetItem(ptr noundef nonnull %call.i, i64 noundef %n.027.i37, ptr noundef nonnull %call3.i) #6
-  %inc.i = add nuw nsw i64 %n.027.i37, 1
+  %call5.i = tail call i32 @PyTuple_SetItem(ptr noundef nonnull %call.i, i64 noundef %n.027.i35, ptr noundef nonnull %call3.i) #6
+  %inc.i = add nuw nsw i64 %n.027.i35, 1
   %7 = load i64, ptr %operands.i, align 8
   %cmp.i = icmp slt i64 %inc.i, %7
   br i1 %cmp.i, label %for.body.i, label %cond.true.i
@@ -79,30 +79,30 @@ cond.true.i:                                      ; preds = %for.inc.i, %land.rh
 apply.exit:                                       ; preds = %for.body.i, %hlox_enter_float_mode.exit, %cond.true.i
   %retval.3.i = phi ptr [ null, %hlox_enter_float_mode.exit ], [ %call9.i, %cond.true.i ], [ null, %for.body.i ]
   tail call void @Py_DecRef(ptr noundef %call.i) #6
-  %call338 = tail call ptr @PyErr_Occurred() #6
-  %tobool.not39 = icmp eq ptr %call338, null
-  br i1 %tobool.not39, label %land.rhs.lr.ph, label %cleanup11
+  %call336 = tail call ptr @PyErr_Occurred() #6
+  %tobool.not37 = icmp eq ptr %call336, null
+  br i1 %tobool.not37, label %land.rhs.lr.ph, label %cleanup11
 
 land.rhs.lr.ph:                                   ; preds = %apply.exit
   %results4 = getelementptr inbounds nuw i8, ptr %site, i64 40
   br label %land.rhs
 
 land.rhs:                                         ; preds = %land.rhs.lr.ph, %if.end
-  %n.040 = phi i64 [ 0, %land.rhs.lr.ph ], [ %inc, %if.end ]
+  %n.038 = phi i64 [ 0, %land.rhs.lr.ph ], [ %inc, %if.end ]
   %9 = load i64, ptr %results4, align 8
-  %cmp = icmp slt i64 %n.040, %9
+  %cmp = icmp slt i64 %n.038, %9
   br i1 %cmp, label %for.body, label %cleanup11
 
 for.body:                                         ; preds = %land.rhs
   call void @llvm.lifetime.start.p0(ptr nonnull %view) #6
-  %call5 = call ptr @PyList_GetItem(ptr noundef %retval.3.i, i64 noundef %n.040) #6
+  %call5 = call ptr @PyList_GetItem(ptr noundef %retval.3.i, i64 noundef %n.038) #6
   %call6 = call i32 @PyObject_GetBuffer(ptr noundef %call5, ptr noundef nonnull %view, i32 noundef 0) #6
   %tobool7.not = icmp eq i32 %call6, 0
   br i1 %tobool7.not, label %if.end, label %cleanup11.critedge
 
 if.end:                                           ; preds = %for.body
   %10 = load i64, ptr %operands.i, align 8
-  %add = add nsw i64 %10, %n.040
+  %add = add nsw i64 %10, %n.038
   %arrayidx = getelementptr inbounds ptr, ptr %buffers, i64 %add
   %11 = load ptr, ptr %arrayidx, align 8
   %12 = load ptr, ptr %view, align 8
@@ -111,7 +111,7 @@ if.end:                                           ; preds = %for.body
   call void @llvm.memcpy.p0.p0.i64(ptr align 1 %11, ptr align 1 %12, i64 %13, i1 false)
   call void @PyBuffer_Release(ptr noundef nonnull %view) #6
   call void @llvm.lifetime.end.p0(ptr nonnull %view) #6
-  %inc = add nuw nsw i64 %n.040, 1
+  %inc = add nuw nsw i64 %n.038, 1
   %call3 = call ptr @PyErr_Occurred() #6
   %tobool.not = icmp eq ptr %call3, null
   br i1 %tobool.not, label %land.rhs, label %cleanup11, !llvm.loop !5
@@ -126,31 +126,31 @@ cleanup11:                                        ; preds = %if.end, %land.rhs, 
   br i1 %tobool13.not, label %cond.end, label %cond.true
 
 cond.true:                                        ; preds = %cleanup11
-  call void @llvm.lifetime.start.p0(ptr nonnull %type.i) #6
-  call void @llvm.lifetime.start.p0(ptr nonnull %value.i) #6
-  call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i) #6
-  call void @PyErr_Fetch(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #6
-  call void @PyErr_NormalizeException(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #6
-  %14 = load ptr, ptr %traceback.i, align 8
-  %tobool.not.i33 = icmp eq ptr %14, null
-  br i1 %tobool.not.i33, label %take_exception.exit, label %if.then.i
+  call void @llvm.lifetime.start.p0(ptr nonnull %type.i.i) #6
+  call void @llvm.lifetime.start.p0(ptr nonnull %value.i.i) #6
+  call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i.i) #6
+  call void @PyErr_Fetch(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #6
+  call void @PyErr_NormalizeException(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #6
+  %14 = load ptr, ptr %traceback.i.i, align 8
+  %tobool.not.i.i = icmp eq ptr %14, null
+  br i1 %tobool.not.i.i, label %take_exception.exit, label %if.then.i.i33
 
-if.then.i:                                        ; preds = %cond.true
-  %15 = load ptr, ptr %value.i, align 8
-  %call.i34 = call i32 @PyException_SetTraceback(ptr noundef %15, ptr noundef nonnull %14) #6
+if.then.i.i33:                                    ; preds = %cond.true
+  %15 = load ptr, ptr %value.i.i, align 8
+  %call.i.i = call i32 @PyException_SetTraceback(ptr noundef %15, ptr noundef nonnull %14) #6
   br label %take_exception.exit
 
-take_exception.exit:                              ; preds = %cond.true, %if.then.i
-  %16 = load ptr, ptr %type.i, align 8
+take_exception.exit:                              ; preds = %cond.true, %if.then.i.i33
+  %16 = load ptr, ptr %type.i.i, align 8
   call void @Py_DecRef(ptr noundef %16) #6
-  %17 = load ptr, ptr %traceback.i, align 8
+  %17 = load ptr, ptr %traceback.i.i, align 8
   call void @Py_DecRef(ptr noundef %17) #6
-  %18 = load ptr, ptr %value.i, align 8
+  %18 = load ptr, ptr %value.i.i, align 8
+  call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i.i) #6
+  call void @llvm.lifetime.end.p0(ptr nonnull %value.i.i) #6
+  call void @llvm.lifetime.end.p0(ptr nonnull %type.i.i) #6
   %error.i = getelementptr inbounds nuw i8, ptr %context, i64 8
   store ptr %18, ptr %error.i, align 8
-  call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i) #6
-  call void @llvm.lifetime.end.p0(ptr nonnull %value.i) #6
-  call void @llvm.lifetime.end.p0(ptr nonnull %type.i) #6
   br label %cond.end
 
 cond.end:                                         ; preds = %cleanup11, %take_exception.exit
@@ -158,13 +158,13 @@ cond.end:                                         ; preds = %cleanup11, %take_ex
   call void @Py_DecRef(ptr noundef %retval.3.i) #6
   %19 = call i64 @llvm.read_volatile_register.i64(metadata !4)
   %cmp.not.i = icmp eq i64 %19, %2
-  br i1 %cmp.not.i, label %hlox_set_float_mode.exit, label %if.then.i35
+  br i1 %cmp.not.i, label %hlox_set_float_mode.exit, label %if.then.i
 
-if.then.i35:                                      ; preds = %cond.end
+if.then.i:                                        ; preds = %cond.end
   call void @llvm.write_register.i64(metadata !4, i64 %2)
   br label %hlox_set_float_mode.exit
 
-hlox_set_float_mode.exit:                         ; preds = %cond.end, %if.then.i35
+hlox_set_float_mode.exit:                         ; preds = %cond.end, %if.then.i
   call void @PyGILState_Release(i32 noundef %call) #6
   ret i32 %cond
 }
@@ -221,37 +221,37 @@ declare i32 @hlox_call_c(ptr noundef, ptr noundef, ptr noundef, i64 noundef) loc
 ; Function Attrs: nounwind uwtable
 define internal fastcc void @fail(ptr noundef writeonly captures(none) initializes((8, 16)) %context, ptr noundef %format, ptr noundef %first, ptr noundef %then) unnamed_addr #0 {
 entry:
-  %type.i = alloca ptr, align 8
-  %value.i = alloca ptr, align 8
-  %traceback.i = alloca ptr, align 8
+  %type.i.i = alloca ptr, align 8
+  %value.i.i = alloca ptr, align 8
+  %traceback.i.i = alloca ptr, align 8
   %call = tail call i32 @PyGILState_Ensure() #6
   %0 = load ptr, ptr @Error, align 8
   %call1 = tail call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %0, ptr noundef %format, ptr noundef %first, ptr noundef %then) #6
-  call void @llvm.lifetime.start.p0(ptr nonnull %type.i) #6
-  call void @llvm.lifetime.start.p0(ptr nonnull %value.i) #6
-  call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i) #6
-  call void @PyErr_Fetch(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #6
-  call void @PyErr_NormalizeException(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #6
-  %1 = load ptr, ptr %traceback.i, align 8
-  %tobool.not.i = icmp eq ptr %1, null
-  br i1 %tobool.not.i, label %take_exception.exit, label %if.then.i
+  call void @llvm.lifetime.start.p0(ptr nonnull %type.i.i) #6
+  call void @llvm.lifetime.start.p0(ptr nonnull %value.i.i) #6
+  call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i.i) #6
+  call void @PyErr_Fetch(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #6
+  call void @PyErr_NormalizeException(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #6
+  %1 = load ptr, ptr %traceback.i.i, align 8
+  %tobool.not.i.i = icmp eq ptr %1, null
+  br i1 %tobool.not.i.i, label %take_exception.exit, label %if.then.i.i
 
-if.then.i:                                        ; preds = %entry
-  %2 = load ptr, ptr %value.i, align 8
-  %call.i = call i32 @PyException_SetTraceback(ptr noundef %2, ptr noundef nonnull %1) #6
+if.then.i.i:                                      ; preds = %entry
+  %2 = load ptr, ptr %value.i.i, align 8
+  %call.i.i = call i32 @PyException_SetTraceback(ptr noundef %2, ptr noundef nonnull %1) #6
   br label %take_exception.exit
 
-take_exception.exit:                              ; preds = %entry, %if.then.i
-  %3 = load ptr, ptr %type.i, align 8
+take_exception.exit:                              ; preds = %entry, %if.then.i.i
+  %3 = load ptr, ptr %type.i.i, align 8
   call void @Py_DecRef(ptr noundef %3) #6
-  %4 = load ptr, ptr %traceback.i, align 8
+  %4 = load ptr, ptr %traceback.i.i, align 8
   call void @Py_DecRef(ptr noundef %4) #6
-  %5 = load ptr, ptr %value.i, align 8
+  %5 = load ptr, ptr %value.i.i, align 8
+  call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i.i) #6
+  call void @llvm.lifetime.end.p0(ptr nonnull %value.i.i) #6
+  call void @llvm.lifetime.end.p0(ptr nonnull %type.i.i) #6
   %error.i = getelementptr inbounds nuw i8, ptr %context, i64 8
   store ptr %5, ptr %error.i, align 8
-  call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i) #6
-  call void @llvm.lifetime.end.p0(ptr nonnull %value.i) #6
-  call void @llvm.lifetime.end.p0(ptr nonnull %type.i) #6
   call void @PyGILState_Release(i32 noundef %call) #6
   ret void
 }
@@ -268,9 +268,9 @@ entry:
 ; Function Attrs: nounwind uwtable
 define range(i32 -2, 1) i32 @hlox_poll(ptr noundef captures(none) %context) local_unnamed_addr #0 {
 entry:
-  %type.i = alloca ptr, align 8
-  %value.i = alloca ptr, align 8
-  %traceback.i = alloca ptr, align 8
+  %type.i.i = alloca ptr, align 8
+  %value.i.i = alloca ptr, align 8
+  %traceback.i.i = alloca ptr, align 8
   %now.i.i = alloca %struct.sigaction, align 8
   %now.i.i.i = alloca %struct.sigaction, align 8
   %.compoundliteral.i = alloca %struct.timespec, align 8
@@ -521,31 +521,31 @@ if.end23:                                         ; preds = %interrupts_during.e
   br i1 %tobool26.not, label %if.then28, label %if.end30
 
 if.then28:                                        ; preds = %if.end23
-  call void @llvm.lifetime.start.p0(ptr nonnull %type.i) #6
-  call void @llvm.lifetime.start.p0(ptr nonnull %value.i) #6
-  call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i) #6
-  call void @PyErr_Fetch(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #6
-  call void @PyErr_NormalizeException(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #6
-  %30 = load ptr, ptr %traceback.i, align 8
-  %tobool.not.i58 = icmp eq ptr %30, null
-  br i1 %tobool.not.i58, label %take_exception.exit, label %if.then.i59
+  call void @llvm.lifetime.start.p0(ptr nonnull %type.i.i) #6
+  call void @llvm.lifetime.start.p0(ptr nonnull %value.i.i) #6
+  call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i.i) #6
+  call void @PyErr_Fetch(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #6
+  call void @PyErr_NormalizeException(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #6
+  %30 = load ptr, ptr %traceback.i.i, align 8
+  %tobool.not.i.i58 = icmp eq ptr %30, null
+  br i1 %tobool.not.i.i58, label %take_exception.exit, label %if.then.i.i59
 
-if.then.i59:                                      ; preds = %if.then28
-  %31 = load ptr, ptr %value.i, align 8
-  %call.i60 = call i32 @PyException_SetTraceback(ptr noundef %31, ptr noundef nonnull %30) #6
+if.then.i.i59:                                    ; preds = %if.then28
+  %31 = load ptr, ptr %value.i.i, align 8
+  %call.i.i60 = call i32 @PyException_SetTraceback(ptr noundef %31, ptr noundef nonnull %30) #6
   br label %take_exception.exit
 
-take_exception.exit:                              ; preds = %if.then28, %if.then.i59
-  %32 = load ptr, ptr %type.i, align 8
+take_exception.exit:                              ; preds = %if.then28, %if.then.i.i59
+  %32 = load ptr, ptr %type.i.i, align 8
   call void @Py_DecRef(ptr noundef %32) #6
-  %33 = load ptr, ptr %traceback.i, align 8
+  %33 = load ptr, ptr %traceback.i.i, align 8
   call void @Py_DecRef(ptr noundef %33) #6
-  %34 = load ptr, ptr %value.i, align 8
+  %34 = load ptr, ptr %value.i.i, align 8
+  call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i.i) #6
+  call void @llvm.lifetime.end.p0(ptr nonnull %value.i.i) #6
+  call void @llvm.lifetime.end.p0(ptr nonnull %type.i.i) #6
   %error.i = getelementptr inbounds nuw i8, ptr %context, i64 8
   store ptr %34, ptr %error.i, align 8
-  call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i) #6
-  call void @llvm.lifetime.end.p0(ptr nonnull %value.i) #6
-  call void @llvm.lifetime.end.p0(ptr nonnull %type.i) #6
   br label %if.end30
 
 if.end30:                                         ; preds = %take_exception.exit, %if.end23

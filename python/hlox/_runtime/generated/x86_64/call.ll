@@ -1,4 +1,4 @@
-; Made by `make native` from call.c. Do not edit. e156857272701f4e
+; Made by `make native` from call.c. Do not edit. 3496bc961cd62986
 ; ModuleID = 'python/hlox/_runtime/call.c'
 source_filename = "python/hlox/_runtime/call.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"

@@ -1,4 +1,4 @@
-; Made by `make native` from callouts.c. Do not edit. 07e16366f3c8735f
+; Made by `make native` from callouts.c. Do not edit. 840a4710be0d80b6
 ; ModuleID = 'python/hlox/_runtime/callouts.c'
 source_filename = "python/hlox/_runtime/callouts.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
@@ -29,9 +29,9 @@ entry:
   %tmp.i3.i = alloca i32, align 4
   %tmp2.i.i = alloca i32, align 4
   %tmp.i.i = alloca i32, align 4
-  %type.i = alloca ptr, align 8
-  %value.i = alloca ptr, align 8
-  %traceback.i = alloca ptr, align 8
+  %type.i.i = alloca ptr, align 8
+  %value.i.i = alloca ptr, align 8
+  %traceback.i.i = alloca ptr, align 8
   %tmp.i3.i.i = alloca i32, align 4
   %tmp2.i.i.i = alloca i32, align 4
   %tmp.i.i.i = alloca i32, align 4
@@ -69,22 +69,22 @@ hlox_enter_float_mode.exit:                       ; preds = %entry, %if.then.i.i
 
 land.rhs.i.preheader:                             ; preds = %hlox_enter_float_mode.exit
   %3 = load i64, ptr %operands.i, align 8
-  %cmp.i36 = icmp sgt i64 %3, 0
-  br i1 %cmp.i36, label %for.body.i, label %cond.true.i
+  %cmp.i34 = icmp sgt i64 %3, 0
+  br i1 %cmp.i34, label %for.body.i, label %cond.true.i
 
 for.body.i:                                       ; preds = %land.rhs.i.preheader, %for.inc.i
-  %n.027.i37 = phi i64 [ %inc.i, %for.inc.i ], [ 0, %land.rhs.i.preheader ]
-  %arrayidx.i = getelementptr inbounds nuw ptr, ptr %buffers, i64 %n.027.i37
+  %n.027.i35 = phi i64 [ %inc.i, %for.inc.i ], [ 0, %land.rhs.i.preheader ]
+  %arrayidx.i = getelementptr inbounds nuw ptr, ptr %buffers, i64 %n.027.i35
   %4 = load ptr, ptr %arrayidx.i, align 8
-  %arrayidx2.i = getelementptr inbounds nuw i64, ptr %1, i64 %n.027.i37
+  %arrayidx2.i = getelementptr inbounds nuw i64, ptr %1, i64 %n.027.i35
   %5 = load i64, ptr %arrayidx2.i, align 8
   %call3.i = call ptr @PyByteArray_FromStringAndSize(ptr noundef %4, i64 noundef %5) #7
   %tobool4.not.not.i = icmp eq ptr %call3.i, null
   br i1 %tobool4.not.not.i, label %apply.exit, label %for.inc.i
 
 for.inc.i:                                        ; preds = %for.body.i
-  %call5.i = call i32 @PyTuple_SetItem(ptr noundef nonnull %call.i, i64 noundef %n.027.i37, ptr noundef nonnull %call3.i) #7
-  %inc.i = add nuw nsw i64 %n.027.i37, 1
+  %call5.i = call i32 @PyTuple_SetItem(ptr noundef nonnull %call.i, i64 noundef %n.027.i35, ptr noundef nonnull %call3.i) #7
+  %inc.i = add nuw nsw i64 %n.027.i35, 1
   %6 = load i64, ptr %operands.i, align 8
   %cmp.i = icmp slt i64 %inc.i, %6
   br i1 %cmp.i, label %for.body.i, label %cond.true.i
@@ -98,30 +98,30 @@ cond.true.i:                                      ; preds = %for.inc.i, %land.rh
 apply.exit:                                       ; preds = %for.body.i, %hlox_enter_float_mode.exit, %cond.true.i
   %retval.3.i = phi ptr [ null, %hlox_enter_float_mode.exit ], [ %call9.i, %cond.true.i ], [ null, %for.body.i ]
   call void @Py_DecRef(ptr noundef %call.i) #7
-  %call338 = call ptr @PyErr_Occurred() #7
-  %tobool.not39 = icmp eq ptr %call338, null
-  br i1 %tobool.not39, label %land.rhs.lr.ph, label %cleanup11
+  %call336 = call ptr @PyErr_Occurred() #7
+  %tobool.not37 = icmp eq ptr %call336, null
+  br i1 %tobool.not37, label %land.rhs.lr.ph, label %cleanup11
 
 land.rhs.lr.ph:                                   ; preds = %apply.exit
   %results4 = getelementptr inbounds nuw i8, ptr %site, i64 40
   br label %land.rhs
 
 land.rhs:                                         ; preds = %land.rhs.lr.ph, %if.end
-  %n.040 = phi i64 [ 0, %land.rhs.lr.ph ], [ %inc, %if.end ]
+  %n.038 = phi i64 [ 0, %land.rhs.lr.ph ], [ %inc, %if.end ]
   %8 = load i64, ptr %results4, align 8
-  %cmp = icmp slt i64 %n.040, %8
+  %cmp = icmp slt i64 %n.038, %8
   br i1 %cmp, label %for.body, label %cleanup11
 
 for.body:                                         ; preds = %land.rhs
   call void @llvm.lifetime.start.p0(ptr nonnull %view) #7
-  %call5 = call ptr @PyList_GetItem(ptr noundef %retval.3.i, i64 noundef %n.040) #7
+  %call5 = call ptr @PyList_GetItem(ptr noundef %retval.3.i, i64 noundef %n.038) #7
   %call6 = call i32 @PyObject_GetBuffer(ptr noundef %call5, ptr noundef nonnull %view, i32 noundef 0) #7
   %tobool7.not = icmp eq i32 %call6, 0
   br i1 %tobool7.not, label %if.end, label %cleanup11.critedge
 
 if.end:                                           ; preds = %for.body
   %9 = load i64, ptr %operands.i, align 8
-  %add = add nsw i64 %9, %n.040
+  %add = add nsw i64 %9, %n.038
   %arrayidx = getelementptr inbounds ptr, ptr %buffers, i64 %add
   %10 = load ptr, ptr %arrayidx, align 8
   %11 = load ptr, ptr %view, align 8
@@ -130,7 +130,7 @@ if.end:                                           ; preds = %for.body
   call void @llvm.memcpy.p0.p0.i64(ptr align 1 %10, ptr align 1 %11, i64 %12, i1 false)
   call void @PyBuffer_Release(ptr noundef nonnull %view) #7
   call void @llvm.lifetime.end.p0(ptr nonnull %view) #7
-  %inc = add nuw nsw i64 %n.040, 1
+  %inc = add nuw nsw i64 %n.038, 1
   %call3 = call ptr @PyErr_Occurred() #7
   %tobool.not = icmp eq ptr %call3, null
   br i1 %tobool.not, label %land.rhs, label %cleanup11, !llvm.loop !3
@@ -145,31 +145,31 @@ cleanup11:                                        ; preds = %if.end, %land.rhs, 
   br i1 %tobool13.not, label %cond.end, label %cond.true
 
 cond.true:                                        ; preds = %cleanup11
-  call void @llvm.lifetime.start.p0(ptr nonnull %type.i) #7
-  call void @llvm.lifetime.start.p0(ptr nonnull %value.i) #7
-  call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i) #7
-  call void @PyErr_Fetch(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #7
-  call void @PyErr_NormalizeException(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #7
-  %13 = load ptr, ptr %traceback.i, align 8
-  %tobool.not.i33 = icmp eq ptr %13, null
-  br i1 %tobool.not.i33, label %take_exception.exit, label %if.then.i
+  call void @llvm.lifetime.start.p0(ptr nonnull %type.i.i) #7
+  call void @llvm.lifetime.start.p0(ptr nonnull %value.i.i) #7
+  call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i.i) #7
+  call void @PyErr_Fetch(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #7
+  call void @PyErr_NormalizeException(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #7
+  %13 = load ptr, ptr %traceback.i.i, align 8
+  %tobool.not.i.i = icmp eq ptr %13, null
+  br i1 %tobool.not.i.i, label %take_exception.exit, label %if.then.i.i33
 
-if.then.i:                                        ; preds = %cond.true
-  %14 = load ptr, ptr %value.i, align 8
-  %call.i34 = call i32 @PyException_SetTraceback(ptr noundef %14, ptr noundef nonnull %13) #7
+if.then.i.i33:                                    ; preds = %cond.true
+  %14 = load ptr, ptr %value.i.i, align 8
+  %call.i.i = call i32 @PyException_SetTraceback(ptr noundef %14, ptr noundef nonnull %13) #7
   br label %take_exception.exit
 
-take_exception.exit:                              ; preds = %cond.true, %if.then.i
-  %15 = load ptr, ptr %type.i, align 8
+take_exception.exit:                              ; preds = %cond.true, %if.then.i.i33
+  %15 = load ptr, ptr %type.i.i, align 8
   call void @Py_DecRef(ptr noundef %15) #7
-  %16 = load ptr, ptr %traceback.i, align 8
+  %16 = load ptr, ptr %traceback.i.i, align 8
   call void @Py_DecRef(ptr noundef %16) #7
-  %17 = load ptr, ptr %value.i, align 8
+  %17 = load ptr, ptr %value.i.i, align 8
+  call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i.i) #7
+  call void @llvm.lifetime.end.p0(ptr nonnull %value.i.i) #7
+  call void @llvm.lifetime.end.p0(ptr nonnull %type.i.i) #7
   %error.i = getelementptr inbounds nuw i8, ptr %context, i64 8
   store ptr %17, ptr %error.i, align 8
-  call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i) #7
-  call void @llvm.lifetime.end.p0(ptr nonnull %value.i) #7
-  call void @llvm.lifetime.end.p0(ptr nonnull %type.i) #7
   br label %cond.end
 
 cond.end:                                         ; preds = %cleanup11, %take_exception.exit
@@ -181,9 +181,9 @@ cond.end:                                         ; preds = %cleanup11, %take_ex
   %and.i.i = and i32 %stmxcsr.i.i, -64
   call void @llvm.lifetime.end.p0(ptr nonnull %tmp.i.i)
   %cmp.not.i = icmp eq i32 %and.i.i.i, %and.i.i
-  br i1 %cmp.not.i, label %hlox_set_float_mode.exit, label %if.then.i35
+  br i1 %cmp.not.i, label %hlox_set_float_mode.exit, label %if.then.i
 
-if.then.i35:                                      ; preds = %cond.end
+if.then.i:                                        ; preds = %cond.end
   call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i3.i)
   call void @llvm.lifetime.start.p0(ptr nonnull %tmp2.i.i)
   call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i3.i)
@@ -196,7 +196,7 @@ if.then.i35:                                      ; preds = %cond.end
   call void @llvm.lifetime.end.p0(ptr nonnull %tmp2.i.i)
   br label %hlox_set_float_mode.exit
 
-hlox_set_float_mode.exit:                         ; preds = %cond.end, %if.then.i35
+hlox_set_float_mode.exit:                         ; preds = %cond.end, %if.then.i
   call void @PyGILState_Release(i32 noundef %call) #7
   ret i32 %cond
 }
@@ -253,37 +253,37 @@ declare i32 @hlox_call_c(ptr noundef, ptr noundef, ptr noundef, i64 noundef) loc
 ; Function Attrs: nounwind uwtable
 define internal fastcc void @fail(ptr noundef writeonly captures(none) initializes((8, 16)) %context, ptr noundef %format, ptr noundef %first, ptr noundef %then) unnamed_addr #0 {
 entry:
-  %type.i = alloca ptr, align 8
-  %value.i = alloca ptr, align 8
-  %traceback.i = alloca ptr, align 8
+  %type.i.i = alloca ptr, align 8
+  %value.i.i = alloca ptr, align 8
+  %traceback.i.i = alloca ptr, align 8
   %call = tail call i32 @PyGILState_Ensure() #7
   %0 = load ptr, ptr @Error, align 8
   %call1 = tail call ptr (ptr, ptr, ...) @PyErr_Format(ptr noundef %0, ptr noundef %format, ptr noundef %first, ptr noundef %then) #7
-  call void @llvm.lifetime.start.p0(ptr nonnull %type.i) #7
-  call void @llvm.lifetime.start.p0(ptr nonnull %value.i) #7
-  call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i) #7
-  call void @PyErr_Fetch(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #7
-  call void @PyErr_NormalizeException(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #7
-  %1 = load ptr, ptr %traceback.i, align 8
-  %tobool.not.i = icmp eq ptr %1, null
-  br i1 %tobool.not.i, label %take_exception.exit, label %if.then.i
+  call void @llvm.lifetime.start.p0(ptr nonnull %type.i.i) #7
+  call void @llvm.lifetime.start.p0(ptr nonnull %value.i.i) #7
+  call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i.i) #7
+  call void @PyErr_Fetch(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #7
+  call void @PyErr_NormalizeException(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #7
+  %1 = load ptr, ptr %traceback.i.i, align 8
+  %tobool.not.i.i = icmp eq ptr %1, null
+  br i1 %tobool.not.i.i, label %take_exception.exit, label %if.then.i.i
 
-if.then.i:                                        ; preds = %entry
-  %2 = load ptr, ptr %value.i, align 8
-  %call.i = call i32 @PyException_SetTraceback(ptr noundef %2, ptr noundef nonnull %1) #7
+if.then.i.i:                                      ; preds = %entry
+  %2 = load ptr, ptr %value.i.i, align 8
+  %call.i.i = call i32 @PyException_SetTraceback(ptr noundef %2, ptr noundef nonnull %1) #7
   br label %take_exception.exit
 
-take_exception.exit:                              ; preds = %entry, %if.then.i
-  %3 = load ptr, ptr %type.i, align 8
+take_exception.exit:                              ; preds = %entry, %if.then.i.i
+  %3 = load ptr, ptr %type.i.i, align 8
   call void @Py_DecRef(ptr noundef %3) #7
-  %4 = load ptr, ptr %traceback.i, align 8
+  %4 = load ptr, ptr %traceback.i.i, align 8
   call void @Py_DecRef(ptr noundef %4) #7
-  %5 = load ptr, ptr %value.i, align 8
+  %5 = load ptr, ptr %value.i.i, align 8
+  call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i.i) #7
+  call void @llvm.lifetime.end.p0(ptr nonnull %value.i.i) #7
+  call void @llvm.lifetime.end.p0(ptr nonnull %type.i.i) #7
   %error.i = getelementptr inbounds nuw i8, ptr %context, i64 8
   store ptr %5, ptr %error.i, align 8
-  call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i) #7
-  call void @llvm.lifetime.end.p0(ptr nonnull %value.i) #7
-  call void @llvm.lifetime.end.p0(ptr nonnull %type.i) #7
   call void @PyGILState_Release(i32 noundef %call) #7
   ret void
 }
@@ -300,9 +300,9 @@ entry:
 ; Function Attrs: nounwind uwtable
 define range(i32 -2, 1) i32 @hlox_poll(ptr noundef captures(none) %context) local_unnamed_addr #0 {
 entry:
-  %type.i = alloca ptr, align 8
-  %value.i = alloca ptr, align 8
-  %traceback.i = alloca ptr, align 8
+  %type.i.i = alloca ptr, align 8
+  %value.i.i = alloca ptr, align 8
+  %traceback.i.i = alloca ptr, align 8
   %now.i.i = alloca %struct.sigaction, align 8
   %now.i.i.i = alloca %struct.sigaction, align 8
   %.compoundliteral.i = alloca %struct.timespec, align 8
@@ -553,31 +553,31 @@ if.end23:                                         ; preds = %interrupts_during.e
   br i1 %tobool26.not, label %if.then28, label %if.end30
 
 if.then28:                                        ; preds = %if.end23
-  call void @llvm.lifetime.start.p0(ptr nonnull %type.i) #7
-  call void @llvm.lifetime.start.p0(ptr nonnull %value.i) #7
-  call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i) #7
-  call void @PyErr_Fetch(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #7
-  call void @PyErr_NormalizeException(ptr noundef nonnull %type.i, ptr noundef nonnull %value.i, ptr noundef nonnull %traceback.i) #7
-  %30 = load ptr, ptr %traceback.i, align 8
-  %tobool.not.i58 = icmp eq ptr %30, null
-  br i1 %tobool.not.i58, label %take_exception.exit, label %if.then.i59
+  call void @llvm.lifetime.start.p0(ptr nonnull %type.i.i) #7
+  call void @llvm.lifetime.start.p0(ptr nonnull %value.i.i) #7
+  call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i.i) #7
+  call void @PyErr_Fetch(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #7
+  call void @PyErr_NormalizeException(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #7
+  %30 = load ptr, ptr %traceback.i.i, align 8
+  %tobool.not.i.i58 = icmp eq ptr %30, null
+  br i1 %tobool.not.i.i58, label %take_exception.exit, label %if.then.i.i59
 
-if.then.i59:                                      ; preds = %if.then28
-  %31 = load ptr, ptr %value.i, align 8
-  %call.i60 = call i32 @PyException_SetTraceback(ptr noundef %31, ptr noundef nonnull %30) #7
+if.then.i.i59:                                    ; preds = %if.then28
+  %31 = load ptr, ptr %value.i.i, align 8
+  %call.i.i60 = call i32 @PyException_SetTraceback(ptr noundef %31, ptr noundef nonnull %30) #7
   br label %take_exception.exit
 
-take_exception.exit:                              ; preds = %if.then28, %if.then.i59
-  %32 = load ptr, ptr %type.i, align 8
+take_exception.exit:                              ; preds = %if.then28, %if.then.i.i59
+  %32 = load ptr, ptr %type.i.i, align 8
   call void @Py_DecRef(ptr noundef %32) #7
-  %33 = load ptr, ptr %traceback.i, align 8
+  %33 = load ptr, ptr %traceback.i.i, align 8
   call void @Py_DecRef(ptr noundef %33) #7
-  %34 = load ptr, ptr %value.i, align 8
+  %34 = load ptr, ptr %value.i.i, align 8
+  call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i.i) #7
+  call void @llvm.lifetime.end.p0(ptr nonnull %value.i.i) #7
+  call void @llvm.lifetime.end.p0(ptr nonnull %type.i.i) #7
   %error.i = getelementptr inbounds nuw i8, ptr %context, i64 8
   store ptr %34, ptr %error.i, align 8
-  call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i) #7
-  call void @llvm.lifetime.end.p0(ptr nonnull %value.i) #7
-  call void @llvm.lifetime.end.p0(ptr nonnull %type.i) #7
   br label %if.end30
 
 if.end30:                                         ; preds = %take_exception.exit, %if.end23

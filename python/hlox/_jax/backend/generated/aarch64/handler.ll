@@ -1,4 +1,4 @@
-; Made by `make native` from handler.c. Do not edit. 21833aea392f2639
+; Made by `make native` from handler.c. Do not edit. 6f8e21479ac855fa
 ; ModuleID = 'python/hlox/_jax/backend/handler.c'
 source_filename = "python/hlox/_jax/backend/handler.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"
@@ -29,9 +29,11 @@ target triple = "aarch64-unknown-linux-gnu"
 @.str.2 = private unnamed_addr constant [143 x i8] c"this executable calls code of hlox's that this process does not have; store it with jax.experimental.serialize_executable, or compile it again\00", align 1
 @.str.3 = private unnamed_addr constant [8 x i8] c"exiting\00", align 1
 @.str.4 = private unnamed_addr constant [43 x i8] c"Ctrl-C stopped the call that computes this\00", align 1
-@.str.5 = private unnamed_addr constant [12 x i8] c"interrupted\00", align 1
+@hlox_interpret = external global %struct._object, align 8
+@.str.5 = private unnamed_addr constant [3 x i8] c"On\00", align 1
+@.str.6 = private unnamed_addr constant [12 x i8] c"interrupted\00", align 1
 @hlox_describe_error = external global %struct._object, align 8
-@.str.6 = private unnamed_addr constant [18 x i8] c"a callback failed\00", align 1
+@.str.7 = private unnamed_addr constant [18 x i8] c"a callback failed\00", align 1
 @hlox_is_interruption = external global %struct._object, align 8
 @_Py_TrueStruct = external global %struct._longobject, align 1
 @__const.await_announcement.a_while = private unnamed_addr constant %struct.timespec { i64 0, i64 100000000 }, align 8
@@ -58,7 +60,7 @@ for.cond.cleanup:                                 ; preds = %for.cond.cleanup4, 
 land.rhs:                                         ; preds = %for.cond1.preheader, %cleanup
   %indvars.iv = phi i64 [ 0, %for.cond1.preheader ], [ %indvars.iv.next, %cleanup ]
   %3 = load ptr, ptr %state.036, align 8
-  %workspace_bytes = getelementptr inbounds nuw i8, ptr %3, i64 16
+  %workspace_bytes = getelementptr inbounds nuw i8, ptr %3, i64 24
   %4 = load i64, ptr %workspace_bytes, align 8
   %tobool3.not = icmp eq i64 %4, 0
   br i1 %tobool3.not, label %for.cond.cleanup4, label %for.body5
@@ -83,7 +85,7 @@ if.end:                                           ; preds = %for.body5
   %8 = inttoptr i64 %7 to ptr
   %9 = load i64, ptr %8, align 64
   %10 = load ptr, ptr %state.036, align 8
-  %workspace_bytes10 = getelementptr inbounds nuw i8, ptr %10, i64 16
+  %workspace_bytes10 = getelementptr inbounds nuw i8, ptr %10, i64 24
   %11 = load i64, ptr %workspace_bytes10, align 8
   %add = add nsw i64 %11, 64
   %cmp11 = icmp slt i64 %9, %add
@@ -362,14 +364,16 @@ return:                                           ; preds = %if.then24.critedge.
 ; Function Attrs: nounwind uwtable
 define internal fastcc ptr @execute(ptr noundef %frame) unnamed_addr #0 {
 entry:
-  %args.i18.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
-  %args.i.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
-  %args.i192 = alloca %struct.XLA_FFI_Error_Create_Args, align 8
+  %args.i208 = alloca %struct.XLA_FFI_Error_Create_Args, align 8
   %now.i = alloca %struct.timespec, align 8
+  %args.i187 = alloca %struct.XLA_FFI_Error_Create_Args, align 8
   %args.i173 = alloca %struct.XLA_FFI_Error_Create_Args, align 8
-  %args.i146 = alloca %struct.XLA_FFI_Error_Create_Args, align 8
   %a_while.i = alloca %struct.timespec, align 8
   %args.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
+  %type.i.i = alloca ptr, align 8
+  %value.i.i = alloca ptr, align 8
+  %traceback.i.i = alloca ptr, align 8
+  %args.i.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
   %found = alloca %struct.XLA_FFI_State_Get_Args, align 8
   %run = alloca %struct.hlox_run, align 8
   call void @llvm.lifetime.start.p0(ptr nonnull %found) #11
@@ -394,443 +398,451 @@ entry:
   %3 = load ptr, ptr %XLA_FFI_State_Get, align 8
   %call = call ptr %3(ptr noundef nonnull %found) #11
   %tobool.not = icmp eq ptr %call, null
-  br i1 %tobool.not, label %if.end, label %cleanup102
+  br i1 %tobool.not, label %if.end, label %cleanup107
 
 if.end:                                           ; preds = %entry
   %4 = load ptr, ptr %state, align 8
   %5 = load ptr, ptr %4, align 8
-  %atomic-load = load atomic i32, ptr @announcements seq_cst, align 4
-  %failure = getelementptr inbounds nuw i8, ptr %5, i64 8
-  br label %for.cond
-
-for.cond:                                         ; preds = %if.end14, %if.end
-  %seen.0 = phi i32 [ %atomic-load, %if.end ], [ %atomic-load.i, %if.end14 ]
-  %atomic-load6 = load atomic ptr, ptr %5 seq_cst, align 8
-  %tobool7.not.not = icmp eq ptr %atomic-load6, null
-  br i1 %tobool7.not.not, label %for.body, label %for.end
-
-for.body:                                         ; preds = %for.cond
-  %atomic-load8 = load atomic ptr, ptr %failure seq_cst, align 8
-  %tobool9.not = icmp eq ptr %atomic-load8, null
-  br i1 %tobool9.not, label %if.end14, label %if.then10
-
-if.then10:                                        ; preds = %for.body
-  %atomic-load12 = load atomic ptr, ptr %failure seq_cst, align 8
-  call void @llvm.lifetime.start.p0(ptr nonnull %args.i) #11
-  store i64 28, ptr %args.i, align 8
-  %extension_start.i = getelementptr inbounds nuw i8, ptr %args.i, i64 8
-  store ptr null, ptr %extension_start.i, align 8
-  %message.i = getelementptr inbounds nuw i8, ptr %args.i, i64 16
-  store ptr %atomic-load12, ptr %message.i, align 8
-  %errc.i = getelementptr inbounds nuw i8, ptr %args.i, i64 24
-  store i32 13, ptr %errc.i, align 8
-  %6 = getelementptr inbounds nuw i8, ptr %args.i, i64 28
-  store i32 0, ptr %6, align 4
-  %7 = load ptr, ptr %api, align 8
-  %XLA_FFI_Error_Create.i = getelementptr inbounds nuw i8, ptr %7, i64 48
-  %8 = load ptr, ptr %XLA_FFI_Error_Create.i, align 8
-  %call.i = call ptr %8(ptr noundef nonnull %args.i) #11
-  call void @llvm.lifetime.end.p0(ptr nonnull %args.i) #11
-  br label %cleanup102
-
-if.end14:                                         ; preds = %for.body
-  call void @llvm.lifetime.start.p0(ptr nonnull %a_while.i) #11
-  call void @llvm.memcpy.p0.p0.i64(ptr noundef nonnull align 8 dereferenceable(16) %a_while.i, ptr noundef nonnull align 8 dereferenceable(16) @__const.await_announcement.a_while, i64 16, i1 false)
-  %call.i145 = call i64 (i64, ...) @syscall(i64 noundef 98, ptr noundef nonnull @announcements, i32 noundef 128, i32 noundef %seen.0, ptr noundef nonnull %a_while.i) #11
-  %atomic-load.i = load atomic i32, ptr @announcements seq_cst, align 4
-  %call1.i = call i32 @Py_IsInitialized() #11
-  %tobool.i.not = icmp eq i32 %call1.i, 0
-  call void @llvm.lifetime.end.p0(ptr nonnull %a_while.i) #11
-  br i1 %tobool.i.not, label %if.then16, label %for.cond, !llvm.loop !9
-
-if.then16:                                        ; preds = %if.end14
-  call void @llvm.lifetime.start.p0(ptr nonnull %args.i146) #11
-  store i64 28, ptr %args.i146, align 8
-  %extension_start.i147 = getelementptr inbounds nuw i8, ptr %args.i146, i64 8
-  store ptr null, ptr %extension_start.i147, align 8
-  %message.i148 = getelementptr inbounds nuw i8, ptr %args.i146, i64 16
-  store ptr @.str.3, ptr %message.i148, align 8
-  %errc.i149 = getelementptr inbounds nuw i8, ptr %args.i146, i64 24
-  store i32 1, ptr %errc.i149, align 8
-  %9 = getelementptr inbounds nuw i8, ptr %args.i146, i64 28
-  store i32 0, ptr %9, align 4
-  %10 = load ptr, ptr %api, align 8
-  %XLA_FFI_Error_Create.i151 = getelementptr inbounds nuw i8, ptr %10, i64 48
-  %11 = load ptr, ptr %XLA_FFI_Error_Create.i151, align 8
-  %call.i152 = call ptr %11(ptr noundef nonnull %args.i146) #11
-  call void @llvm.lifetime.end.p0(ptr nonnull %args.i146) #11
-  br label %cleanup102
-
-for.end:                                          ; preds = %for.cond
-  %traced = getelementptr inbounds nuw i8, ptr %5, i64 40
-  %atomic-load19 = load atomic ptr, ptr %traced seq_cst, align 8
-  %tobool20.not = icmp eq ptr %atomic-load19, null
-  %cond = select i1 %tobool20.not, ptr %5, ptr %atomic-load19
   %size = getelementptr inbounds nuw i8, ptr %frame, i64 56
-  %12 = load i64, ptr %size, align 8
-  %size21 = getelementptr inbounds nuw i8, ptr %frame, i64 96
-  %13 = load i64, ptr %size21, align 8
-  %add = add i64 %12, 1
-  %add22 = add i64 %add, %13
-  %14 = call ptr @llvm.stacksave.p0()
-  %vla = alloca ptr, i64 %add22, align 8
-  %args24 = getelementptr inbounds nuw i8, ptr %frame, i64 72
-  %15 = load ptr, ptr %args24, align 8
-  %16 = load i64, ptr %size, align 8
-  %cmp6.i = icmp sgt i64 %16, 0
+  %6 = load i64, ptr %size, align 8
+  %size6 = getelementptr inbounds nuw i8, ptr %frame, i64 96
+  %7 = load i64, ptr %size6, align 8
+  %add = add i64 %6, 1
+  %add7 = add i64 %add, %7
+  %8 = call ptr @llvm.stacksave.p0()
+  %vla = alloca ptr, i64 %add7, align 8
+  %args9 = getelementptr inbounds nuw i8, ptr %frame, i64 72
+  %9 = load ptr, ptr %args9, align 8
+  %10 = load i64, ptr %size, align 8
+  %cmp6.i = icmp sgt i64 %10, 0
   br i1 %cmp6.i, label %for.body.i, label %collect.exit
 
-for.body.i:                                       ; preds = %for.end, %if.end.i
-  %buffers.addr.08.i = phi ptr [ %buffers.addr.1.i, %if.end.i ], [ %vla, %for.end ]
-  %i.07.i = phi i64 [ %inc.i, %if.end.i ], [ 0, %for.end ]
-  %arrayidx.i = getelementptr inbounds nuw ptr, ptr %15, i64 %i.07.i
-  %17 = load ptr, ptr %arrayidx.i, align 8
-  %dtype.i = getelementptr inbounds nuw i8, ptr %17, i64 16
-  %18 = load i32, ptr %dtype.i, align 8
-  %cmp1.not.i = icmp eq i32 %18, 17
+for.body.i:                                       ; preds = %if.end, %if.end.i
+  %buffers.addr.08.i = phi ptr [ %buffers.addr.1.i, %if.end.i ], [ %vla, %if.end ]
+  %i.07.i = phi i64 [ %inc.i, %if.end.i ], [ 0, %if.end ]
+  %arrayidx.i = getelementptr inbounds nuw ptr, ptr %9, i64 %i.07.i
+  %11 = load ptr, ptr %arrayidx.i, align 8
+  %dtype.i = getelementptr inbounds nuw i8, ptr %11, i64 16
+  %12 = load i32, ptr %dtype.i, align 8
+  %cmp1.not.i = icmp eq i32 %12, 17
   br i1 %cmp1.not.i, label %if.end.i, label %if.then.i
 
 if.then.i:                                        ; preds = %for.body.i
-  %data.i = getelementptr inbounds nuw i8, ptr %17, i64 24
-  %19 = load ptr, ptr %data.i, align 8
+  %data.i = getelementptr inbounds nuw i8, ptr %11, i64 24
+  %13 = load ptr, ptr %data.i, align 8
   %incdec.ptr.i = getelementptr inbounds nuw i8, ptr %buffers.addr.08.i, i64 8
-  store ptr %19, ptr %buffers.addr.08.i, align 8
+  store ptr %13, ptr %buffers.addr.08.i, align 8
   br label %if.end.i
 
 if.end.i:                                         ; preds = %if.then.i, %for.body.i
   %buffers.addr.1.i = phi ptr [ %incdec.ptr.i, %if.then.i ], [ %buffers.addr.08.i, %for.body.i ]
   %inc.i = add nuw nsw i64 %i.07.i, 1
-  %exitcond.not.i = icmp eq i64 %inc.i, %16
-  br i1 %exitcond.not.i, label %collect.exit, label %for.body.i, !llvm.loop !10
+  %exitcond.not.i = icmp eq i64 %inc.i, %10
+  br i1 %exitcond.not.i, label %collect.exit, label %for.body.i, !llvm.loop !9
 
-collect.exit:                                     ; preds = %if.end.i, %for.end
-  %buffers.addr.0.lcssa.i = phi ptr [ %vla, %for.end ], [ %buffers.addr.1.i, %if.end.i ]
-  %rets29 = getelementptr inbounds nuw i8, ptr %frame, i64 112
-  %20 = load ptr, ptr %rets29, align 8
-  %21 = load i64, ptr %size21, align 8
-  %cmp6.i153 = icmp sgt i64 %21, 0
+collect.exit:                                     ; preds = %if.end.i, %if.end
+  %buffers.addr.0.lcssa.i = phi ptr [ %vla, %if.end ], [ %buffers.addr.1.i, %if.end.i ]
+  %rets14 = getelementptr inbounds nuw i8, ptr %frame, i64 112
+  %14 = load ptr, ptr %rets14, align 8
+  %15 = load i64, ptr %size6, align 8
+  %cmp6.i153 = icmp sgt i64 %15, 0
   br i1 %cmp6.i153, label %for.body.i155, label %collect.exit168
 
 for.body.i155:                                    ; preds = %collect.exit, %if.end.i164
   %buffers.addr.08.i156 = phi ptr [ %buffers.addr.1.i165, %if.end.i164 ], [ %buffers.addr.0.lcssa.i, %collect.exit ]
   %i.07.i157 = phi i64 [ %inc.i166, %if.end.i164 ], [ 0, %collect.exit ]
-  %arrayidx.i158 = getelementptr inbounds nuw ptr, ptr %20, i64 %i.07.i157
-  %22 = load ptr, ptr %arrayidx.i158, align 8
-  %dtype.i159 = getelementptr inbounds nuw i8, ptr %22, i64 16
-  %23 = load i32, ptr %dtype.i159, align 8
-  %cmp1.not.i160 = icmp eq i32 %23, 17
+  %arrayidx.i158 = getelementptr inbounds nuw ptr, ptr %14, i64 %i.07.i157
+  %16 = load ptr, ptr %arrayidx.i158, align 8
+  %dtype.i159 = getelementptr inbounds nuw i8, ptr %16, i64 16
+  %17 = load i32, ptr %dtype.i159, align 8
+  %cmp1.not.i160 = icmp eq i32 %17, 17
   br i1 %cmp1.not.i160, label %if.end.i164, label %if.then.i161
 
 if.then.i161:                                     ; preds = %for.body.i155
-  %data.i162 = getelementptr inbounds nuw i8, ptr %22, i64 24
-  %24 = load ptr, ptr %data.i162, align 8
+  %data.i162 = getelementptr inbounds nuw i8, ptr %16, i64 24
+  %18 = load ptr, ptr %data.i162, align 8
   %incdec.ptr.i163 = getelementptr inbounds nuw i8, ptr %buffers.addr.08.i156, i64 8
-  store ptr %24, ptr %buffers.addr.08.i156, align 8
+  store ptr %18, ptr %buffers.addr.08.i156, align 8
   br label %if.end.i164
 
 if.end.i164:                                      ; preds = %if.then.i161, %for.body.i155
   %buffers.addr.1.i165 = phi ptr [ %incdec.ptr.i163, %if.then.i161 ], [ %buffers.addr.08.i156, %for.body.i155 ]
   %inc.i166 = add nuw nsw i64 %i.07.i157, 1
-  %exitcond.not.i167 = icmp eq i64 %inc.i166, %21
-  br i1 %exitcond.not.i167, label %collect.exit168, label %for.body.i155, !llvm.loop !10
+  %exitcond.not.i167 = icmp eq i64 %inc.i166, %15
+  br i1 %exitcond.not.i167, label %collect.exit168, label %for.body.i155, !llvm.loop !9
 
 collect.exit168:                                  ; preds = %if.end.i164, %collect.exit
-  %workspace_bytes = getelementptr inbounds nuw i8, ptr %cond, i64 16
-  %25 = load i64, ptr %workspace_bytes, align 8
-  %tobool33.not = icmp eq i64 %25, 0
-  br i1 %tobool33.not, label %if.end39, label %for.body.i169
+  %atomic-load = load atomic i32, ptr @announcements seq_cst, align 4
+  %is_interpreted = getelementptr inbounds nuw i8, ptr %5, i64 16
+  %failure = getelementptr inbounds nuw i8, ptr %5, i64 8
+  br label %for.cond
 
-for.cond.cleanup.i:                               ; preds = %for.body.i169
-  %26 = inttoptr i64 %27 to ptr
-  br i1 %tobool.not.i, label %if.end.i171, label %land.lhs.true.i
+for.cond:                                         ; preds = %if.end30, %collect.exit168
+  %seen.0 = phi i32 [ %atomic-load, %collect.exit168 ], [ %atomic-load.i, %if.end30 ]
+  %atomic-load18 = load atomic ptr, ptr %5 seq_cst, align 8
+  %tobool19.not.not = icmp eq ptr %atomic-load18, null
+  br i1 %tobool19.not.not, label %for.body, label %for.end
 
-for.body.i169:                                    ; preds = %collect.exit168, %for.body.i169
-  %indvars.iv.i = phi i64 [ %indvars.iv.next.i, %for.body.i169 ], [ 0, %collect.exit168 ]
-  %arrayidx.i170 = getelementptr inbounds nuw ptr, ptr @spare, i64 %indvars.iv.i
-  %27 = atomicrmw xchg ptr %arrayidx.i170, i64 0 seq_cst, align 8
-  %indvars.iv.next.i = add nuw nsw i64 %indvars.iv.i, 1
-  %cmp.i = icmp samesign ult i64 %indvars.iv.i, 63
-  %tobool.not.i = icmp eq i64 %27, 0
-  %28 = select i1 %cmp.i, i1 %tobool.not.i, i1 false
-  br i1 %28, label %for.body.i169, label %for.cond.cleanup.i, !llvm.loop !11
+for.body:                                         ; preds = %for.cond
+  %atomic-load20 = load atomic i8, ptr %is_interpreted seq_cst, align 1
+  %loadedv = trunc i8 %atomic-load20 to i1
+  br i1 %loadedv, label %if.then21, label %if.end23
 
-land.lhs.true.i:                                  ; preds = %for.cond.cleanup.i
-  %29 = load i64, ptr %26, align 64
-  %cmp2.not.i = icmp slt i64 %29, %25
-  br i1 %cmp2.not.i, label %if.end.i171, label %if.end39
+if.then21:                                        ; preds = %for.body
+  %call.i = call i32 @Py_IsInitialized() #11
+  %tobool.not.i = icmp eq i32 %call.i, 0
+  br i1 %tobool.not.i, label %if.then.i170, label %if.end.i169
 
-if.end.i171:                                      ; preds = %land.lhs.true.i, %for.cond.cleanup.i
-  call void @free(ptr noundef %26) #11
-  %sub.i = add nsw i64 %25, 63
-  %div.i = sdiv i64 %sub.i, 64
-  %mul.i = shl nsw i64 %div.i, 6
-  %add4.i = add i64 %mul.i, 64
-  %call.i172 = call noalias align 64 ptr @aligned_alloc(i64 noundef 64, i64 noundef %add4.i) #14
-  %tobool5.not.i = icmp eq ptr %call.i172, null
-  br i1 %tobool5.not.i, label %if.then37, label %if.then6.i
-
-if.then6.i:                                       ; preds = %if.end.i171
-  store i64 %mul.i, ptr %call.i172, align 64
-  br label %if.end39
-
-if.then37:                                        ; preds = %if.end.i171
-  %out_of_memory = getelementptr inbounds nuw i8, ptr %cond, i64 24
-  %30 = load ptr, ptr %out_of_memory, align 8
-  call void @llvm.lifetime.start.p0(ptr nonnull %args.i173) #11
-  store i64 28, ptr %args.i173, align 8
-  %extension_start.i174 = getelementptr inbounds nuw i8, ptr %args.i173, i64 8
-  store ptr null, ptr %extension_start.i174, align 8
-  %message.i175 = getelementptr inbounds nuw i8, ptr %args.i173, i64 16
-  store ptr %30, ptr %message.i175, align 8
-  %errc.i176 = getelementptr inbounds nuw i8, ptr %args.i173, i64 24
-  store i32 8, ptr %errc.i176, align 8
-  %31 = getelementptr inbounds nuw i8, ptr %args.i173, i64 28
-  store i32 0, ptr %31, align 4
-  %32 = load ptr, ptr %api, align 8
-  %XLA_FFI_Error_Create.i178 = getelementptr inbounds nuw i8, ptr %32, i64 48
-  %33 = load ptr, ptr %XLA_FFI_Error_Create.i178, align 8
-  %call.i179 = call ptr %33(ptr noundef nonnull %args.i173) #11
-  call void @llvm.lifetime.end.p0(ptr nonnull %args.i173) #11
-  br label %cleanup98
-
-if.end39:                                         ; preds = %if.then6.i, %land.lhs.true.i, %collect.exit168
-  %workspace.0 = phi ptr [ null, %collect.exit168 ], [ %call.i172, %if.then6.i ], [ %26, %land.lhs.true.i ]
-  %tobool40.not = icmp eq ptr %workspace.0, null
-  %bytes42 = getelementptr inbounds nuw i8, ptr %workspace.0, i64 64
-  %cond45 = select i1 %tobool40.not, ptr null, ptr %bytes42
-  call void @llvm.lifetime.start.p0(ptr nonnull %run) #11
-  %34 = getelementptr inbounds nuw i8, ptr %run, i64 8
-  call void @llvm.memset.p0.i64(ptr noundef nonnull align 8 dereferenceable(24) %34, i8 0, i64 24, i1 false)
-  store ptr %frame, ptr %run, align 8
-  %overwrites_arguments = getelementptr inbounds nuw i8, ptr %run, i64 32
-  %holds_donated = getelementptr inbounds nuw i8, ptr %cond, i64 73
-  %35 = load i8, ptr %holds_donated, align 1, !range !12, !noundef !13
-  store i8 %35, ptr %overwrites_arguments, align 8
-  %36 = getelementptr inbounds nuw i8, ptr %run, i64 33
-  call void @llvm.memset.p0.i64(ptr noundef nonnull align 1 dereferenceable(7) %36, i8 0, i64 7, i1 false)
-  %longest_earlier_run = getelementptr inbounds nuw i8, ptr %run, i64 40
-  %longest_run = getelementptr inbounds nuw i8, ptr %cond, i64 32
-  %atomic-load47 = load atomic i64, ptr %longest_run seq_cst, align 8
-  store i64 %atomic-load47, ptr %longest_earlier_run, align 8
-  %first_poll = getelementptr inbounds nuw i8, ptr %run, i64 48
-  %flushes_denormals = getelementptr inbounds nuw i8, ptr %cond, i64 72
-  call void @llvm.memset.p0.i64(ptr noundef nonnull align 8 dereferenceable(16) %first_poll, i8 0, i64 16, i1 false)
-  %37 = load i8, ptr %flushes_denormals, align 8, !range !12, !noundef !13
-  %38 = zext nneg i8 %37 to i64
-  %conv.i = shl nuw nsw i64 %38, 24
-  %39 = call i64 @llvm.read_volatile_register.i64(metadata !14)
-  %cmp.not.i.i = icmp eq i64 %39, %conv.i
-  br i1 %cmp.not.i.i, label %hlox_enter_float_mode.exit, label %if.then.i.i
-
-if.then.i.i:                                      ; preds = %if.end39
-  call void @llvm.write_register.i64(metadata !14, i64 %conv.i)
-  br label %hlox_enter_float_mode.exit
-
-hlox_enter_float_mode.exit:                       ; preds = %if.end39, %if.then.i.i
-  %timer = getelementptr inbounds nuw i8, ptr %cond, i64 48
-  %40 = load ptr, ptr %timer, align 8
-  %tobool50.not = icmp eq ptr %40, null
-  br i1 %tobool50.not, label %cond.false55, label %cond.true51
-
-cond.true51:                                      ; preds = %hlox_enter_float_mode.exit
-  %call54 = call i32 %40(ptr noundef nonnull %cond, ptr noundef nonnull %vla, ptr noundef %cond45, ptr noundef nonnull %run) #11
-  br label %cond.end60
-
-cond.false55:                                     ; preds = %hlox_enter_float_mode.exit
-  %atomic-load57 = load atomic ptr, ptr %cond seq_cst, align 8
-  %call59 = call i32 %atomic-load57(ptr noundef nonnull %vla, ptr noundef %cond45, ptr noundef nonnull %run) #11
-  br label %cond.end60
-
-cond.end60:                                       ; preds = %cond.false55, %cond.true51
-  %cond61 = phi i32 [ %call54, %cond.true51 ], [ %call59, %cond.false55 ]
-  %41 = call i64 @llvm.read_volatile_register.i64(metadata !14)
-  %cmp.not.i = icmp eq i64 %41, %39
-  br i1 %cmp.not.i, label %hlox_set_float_mode.exit, label %if.then.i180
-
-if.then.i180:                                     ; preds = %cond.end60
-  call void @llvm.write_register.i64(metadata !14, i64 %39)
-  br label %hlox_set_float_mode.exit
-
-hlox_set_float_mode.exit:                         ; preds = %cond.end60, %if.then.i180
-  br i1 %tobool40.not, label %return_workspace.exit, label %for.body.preheader.i
-
-for.body.preheader.i:                             ; preds = %hlox_set_float_mode.exit
-  %42 = ptrtoint ptr %workspace.0 to i64
-  br label %for.body.i183
-
-for.cond.cleanup.loopexit.i:                      ; preds = %for.body.i183
-  %43 = inttoptr i64 %44 to ptr
-  br label %return_workspace.exit
-
-for.body.i183:                                    ; preds = %for.body.i183, %for.body.preheader.i
-  %indvars.iv.i184 = phi i64 [ 0, %for.body.preheader.i ], [ %indvars.iv.next.i186, %for.body.i183 ]
-  %workspace.addr.07.i = phi i64 [ %42, %for.body.preheader.i ], [ %44, %for.body.i183 ]
-  %arrayidx.i185 = getelementptr inbounds nuw ptr, ptr @spare, i64 %indvars.iv.i184
-  %44 = atomicrmw xchg ptr %arrayidx.i185, i64 %workspace.addr.07.i seq_cst, align 8
-  %indvars.iv.next.i186 = add nuw nsw i64 %indvars.iv.i184, 1
-  %cmp.i187 = icmp samesign ult i64 %indvars.iv.i184, 63
-  %tobool.i188 = icmp ne i64 %44, 0
-  %45 = select i1 %cmp.i187, i1 %tobool.i188, i1 false
-  br i1 %45, label %for.body.i183, label %for.cond.cleanup.loopexit.i, !llvm.loop !15
-
-return_workspace.exit:                            ; preds = %hlox_set_float_mode.exit, %for.cond.cleanup.loopexit.i
-  %workspace.addr.0.lcssa.i = phi ptr [ null, %hlox_set_float_mode.exit ], [ %43, %for.cond.cleanup.loopexit.i ]
-  call void @free(ptr noundef %workspace.addr.0.lcssa.i) #11
-  switch i32 %cond61, label %if.end88 [
-    i32 0, label %if.then63
-    i32 2, label %if.then81
-    i32 -2, label %if.then86
-  ]
-
-if.then63:                                        ; preds = %return_workspace.exit
-  %46 = load i64, ptr %first_poll, align 8
-  %tobool65.not = icmp eq i64 %46, 0
-  br i1 %tobool65.not, label %cond.end70, label %cond.true66
-
-cond.true66:                                      ; preds = %if.then63
-  call void @llvm.lifetime.start.p0(ptr nonnull %now.i) #11
-  %call.i190 = call i32 @clock_gettime(i32 noundef 1, ptr noundef nonnull %now.i) #11
-  %47 = load i64, ptr %now.i, align 8
-  %mul.i191 = mul nsw i64 %47, 1000000000
-  %tv_nsec.i = getelementptr inbounds nuw i8, ptr %now.i, i64 8
-  %48 = load i64, ptr %tv_nsec.i, align 8
-  %add.i = add nsw i64 %mul.i191, %48
-  call void @llvm.lifetime.end.p0(ptr nonnull %now.i) #11
-  %49 = load i64, ptr %first_poll, align 8
-  %sub = sub i64 %add.i, %49
-  br label %cond.end70
-
-cond.end70:                                       ; preds = %if.then63, %cond.true66
-  %cond71 = phi i64 [ %sub, %cond.true66 ], [ 0, %if.then63 ]
-  %atomic-load73 = load atomic i64, ptr %longest_run seq_cst, align 8
-  %cmp74 = icmp sgt i64 %cond71, %atomic-load73
-  br i1 %cmp74, label %if.then75, label %cleanup94
-
-if.then75:                                        ; preds = %cond.end70
-  store atomic i64 %cond71, ptr %longest_run seq_cst, align 8
-  br label %cleanup94
-
-if.then81:                                        ; preds = %return_workspace.exit
-  %error83 = getelementptr inbounds nuw i8, ptr %run, i64 8
-  %50 = load ptr, ptr %error83, align 8
-  br label %cleanup94
-
-if.then86:                                        ; preds = %return_workspace.exit
-  call void @llvm.lifetime.start.p0(ptr nonnull %args.i192) #11
-  store i64 28, ptr %args.i192, align 8
-  %extension_start.i193 = getelementptr inbounds nuw i8, ptr %args.i192, i64 8
-  store ptr null, ptr %extension_start.i193, align 8
-  %message.i194 = getelementptr inbounds nuw i8, ptr %args.i192, i64 16
-  store ptr @.str.4, ptr %message.i194, align 8
-  %errc.i195 = getelementptr inbounds nuw i8, ptr %args.i192, i64 24
-  store i32 1, ptr %errc.i195, align 8
-  %51 = getelementptr inbounds nuw i8, ptr %args.i192, i64 28
-  store i32 0, ptr %51, align 4
-  %52 = load ptr, ptr %api, align 8
-  %XLA_FFI_Error_Create.i197 = getelementptr inbounds nuw i8, ptr %52, i64 48
-  %53 = load ptr, ptr %XLA_FFI_Error_Create.i197, align 8
-  %call.i198 = call ptr %53(ptr noundef nonnull %args.i192) #11
-  call void @llvm.lifetime.end.p0(ptr nonnull %args.i192) #11
-  br label %cleanup94
-
-if.end88:                                         ; preds = %return_workspace.exit
-  %call89 = call i32 @PyGILState_Ensure() #11
-  %error91 = getelementptr inbounds nuw i8, ptr %run, i64 8
-  %54 = load ptr, ptr %error91, align 8
-  %cmp.i.i = icmp eq i32 %cond61, -1
-  br i1 %cmp.i.i, label %land.lhs.true.i201, label %if.end.i.i
-
-if.end.i.i:                                       ; preds = %if.end88
-  %call.i.i = call i64 (i64, ...) @syscall(i64 noundef 178) #11
-  %call1.i.i = call i32 @getpid() #11
-  %conv.i.i = sext i32 %call1.i.i to i64
-  %cmp2.not.i.i = icmp eq i64 %call.i.i, %conv.i.i
-  br i1 %cmp2.not.i.i, label %is_interruption.exit.i, label %if.end.i199
-
-is_interruption.exit.i:                           ; preds = %if.end.i.i
-  %call6.i.i = call ptr (ptr, ...) @PyObject_CallFunctionObjArgs(ptr noundef nonnull @hlox_is_interruption, ptr noundef %54, ptr noundef null) #11
-  call void @PyErr_Clear() #11
-  call void @Py_DecRef(ptr noundef %call6.i.i) #11
-  %cmp7.i.i = icmp eq ptr %call6.i.i, @_Py_TrueStruct
-  br i1 %cmp7.i.i, label %land.lhs.true.i201, label %if.end.i199
-
-land.lhs.true.i201:                               ; preds = %is_interruption.exit.i, %if.end88
-  %call1.i202 = call i32 @Py_AddPendingCall(ptr noundef nonnull @raise_again, ptr noundef %54) #11
-  %tobool.not.i203 = icmp eq i32 %call1.i202, 0
-  br i1 %tobool.not.i203, label %if.then.i204, label %if.end.i199
-
-if.then.i204:                                     ; preds = %land.lhs.true.i201
-  %is_whole.i = getelementptr inbounds nuw i8, ptr %4, i64 16
-  %55 = load i8, ptr %is_whole.i, align 8, !range !12, !noundef !13
-  %loadedv.i = trunc nuw i8 %55 to i1
-  br i1 %loadedv.i, label %python_failure.exit, label %cond.false.i
-
-cond.false.i:                                     ; preds = %if.then.i204
+if.then.i170:                                     ; preds = %if.then21
   call void @llvm.lifetime.start.p0(ptr nonnull %args.i.i) #11
   store i64 28, ptr %args.i.i, align 8
   %extension_start.i.i = getelementptr inbounds nuw i8, ptr %args.i.i, i64 8
   store ptr null, ptr %extension_start.i.i, align 8
   %message.i.i = getelementptr inbounds nuw i8, ptr %args.i.i, i64 16
-  store ptr @.str.5, ptr %message.i.i, align 8
+  store ptr @.str.3, ptr %message.i.i, align 8
   %errc.i.i = getelementptr inbounds nuw i8, ptr %args.i.i, i64 24
   store i32 1, ptr %errc.i.i, align 8
-  %56 = getelementptr inbounds nuw i8, ptr %args.i.i, i64 28
-  store i32 0, ptr %56, align 4
-  %57 = load ptr, ptr %api, align 8
-  %XLA_FFI_Error_Create.i.i = getelementptr inbounds nuw i8, ptr %57, i64 48
-  %58 = load ptr, ptr %XLA_FFI_Error_Create.i.i, align 8
-  %call.i17.i = call ptr %58(ptr noundef nonnull %args.i.i) #11
+  %19 = getelementptr inbounds nuw i8, ptr %args.i.i, i64 28
+  store i32 0, ptr %19, align 4
+  %20 = load ptr, ptr %api, align 8
+  %XLA_FFI_Error_Create.i.i = getelementptr inbounds nuw i8, ptr %20, i64 48
+  %21 = load ptr, ptr %XLA_FFI_Error_Create.i.i, align 8
+  %call.i.i = call ptr %21(ptr noundef nonnull %args.i.i) #11
   call void @llvm.lifetime.end.p0(ptr nonnull %args.i.i) #11
-  br label %python_failure.exit
+  br label %cleanup104
 
-if.end.i199:                                      ; preds = %land.lhs.true.i201, %is_interruption.exit.i, %if.end.i.i
-  %call3.i = call ptr (ptr, ...) @PyObject_CallFunctionObjArgs(ptr noundef nonnull @hlox_describe_error, ptr noundef %54, ptr noundef null) #11
-  call void @PyErr_Clear() #11
-  %tobool4.not.i = icmp eq ptr %call3.i, null
-  br i1 %tobool4.not.i, label %cond.end8.i, label %cond.true5.i
+if.end.i169:                                      ; preds = %if.then21
+  %22 = call i64 @llvm.read_volatile_register.i64(metadata !10)
+  %cmp.not.i.i.i = icmp eq i64 %22, 0
+  br i1 %cmp.not.i.i.i, label %hlox_enter_float_mode.exit.i, label %if.then.i.i.i
 
-cond.true5.i:                                     ; preds = %if.end.i199
-  %call6.i = call ptr @PyBytes_AsString(ptr noundef nonnull %call3.i) #11
-  br label %cond.end8.i
+if.then.i.i.i:                                    ; preds = %if.end.i169
+  call void @llvm.write_register.i64(metadata !10, i64 0)
+  br label %hlox_enter_float_mode.exit.i
 
-cond.end8.i:                                      ; preds = %cond.true5.i, %if.end.i199
-  %cond9.i = phi ptr [ %call6.i, %cond.true5.i ], [ @.str.6, %if.end.i199 ]
-  call void @llvm.lifetime.start.p0(ptr nonnull %args.i18.i) #11
-  store i64 28, ptr %args.i18.i, align 8
-  %extension_start.i19.i = getelementptr inbounds nuw i8, ptr %args.i18.i, i64 8
-  store ptr null, ptr %extension_start.i19.i, align 8
-  %message.i20.i = getelementptr inbounds nuw i8, ptr %args.i18.i, i64 16
-  store ptr %cond9.i, ptr %message.i20.i, align 8
-  %errc.i21.i = getelementptr inbounds nuw i8, ptr %args.i18.i, i64 24
-  store i32 13, ptr %errc.i21.i, align 8
-  %59 = getelementptr inbounds nuw i8, ptr %args.i18.i, i64 28
-  store i32 0, ptr %59, align 4
-  %60 = load ptr, ptr %api, align 8
-  %XLA_FFI_Error_Create.i23.i = getelementptr inbounds nuw i8, ptr %60, i64 48
-  %61 = load ptr, ptr %XLA_FFI_Error_Create.i23.i, align 8
-  %call.i24.i = call ptr %61(ptr noundef nonnull %args.i18.i) #11
-  call void @llvm.lifetime.end.p0(ptr nonnull %args.i18.i) #11
-  call void @Py_DecRef(ptr noundef %call3.i) #11
-  call void @Py_DecRef(ptr noundef %54) #11
-  br label %python_failure.exit
+hlox_enter_float_mode.exit.i:                     ; preds = %if.then.i.i.i, %if.end.i169
+  %call3.i = call i32 @PyGILState_Ensure() #11
+  %owner.i = getelementptr inbounds nuw i8, ptr %4, i64 8
+  %23 = load ptr, ptr %owner.i, align 8
+  %24 = ptrtoint ptr %vla to i64
+  %call4.i = call ptr (ptr, ptr, ...) @PyObject_CallFunction(ptr noundef nonnull @hlox_interpret, ptr noundef nonnull @.str.5, ptr noundef %23, i64 noundef %24) #11
+  call void @Py_DecRef(ptr noundef %call4.i) #11
+  %tobool5.not.i = icmp eq ptr %call4.i, null
+  br i1 %tobool5.not.i, label %cond.false.i, label %cond.end.i
 
-python_failure.exit:                              ; preds = %if.then.i204, %cond.false.i, %cond.end8.i
-  %retval.0.i200 = phi ptr [ %call.i24.i, %cond.end8.i ], [ %call.i17.i, %cond.false.i ], [ null, %if.then.i204 ]
-  call void @PyGILState_Release(i32 noundef %call89) #11
-  br label %cleanup94
+cond.false.i:                                     ; preds = %hlox_enter_float_mode.exit.i
+  call void @llvm.lifetime.start.p0(ptr nonnull %type.i.i) #11
+  call void @llvm.lifetime.start.p0(ptr nonnull %value.i.i) #11
+  call void @llvm.lifetime.start.p0(ptr nonnull %traceback.i.i) #11
+  call void @PyErr_Fetch(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #11
+  call void @PyErr_NormalizeException(ptr noundef nonnull %type.i.i, ptr noundef nonnull %value.i.i, ptr noundef nonnull %traceback.i.i) #11
+  %25 = load ptr, ptr %traceback.i.i, align 8
+  %tobool.not.i.i = icmp eq ptr %25, null
+  br i1 %tobool.not.i.i, label %hlox_take_exception.exit.i, label %if.then.i.i
 
-cleanup94:                                        ; preds = %cond.end70, %if.then75, %python_failure.exit, %if.then86, %if.then81
-  %retval.1 = phi ptr [ %retval.0.i200, %python_failure.exit ], [ %50, %if.then81 ], [ %call.i198, %if.then86 ], [ null, %if.then75 ], [ null, %cond.end70 ]
+if.then.i.i:                                      ; preds = %cond.false.i
+  %26 = load ptr, ptr %value.i.i, align 8
+  %call.i12.i = call i32 @PyException_SetTraceback(ptr noundef %26, ptr noundef nonnull %25) #11
+  br label %hlox_take_exception.exit.i
+
+hlox_take_exception.exit.i:                       ; preds = %if.then.i.i, %cond.false.i
+  %27 = load ptr, ptr %type.i.i, align 8
+  call void @Py_DecRef(ptr noundef %27) #11
+  %28 = load ptr, ptr %traceback.i.i, align 8
+  call void @Py_DecRef(ptr noundef %28) #11
+  %29 = load ptr, ptr %value.i.i, align 8
+  call void @llvm.lifetime.end.p0(ptr nonnull %traceback.i.i) #11
+  call void @llvm.lifetime.end.p0(ptr nonnull %value.i.i) #11
+  call void @llvm.lifetime.end.p0(ptr nonnull %type.i.i) #11
+  %call7.i = call fastcc ptr @python_failure(ptr noundef readonly %frame, ptr noundef nonnull readonly %4, i32 noundef 1, ptr noundef %29)
+  br label %cond.end.i
+
+cond.end.i:                                       ; preds = %hlox_take_exception.exit.i, %hlox_enter_float_mode.exit.i
+  %cond.i = phi ptr [ %call7.i, %hlox_take_exception.exit.i ], [ null, %hlox_enter_float_mode.exit.i ]
+  call void @PyGILState_Release(i32 noundef %call3.i) #11
+  %30 = call i64 @llvm.read_volatile_register.i64(metadata !10)
+  %cmp.not.i.i = icmp eq i64 %30, %22
+  br i1 %cmp.not.i.i, label %cleanup104, label %if.then.i13.i
+
+if.then.i13.i:                                    ; preds = %cond.end.i
+  call void @llvm.write_register.i64(metadata !10, i64 %22)
+  br label %cleanup104
+
+if.end23:                                         ; preds = %for.body
+  %atomic-load24 = load atomic ptr, ptr %failure seq_cst, align 8
+  %tobool25.not = icmp eq ptr %atomic-load24, null
+  br i1 %tobool25.not, label %if.end30, label %if.then26
+
+if.then26:                                        ; preds = %if.end23
+  %atomic-load28 = load atomic ptr, ptr %failure seq_cst, align 8
+  call void @llvm.lifetime.start.p0(ptr nonnull %args.i) #11
+  store i64 28, ptr %args.i, align 8
+  %extension_start.i = getelementptr inbounds nuw i8, ptr %args.i, i64 8
+  store ptr null, ptr %extension_start.i, align 8
+  %message.i = getelementptr inbounds nuw i8, ptr %args.i, i64 16
+  store ptr %atomic-load28, ptr %message.i, align 8
+  %errc.i = getelementptr inbounds nuw i8, ptr %args.i, i64 24
+  store i32 13, ptr %errc.i, align 8
+  %31 = getelementptr inbounds nuw i8, ptr %args.i, i64 28
+  store i32 0, ptr %31, align 4
+  %32 = load ptr, ptr %api, align 8
+  %XLA_FFI_Error_Create.i = getelementptr inbounds nuw i8, ptr %32, i64 48
+  %33 = load ptr, ptr %XLA_FFI_Error_Create.i, align 8
+  %call.i171 = call ptr %33(ptr noundef nonnull %args.i) #11
+  call void @llvm.lifetime.end.p0(ptr nonnull %args.i) #11
+  br label %cleanup104
+
+if.end30:                                         ; preds = %if.end23
+  call void @llvm.lifetime.start.p0(ptr nonnull %a_while.i) #11
+  call void @llvm.memcpy.p0.p0.i64(ptr noundef nonnull align 8 dereferenceable(16) %a_while.i, ptr noundef nonnull align 8 dereferenceable(16) @__const.await_announcement.a_while, i64 16, i1 false)
+  %call.i172 = call i64 (i64, ...) @syscall(i64 noundef 98, ptr noundef nonnull @announcements, i32 noundef 128, i32 noundef %seen.0, ptr noundef nonnull %a_while.i) #11
+  %atomic-load.i = load atomic i32, ptr @announcements seq_cst, align 4
+  %call1.i = call i32 @Py_IsInitialized() #11
+  %tobool.i.not = icmp eq i32 %call1.i, 0
+  call void @llvm.lifetime.end.p0(ptr nonnull %a_while.i) #11
+  br i1 %tobool.i.not, label %if.then32, label %for.cond, !llvm.loop !11
+
+if.then32:                                        ; preds = %if.end30
+  call void @llvm.lifetime.start.p0(ptr nonnull %args.i173) #11
+  store i64 28, ptr %args.i173, align 8
+  %extension_start.i174 = getelementptr inbounds nuw i8, ptr %args.i173, i64 8
+  store ptr null, ptr %extension_start.i174, align 8
+  %message.i175 = getelementptr inbounds nuw i8, ptr %args.i173, i64 16
+  store ptr @.str.3, ptr %message.i175, align 8
+  %errc.i176 = getelementptr inbounds nuw i8, ptr %args.i173, i64 24
+  store i32 1, ptr %errc.i176, align 8
+  %34 = getelementptr inbounds nuw i8, ptr %args.i173, i64 28
+  store i32 0, ptr %34, align 4
+  %35 = load ptr, ptr %api, align 8
+  %XLA_FFI_Error_Create.i178 = getelementptr inbounds nuw i8, ptr %35, i64 48
+  %36 = load ptr, ptr %XLA_FFI_Error_Create.i178, align 8
+  %call.i179 = call ptr %36(ptr noundef nonnull %args.i173) #11
+  call void @llvm.lifetime.end.p0(ptr nonnull %args.i173) #11
+  br label %cleanup104
+
+for.end:                                          ; preds = %for.cond
+  %traced = getelementptr inbounds nuw i8, ptr %5, i64 48
+  %atomic-load35 = load atomic ptr, ptr %traced seq_cst, align 8
+  %tobool36.not = icmp eq ptr %atomic-load35, null
+  %cond = select i1 %tobool36.not, ptr %5, ptr %atomic-load35
+  %workspace_bytes = getelementptr inbounds nuw i8, ptr %cond, i64 24
+  %37 = load i64, ptr %workspace_bytes, align 8
+  %tobool37.not = icmp eq i64 %37, 0
+  br i1 %tobool37.not, label %if.end43, label %for.body.i180
+
+for.cond.cleanup.i:                               ; preds = %for.body.i180
+  %38 = inttoptr i64 %39 to ptr
+  br i1 %tobool.not.i182, label %if.end.i184, label %land.lhs.true.i
+
+for.body.i180:                                    ; preds = %for.end, %for.body.i180
+  %indvars.iv.i = phi i64 [ %indvars.iv.next.i, %for.body.i180 ], [ 0, %for.end ]
+  %arrayidx.i181 = getelementptr inbounds nuw ptr, ptr @spare, i64 %indvars.iv.i
+  %39 = atomicrmw xchg ptr %arrayidx.i181, i64 0 seq_cst, align 8
+  %indvars.iv.next.i = add nuw nsw i64 %indvars.iv.i, 1
+  %cmp.i = icmp samesign ult i64 %indvars.iv.i, 63
+  %tobool.not.i182 = icmp eq i64 %39, 0
+  %40 = select i1 %cmp.i, i1 %tobool.not.i182, i1 false
+  br i1 %40, label %for.body.i180, label %for.cond.cleanup.i, !llvm.loop !12
+
+land.lhs.true.i:                                  ; preds = %for.cond.cleanup.i
+  %41 = load i64, ptr %38, align 64
+  %cmp2.not.i = icmp slt i64 %41, %37
+  br i1 %cmp2.not.i, label %if.end.i184, label %if.end43
+
+if.end.i184:                                      ; preds = %land.lhs.true.i, %for.cond.cleanup.i
+  call void @free(ptr noundef %38) #11
+  %sub.i = add nsw i64 %37, 63
+  %div.i = sdiv i64 %sub.i, 64
+  %mul.i = shl nsw i64 %div.i, 6
+  %add4.i = add i64 %mul.i, 64
+  %call.i185 = call noalias align 64 ptr @aligned_alloc(i64 noundef 64, i64 noundef %add4.i) #14
+  %tobool5.not.i186 = icmp eq ptr %call.i185, null
+  br i1 %tobool5.not.i186, label %if.then41, label %if.then6.i
+
+if.then6.i:                                       ; preds = %if.end.i184
+  store i64 %mul.i, ptr %call.i185, align 64
+  br label %if.end43
+
+if.then41:                                        ; preds = %if.end.i184
+  %out_of_memory = getelementptr inbounds nuw i8, ptr %cond, i64 32
+  %42 = load ptr, ptr %out_of_memory, align 8
+  call void @llvm.lifetime.start.p0(ptr nonnull %args.i187) #11
+  store i64 28, ptr %args.i187, align 8
+  %extension_start.i188 = getelementptr inbounds nuw i8, ptr %args.i187, i64 8
+  store ptr null, ptr %extension_start.i188, align 8
+  %message.i189 = getelementptr inbounds nuw i8, ptr %args.i187, i64 16
+  store ptr %42, ptr %message.i189, align 8
+  %errc.i190 = getelementptr inbounds nuw i8, ptr %args.i187, i64 24
+  store i32 8, ptr %errc.i190, align 8
+  %43 = getelementptr inbounds nuw i8, ptr %args.i187, i64 28
+  store i32 0, ptr %43, align 4
+  %44 = load ptr, ptr %api, align 8
+  %XLA_FFI_Error_Create.i192 = getelementptr inbounds nuw i8, ptr %44, i64 48
+  %45 = load ptr, ptr %XLA_FFI_Error_Create.i192, align 8
+  %call.i193 = call ptr %45(ptr noundef nonnull %args.i187) #11
+  call void @llvm.lifetime.end.p0(ptr nonnull %args.i187) #11
+  br label %cleanup104
+
+if.end43:                                         ; preds = %if.then6.i, %land.lhs.true.i, %for.end
+  %workspace.0 = phi ptr [ null, %for.end ], [ %call.i185, %if.then6.i ], [ %38, %land.lhs.true.i ]
+  %tobool44.not = icmp eq ptr %workspace.0, null
+  %bytes46 = getelementptr inbounds nuw i8, ptr %workspace.0, i64 64
+  %cond49 = select i1 %tobool44.not, ptr null, ptr %bytes46
+  call void @llvm.lifetime.start.p0(ptr nonnull %run) #11
+  %46 = getelementptr inbounds nuw i8, ptr %run, i64 8
+  call void @llvm.memset.p0.i64(ptr noundef nonnull align 8 dereferenceable(24) %46, i8 0, i64 24, i1 false)
+  store ptr %frame, ptr %run, align 8
+  %overwrites_arguments = getelementptr inbounds nuw i8, ptr %run, i64 32
+  %holds_donated = getelementptr inbounds nuw i8, ptr %cond, i64 81
+  %47 = load i8, ptr %holds_donated, align 1, !range !13, !noundef !14
+  store i8 %47, ptr %overwrites_arguments, align 8
+  %48 = getelementptr inbounds nuw i8, ptr %run, i64 33
+  call void @llvm.memset.p0.i64(ptr noundef nonnull align 1 dereferenceable(7) %48, i8 0, i64 7, i1 false)
+  %longest_earlier_run = getelementptr inbounds nuw i8, ptr %run, i64 40
+  %longest_run = getelementptr inbounds nuw i8, ptr %cond, i64 40
+  %atomic-load52 = load atomic i64, ptr %longest_run seq_cst, align 8
+  store i64 %atomic-load52, ptr %longest_earlier_run, align 8
+  %first_poll = getelementptr inbounds nuw i8, ptr %run, i64 48
+  %flushes_denormals = getelementptr inbounds nuw i8, ptr %cond, i64 80
+  call void @llvm.memset.p0.i64(ptr noundef nonnull align 8 dereferenceable(16) %first_poll, i8 0, i64 16, i1 false)
+  %49 = load i8, ptr %flushes_denormals, align 8, !range !13, !noundef !14
+  %50 = zext nneg i8 %49 to i64
+  %conv.i = shl nuw nsw i64 %50, 24
+  %51 = call i64 @llvm.read_volatile_register.i64(metadata !10)
+  %cmp.not.i.i194 = icmp eq i64 %51, %conv.i
+  br i1 %cmp.not.i.i194, label %hlox_enter_float_mode.exit, label %if.then.i.i195
+
+if.then.i.i195:                                   ; preds = %if.end43
+  call void @llvm.write_register.i64(metadata !10, i64 %conv.i)
+  br label %hlox_enter_float_mode.exit
+
+hlox_enter_float_mode.exit:                       ; preds = %if.end43, %if.then.i.i195
+  %timer = getelementptr inbounds nuw i8, ptr %cond, i64 56
+  %52 = load ptr, ptr %timer, align 8
+  %tobool55.not = icmp eq ptr %52, null
+  br i1 %tobool55.not, label %cond.false60, label %cond.true56
+
+cond.true56:                                      ; preds = %hlox_enter_float_mode.exit
+  %call59 = call i32 %52(ptr noundef nonnull %cond, ptr noundef nonnull %vla, ptr noundef %cond49, ptr noundef nonnull %run) #11
+  br label %cond.end65
+
+cond.false60:                                     ; preds = %hlox_enter_float_mode.exit
+  %atomic-load62 = load atomic ptr, ptr %cond seq_cst, align 8
+  %call64 = call i32 %atomic-load62(ptr noundef nonnull %vla, ptr noundef %cond49, ptr noundef nonnull %run) #11
+  br label %cond.end65
+
+cond.end65:                                       ; preds = %cond.false60, %cond.true56
+  %cond66 = phi i32 [ %call59, %cond.true56 ], [ %call64, %cond.false60 ]
+  %53 = call i64 @llvm.read_volatile_register.i64(metadata !10)
+  %cmp.not.i = icmp eq i64 %53, %51
+  br i1 %cmp.not.i, label %hlox_set_float_mode.exit, label %if.then.i196
+
+if.then.i196:                                     ; preds = %cond.end65
+  call void @llvm.write_register.i64(metadata !10, i64 %51)
+  br label %hlox_set_float_mode.exit
+
+hlox_set_float_mode.exit:                         ; preds = %cond.end65, %if.then.i196
+  br i1 %tobool44.not, label %return_workspace.exit, label %for.body.preheader.i
+
+for.body.preheader.i:                             ; preds = %hlox_set_float_mode.exit
+  %54 = ptrtoint ptr %workspace.0 to i64
+  br label %for.body.i199
+
+for.cond.cleanup.loopexit.i:                      ; preds = %for.body.i199
+  %55 = inttoptr i64 %56 to ptr
+  br label %return_workspace.exit
+
+for.body.i199:                                    ; preds = %for.body.i199, %for.body.preheader.i
+  %indvars.iv.i200 = phi i64 [ 0, %for.body.preheader.i ], [ %indvars.iv.next.i202, %for.body.i199 ]
+  %workspace.addr.07.i = phi i64 [ %54, %for.body.preheader.i ], [ %56, %for.body.i199 ]
+  %arrayidx.i201 = getelementptr inbounds nuw ptr, ptr @spare, i64 %indvars.iv.i200
+  %56 = atomicrmw xchg ptr %arrayidx.i201, i64 %workspace.addr.07.i seq_cst, align 8
+  %indvars.iv.next.i202 = add nuw nsw i64 %indvars.iv.i200, 1
+  %cmp.i203 = icmp samesign ult i64 %indvars.iv.i200, 63
+  %tobool.i204 = icmp ne i64 %56, 0
+  %57 = select i1 %cmp.i203, i1 %tobool.i204, i1 false
+  br i1 %57, label %for.body.i199, label %for.cond.cleanup.loopexit.i, !llvm.loop !15
+
+return_workspace.exit:                            ; preds = %hlox_set_float_mode.exit, %for.cond.cleanup.loopexit.i
+  %workspace.addr.0.lcssa.i = phi ptr [ null, %hlox_set_float_mode.exit ], [ %55, %for.cond.cleanup.loopexit.i ]
+  call void @free(ptr noundef %workspace.addr.0.lcssa.i) #11
+  switch i32 %cond66, label %if.end93 [
+    i32 0, label %if.then68
+    i32 2, label %if.then86
+    i32 -2, label %if.then91
+  ]
+
+if.then68:                                        ; preds = %return_workspace.exit
+  %58 = load i64, ptr %first_poll, align 8
+  %tobool70.not = icmp eq i64 %58, 0
+  br i1 %tobool70.not, label %cond.end75, label %cond.true71
+
+cond.true71:                                      ; preds = %if.then68
+  call void @llvm.lifetime.start.p0(ptr nonnull %now.i) #11
+  %call.i206 = call i32 @clock_gettime(i32 noundef 1, ptr noundef nonnull %now.i) #11
+  %59 = load i64, ptr %now.i, align 8
+  %mul.i207 = mul nsw i64 %59, 1000000000
+  %tv_nsec.i = getelementptr inbounds nuw i8, ptr %now.i, i64 8
+  %60 = load i64, ptr %tv_nsec.i, align 8
+  %add.i = add nsw i64 %mul.i207, %60
+  call void @llvm.lifetime.end.p0(ptr nonnull %now.i) #11
+  %61 = load i64, ptr %first_poll, align 8
+  %sub = sub i64 %add.i, %61
+  br label %cond.end75
+
+cond.end75:                                       ; preds = %if.then68, %cond.true71
+  %cond76 = phi i64 [ %sub, %cond.true71 ], [ 0, %if.then68 ]
+  %atomic-load78 = load atomic i64, ptr %longest_run seq_cst, align 8
+  %cmp79 = icmp sgt i64 %cond76, %atomic-load78
+  br i1 %cmp79, label %if.then80, label %cleanup99
+
+if.then80:                                        ; preds = %cond.end75
+  store atomic i64 %cond76, ptr %longest_run seq_cst, align 8
+  br label %cleanup99
+
+if.then86:                                        ; preds = %return_workspace.exit
+  %error88 = getelementptr inbounds nuw i8, ptr %run, i64 8
+  %62 = load ptr, ptr %error88, align 8
+  br label %cleanup99
+
+if.then91:                                        ; preds = %return_workspace.exit
+  call void @llvm.lifetime.start.p0(ptr nonnull %args.i208) #11
+  store i64 28, ptr %args.i208, align 8
+  %extension_start.i209 = getelementptr inbounds nuw i8, ptr %args.i208, i64 8
+  store ptr null, ptr %extension_start.i209, align 8
+  %message.i210 = getelementptr inbounds nuw i8, ptr %args.i208, i64 16
+  store ptr @.str.4, ptr %message.i210, align 8
+  %errc.i211 = getelementptr inbounds nuw i8, ptr %args.i208, i64 24
+  store i32 1, ptr %errc.i211, align 8
+  %63 = getelementptr inbounds nuw i8, ptr %args.i208, i64 28
+  store i32 0, ptr %63, align 4
+  %64 = load ptr, ptr %api, align 8
+  %XLA_FFI_Error_Create.i213 = getelementptr inbounds nuw i8, ptr %64, i64 48
+  %65 = load ptr, ptr %XLA_FFI_Error_Create.i213, align 8
+  %call.i214 = call ptr %65(ptr noundef nonnull %args.i208) #11
+  call void @llvm.lifetime.end.p0(ptr nonnull %args.i208) #11
+  br label %cleanup99
+
+if.end93:                                         ; preds = %return_workspace.exit
+  %call94 = call i32 @PyGILState_Ensure() #11
+  %error96 = getelementptr inbounds nuw i8, ptr %run, i64 8
+  %66 = load ptr, ptr %error96, align 8
+  %call97 = call fastcc ptr @python_failure(ptr noundef %frame, ptr noundef nonnull %4, i32 noundef %cond66, ptr noundef %66)
+  call void @PyGILState_Release(i32 noundef %call94) #11
+  br label %cleanup99
+
+cleanup99:                                        ; preds = %cond.end75, %if.then80, %if.end93, %if.then91, %if.then86
+  %retval.1 = phi ptr [ %call97, %if.end93 ], [ %62, %if.then86 ], [ %call.i214, %if.then91 ], [ null, %if.then80 ], [ null, %cond.end75 ]
   call void @llvm.lifetime.end.p0(ptr nonnull %run) #11
-  br label %cleanup98
+  br label %cleanup104
 
-cleanup98:                                        ; preds = %cleanup94, %if.then37
-  %retval.2 = phi ptr [ %retval.1, %cleanup94 ], [ %call.i179, %if.then37 ]
-  call void @llvm.stackrestore.p0(ptr %14)
-  br label %cleanup102
+cleanup104:                                       ; preds = %if.then26, %if.then32, %if.then.i170, %cond.end.i, %if.then.i13.i, %if.then41, %cleanup99
+  %retval.3 = phi ptr [ %call.i193, %if.then41 ], [ %retval.1, %cleanup99 ], [ %cond.i, %if.then.i13.i ], [ %cond.i, %cond.end.i ], [ %call.i.i, %if.then.i170 ], [ %call.i179, %if.then32 ], [ %call.i171, %if.then26 ]
+  call void @llvm.stackrestore.p0(ptr %8)
+  br label %cleanup107
 
-cleanup102:                                       ; preds = %if.then10, %if.then16, %cleanup98, %entry
-  %retval.4 = phi ptr [ %call, %entry ], [ %retval.2, %cleanup98 ], [ %call.i152, %if.then16 ], [ %call.i, %if.then10 ]
+cleanup107:                                       ; preds = %entry, %cleanup104
+  %retval.4 = phi ptr [ %retval.3, %cleanup104 ], [ %call, %entry ]
   call void @llvm.lifetime.end.p0(ptr nonnull %found) #11
   ret ptr %retval.4
 }
@@ -958,8 +970,105 @@ declare void @llvm.memset.p0.i64(ptr writeonly captures(none), i8, i64, i1 immar
 ; Function Attrs: mustprogress nocallback nofree nosync nounwind willreturn
 declare ptr @llvm.stacksave.p0() #9
 
+; Function Attrs: nounwind uwtable
+define internal fastcc ptr @python_failure(ptr noundef readonly captures(none) %frame, ptr noundef readonly captures(none) %state, i32 noundef range(i32 1, 0) %status, ptr noundef %exception) unnamed_addr #0 {
+entry:
+  %args.i18 = alloca %struct.XLA_FFI_Error_Create_Args, align 8
+  %args.i = alloca %struct.XLA_FFI_Error_Create_Args, align 8
+  %cmp.i = icmp eq i32 %status, -1
+  br i1 %cmp.i, label %land.lhs.true, label %if.end.i
+
+if.end.i:                                         ; preds = %entry
+  %call.i = tail call i64 (i64, ...) @syscall(i64 noundef 178) #11
+  %call1.i = tail call i32 @getpid() #11
+  %conv.i = sext i32 %call1.i to i64
+  %cmp2.not.i = icmp eq i64 %call.i, %conv.i
+  br i1 %cmp2.not.i, label %is_interruption.exit, label %if.end
+
+is_interruption.exit:                             ; preds = %if.end.i
+  %call6.i = tail call ptr (ptr, ...) @PyObject_CallFunctionObjArgs(ptr noundef nonnull @hlox_is_interruption, ptr noundef %exception, ptr noundef null) #11
+  tail call void @PyErr_Clear() #11
+  tail call void @Py_DecRef(ptr noundef %call6.i) #11
+  %cmp7.i = icmp eq ptr %call6.i, @_Py_TrueStruct
+  br i1 %cmp7.i, label %land.lhs.true, label %if.end
+
+land.lhs.true:                                    ; preds = %entry, %is_interruption.exit
+  %call1 = tail call i32 @Py_AddPendingCall(ptr noundef nonnull @raise_again, ptr noundef %exception) #11
+  %tobool.not = icmp eq i32 %call1, 0
+  br i1 %tobool.not, label %if.then, label %if.end
+
+if.then:                                          ; preds = %land.lhs.true
+  %is_whole = getelementptr inbounds nuw i8, ptr %state, i64 16
+  %0 = load i8, ptr %is_whole, align 8, !range !13, !noundef !14
+  %loadedv = trunc nuw i8 %0 to i1
+  br i1 %loadedv, label %return, label %cond.false
+
+cond.false:                                       ; preds = %if.then
+  call void @llvm.lifetime.start.p0(ptr nonnull %args.i) #11
+  store i64 28, ptr %args.i, align 8
+  %extension_start.i = getelementptr inbounds nuw i8, ptr %args.i, i64 8
+  store ptr null, ptr %extension_start.i, align 8
+  %message.i = getelementptr inbounds nuw i8, ptr %args.i, i64 16
+  store ptr @.str.6, ptr %message.i, align 8
+  %errc.i = getelementptr inbounds nuw i8, ptr %args.i, i64 24
+  store i32 1, ptr %errc.i, align 8
+  %1 = getelementptr inbounds nuw i8, ptr %args.i, i64 28
+  store i32 0, ptr %1, align 4
+  %api.i = getelementptr inbounds nuw i8, ptr %frame, i64 16
+  %2 = load ptr, ptr %api.i, align 8
+  %XLA_FFI_Error_Create.i = getelementptr inbounds nuw i8, ptr %2, i64 48
+  %3 = load ptr, ptr %XLA_FFI_Error_Create.i, align 8
+  %call.i17 = call ptr %3(ptr noundef nonnull %args.i) #11
+  call void @llvm.lifetime.end.p0(ptr nonnull %args.i) #11
+  br label %return
+
+if.end:                                           ; preds = %if.end.i, %land.lhs.true, %is_interruption.exit
+  %call3 = tail call ptr (ptr, ...) @PyObject_CallFunctionObjArgs(ptr noundef nonnull @hlox_describe_error, ptr noundef %exception, ptr noundef null) #11
+  tail call void @PyErr_Clear() #11
+  %tobool4.not = icmp eq ptr %call3, null
+  br i1 %tobool4.not, label %cond.end8, label %cond.true5
+
+cond.true5:                                       ; preds = %if.end
+  %call6 = tail call ptr @PyBytes_AsString(ptr noundef nonnull %call3) #11
+  br label %cond.end8
+
+cond.end8:                                        ; preds = %if.end, %cond.true5
+  %cond9 = phi ptr [ %call6, %cond.true5 ], [ @.str.7, %if.end ]
+  call void @llvm.lifetime.start.p0(ptr nonnull %args.i18) #11
+  store i64 28, ptr %args.i18, align 8
+  %extension_start.i19 = getelementptr inbounds nuw i8, ptr %args.i18, i64 8
+  store ptr null, ptr %extension_start.i19, align 8
+  %message.i20 = getelementptr inbounds nuw i8, ptr %args.i18, i64 16
+  store ptr %cond9, ptr %message.i20, align 8
+  %errc.i21 = getelementptr inbounds nuw i8, ptr %args.i18, i64 24
+  store i32 13, ptr %errc.i21, align 8
+  %4 = getelementptr inbounds nuw i8, ptr %args.i18, i64 28
+  store i32 0, ptr %4, align 4
+  %api.i22 = getelementptr inbounds nuw i8, ptr %frame, i64 16
+  %5 = load ptr, ptr %api.i22, align 8
+  %XLA_FFI_Error_Create.i23 = getelementptr inbounds nuw i8, ptr %5, i64 48
+  %6 = load ptr, ptr %XLA_FFI_Error_Create.i23, align 8
+  %call.i24 = call ptr %6(ptr noundef nonnull %args.i18) #11
+  call void @llvm.lifetime.end.p0(ptr nonnull %args.i18) #11
+  call void @Py_DecRef(ptr noundef %call3) #11
+  call void @Py_DecRef(ptr noundef %exception) #11
+  br label %return
+
+return:                                           ; preds = %cond.false, %if.then, %cond.end8
+  %retval.0 = phi ptr [ %call.i24, %cond.end8 ], [ %call.i17, %cond.false ], [ null, %if.then ]
+  ret ptr %retval.0
+}
+
 ; Function Attrs: mustprogress nocallback nofree nosync nounwind willreturn
 declare void @llvm.stackrestore.p0(ptr) #9
+
+declare ptr @PyObject_CallFunction(ptr noundef, ptr noundef, ...) local_unnamed_addr #3
+
+declare void @PyErr_Fetch(ptr noundef, ptr noundef, ptr noundef) local_unnamed_addr #3
+
+declare void @PyErr_NormalizeException(ptr noundef, ptr noundef, ptr noundef) local_unnamed_addr #3
+
+declare i32 @PyException_SetTraceback(ptr noundef, ptr noundef) local_unnamed_addr #3
 
 ; Function Attrs: mustprogress nofree nounwind willreturn allockind("alloc,uninitialized,aligned") allocsize(1) memory(inaccessiblemem: readwrite)
 declare noalias noundef ptr @aligned_alloc(i64 allocalign noundef, i64 noundef) local_unnamed_addr #10
@@ -1021,10 +1130,10 @@ attributes #14 = { nounwind allocsize(1) }
 !7 = distinct !{!7, !5, !6}
 !8 = distinct !{!8, !5, !6}
 !9 = distinct !{!9, !5, !6}
-!10 = distinct !{!10, !5, !6}
+!10 = !{!"fpcr"}
 !11 = distinct !{!11, !5, !6}
-!12 = !{i8 0, i8 2}
-!13 = !{}
-!14 = !{!"fpcr"}
+!12 = distinct !{!12, !5, !6}
+!13 = !{i8 0, i8 2}
+!14 = !{}
 !15 = distinct !{!15, !5, !6}
 !16 = distinct !{!16, !5, !6}

@@ -1,4 +1,4 @@
-; Made by `make native` from timers.c. Do not edit. 00839e5ac4d8ad5c
+; Made by `make native` from timers.c. Do not edit. 8e19b8d784b57613
 ; ModuleID = 'python/hlox/_jax/backend/timers.c'
 source_filename = "python/hlox/_jax/backend/timers.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"
@@ -14,7 +14,7 @@ define i32 @hlox_add_to_totals(ptr noundef readonly captures(none) %entry1, ptr 
 entry:
   %now.i21 = alloca %struct.timespec, align 8
   %now.i = alloca %struct.timespec, align 8
-  %kernel_count = getelementptr inbounds nuw i8, ptr %entry1, i64 56
+  %kernel_count = getelementptr inbounds nuw i8, ptr %entry1, i64 64
   %0 = load i64, ptr %kernel_count, align 8
   %mul = shl i64 %0, 1
   %tobool.not = icmp eq i64 %0, 0
@@ -44,7 +44,7 @@ if.end:                                           ; preds = %if.then, %entry
   %reass.mul = mul i64 %reass.add, 1000000000
   %add.i25 = sub i64 %4, %2
   %sub = add i64 %add.i25, %reass.mul
-  %totals = getelementptr inbounds nuw i8, ptr %entry1, i64 64
+  %totals = getelementptr inbounds nuw i8, ptr %entry1, i64 72
   %5 = load ptr, ptr %totals, align 8
   %6 = atomicrmw add ptr %5, i64 %sub seq_cst, align 8
   %7 = load ptr, ptr %totals, align 8
@@ -87,7 +87,7 @@ define i32 @hlox_add_to_trace(ptr noundef %entry1, ptr noundef %buffers, ptr nou
 entry:
   %now.i39 = alloca %struct.timespec, align 8
   %now.i = alloca %struct.timespec, align 8
-  %kernel_count = getelementptr inbounds nuw i8, ptr %entry1, i64 56
+  %kernel_count = getelementptr inbounds nuw i8, ptr %entry1, i64 64
   %0 = load i64, ptr %kernel_count, align 8
   %mul2 = shl i64 %0, 4
   %tobool.not = icmp eq i64 %mul2, 0
