@@ -1,10 +1,10 @@
-"""Times linalg's named ops beside the same programs from the builder, after checking the answers.
+"""Times named ops of linalg and TOSA beside the same programs from the builder.
 
-A ratio above 1 means that the linalg is slower.
+The answers are checked first. A ratio above 1 means that the builder's is faster.
 """
 
-import re
 import time
+from functools import partial
 
 import numpy as np
 from mlir import ir
@@ -44,41 +44,80 @@ CASES = [
     ("conv_2d_nhwc_hwcf", "4x30x30x96 3x3x96x128 4x28x28x128", convolution(NHWC)),
     ("depthwise_conv_2d_nhwc_hwc", "4x58x58x96 3x3x96 4x56x56x96", convolution(NHWC, groups=96)),
 ]
+WINDOW = (
+    "acc_type = f32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, "
+    "stride = array<i64: 1, 1>"
+)
+TOSA_CASES = [
+    ("matmul", "1x512x512 1x512x512 1x512x512", hlox.lib.batch_dot),
+    ("matmul", "12x128x64 12x64x128 12x128x128", hlox.lib.batch_dot),
+    ("conv2d", "4x30x30x96 128x3x3x96 4x28x28x128", convolution(("NHWC", "OHWI", "NHWC"))),
+    ("depthwise_conv2d", "4x58x58x96 3x3x96x1 4x56x56x96", convolution(NHWC, groups=96)),
+]
 
 
-def linalg_module(op, sizes):
+def on_tensors(op, sizes):
     a, b, result = (f"tensor<{dims}xf32>" for dims in sizes)
-    text = f"""func.func @main(%a: {a}, %b: {b}) -> {result} {{
+    return f"""func.func @main(%a: {a}, %b: {b}) -> {result} {{
       %zero = arith.constant 0.0 : f32
       %empty = tensor.empty() : {result}
       %zeros = linalg.fill ins(%zero : f32) outs(%empty : {result}) -> {result}
       %r = linalg.{op} ins(%a, %b : {a}, {b}) outs(%zeros : {result}) -> {result}
       return %r : {result}
     }}"""
-    return ir.Module.parse(text, dialect.context())
 
 
-def seconds_of(executable, arguments):
+def on_memrefs(op, sizes):
+    a, b, result = (f"memref<{dims}xf32>" for dims in sizes)
+    return f"""func.func @main(%a: {a}, %b: {b}, %r: {result}) {{
+      %zero = arith.constant 0.0 : f32
+      linalg.fill ins(%zero : f32) outs(%r : {result})
+      linalg.{op} ins(%a, %b : {a}, {b}) outs(%r : {result})
+      return
+    }}"""
+
+
+def in_tosa(op, sizes):
+    """The operands after the first two, a bias and the zero points, are 0."""
+    a, b, result, one = (f"tensor<{dims}xf32>" for dims in (*sizes, 1))
+    count, window = (2, "") if op == "matmul" else (3, f"{{{WINDOW}}}")
+    return f"""func.func @main(%a: {a}, %b: {b}) -> {result} {{
+      %z = "tosa.const"() <{{values = dense<0.0> : {one}}}> : () -> {one}
+      %r = tosa.{op} %a, %b{", %z" * count} {window} : ({a}, {b}{f", {one}" * count}) -> {result}
+      return %r : {result}
+    }}"""
+
+
+def seconds_of(call):
     times, end = [], time.perf_counter() + SECONDS_A_ROUND
     while (start := time.perf_counter()) < end or len(times) < 3:
-        executable(*arguments)
+        call()
         times.append(time.perf_counter() - start)
     return min(times)
 
 
+def compare(form, op, sizes, twin):
+    shapes = [[int(n) for n in dims.split("x")] for dims in sizes.split()]
+    arguments = [np.random.default_rng(0).integers(-3, 4, x).astype("f4") for x in shapes]
+    builder = hlox.Builder("twin")
+    parameters = [builder.parameter(n, f"f32{dims}") for n, dims in enumerate(shapes[:2])]
+    programs = (
+        ir.Module.parse(form(op, sizes.split()), dialect.context()),
+        builder.build(twin(*parameters)),
+    )
+    foreign, own = (hlox.compile(program, cache=False) for program in programs)
+    calls = partial(foreign, *arguments[: 2 + (form is on_memrefs)]), partial(own, *arguments[:2])
+    np.testing.assert_array_equal(*(call() for call in calls))
+    theirs, ours = np.min([list(map(seconds_of, calls)) for _ in range(ROUNDS)], 0)
+    times = f"{theirs * 1e3:6.3f} ms {ours * 1e3:6.3f} ms {theirs / ours:6.2f}"
+    print(f"{times}  {op.split()[0]} {sizes}", flush=True)
+
+
 def main():
-    print(f"{'linalg':>9} {'hlo':>9} {'ratio':>6}")
-    for op, sizes, twin in CASES:
-        shapes = [[int(n) for n in re.findall(r"\d+", dims)] for dims in sizes.split()[:2]]
-        arguments = [np.random.default_rng(0).integers(-3, 4, x).astype("f4") for x in shapes]
-        builder = hlox.Builder("twin")
-        parameters = (builder.parameter(n, f"f32{dims}") for n, dims in enumerate(shapes))
-        programs = linalg_module(op, sizes.split()), builder.build(twin(*parameters))
-        pair = [hlox.compile(program, cache=False) for program in programs]
-        np.testing.assert_array_equal(*(executable(*arguments) for executable in pair))
-        foreign, own = np.min([[seconds_of(x, arguments) for x in pair] for _ in range(ROUNDS)], 0)
-        times = f"{foreign * 1e3:6.3f} ms {own * 1e3:6.3f} ms {foreign / own:6.2f}"
-        print(f"{times}  {op.split()[0]} {sizes}", flush=True)
+    for form, cases in ((on_tensors, CASES), (on_memrefs, CASES), (in_tosa, TOSA_CASES)):
+        print(f"{'theirs':>9} {'hlo':>9} {'ratio':>6}  {form.__name__.replace('_', ' ')}")
+        for case in cases:
+            compare(form, *case)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
 """Runs linalg through hlox, and through MLIR's own lowering and execution engine to compare."""
 
 import ctypes
+import re
 import warnings
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 from mlir import ir, runtime
@@ -86,21 +88,32 @@ def upstream_result(text, arguments, result_shape):
     return tuple(found) if result_shape.is_tuple else found[0]
 
 
-def load(text):
+def parts_of(name):
+    parts = (
+        (Path(__file__).parent / "lowering/linalg_import/Inputs" / name)
+        .read_text()
+        .split("\n\n", 1)[1]
+    )
+    return {re.search("// (.*)", text)[1]: text for text in parts.split("// -----")}
+
+
+def load(text, shapes=None):
     """The computation, and the remarks that were made."""
     with warnings.catch_warnings(record=True) as remarks:
         warnings.simplefilter("always")
-        return load_bytes(text.encode(), "test.mlir"), [str(x.message) for x in remarks]
+        return load_bytes(text.encode(), "test.mlir", shapes=shapes), [
+            str(x.message) for x in remarks
+        ]
 
 
-def scheduled(text):
-    computation, remarks = load(text)
-    assert not remarks
+def scheduled(text, shapes=None):
+    computation, remarks = load(text, shapes)
+    assert not remarks, remarks
     return computation
 
 
-def compiled(text, remarks=0):
-    computation, made = load(text)
+def compiled(text, remarks=0, shapes=None):
+    computation, made = load(text, shapes)
     assert len(made) == remarks, made
     return hlox.compile(computation, cache=False)
 

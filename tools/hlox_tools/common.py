@@ -43,6 +43,12 @@ class Parser(argparse.ArgumentParser):
             metavar="SHAPE",
             help="one for each parameter, as 'f32[7,6]' or 'f32[<=8,6]', for sizes left open",
         )
+        self.add_argument(
+            "--data-bound",
+            type=int,
+            metavar="N",
+            help="the bound of sizes that an ONNX model computes from its data",
+        )
         self.add_argument("--threads", type=int, metavar="N", help="default: all usable CPUs")
         self.add_argument("--target-cpu", metavar="CPU", help="such as x86-64-v3; default: native")
         self.add_argument(
@@ -69,11 +75,18 @@ def read_program(path: str) -> tuple[bytes, str]:
         return stdin.read(), "<stdin>"
 
 
+def loader(args: argparse.Namespace) -> Callable[..., hlox.Computation]:
+    """`load_bytes`, with the options that the tools share."""
+    return partial(
+        load_bytes, fill_elided=args.fill_elided, shapes=args.shapes, data_bound=args.data_bound
+    )
+
+
 def load_computation(args: argparse.Namespace, inputs: Sequence[str] = ()) -> hlox.Computation:
     """Without --shapes, symbolic sizes are those of the arrays in the `inputs` files."""
-    load = partial(load_bytes, *read_program(args.file), fill_elided=args.fill_elided)
+    load = partial(loader(args), *read_program(args.file))
     try:
-        return load(shapes=args.shapes)
+        return load()
     except UnknownSizes:
         if not inputs:
             raise

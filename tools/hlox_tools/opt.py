@@ -7,20 +7,18 @@ import sys
 import types
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import hlox
 from hlox._aliasing import flat_aliases
 from hlox._debugging.files import read_file, write_file
-from hlox._importers.load import load_bytes
 from hlox._runtime.environment import flushes_denormals, thread_count
 from hlox_lowering.options import Options
 from hlox_lowering.outside_passes import USERS_PASSES, check_pass, failure_of, split_pipeline
 from hlox_lowering.passes import PASSES, summary_of
 from hlox_lowering.pipeline import stage_passes
 from hlox_lowering.target import named_target
-from hlox_tools.common import Parser, read_program, report, run_tool
+from hlox_tools.common import Parser, loader, read_program, report, run_tool
 from hlox_tools.expectations import unmet_expectations
 from hlox_tools.session import FORMS, MLIR_FORMS, Session, converted
 
@@ -134,7 +132,7 @@ def _run(args: argparse.Namespace) -> int:
             print(f"// -----// IR Dump After {name} //----- //", file=sys.stderr)
             print(session.text(args.mlir_print_debuginfo), file=sys.stderr)
 
-    load = partial(load_bytes, fill_elided=args.fill_elided, shapes=args.shapes)
+    load = loader(args)
     outputs, failed = [], False
     for part in _split(data) if args.split_input_file else [data]:
         errors: list[hlox.Error] = []

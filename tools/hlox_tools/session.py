@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from hlox._computation import Computation
 from hlox._debugging import drawing
@@ -93,7 +93,7 @@ class Session:
             if _ONLY_COMMENTS.fullmatch(data):
                 self._unit = Unit(options)
             elif (text := own_mlir_text(data, filename)) is not None:
-                self._unit = pipeline.parse_unit(text, filename, options)
+                self._unit = pipeline.parse_unit(cast(str, text), filename, options)
                 if shapes and self._unit.lowered is not None:
                     _state_shapes(self._unit.lowered, shapes)
             else:

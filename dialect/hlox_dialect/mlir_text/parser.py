@@ -16,6 +16,7 @@ from hlox_dialect.mlir_text.tm_tensor import in_generic_form
 #: What the bindings call the text that they are given.
 _BUFFER_NAME = "-"
 _ALIAS = re.compile(rb"[#!][\w$.-]++\s*+[=/]")
+_HLO_OP = re.compile(r'^[^/"\n]*+"hlo\.', re.MULTILINE)
 #: What MLIR says of an op that has since been renamed, or has gained or lost a part.
 _OF_ANOTHER_VERSION = re.compile(
     r"^custom op |^expected '|^unregistered operation|requires attribute|operands, but found"
@@ -53,7 +54,7 @@ def parse_module(text: str | bytes, filename: str, context: ir.Context | None = 
     if f"expected base type '{TENSOR}'" in refusal.message:
         # The shape rule will refuse it too, and says which operand it is.
         return parse_module(text, filename, new_context(constrained=False))
-    if isinstance(text, str) and '"hlo.' in text:
+    if isinstance(text, str) and _HLO_OP.search(text):
         raise refusal
     is_known = b"tm_tensor" in data or "attribute created with" in refusal.message
     may_pass = (is_known or isinstance(text, bytes)) and "unregistered" in refusal.message.lower()

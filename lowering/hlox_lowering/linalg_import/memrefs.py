@@ -10,7 +10,7 @@ from hlox_lowering.graph.tensor.sizes import Size, Sizes, product
 from hlox_lowering.graph.tensor.trace import agreed
 from hlox_lowering.linalg_import.importer import Importer, Space
 from hlox_lowering.linalg_import.indexing import read_at
-from hlox_lowering.linalg_import.memory import View, is_same, overlap, row_major_strides
+from hlox_lowering.linalg_import.memory import View, overlap, row_major_strides
 from hlox_lowering.linalg_import.rules import Unschedulable, imports
 from hlox_lowering.linalg_import.slices import Slice, as_index, mixed
 from hlox_lowering.linalg_import.tensors import groups_of, new_sizes
@@ -42,8 +42,7 @@ def _to_tensor(importer: Importer, op: ir.Operation, x: View) -> Tensor:
 def _copy(
     importer: Importer, op: ir.Operation, x: Tensor | View, target: Tensor | View
 ) -> list[Tensor]:
-    if overlap(x, target) and not is_same(x, target):
-        raise Unschedulable("copies between parts of one buffer that may overlap")
+    """MLIR leaves a copy between parts that overlap undefined. Here all is read first."""
     if x.rank != target.rank:
         raise Unschedulable("copies between arrays of different ranks")
     sizes = [agreed(*pair, "a copy's axes") for pair in zip(x.shape, target.shape, strict=True)]

@@ -18,6 +18,7 @@ from hlox_dialect.element_types import (
     F64,
     PRED,
     S8,
+    S64,
     U8,
     U32,
     ElementType,
@@ -25,11 +26,12 @@ from hlox_dialect.element_types import (
 )
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph.tensor import Tensor, constant, function, where
+from hlox_lowering.graph.tensor.sizes import Dim
 from hlox_lowering.linalg_import.bits import from_low_bits, is_negative, to_low_bits
 from hlox_lowering.linalg_import.importer import Importer
 from hlox_lowering.linalg_import.rounding import ROUNDING_MODES, rounded
 from hlox_lowering.linalg_import.rules import RULES, Unschedulable, imports
-from hlox_lowering.linalg_import.values import is_memref, read_constant
+from hlox_lowering.linalg_import.values import as_size, is_memref, read_constant
 
 Formula = Callable[..., Tensor]
 maximum, minimum, power = map(function, ("maximum", "minimum", "power"))
@@ -59,11 +61,22 @@ def _on(view: Formula, formula: Formula) -> Formula:
     return lambda *xs: _wrapped(formula(*map(view, xs)), xs[0].type)
 
 
+def _quotient_of_sizes(a: Tensor, b: Tensor, sign: int) -> Tensor | None:
+    """As a size again, which no formula with a choice in it would be. `sign` -1 rounds up."""
+    x, y = (as_size(each) if each.type is S64 and not each.rank else each for each in (a, b))
+    is_size = isinstance(x, Dim) and isinstance(y, int) and y > 0
+    return constant(sign * (sign * x // y), S64) if is_size else None  # type: ignore[operator]
+
+
 def floor_quotient(a: Tensor, b: Tensor) -> Tensor:
+    if size := _quotient_of_sizes(a, b, 1):
+        return size
     return where((a % b != 0) & ((a < 0) != (b < 0)), a / b - 1, a / b)
 
 
 def ceiling_quotient(a: Tensor, b: Tensor) -> Tensor:
+    if size := _quotient_of_sizes(a, b, -1):
+        return size
     return where((a % b != 0) & ((a < 0) == (b < 0)), a / b + 1, a / b)
 
 

@@ -2,21 +2,14 @@
 
 import pickle
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy.special import softmax
 
 import hlox
-from foreign_linalg import check_against_upstream, function, load, ops_of, scheduled
+from foreign_linalg import check_against_upstream, function, load, ops_of, parts_of, scheduled
 from support import assert_same, random_array
-
-
-def parts_of(name):
-    parts = (Path(__file__).parent / "Inputs" / name).read_text().split("\n\n", 1)[1]
-    return {re.search("// (.*)", text)[1]: text for text in parts.split("// -----")}
-
 
 SCHEDULED, UNSCHEDULED = parts_of("scheduled.mlir"), parts_of("unscheduled.mlir")
 

@@ -24,7 +24,7 @@ X = np.arange(1, 7, dtype="f4").reshape(2, 3)
 def own_registries(monkeypatch, tmp_path):
     monkeypatch.setattr(outside_passes, "USERS_PASSES", {})
     monkeypatch.setattr(extensions, "RULES", [])
-    monkeypatch.setattr(cache, "_sources_changed", lambda: False)
+    monkeypatch.setattr(cache, "_sources_changed", lambda _: False)
     monkeypatch.setenv("HLOX_CACHE_DIR", str(tmp_path / "cache"))
 
 
