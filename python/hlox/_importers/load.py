@@ -4,6 +4,7 @@ import importlib.util
 import io
 import os
 import re
+import sys
 from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -14,10 +15,13 @@ from hlox._importers.hlo.scanner import GAP, STRING
 from hlox._importers.shapes import GivenShape, check_shapes, given_shapes
 from hlox._mlir.modules import computation_of
 from hlox_dialect.errors import InvalidArgument, Location, Unimplemented
+from hlox_dialect.graph import located
 from hlox_dialect.isolation import isolated
 from hlox_dialect.resources import Resources
 
 if TYPE_CHECKING:
+    from torch.export import ExportedProgram
+
     from hlox._importers.worker import Reader
 
 _BYTECODE = b"ML\xefR"
@@ -40,17 +44,12 @@ _TELLTALE = re.compile(
 _JAXLIB_DIALECTS = ("stablehlo", "chlo", "vhlo", "mhlo", "sdy")
 #: A model starts with its version and another field.
 _ONNX_START = re.compile(rb"\x08[\x01-\x1f][\x12\x1a:B(2]")
-#: The suffixes of each, and how it starts.
-_FOREIGN_FORMATS = {
-    "a PyTorch archive": (
-        (".pt2", ".pt", ".pth"),
-        re.compile(rb"PK\x03\x04.{26}[^/]{1,255}/(?:data|archive_|models/)", re.DOTALL),
-    ),
-}
+#: A zip archive, with one folder whose first file is one of these.
+_TORCH_START = re.compile(rb"PK\x03\x04.{26}[^/]{1,255}/(?:data|archive_|models/)", re.DOTALL)
 
 
 def load(
-    path: str | os.PathLike[str],
+    path: "str | os.PathLike[str] | ExportedProgram",
     *,
     fill_elided: bool = False,
     shapes: Iterable[GivenShape | str] | None = None,
@@ -58,11 +57,17 @@ def load(
 ) -> Computation:
     """Reads HLO text, hlox's MLIR, linalg, TOSA, StableHLO, ONNX, or a serialized HloModuleProto.
 
+    It also takes PyTorch's `ExportedProgram`, or the .pt2 file of one.
+
     `fill_elided` makes up values for the constants that a dump left out, which is enough to time
     the program but makes its results meaningless. `shapes` has a shape, or a tuple of sizes, for
     each parameter, and fixes or bounds the sizes that the file leaves open. `data_bound` bounds
     the sizes that an ONNX model computes from its data.
     """
+    if isinstance(path, getattr(sys.modules.get("torch.export"), "ExportedProgram", ())):
+        from hlox._importers.torch.exported import load_program
+
+        return load_program(path, None if shapes is None else given_shapes(shapes))
     if not isinstance(path, str | os.PathLike):
         raise InvalidArgument(f"load takes the path of a file, got {type(path).__name__}")
     filename = os.fspath(path)
@@ -87,17 +92,15 @@ def load_bytes(
     given = None if shapes is None else given_shapes(shapes)
     if _ONNX_START.match(data):
         return _load_onnx(data, filename, given, data_bound)
+    if _TORCH_START.match(data):
+        return _load_torch(data, filename, given)
     try:
         computation = _read(data, filename, fill_elided, given)
     except InvalidArgument:
         if filename.lower().endswith(".onnx"):
             return _load_onnx(data, filename, given, data_bound)
-        if model := _foreign_format(data, filename):
-            raise Unimplemented(
-                f"this is {model}, which hlox does not read. Convert the model to MLIR with "
-                "torch-mlir first: docs/pytorch.md shows how",
-                Location(filename, 1, 1),
-            ) from None
+        if filename.lower().endswith((".pt2", ".pt", ".pth")):
+            return _load_torch(data, filename, given)
         raise
     if given is not None:
         check_shapes(given, computation.parameter_shapes)
@@ -115,12 +118,15 @@ def _load_onnx(
     return load_onnx(data, filename, shapes, data_bound)
 
 
-def _foreign_format(data: bytes, filename: str) -> str | None:
-    suffix = os.path.splitext(filename)[1].lower()
-    for name, (suffixes, start) in _FOREIGN_FORMATS.items():
-        if suffix in suffixes or start.match(data):
-            return name
-    return None
+def _load_torch(data: bytes, filename: str, shapes: list[GivenShape] | None) -> Computation:
+    if not importlib.util.find_spec("torch"):
+        message = "reading a PyTorch archive needs the package torch: pip install 'hlox[torch]'"
+        raise Unimplemented(message, Location(filename, 1, 1))
+    from hlox._importers.torch.archive import open_archive
+    from hlox._importers.torch.exported import load_program
+
+    with located(Location(filename, 1, 1)):
+        return load_program(open_archive(data), shapes)
 
 
 def _read(
@@ -152,7 +158,7 @@ def _read(
 def own_mlir_text(data: bytes, filename: str) -> str | None:
     """The file's text if it is hlox's MLIR, of any stage."""
     is_binary = data.startswith(_BYTECODE) or _PROTO.match(data) or _ONNX_START.match(data)
-    if is_binary or _foreign_format(data, filename):
+    if is_binary or _TORCH_START.match(data):
         return None
     text = _decode(Resources(data, cut_dense=True).data, filename)
     return _decode(data, filename) if _MLIR_START.match(text) and not _is_stablehlo(text) else None

@@ -21,7 +21,7 @@ def compile_graph(
     options: Mapping[str, Any] | None = None,
     mode: str | None = None,
 ) -> Callable[..., Any]:
-    """Has PyTorch remove mutation and derive the gradient, and compiles the graphs that it gives."""
+    """Has PyTorch remove mutation and derive the gradient, and compiles the graphs it gives."""
     if unknown := sorted(set(options or ()) - {"freeze"}):
         raise InvalidArgument(f"hlox has one option, 'freeze', but got {unknown}")
     if mode is not None:

@@ -104,7 +104,7 @@ def _groups(
             if _computes(node):
                 _report(node, reason)
         else:
-            # Only PyTorch knows what lies around a tensor, and a size must be known to pick a bound.
+            # Only PyTorch knows what lies around a tensor, and a bound needs the size first.
             reads_memory = node.target in _AS_STRIDED and base_of(node) not in ours
             is_left = reads_memory or bool(node.meta.get("unbacked_bindings"))
         if not is_left:

@@ -71,7 +71,7 @@ def _timed(
     from hlox._debugging.script_profile import record
 
     code, call = program.code, runner.function()
-    #: Nanoseconds and calls of the program, then of each kernel, whose counters start the workspace.
+    # Nanoseconds and calls of the program, then of each kernel, as the workspace counts them.
     totals = np.zeros((1 + len(code.kernels), 2), np.int64)
     workspace = aligned_zeros((code.workspace_bytes,), np.uint8)
     counters = workspace[: totals[1:].nbytes].view(np.int64).reshape(-1, 2)

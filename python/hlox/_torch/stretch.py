@@ -1,4 +1,4 @@
-"""A stretch of a graph, which compiles itself for the sizes and the weights that it is called with."""
+"""A stretch of a graph, which compiles itself for the sizes and weights of its calls."""
 
 import threading
 import warnings
@@ -69,7 +69,7 @@ class Stretch:
         return self.run(*arguments)
 
     def _weights(self, arguments: Sequence[Any]) -> _Weights:
-        """Dynamo runs one graph for all the modules of a class, and does not watch their weights."""
+        """Dynamo runs one graph for all the modules of a class, whatever their weights."""
         frozen, table = self._interface.frozen, self._by_weights
         key = tuple(id(arguments[number]) for number in frozen)
         if weights := table.get(key):

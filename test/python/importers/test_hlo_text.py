@@ -285,13 +285,14 @@ def test_a_parameter_nested_as_deep_as_the_limit(value, has_header):
 
 
 @pytest.mark.parametrize(
-    ("name", "data", "kind"),
+    ("name", "data"),
     [
-        ("model.PT2", b"PK\x03\x04\x00\xff", "a PyTorch archive"),
-        ("<stdin>", b"PK\x03\x04" + b"\xff" * 26 + b"model/data/weights", "a PyTorch archive"),
+        ("model.PT2", b"PK\x03\x04\x00\xff"),
+        ("<stdin>", b"PK\x03\x04" + b"\xff" * 26 + b"model/data/weights"),
     ],
 )
-def test_models_in_other_formats_are_shown_the_way_in(name, data, kind):
-    with pytest.raises(hlox.Unimplemented, match=rf"this is {kind}.*docs/pytorch\.md"):
+def test_a_pytorch_archive_names_the_package_that_it_needs(name, data, monkeypatch):
+    monkeypatch.setattr("importlib.util.find_spec", lambda _: None)
+    with pytest.raises(hlox.Unimplemented, match=r"a PyTorch archive needs .*hlox\[torch\]"):
         load_bytes(data, name)
     assert load_bytes(b"e { c = s32[] constant(1) }", name).name == "e"

@@ -18,30 +18,26 @@ from torch.export import ExportedProgram
 
 from hlox._importers.torch import rules  # noqa: F401 (it fills the table)
 from hlox._importers.torch.table import RULES
-from hlox_dialect.errors import Error, InvalidArgument, Location, Unimplemented
-from hlox_dialect.graph import located
+from hlox_dialect.errors import Error, InvalidArgument, Unimplemented
 
 #: Text that can be no more than a name, wherever in a program it is written.
 _NAME = re.compile(r"[\w.+\- ]*")
 #: Higher-order ops that PyTorch removes before the rules see them.
 _WRAPPERS = ("wrap_with_set_grad_enabled", "wrap_with_autocast")
-_SIZE_FUNCTIONS = """Symbol Integer Float Rational Add Mul Pow Max Min Mod PythonMod FloorDiv CleanDiv
+_SIZE_FUNCTIONS = """Symbol Integer Float Rational Add Mul Pow Max Min Mod PythonMod FloorDiv
 CeilDiv CeilToInt FloorToInt TruncToInt RoundToInt ToFloat TruncToFloat IntTrueDiv FloatTrueDiv
 FloatPow PowByNatural Equality Unequality LessThan GreaterThan StrictLessThan StrictGreaterThan And
-Or Not Eq Ne Abs Piecewise ExprCondPair Identity"""
+Or Not Eq Ne Abs CleanDiv Piecewise ExprCondPair Identity"""
 
 
-def open_archive(data: bytes, filename: str) -> ExportedProgram:
-    with located(Location(filename, 1, 1)):
-        try:
-            return _opened(zipfile.ZipFile(io.BytesIO(data)))
-        except (Error, MemoryError):
-            raise
-        except Exception as error:  # PyTorch's reader raises all kinds.
-            cause = f"{type(error).__name__}: {error}"[:300]
-            raise InvalidArgument(
-                f"this .pt2 file is damaged, or too new to read ({cause})"
-            ) from None
+def open_archive(data: bytes) -> ExportedProgram:
+    try:
+        return _opened(zipfile.ZipFile(io.BytesIO(data)))
+    except (Error, MemoryError):
+        raise
+    except Exception as error:  # PyTorch's reader raises all kinds.
+        cause = f"{type(error).__name__}: {error}"[:300]
+        raise InvalidArgument(f"this .pt2 file is damaged, or too new to read ({cause})") from None
 
 
 def _opened(archive: zipfile.ZipFile) -> ExportedProgram:

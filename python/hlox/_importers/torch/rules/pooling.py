@@ -120,7 +120,7 @@ def _adaptive_average_backward(count: int, out: Call, grad: Tensor, x: Tensor) -
 
 
 def _greatest_at(x: Tensor, places: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
-    """For each axis of space, `places[..., window, tap]`. Gives the maxima and their flat places."""
+    """For each axis of space, `places[..., window, tap]`. Gives the maxima and their places."""
     count, flat = len(places), constant(0, S64)
     outer = x.shape[:-count]
     for axis, (own, size) in enumerate(zip(places, x.shape[-count:], strict=True)):

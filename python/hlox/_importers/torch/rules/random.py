@@ -70,6 +70,15 @@ def dropout(out: Call, x: Tensor, rate: Value, trains: bool | None = True) -> An
     return x * mask.astype(x.type) * where(kept == 0, 0, 1 / kept).astype(x.type), mask
 
 
+@rule("rrelu_with_noise_functional")
+def _random_leaky_relu(out: Call, x: Tensor, noise: Tensor, *options: Any) -> list[Tensor]:
+    (low, high, trains, _), x = options, widened(x)
+    if not trains:
+        return [where(x > 0, x, x * ((low + high) / 2)), noise]
+    slopes = where(x > 0, 1, _uniform(out, x.shape, x.type) * (high - low) + low)
+    return [x * slopes, slopes]
+
+
 @rule("multinomial")
 def _multinomial(out: Call, weights: Tensor, count: Size, replaces: bool, _: Any) -> Tensor:
     """The winners of a race of exponential clocks."""
