@@ -42,6 +42,11 @@ def _compile(name: str, freezes: bool, module: fx.GraphModule, _: Any) -> Callab
         numbers = torch._guards.TracingContext.get().fw_metadata.static_input_indices
         weights = {inputs[number] for number in numbers}
     nodes = [node for node in module.graph.nodes if node.op == "call_function"]
+    for node in (node for node in nodes if "val" not in node.meta and node.users):
+        # The nodes that replay a checkpoint's random draws come without examples.
+        args, kwargs = fx.map_arg((node.args, node.kwargs), lambda x: x.meta.get("val"))
+        with torch._guards.detect_fake_mode([x.meta.get("val") for x in inputs]):
+            node.meta["val"] = node.target(*args, **kwargs)
     run = partitioned(name, nodes, inputs, module.graph.output_node().args[0], weights)
 
     def call(arguments: list[Any]) -> Any:

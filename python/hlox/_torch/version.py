@@ -106,9 +106,6 @@ class Version:
         self, program: Program, interface: Interface, arguments: Sequence[Any]
     ) -> Computation:
         reader = Reader()
-        reader.symbols.known.update(
-            (x, low) for x, (low, high) in self.ranges.items() if low == high
-        )
         self._declare(program, reader, interface, arguments)
         self._has_seed = any(map(_may_draw, interface.nodes))
         seed = reader.state = program.parameter(U64, [2], "seed").node if self._has_seed else None

@@ -99,7 +99,6 @@ def _declare(
     program: Program, reader: Reader, given: Sequence[tuple[fx.Node, str]], ranges: Ranges
 ) -> None:
     symbols = reader.symbols
-    symbols.known.update((expr, low) for expr, (low, high) in ranges.items() if low == high)
     for node, name in given:
         example = node.meta["val"]
         with located(_first_use(node)):

@@ -18,8 +18,13 @@ from hlox_dialect.errors import Error, Location, Unimplemented
 from hlox_dialect.graph import Node, located
 from hlox_lowering.graph.tensor import Tensor, constant
 from hlox_lowering.graph.tensor.sizes import Dim
+from hlox_lowering.graph.tensor.trace import NeedsValue
 
 _FRAME = re.compile(r'File "(.*?)", line (\d+)')
+_FOLLOWS_DATA = (
+    "gives a size that depends on the data. Keep the size fixed, as `torch.where` with a mask or "
+    "`torch.nonzero_static` does"
+)
 
 
 class Refusal(Unimplemented):
@@ -42,8 +47,9 @@ class Reader:
                 try:
                     self.values[node] = self._value(node)
                 except Unimplemented as error:
-                    is_inner = isinstance(error, Refusal)
-                    message = error.message if is_inner else f"`{name_of(node)}` {error.message}"
+                    message = _FOLLOWS_DATA if isinstance(error, NeedsValue) else error.message
+                    if not isinstance(error, Refusal):
+                        message = f"`{name_of(node)}` {message}"
                     refusal = Refusal(message, error.location)
                     refusal.node = node
                     raise refusal from None
@@ -77,10 +83,7 @@ class Reader:
         if node.target is operator.getitem:
             return self.values[node.args[0]][node.args[1]]
         if sizes_follow_data(node):
-            raise Unimplemented(
-                "gives a size that depends on the data. Keep the size fixed, as `torch.where` "
-                "with a mask or `torch.nonzero_static` does"
-            )
+            raise Unimplemented(_FOLLOWS_DATA)
         args, kwargs = fx.map_arg((node.args, node.kwargs), self.value_of)
         return self._like(example, self.apply(Call(self, node, example), node.target, args, kwargs))
 

@@ -75,7 +75,13 @@ class Symbols:
 
     def tied(self, own: Size, size: Any) -> Size:
         """A size of a parameter's, in terms of the symbols if it follows from them."""
-        if (derived := self.size(size)) is None:
-            return self.known.setdefault(expression(size), own)
+        expr = expression(size)
+        if self.size(expr) is None and len(expr.free_symbols) == 1:
+            offset, term = expr.as_coeff_Add()
+            factor, symbol = term.as_coeff_Mul()
+            if symbol.is_Symbol and factor > 0:
+                self.known[symbol] = (own - int(offset)) // int(factor)
+        if (derived := self.size(expr)) is None:
+            return self.known.setdefault(expr, own)
         agreed(derived, own, f"an axis and {size}")
         return derived

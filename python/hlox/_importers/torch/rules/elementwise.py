@@ -116,6 +116,7 @@ pointwise(
         "prims::sub": operator.sub,
         "prims::div": operator.truediv,
         "prims::pow": power,
+        "prims::fma": lambda a, b, c: function("fma")(a, b, c) if a.type.is_float else a * b + c,
         "fmod": lambda a, b: a % _divisor(b),
         "remainder": remainder,
         "floor_divide": floor_divide,
