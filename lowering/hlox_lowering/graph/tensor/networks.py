@@ -15,11 +15,16 @@ exp, log, log1p, tanh, erf, rsqrt, is_finite = map(
 
 def softmax(x: Tensor, axes: Axes, *, empty_is_zero: bool = False) -> Tensor:
     """A row that is -inf throughout gives NaN, or if `empty_is_zero` zeros."""
-    wide = widened(x)
-    top = reduced(ops.maximum, wide, axes, keep=True)
-    powers = exp(wide - (where(top == -math.inf, 0, top) if empty_is_zero else top))
+    powers, sums = _powers(widened(x), axes, empty_is_zero)
+    return (powers * (1 / sums)).astype(x.type)
+
+
+def _powers(x: Tensor, axes: Axes, empty_is_zero: bool) -> tuple[Tensor, Tensor]:
+    """The numerators and the denominators of a softmax."""
+    top = reduced(ops.maximum, x, axes, keep=True)
+    powers = exp(x - (where(top == -math.inf, 0, top) if empty_is_zero else top))
     sums = total(powers, axes, keep=True)
-    return (powers * (1 / (where(sums == 0, 1, sums) if empty_is_zero else sums))).astype(x.type)
+    return powers, where(sums == 0, 1, sums) if empty_is_zero else sums
 
 
 def log_softmax(x: Tensor, axes: Axes) -> Tensor:
@@ -110,8 +115,9 @@ def attention(
     scores = attention_scores(query, key, scale)
     for mask in masks:
         scores = masked(scores, mask)
-    weights = softmax(scores, -1, empty_is_zero=any(mask is not None for mask in masks))
-    return attended(weights, value).astype(query.type)
+    powers, sums = _powers(scores, -1, empty_is_zero=any(mask is not None for mask in masks))
+    # Dividing last spares a pass over the scores, which outnumber the results.
+    return (attended(powers, value) * (1 / sums)).astype(query.type)
 
 
 def _by_groups(a: Tensor, b: Tensor, summed: int) -> Tensor:
