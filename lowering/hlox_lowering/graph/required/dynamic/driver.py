@@ -13,8 +13,8 @@ from hlox_dialect.shape import Shape
 from hlox_lowering.graph.functions import reachable
 from hlox_lowering.graph.required.dynamic import agreement  # noqa: F401
 from hlox_lowering.graph.required.dynamic.evaluation import Evaluator
-from hlox_lowering.graph.required.dynamic.planning import plan_region
-from hlox_lowering.graph.required.dynamic.regions import find_regions
+from hlox_lowering.graph.required.dynamic.planning import plan_regions
+from hlox_lowering.graph.required.dynamic.regions import Region, find_regions
 from hlox_lowering.graph.required.dynamic.values import Value, leaves, nested
 from hlox_lowering.graph.required.dynamic.weights import with_weights_across_sums
 from hlox_lowering.graph.required.inline import inline
@@ -61,17 +61,18 @@ class _Versioning(Evaluator):
             function = with_weights_across_sums(function)
         homes = _homes(function, arguments, None if is_loop_body else aliases)
         values = dict(zip(function.parameters, arguments, strict=True))
-        for region in find_regions(function, is_loop_body or bool(aliases)):
-            is_in_place = not homes.keys().isdisjoint(region.outputs)
-            for plan in plan_region(region, self.options.target, is_in_place=is_in_place):
-                inputs = [self._value(x, values) for x in plan.region.inputs]
-                outputs = plan.region.outputs
-                with located(outputs[-1].location):
-                    starts = [
-                        homes.get(x) or self._blank(y) for x in outputs for y in x.shape.leaves()
-                    ]
-                    made = iter(plan.outputs(inputs, starts))
-                values.update((x, nested(x.shape, made)) for x in outputs)
+        regions = find_regions(function, is_loop_body or bool(aliases))
+
+        def is_in_place(region: Region) -> bool:
+            return not homes.keys().isdisjoint(region.outputs)
+
+        for plan in plan_regions(regions, self.options.target, is_in_place):
+            inputs = [self._value(x, values) for x in plan.region.inputs]
+            outputs = plan.region.outputs
+            with located(outputs[-1].location):
+                starts = [homes.get(x) or self._blank(y) for x in outputs for y in x.shape.leaves()]
+                made = iter(plan.outputs(inputs, starts))
+            values.update((x, nested(x.shape, made)) for x in outputs)
         return self._value(function.root, values)
 
     def _blank(self, shape: Shape) -> Node:

@@ -1,13 +1,16 @@
 """Finds the dynamic axes of a region that grow together, and so have one length in a version."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hlox_dialect.graph import Node, reachable
 from hlox_dialect.shape import Dims
 from hlox_lowering.graph.required.dynamic.links import links
 from hlox_lowering.graph.required.dynamic.regions import Region, size_sources
+
+#: How many regions back axes are followed, so that a long chain of them takes linear time.
+_MOST_EARLIER = 8
 
 
 class Axis(NamedTuple):
@@ -29,12 +32,14 @@ def dynamic_axes(node: Node) -> list[Axis]:
 class Groups:
     """Only the speed of a program depends on these, never its results."""
 
-    def __init__(self, region: Region) -> None:
+    def __init__(self, region: Region, earlier: Sequence[Region] = ()) -> None:
+        """The earlier regions tell which of this one's inputs grow together."""
         self._parents: dict[Axis, Axis] = {}
         #: The axes that are joined or merged from several, which need not grow together.
         self._factors: dict[Axis, list[Axis]] = {}
         callees = {f: None for x in region.nodes for c in x.callees() for f in reachable(c)}
-        for node in (*region.nodes, *(x for callee in callees for x in callee.nodes)):
+        before = (x for each in earlier[-_MOST_EARLIER:] for x in each.nodes)
+        for node in (*before, *region.nodes, *(x for callee in callees for x in callee.nodes)):
             for one, other in self._related(node):
                 if _is_dynamic(one) and _is_dynamic(other):
                     self._parents[self._root(one)] = self._root(other)

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from numpy.typing import NDArray
@@ -25,7 +25,8 @@ Plan = Versions | Rows
 _ALLOWED_RATIO = 1.35
 #: When a region is cut, this much of that goes to the parts between the row ops.
 _SPARED_SHARE = 0.08
-#: Compile time and code size set these. Past them, sizes cost more than is allowed.
+#: Compile time and code size set these, for a region and for a function.
+#: Past them, sizes cost more than is allowed.
 _MOST_VERSIONS = 48
 _MOST_OPS = 30_000
 #: A region is cut only if its versions would have more ops than this,
@@ -34,16 +35,34 @@ _MOST_UNCUT_OPS = 2000
 _MOST_PASSING_SHARE = 0.04
 
 
-def plan_region(region: Region, target: Target, *, is_in_place: bool) -> list[Plan]:
+def plan_regions(
+    regions: Sequence[Region], target: Target, is_in_place: Callable[[Region], bool]
+) -> list[Plan]:
     """A plan for each part that gains by versions, in the order in which they run.
 
     A region that is in place gets no chunks, since one would overwrite what the next may read.
     """
-    groups = Groups(region)
-    if not groups.members:
-        return []
-    work = Work(region, groups, target)
-    most = max(min(_MOST_VERSIONS, _MOST_OPS // work.ops), 1)
+    weighed = []
+    for number, region in enumerate(regions):
+        if (groups := Groups(region, regions[:number])).members:
+            weighed.append((region, groups, Work(region, groups, target)))
+
+    def planned(budgets: Sequence[float]) -> list[Plan]:
+        pairs = zip(weighed, budgets, strict=True)
+        return [x for each, ops in pairs for x in _plans(*each, ops, target, is_in_place(each[0]))]
+
+    plans = planned([_MOST_OPS] * len(weighed))
+    if len(weighed) < 2 or _ops(plans) <= _MOST_OPS:
+        return plans
+    # What n versions waste goes with work / n, and for so many ops in all this wastes least.
+    shares = [math.sqrt(work.at_bounds * work.ops) for *_, work in weighed]
+    return planned([_MOST_OPS * share / sum(shares) for share in shares])
+
+
+def _plans(
+    region: Region, groups: Groups, work: Work, budget: float, target: Target, is_in_place: bool
+) -> list[Plan]:
+    most = max(min(_MOST_VERSIONS, int(budget // work.ops)), 1)
     estimate = Estimate(work, _ALLOWED_RATIO, most)
     plans: list[Plan] = [_versions(region, groups.members, estimate, may_chunk=not is_in_place)]
     if not is_in_place and _ops(plans) > _MOST_UNCUT_OPS:
