@@ -28,7 +28,7 @@ class Interpreter:
     def __call__(self, entry: handler.Entry, buffers: int) -> None:
         addresses = (ctypes.c_size_t * len(self._shapes)).from_address(buffers)
         arrays = [
-            np.ndarray(x.dims, x.element_type.dtype, (ctypes.c_char * x.nbytes).from_address(at))
+            np.ndarray(x.dims, x.element_type.dtype, _memory(at, x.nbytes))
             for x, at in zip(self._shapes, addresses, strict=True)
         ]
         count = len(self._computation.parameter_shapes)
@@ -52,3 +52,7 @@ class Interpreter:
                 raise
         else:
             self._keep(entry)
+
+
+def _memory(address: int, size: int) -> memoryview:
+    return memoryview((ctypes.c_char * size).from_address(address))
