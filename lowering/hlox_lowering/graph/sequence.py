@@ -5,6 +5,13 @@ from hlox_lowering.graph.required.complex import split  # noqa: F401
 from hlox_lowering.graph.required.dynamic import driver as dynamic  # noqa: F401
 from hlox_lowering.graph.required.expand import driver as expand  # noqa: F401
 from hlox_lowering.graph.tuning import fading, layouts, triangles, unchosen  # noqa: F401
+from hlox_lowering.graph.tuning.in_loops import (  # noqa: F401
+    bounds,
+    carries,
+    checks,
+    forwarding,
+    unrolling,
+)
 from hlox_lowering.graph.tuning.invariants import driver as invariants  # noqa: F401
 from hlox_lowering.graph.tuning.simplify import driver as simplify  # noqa: F401
 from hlox_lowering.graph.tuning.updates import driver as updates  # noqa: F401
@@ -27,6 +34,11 @@ def graph_passes(options: Options) -> list[str]:
         "hlo-simplify",
         "hlo-localize-updates",
         "hlo-split-invariants",
+        "hlo-lay-out-carries",
+        "hlo-bound-masks",
+        "hlo-split-checks",
+        "hlo-forward-stores",
+        "hlo-join-trips",
         "hlo-skip-unchosen",
         "hlo-triangular-products",
         "hlo-scale-fading-products",

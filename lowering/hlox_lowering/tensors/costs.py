@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from hlox_dialect import traits
 from hlox_dialect.graph import Node
 from hlox_lowering.cost_model import cost_model
+from hlox_lowering.graph.loops.ranges import carry_index
 from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import post_order
@@ -19,6 +20,8 @@ _CHEAP = 3
 _LARGEST_COPY = 128
 #: Arrays this small are assembled piece by piece, which leaves each piece in a register.
 _TINY = 64
+#: To copy an array of up to this many elements costs less than one more kernel.
+_SMALL = 1024
 #: The most ops between narrow weights and their product, and the most weights in a stored element.
 _MOST_WIDENING_OPS = 24
 _LARGEST_SPREAD = 8
@@ -36,6 +39,8 @@ class Costs:
         self.fusible: set[Node] = set()
         self._cost: dict[Node, int] = {}
         self._overwritten = set()
+        #: What a loop's body, or a branch, gives in the place of each element of its parameter.
+        self._successors = dict(enumerate(nodes[-1].operands))
         #: The gathers whose indices follow from the loops alone.
         self._views: set[Node] = set()
         #: The ops that widen narrow weights, which a product does a tile at a time.
@@ -124,13 +129,20 @@ class Costs:
         rounds = type.is_float and type.bits < 32
         return inherited + (1 if node.has(traits.CHEAP) else _EXPENSIVE) + 2 * rounds
 
+    def _is_overwritten(self, part: Node) -> bool:
+        """Whether the array that a part is taken from had best be changed in place."""
+        x = part.operands[0]
+        index = carry_index(x) if part.op == "dynamic_slice" and x.shape.size > _SMALL else None
+        new = None if index is None else self._successors.get(index)
+        return x in self._overwritten or bool(new and new is not x and new.shape == x.shape)
+
     def should_fuse(self, node: Node, uses: int, evaluations: int, users: set[str]) -> bool:
         """Whether to compute `node` in the `uses` places that read it, so often in all."""
         if self.options.tuned and node in self._widening and users == {"dot"}:
             return True
         if not self.options.tuned or node not in self.fusible:
             return False
-        if node.has(traits.EXTRACTS) and node.operands[0] in self._overwritten:
+        if node.has(traits.EXTRACTS) and self._is_overwritten(node):
             # Read later, it would keep the old array alive and so force a copy of all of it.
             return 2 * node.shape.size > node.operands[0].shape.size
         if node.has(traits.FREE) or node in self._views:

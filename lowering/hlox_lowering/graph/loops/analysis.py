@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hlox_dialect import ops, traits
 from hlox_dialect.effects import can_speculate
 from hlox_dialect.graph import Function, Node
-from hlox_lowering.graph.functions import with_callees
+from hlox_lowering.graph.functions import users_of, with_callees
 from hlox_lowering.graph.loops.ranges import (
     MIRRORED,
     Bounds,
@@ -49,6 +49,10 @@ class Loop:
     def carry(self, index: int) -> Node:
         """A new node of the body, which reads this carry."""
         return ops.get_tuple_element(self.body.parameters[0], index=index)
+
+    @cached_property
+    def users(self) -> dict[Node, list[Node]]:
+        return users_of(self.body)
 
     @cached_property
     def invariants(self) -> dict[Node, None]:

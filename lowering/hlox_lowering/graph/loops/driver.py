@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from hlox_dialect import traits
 from hlox_dialect.graph import Function, Node, located, reachable
 from hlox_lowering.graph.functions import with_replaced
 from hlox_lowering.graph.loops.analysis import Loop, is_loop, with_callees_in_range
-from hlox_lowering.graph.loops.editing import hoisted, with_edits
+from hlox_lowering.graph.loops.editing import Carried, hoisted, with_edits
 from hlox_lowering.graph.loops.ranges import Ranges
 
 
@@ -25,9 +26,12 @@ class Scope(NamedTuple):
 
 
 def rewrite_functions(
-    entry: Function, transform: Callable[[Function, Scope], Function]
+    entry: Function,
+    transform: Callable[[Function, Scope], Function],
+    *,
+    outermost_first: bool = False,
 ) -> Function:
-    """Transforms the entry and the functions of its control flow, the innermost first.
+    """Transforms the entry and the functions of its control flow, by default innermost first.
 
     A transform that changes nothing gives its function back, and then so does this.
     """
@@ -39,8 +43,10 @@ def rewrite_functions(
 
             return with_callees_in_range(node, scope.ranges, inner)
 
+        function = transform(function, scope) if outermost_first else function
         control = [node for node in function.nodes if node.op in traits.CONTROL_FLOW.ops]
-        return transform(with_replaced(function, control, with_inner), scope)
+        function = with_replaced(function, control, with_inner)
+        return function if outermost_first else transform(function, scope)
 
     return visit(entry, Scope((), Ranges()))
 
@@ -49,6 +55,8 @@ class Replacement(NamedTuple):
     node: Node
     #: The parts of it that are invariant, and must be computed before the loop.
     once: Sequence[Node] = ()
+    #: The parts of it that are new carries.
+    carried: Carried = MappingProxyType({})
 
 
 LoopRule = Callable[[Node, Loop], Replacement | None]
@@ -94,5 +102,7 @@ class LoopRules:
                     found[node] = replacement
         if not found:
             return loop.node
-        once = hoisted(loop, (x for made in found.values() for x in made.once))
-        return with_edits(loop, {node: made.node for node, made in found.items()}, once)
+        carried = dict(hoisted(loop, (x for made in found.values() for x in made.once)))
+        for replacement in found.values():
+            carried |= replacement.carried
+        return with_edits(loop, {node: made.node for node, made in found.items()}, carried)

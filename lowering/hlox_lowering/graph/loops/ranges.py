@@ -13,7 +13,7 @@ MIRRORED = {"LT": "GT", "LE": "GE", "GT": "LT", "GE": "LE", "EQ": "EQ", "NE": "N
 #: Index arithmetic is shallow, while a hash is long and has no bounds to find.
 _DEEPEST = 40
 #: A larger table is data, and takes a while to search.
-_LARGEST_TABLE = 1 << 16
+LARGEST_TABLE = 1 << 16
 
 
 def carry_index(node: Node) -> int | None:
@@ -47,6 +47,10 @@ class Ranges:
             self._known[node] = (min(ends), max(ends)) if fits else limits
         return self._known[node]
 
+    def assume(self, node: Node, bounds: Bounds) -> None:
+        """Takes these bounds as given. No node that depends on this one may have been asked for."""
+        self._known[node] = bounds
+
     def value(self, node: Node) -> int | None:
         """The one value that all its elements have, if that is known."""
         low, high = self.of(node)
@@ -61,12 +65,15 @@ class Ranges:
         op, operands = node.op, node.operands
         if (index := carry_index(node)) is not None:
             return (self.carries[index] or ()) if self.carries else ()
-        if op == "constant" and node.shape.size <= _LARGEST_TABLE:
+        if op == "constant" and node.shape.size <= LARGEST_TABLE:
             return int(node.attrs["value"].min()), int(node.attrs["value"].max())
         if op == "iota":
             return 0, node.shape.dims[node.attrs["iota_dimension"]] - 1
-        if node.has(traits.MOVES) or op == "select":
-            sources = operands[:2] if node.has(traits.UPDATES) else operands[op == "select" :]
+        if op == "select":
+            always, ever = self.of(operands[0], depth)
+            return [end for x in operands[2 - ever : 3 - always] for end in self.of(x, depth)]
+        if node.has(traits.MOVES):
+            sources = operands[:2] if node.has(traits.UPDATES) else operands
             sources = operands[:1] if node.has(traits.EXTRACTS) else sources
             return [end for x in sources for end in self.of(x, depth)]
         if op == "convert" and operands[0].shape.element_type.kind not in ("float", "complex"):

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Hashable
 from functools import partial, wraps
+from weakref import WeakSet
 
-from hlox_dialect.graph import Function, Node
+from hlox_dialect.graph import Function, Node, reachable
 from hlox_dialect.traits import CALLS
 from hlox_lowering.graph.folding import fold
 from hlox_lowering.graph.loops.analysis import Loop, is_loop, with_callees_in_range
@@ -26,12 +27,16 @@ from hlox_lowering.passes import GraphPass, graph_pass
 
 #: Constants up to this size are compared by value, and larger ones by identity.
 COMPARED_BYTES = 1 << 16
+#: The functions that have been simplified. After a later pass, only those that it changed are.
+_SIMPLE = WeakSet[Function]()
 
 
 @graph_pass("hlo-simplify")
 def simplify(entry: Function, options: Options) -> Function:
     """Folds constants, merges equal ops and views, tidies loops and removes dead code."""
-    return drop_dead_results(_Simplifier().simplified(entry, Ranges()))
+    result = drop_dead_results(_Simplifier().simplified(entry, Ranges()))
+    _SIMPLE.update(reachable(result))
+    return result
 
 
 def tuning_pass(name: str) -> Callable[[GraphPass], GraphPass]:
@@ -52,11 +57,10 @@ class _Simplifier:
     def __init__(self) -> None:
         self._done: dict[Hashable, Function] = {}
         self._by_structure: dict[Hashable, Function] = {}
-        self._simple: set[Function] = set()
 
     def simplified(self, function: Function, ranges: Ranges) -> Function:
         """Equal functions give one object, so that the ops that call them can merge."""
-        if function in self._simple:
+        if function in _SIMPLE:
             return function
         key = function, ranges.carries
         if key not in self._done:
@@ -64,7 +68,7 @@ class _Simplifier:
             rule = partial(self._improve, ranges, is_static)
             result = rewrite_fully(function, rule, _attribute_key)
             self._done[key] = self._by_structure.setdefault(_structure(result), result)
-            self._simple.add(self._done[key])
+            _SIMPLE.add(self._done[key])
         return self._done[key]
 
     def _improve(self, ranges: Ranges, is_static: bool, node: Node) -> Node | None:
@@ -83,7 +87,7 @@ class _Simplifier:
                 return better
         if is_loop(node) and (better := loops.with_invariants_outside(Loop(node, ranges))):
             # What stays in the body is as simple as it was.
-            self._simple.update(better.operands[0].operands[0].callees())
+            _SIMPLE.update(better.operands[0].operands[0].callees())
         return better
 
 

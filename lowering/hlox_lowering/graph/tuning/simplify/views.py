@@ -4,13 +4,13 @@ In the normal form a broadcast's operand has no axis of size 1, and a reshape th
 axes is a broadcast. Each chain of the two then collapses to one broadcast.
 """
 
-import math
 from collections.abc import Sequence
 
 from hlox_dialect import ops
 from hlox_dialect.graph import Node
 from hlox_lowering.graph.constants import splat
 from hlox_lowering.graph.functions import one_or_tuple, remake
+from hlox_lowering.graph.loops.affine import matching_axes
 from hlox_lowering.graph.tuning.simplify.rules import simplifies
 
 #: Keeps the time linear when a very long concatenation is taken apart again.
@@ -33,13 +33,6 @@ def _spread(x: Node, like: Node, dimensions: Sequence[int]) -> Node:
 
 def _iota(like: Node, axis: int) -> Node:
     return ops.iota(shape=like.shape, iota_dimension=axis)
-
-
-def _matching_axes(axes: Sequence[int], old: Sequence[int], new: Sequence[int]) -> list[int] | None:
-    """Where these axes go in a reshape from `old` to `new`; None if it splits or merges one."""
-    by_position = {(math.prod(new[:axis]), size): axis for axis, size in enumerate(new)}
-    positions = [(math.prod(old[:axis]), old[axis]) for axis in axes]
-    return [by_position[p] for p in positions] if by_position.keys() >= set(positions) else None
 
 
 @simplifies("broadcast")
@@ -66,11 +59,11 @@ def merge_reshape(node: Node) -> Node | None:
         return x
     if x.op == "reshape":
         return ops.reshape(x.operands[0], sizes=new)
-    if x.op == "iota" and (axes := _matching_axes([x.attrs["iota_dimension"]], old, new)):
+    if x.op == "iota" and (axes := matching_axes([x.attrs["iota_dimension"]], old, new)):
         return _iota(node, axes[0])
     if x.op == "broadcast":
         source, dimensions = x.operands[0], x.attrs["dimensions"]
-        if (axes := _matching_axes(dimensions, old, new)) is not None:
+        if (axes := matching_axes(dimensions, old, new)) is not None:
             return _spread(source, node, axes)
         if source.shape.size == x.shape.size and _is_sorted(dimensions):
             return ops.reshape(source, sizes=new)

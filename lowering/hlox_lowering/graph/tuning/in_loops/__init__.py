@@ -1,0 +1,1 @@
+"""Rules that bring a loop on arrays nearer to the loop that its author meant."""

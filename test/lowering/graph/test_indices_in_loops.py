@@ -1,0 +1,148 @@
+"""Checks of indices leave a loop, stored values are carried, and columns become rows."""
+
+from dataclasses import replace
+
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from jax import lax
+
+from compiling import checked, traced, whole_numbers
+from graph_passes import check_passes, core_form, op_counts, run_core_form
+from hlox_dialect.graph import reachable
+from hlox_lowering.options import Options
+from hlox_lowering.passes import PASSES, Unit
+from hlox_lowering.target import host_target
+
+
+def optimized(function, *arguments):
+    return check_passes(traced(function, *arguments)._function, *arguments)
+
+
+def bodies(core):
+    return [x.attrs["body"] for f in reachable(core) for x in f.nodes if x.op == "while"]
+
+
+@pytest.mark.parametrize("step", [1, -2])
+@pytest.mark.parametrize(
+    "numbers", [(1, 11, 2), (1, 30, 2), (0, 11, 2), (-3, 5, 2), (1, 11, -1), (1, 11, 3), (5, 2, 0)]
+)
+def test_checks_are_skipped_only_while_they_would_pass(numbers, step):
+    def f(a, numbers):
+        first, last, row = numbers
+
+        def cell(k, a):
+            j = step * k + 10 * (step < 0)
+            return a.at[row, j].set(a[row, j] + a[row, j - step] + 1)
+
+        return lax.fori_loop(first, last, cell, a)
+
+    unchecked, plain = bodies(optimized(f, *whole_numbers("s32[3,11]"), np.int32(numbers)))
+    assert op_counts(unchecked)["compare"] == 0 < op_counts(plain)["compare"]
+
+
+@pytest.mark.parametrize(
+    ("read", "loads"),
+    [
+        (lambda x, i: x[i - 1], 0),
+        (lambda x, i: x[2 * i - 1 - i], 0),
+        (lambda x, i: x[i - 2], 1),
+        (lambda x, i: x[i], 1),
+        (lambda x, i: x[(i - 1) // 2], 1),
+        (lambda x, i: lax.dynamic_slice(x, [i - 1], [2])[1], 1),
+    ],
+)
+def test_only_the_window_just_stored_is_carried(read, loads):
+    def f(x):
+        return lax.fori_loop(2, 23, lambda i, x: x.at[i].set(read(x, i) + i), x)
+
+    body, *_ = bodies(optimized(f, *whole_numbers("s32[23]")))
+    assert op_counts(body)["dynamic_slice"] == loads
+
+
+def test_a_later_store_may_overwrite_the_window():
+    def f(x, j):
+        return lax.fori_loop(1, 23, lambda i, x: x.at[i].set(x[i - 1] + 1).at[j[0]].set(9), x)
+
+    optimized(f, *whole_numbers("s32[23]"), np.int32([7]))
+
+
+def test_an_index_that_is_read_from_a_changing_array_is_not_the_same():
+    def f(x):
+        return lax.fori_loop(0, 23, lambda i, x: x.at[x[0]].set((x[x[0]] + i) % 3), x)
+
+    optimized(f, np.int32([0, 1, 2]))
+
+
+def sweep(a, table, trips=31):
+    return lax.fori_loop(1, trips, lambda j, a: a.at[:, j].set(a[:, j - 1] + table[:, j]), a)
+
+
+@pytest.mark.parametrize(
+    ("function", "transposes"),
+    [
+        (sweep, 3),
+        (lambda a, t: lax.fori_loop(0, 9, lambda _, a: sweep(a.at[:, 0].set(a[:, -1]), t), a), 3),
+        (lambda a, t: lax.fori_loop(0, 9, lambda _, a: sweep(a, a) % 5, a), 4),
+        (lambda a, t: sweep(a, t, trips=9), 0),
+        (lambda a, t: lax.fori_loop(0, 31, lambda j, a: a.at[:, j].set(a.sum(1) % 5), a), 0),
+        (lambda a, t: lax.fori_loop(0, 31, lambda j, a: a.at[j].set(a[j - 1] + t[j]), a), 0),
+    ],
+    ids=["columns", "nested", "twice carried", "few columns", "read whole", "rows"],
+)
+def test_columns_become_rows_where_that_pays(function, transposes):
+    core = optimized(function, *whole_numbers("s32[37,31]", "s32[37,31]"))
+    large = [x for f in reachable(core) for x in f.nodes if x.op == "transpose"]
+    assert len(large) <= transposes and bool(large) == bool(transposes)
+
+
+@pytest.mark.parametrize(
+    ("function", "is_block"),
+    [
+        (lambda a: a.at[:].set(a * 2), True),
+        (lambda a: a.at[jnp.arange(2, 9), 1].add(a[:7, 0]), True),
+        (lambda a: a.at[8 - jnp.arange(5)[None], jnp.arange(1, 4)[:, None]].max(a[:3, :5]), True),
+        (lambda a: a[np.arange(9, 0, -3)[:, None], 2 * jnp.arange(4)], True),
+        (lambda a: a[jnp.zeros(5, "int32") + a[0, 0]], True),
+        (lambda a: a.at[jnp.arange(8, 13)].add(1), False),
+        (lambda a: a.at[jnp.zeros(5, "int32")].add(1), False),
+        (lambda a: a.at[::2].set(1), False),
+        (lambda a: a[jnp.arange(8, 13)], False),
+        (lambda a: a[jnp.arange(3) + a[0, 0]], False),
+        (lambda a: a[jnp.arange(5), jnp.arange(5)], False),
+        (lambda a: a[np.int32([0, 1, 3])], False),
+    ],
+)
+def test_indices_that_count_in_bounds_are_a_slice(function, is_block):
+    counts = op_counts(optimized(function, *whole_numbers("s32[11,7]", limit=20)))
+    assert (counts["gather"] + counts["scatter"] == 0) == is_block
+
+
+def test_a_matrix_is_relaxed_in_place_from_its_own_row_and_column():
+    def f(d):
+        return lax.fori_loop(0, 67, lambda k, d: jnp.minimum(d, d[:, k, None] + d[k]), d)
+
+    (d,) = whole_numbers("s32[67,67]")
+    assert checked(f, abs(d)).arena_bytes < d.nbytes
+
+
+@pytest.mark.parametrize(
+    ("step", "is_joined"),
+    [
+        (lambda x, c: x * 3 + c, True),
+        (lambda x, c: x // 3 + c, False),
+        (lambda x, c: x[::-1], False),
+    ],
+)
+def test_cheap_trips_over_a_large_array_are_joined(step, is_joined):
+    def f(x, terms):
+        return lax.scan(lambda x, c: (step(x, c), None), x, terms)[0]
+
+    arguments = whole_numbers("s32[13]", "s32[307]")
+    function = traced(f, *arguments)._function
+    unit = Unit(Options(replace(host_target(), l2_bytes=32)), [core_form(function)])
+    PASSES["hlo-join-trips"].run(unit)
+    (body,) = bodies(unit.functions[0])
+    assert (op_counts(body)["dynamic_slice"] > 1) == is_joined
+    (result,) = run_core_form(function, tuple(arguments), unit.functions[0])
+    np.testing.assert_array_equal(result, f(*arguments))
