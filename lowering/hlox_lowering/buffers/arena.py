@@ -1,7 +1,9 @@
 """Places every temporary in one arena, reusing the memory of those that are dead."""
 
 import bisect
+import heapq
 import math
+import sys
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -146,15 +148,39 @@ def _reuse_results(temporaries: list[_Buffer], results: list[_Buffer]) -> list[_
 
 def _place(buffers: list[_Buffer], base: int) -> int:
     """Gives each the lowest offset that is free for all its life. Returns the end of the last."""
-    by_size = len(buffers) <= _MOST_PLACED_BY_SIZE
+    (_place_by_size if len(buffers) <= _MOST_PLACED_BY_SIZE else _place_in_turn)(buffers, base)
+    return max((buffer.offset + buffer.bytes for buffer in buffers), default=base)
+
+
+def _place_by_size(buffers: list[_Buffer], base: int) -> None:
     placed: list[_Buffer] = []
-    for new in sorted(buffers, key=lambda buffer: -buffer.bytes if by_size else buffer.first):
-        if not by_size:
-            placed = [old for old in placed if old.last >= new.first]
+    for new in sorted(buffers, key=lambda buffer: -buffer.bytes):
         new.offset = base
         for old in filter(new.overlaps, placed):
             if new.offset + new.bytes <= old.offset:
                 break
             new.offset = max(new.offset, old.offset + old.bytes)
         bisect.insort(placed, new, key=lambda buffer: buffer.offset)
-    return max((buffer.offset + buffer.bytes for buffer in buffers), default=base)
+
+
+def _place_in_turn(buffers: list[_Buffer], base: int) -> None:
+    """As an allocator would while the program runs. `edges` are the starts and ends of the gaps."""
+    edges = [base, sys.maxsize]
+    live: list[tuple[int, int, int]] = []
+
+    def flip(start: int, end: int) -> None:
+        """Makes a range free if it is taken, and taken if it is free."""
+        for edge in (start, end):
+            at = bisect.bisect_left(edges, edge)
+            if edges[at] == edge:
+                del edges[at]
+            else:
+                edges.insert(at, edge)
+
+    for new in sorted(buffers, key=lambda buffer: buffer.first):
+        while live and live[0][0] < new.first:
+            flip(*heapq.heappop(live)[1:])
+        gaps = range(0, len(edges), 2)
+        new.offset = next(edges[n] for n in gaps if edges[n + 1] - edges[n] >= new.bytes)
+        flip(new.offset, new.offset + new.bytes)
+        heapq.heappush(live, (new.last, new.offset, new.offset + new.bytes))

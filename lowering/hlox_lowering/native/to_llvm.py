@@ -67,6 +67,8 @@ def lower_to_llvm(unit: Unit) -> None:
     unit.sites = exits.sites
     if len(public) == 1:
         attributes = functions[public[0]].attributes
+        if counts[public[0]] > _MOST_OPTIMIZED_ARGUMENTS:
+            _drop_idle_attributes(functions[public[0]])
         attributes["sym_name"] = ir.StringAttr.get("program", module.context)
         attributes["llvm.linkage"] = ir.Attribute.parse("#llvm.linkage<internal>", module.context)
         texts.append(_entry_point(counts[public[0]] - 1))
@@ -90,6 +92,18 @@ def lower_to_llvm(unit: Unit) -> None:
         if (name := op.attributes["sym_name"].value) not in present:
             present.add(name)
             op.operation.clone(ir.InsertionPoint(module.body))
+
+
+def _drop_idle_attributes(function: Any) -> None:
+    """`noalias` says nothing of an array that is only passed on, and each takes linear time."""
+    from mlir import ir
+
+    none, attributes = ir.DictAttr.get({}, function.context), function.arg_attrs
+    kept = [
+        none if all(use.owner.operation.name == "func.call" for use in argument.uses) else own
+        for argument, own in zip(function.arguments, attributes, strict=True)
+    ]
+    function.attributes["arg_attrs"] = ir.ArrayAttr.get(kept, function.context)
 
 
 def _pointers(count: int) -> str:

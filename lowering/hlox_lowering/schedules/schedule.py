@@ -21,7 +21,8 @@ def schedule(unit: Unit) -> None:
         EntryWriter(unit, program, plan_program(program, unit.options), kernels, module_globals)
         for program in programs
     ]
-    lines = [*module_globals.lines, *(entry.text for entry in entries), *kernels.finish()]
+    functions = [*(entry.text for entry in entries), *kernels.finish(len(unit.kernels))]
+    lines = [*module_globals.lines, *functions]
     unit.replace_module(lines, module_globals.external)
 
 

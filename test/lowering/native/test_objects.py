@@ -7,6 +7,7 @@ import pytest
 
 import hlox
 from hlox import ops
+from hlox_dialect import reference
 from hlox_dialect.context import lowering_context
 from hlox_lowering import pipeline
 from hlox_lowering.native import llvm
@@ -15,6 +16,7 @@ from hlox_lowering.options import Options
 from hlox_lowering.schedules.emission import library
 from hlox_lowering.target import host_target
 from running import built
+from support import assert_same
 
 
 @pytest.fixture(autouse=True)
@@ -85,6 +87,23 @@ def test_only_an_entry_that_does_next_to_nothing_is_unoptimized(monkeypatch, bod
     monkeypatch.setattr(library, "_FULL_BATCH", 500)
     hlox.compile(built(body, shape), cache=False, threads=1)
     assert seen == [False] * (len(seen) - 1) + [is_quick]
+
+
+@pytest.mark.parametrize("trips", [0, 3])
+def test_a_program_of_hundreds_of_arrays(trips):
+    def step(count, *leaves):
+        return count + 1, *(x + ops.reduce(x, 0.0, ops.add, [0]) for x in leaves)
+
+    def body(count, *leaves):
+        state = count, *leaves
+        if trips:
+            state = ops.while_(lambda s: next(iter(s)) < trips, lambda s: step(*s), state)
+        return ops.tuple(step(*state))
+
+    computation = built(body, "s32[]", *(f"f32[{2 + 400 * (n % 2)}]" for n in range(70)))
+    arguments = [np.int32(0), *(np.full(2 + 400 * (n % 2), n, "f4") for n in range(70))]
+    expected = reference.evaluate(computation._function, arguments)
+    assert_same(hlox.compile(computation, cache=False)(*arguments), expected, rtol=1e-5)
 
 
 def test_a_failure_on_another_thread_is_raised(monkeypatch):

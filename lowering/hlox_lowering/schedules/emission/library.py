@@ -15,6 +15,8 @@ from hlox_lowering.structured.writer import memref_type
 _FULL_BATCH = 500
 #: A last batch of fewer ops compiles sooner than it is set up, so it stays with the entry function.
 _SMALLEST_BATCH = 80
+#: But an entry function of more calls should be alone, since it then needs no optimization.
+_MOST_CALLS_BESIDE_KERNELS = 16
 
 
 @dataclass
@@ -39,8 +41,10 @@ class Library:
         kind, flops, size, is_parallel, _ = interface
         return KernelInfo(name, kind, flops, size, kernel.sources, is_parallel), _scratch(interface)
 
-    def finish(self) -> list[str]:
-        if self._store and self._waiting.functions.ops >= _SMALLEST_BATCH:
+    def finish(self, calls: int) -> list[str]:
+        """The lines that the entry functions need beside them, given how many calls they make."""
+        fewest = 1 if calls > _MOST_CALLS_BESIDE_KERNELS else _SMALLEST_BATCH
+        if self._store and self._waiting.functions.ops >= fewest:
             self._hand_over(self._waiting)
         else:
             self.functions.extend(self._waiting.functions)
