@@ -29,6 +29,8 @@ FOLDERS = [LOWERING / "graph", LOWERING / "buffers", LOWERING / "schedules" / "p
 TESTS = ["test/lowering", "test/fuzz", "test/python/runtime", "test/python/calls"]
 #: A test that takes so many times as long as before, and some seconds more, has hung.
 SLOWDOWN, GRACE_SECONDS = 3, 2
+#: The share of its time that a test of guards is charged.
+GUARD_DISCOUNT = 0.25
 
 
 class Conditions(ast.NodeTransformer):
@@ -67,7 +69,8 @@ class Conditions(ast.NodeTransformer):
         return node
 
     def wrapped(self, test, forced):
-        if isinstance(test, ast.BoolOp) or not self.function:
+        is_default = isinstance(test, ast.Constant) or ast.unparse(test) in ("()", "{}", "[]")
+        if isinstance(test, ast.BoolOp) or is_default or not self.function:
             return test
         name = f"{self.file} {self.function}: always {forced}: {ast.unparse(test)}"
         while name in self.lines:
@@ -134,6 +137,8 @@ class Mutation:
         record = self.options.record
         verdicts = json.loads(record.read_text()) if self.options.resume else {}
         names = [name for name in self.lines if verdicts.get(name) != "caught"]
+        if self.options.only:
+            names = [x for x in self.options.only.read_text().splitlines() if x in names]
         jobs = [(name, within(self.options.seconds, tests[name])) for name in names]
         record.parent.mkdir(exist_ok=True)
         for (name, met), lives in zip(jobs, in_a_worker(self.survives, jobs, False), strict=True):
@@ -143,18 +148,18 @@ class Mutation:
             if lives:
                 file, what = name.split(" ", 1)
                 print(f"{file}:{self.lines[name]}: {verdicts[name]}: {what}", flush=True)
-        counts = Counter(verdicts[name] for name in self.lines)
+        counts = Counter(verdicts.get(name, "not tried") for name in self.lines)
         print(f"{len(self.lines)} mutants:", ", ".join(f"{n} {x}" for x, n in counts.items()))
         return True
 
 
 def within(seconds, tests):
-    """The tests of guards, which are aimed, and as many of the quickest others as fit the time."""
+    """As many of the quickest tests as fit the time. Those of guards are aimed, and go first."""
     chosen, spent = [], 0
     for cost, item in sorted(tests, key=lambda test: ("guard" not in test[1].nodeid, test[0])):
         if spent < seconds:
             chosen.append((cost, item))
-            spent += cost * ("guard" not in item.nodeid)
+            spent += cost * (GUARD_DISCOUNT if "guard" in item.nodeid else 1)
     return chosen
 
 
@@ -200,6 +205,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=0.5, help="of tests for each mutant")
     parser.add_argument("--record", type=Path, default=ROOT / "build" / "mutants.json")
     parser.add_argument("--resume", action="store_true", help="skip the mutants already caught")
+    parser.add_argument("--only", type=Path, help="a file of mutants, named as in the record")
     options = parser.parse_args()
     files = [x.resolve() for s in options.sources for x in (s.rglob("*.py") if s.is_dir() else [s])]
     mutation = Mutation(sorted(files), options)

@@ -2,11 +2,14 @@
 
 import numpy as np
 
-from guard_cases import check_code, each, either, repeated, scattered
-from hlox_dialect import ops
+import hlox
+from guard_cases import check_code, each, either, op, program, repeated, scattered
+from hlox._aliasing import Alias, with_aliases
+from hlox_dialect import ops, reference
 from hlox_dialect.element_types import S8
 from hlox_lowering.graph.tensor import iota
 from hlox_lowering.graph.tensor.control import cond
+from support import assert_same
 
 INPUTS = {
     "x": "f32[19,19]",
@@ -70,3 +73,31 @@ CASES = {
 @each(CASES)
 def test_buffers(case):
     check_code(case, INPUTS)
+
+
+def scaled(x):
+    return x * total(x, 0, 1)
+
+
+def stored(x):
+    return op("opt_barrier", x + 1)
+
+
+DONATED = {
+    "twin_that_is_read_later": lambda large: [
+        b := scaled(a := stored(large)),
+        total(a * b.reverse(0), 0),
+    ],
+    "twin_that_is_longer": lambda large: scaled(stored(large.pad(1, [0, 0], [9, 0]))[:67]),
+    "twin_that_is_transposed": lambda large: scaled(stored(large).transpose(1, 0)),
+}
+
+
+@each(DONATED)
+def test_the_first_result_in_a_donated_array(case):
+    function, x = program(case, INPUTS)
+    donating = with_aliases(hlox.Computation(function), [Alias((0,), 0, ())])
+    memory = np.concatenate([x, x])
+    actual = hlox.compile(donating, in_place=True, cache=False)(memory[: len(x)])
+    assert_same(actual, reference.evaluate(function, [x]), rtol=1e-5)
+    assert_same(memory[len(x) :], x)

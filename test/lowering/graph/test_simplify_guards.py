@@ -11,10 +11,12 @@ from guard_cases import (
     gathered,
     on_scalars,
     op,
+    program,
     reduced,
     repeated,
     scattered,
 )
+from hlox_dialect import reference
 from hlox_dialect.element_types import BF16, F16, F32, PRED, S8, S32, U32
 from hlox_lowering.graph.tensor import (
     concatenate,
@@ -27,6 +29,10 @@ from hlox_lowering.graph.tensor import (
     zeros,
 )
 from hlox_lowering.graph.tensor.control import while_loop
+from hlox_lowering.options import Options
+from hlox_lowering.passes import PASSES, Unit
+from hlox_lowering.target import host_target
+from support import assert_same
 
 INPUTS = {
     "x": np.arange(1, 16, dtype="f4").reshape(3, 5),
@@ -107,8 +113,11 @@ CONDITIONS = {
     "overlapping_ranges": lambda one, seven: [f(one & 3, seven & 2) for f in (maximum, minimum)],
     "separate_ranges": lambda one, seven: [f(one & 3, (seven & 3) + 4) for f in (maximum, minimum)],
     "range_that_wraps": lambda bytes: (bytes & 3) + 126 > 0,
+    "range_that_wraps_downwards": lambda bytes: (bytes & 3) - 100 - 30 < 0,
+    "range_of_a_join": lambda integers: concatenate([iota([2], 0), iota([3], 0), integers], 0) < 3,
+    "clamp_that_is_no_minimum": lambda one: clamp(0, (one & 3) + 1, 9),
     "range_of_a_float": lambda v: v.astype(S32) < 2,
-    "range_of_a_float_op": lambda v: (v > 2).astype(S32) < 1,
+    "range_of_a_float_op": lambda v: (v > 1).astype(S32) < 1,
     "range_of_an_update": lambda integers, one: iota([5], 0).updated(0, one, integers[3:4]) < 5,
     "range_of_padding": lambda: iota([70], 0).pad(-1, [1], [0]) >= 0,
     "range_of_a_sum": lambda p: reduced(add, p.astype(S32), zero(), 0) < 2,
@@ -204,6 +213,7 @@ REPEATS = {
     "xor_of_repeats": lambda integers: reduced(lambda a, b: a ^ b, rows(integers), zero(), 0),
     "sum_of_repeats_from_one": lambda v, s: [reduced(add, rows(v), x, 0) for x in (s, s.splat(1))],
     "sum_of_repeated_flags": lambda p: reduced(add, rows(p, 4), constant(False, PRED), 0),
+    "xor_of_repeated_flags": lambda p: reduced(lambda a, b: a ^ b, rows(p, 4), p[1], 0),
     "sum_of_repeated_integers": lambda integers: reduced(add, rows(integers), zero(), 0),
     "sum_of_repeated_doubles": lambda doubles: reduced(
         add, rows(doubles, 4), constant(0, doubles.type), 0
@@ -256,6 +266,9 @@ LOOPS = {
     ],
     "carries_that_swap": lambda x, y: repeated(9, lambda i, a, b: [b, a], x, y),
     "equal_inits_that_part": lambda v: repeated(9, lambda i, a, b, c: [a, b + a, c - b], v, v, v),
+    "carry_from_an_inner_loop": lambda v, seven: repeated(
+        9, lambda i, a: repeated(seven, lambda j, b: b + 1, a), v
+    ),
     "counters_with_two_steps": lambda one: repeated(
         9, lambda i, a, b, c: [a + 1, b - 1, c + a * b], one, one, one
     ),
@@ -312,6 +325,13 @@ LOOPS = {
 @each(LOOPS)
 def test_loops_and_branches(case):
     check_graph(case, INPUTS)
+
+
+def test_a_false_selector_before_tuples_are_flattened():
+    function, v = program(lambda v: either(constant(False, PRED), lambda: v, lambda: -v), INPUTS)
+    unit = Unit(Options(host_target()), [function])
+    PASSES["hlo-simplify"].run(unit)
+    assert_same(reference.evaluate(unit.functions[0], [v]), (-v,))
 
 
 def spread_out(image, kernel, groups=1, **fields):

@@ -105,6 +105,9 @@ SPARSE = {
     "narrow_scatter": lambda x, v, i, p: (
         (x + 2048).astype(F16) + scatter(z(x).astype(F16), (v / 4).astype(F16), i)
     ).astype(F32),
+    "integer_zeros_that_absorb_nothing": lambda x, v, i, p: (
+        x + (put(z(x), v, i).astype(S32) + 1).astype(F32)
+    ),
     "guarded_product": lambda x, v, i, p: where(p, x * put(x.splat(1), v, i), x),
     "guarded_difference": lambda x, v, i, p: where(p, x, x - put(z(x), v, i)),
     "guarded_sum": lambda x, v, i, p: where(p, x + put(z(x), v, i), x),
@@ -125,6 +128,9 @@ SPARSE = {
         .transpose(1, 0)
     ),
     "flat_update": lambda x, v, i, p: x - z(x).reshape(-1).updated(0, i, v).reshape(*x.dims),
+    "flat_update_reversed": lambda x, v, i, p: (
+        x.reshape(-1).updated(0, i, v).reshape(*x.dims).reverse(0)
+    ),
     "flat_update_beside_a_transpose": lambda x, v, i, p: (
         x.reshape(3, ROWS).transpose(1, 0) + two(zeros([3, ROWS], F32), v, i).reshape(*x.dims)
     ),

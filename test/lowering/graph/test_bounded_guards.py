@@ -1,0 +1,193 @@
+"""Programs on bounded arrays that look as if they could run in chunks, or on less of an array."""
+
+import inspect
+from contextlib import nullcontext
+from functools import partial
+
+import numpy as np
+
+from bounded_programs import forced_versions, static_runner
+from guard_cases import each, gathered, nodes_of, on_scalars, op, reduced
+from hlox_dialect import reference
+from hlox_dialect.element_types import F32, S8, S32, element_type
+from hlox_dialect.shape import Shape
+from hlox_lowering.graph.tensor import Tensor, constant
+from support import assert_same, function_of, random_array
+
+#: The first axis has n elements and any other bounded one has m.
+INPUTS = {
+    "v": "f32[<=6]",
+    "x": "f32[<=6,3]",
+    "square": "f32[<=6,<=6]",
+    "longer": "f32[<=12]",
+    "unit": "f32[<=1]",
+    "integers": "s32[<=6]",
+    "complexes": "c64[<=6]",
+    "rows": "f32[<=6,<=4,3]",
+    "mask": "f32[<=6,<=4]",
+    "extra": "f32[<=6,<=4,<=5]",
+    "stack": "f32[<=6,3,2]",
+    "w": "f32[3,3]",
+    "table": "f32[6,3]",
+    "wide": "f32[<=6,<=500,8]",
+}
+add, multiply = partial(op, "add"), partial(op, "multiply")
+
+
+def check(case, versions, sizes=((1, 2), (5, 3), (2, 4))):
+    shapes = [Shape.parse(INPUTS[name]) for name in inspect.signature(case).parameters]
+    function = function_of(lambda *xs: nodes_of(case(*map(Tensor, xs))), *shapes)
+    with versions:
+        run = static_runner(function)
+    for n, m in sizes:
+        arguments = [live(shape, n, m, seed) for seed, shape in enumerate(shapes)]
+        assert_same(run(*arguments), reference.evaluate(function, arguments), rtol=1e-6)
+
+
+def live(shape, n, m, seed):
+    dims = [
+        min(n if a == 0 or bound == 6 else m, bound) if a in shape.dynamic_axes else bound
+        for a, bound in enumerate(shape.dims)
+    ]
+    return random_array(shape.with_dims(dims), seed, whole=5)
+
+
+def spread(x, sizes, *axes):
+    return op("broadcast", x, sizes=sizes, dimensions=axes)
+
+
+def reshaped(x, sizes, *dynamic_axes):
+    return op("reshape", x, sizes=sizes, dynamic_axes=dynamic_axes)
+
+
+def size(x, axis=0):
+    return op("get_dimension_size", x, dimension=axis)
+
+
+def resized(x, count, axis=0):
+    return op("set_dimension_size", x, count, dimension=axis)
+
+
+def total(x, *axes):
+    return reduced(lambda a, b: a + b, x, constant(0, x.type), *axes)
+
+
+def product(a, b, left=(), right=()):
+    return op("dot", a, b, lhs_contracting_dims=left, rhs_contracting_dims=right, to=a.type)
+
+
+def scanned(step, x, init, carries=1):
+    to_apply = on_scalars(step, x, init)
+    return op("scan", x, init, dimension=0, num_carries=carries, to_apply=to_apply)
+
+
+def counting(count):
+    return constant(np.arange(1, count + 1), F32)
+
+
+def tail(count, v):
+    """The sum of so many of some numbers, beside an op that has versions."""
+    return [total(resized(counting(9), count), 0), op("negate", v)]
+
+
+CASES = {
+    "both_axes_in_the_batch": lambda square: add(
+        square, op("transpose", square, dimensions=[1, 0])
+    ),
+    "batch_times_itself": lambda v: product(v, v),
+    "batch_with_two_bounds": lambda v, longer: add(
+        op("slice_", longer, starts=[0], limits=[6], strides=[1]), v
+    ),
+    "size_given_to_a_longer_axis": lambda v: [resized(counting(9), size(v)), op("negate", v)],
+    "size_given_to_a_like_axis": lambda v: add(resized(counting(6), size(v)), v),
+    "size_given_to_a_bounded_axis": lambda v, integers: [
+        resized(integers, size(v)), op("negate", v)
+    ],
+    "size_given_to_another_axis": lambda x: resized(x, size(x) / 2, 1),
+    "static_operand_along_the_batch": lambda x: add(x, spread(counting(6), [6, 3], 0)),
+    "batch_merged_as_the_minor_axis": lambda x: reshaped(
+        op("transpose", x, dimensions=[1, 0]), [18], 0
+    ),
+    "batch_split_as_the_minor_axis": lambda x: reshaped(reshaped(x, [18], 0), [3, 6], 1),
+    "batch_regrouped": lambda stack: reshaped(stack, [9, 4], 0),
+    "unit_axis_that_is_repeated": lambda unit, v: [spread(unit, [6], 0), op("negate", v)],
+    "unit_axis_that_is_reshaped": lambda unit: reshaped(unit, [1, 1], 1),
+    "window_on_the_batch": lambda x: op(
+        "dynamic_slice", x, size(x) - 3, constant(0, S32), dynamic_slice_sizes=[3, 3]
+    ),
+    "gather_along_the_batch": lambda x, integers: gathered(
+        x, integers, offset_dims=[1], collapsed_slice_dims=[1], start_index_map=[1],
+        slice_sizes=[2, 1],
+    ),
+    "size_from_a_negative_quotient": lambda v: tail((size(v) - 7) / 4 + 2, v),
+    "size_from_a_quotient_by_zero": lambda v: tail(2 - constant(0, S32) / (size(v) - 1), v),
+    "size_from_a_negative_divisor": lambda v: tail(constant(6, S32) / (size(v) * 2 - 3), v),
+    "size_that_wraps": lambda v: tail((size(v).astype(S8) - 100 - 100).astype(S32), v),
+    "scan_that_gives_its_old_carry": lambda integers: scanned(
+        lambda x, c: [c + x, x], integers, constant(3, S32)
+    ),
+    "scan_of_differences": lambda integers: scanned(
+        lambda x, c: [x - c] * 2, integers, constant(3, S32)
+    ),
+    "scan_of_several_ops": lambda integers: scanned(
+        lambda x, c: [x + c + 1] * 2, integers, constant(3, S32)
+    ),
+    "scan_with_no_carry": lambda integers: scanned(
+        lambda x, y: [x + y] * 2, integers, integers, 0
+    ),
+    "product_of_infinite_complexes": lambda complexes: reduced(
+        lambda a, b: a * b, op("slice_", complexes, starts=[1], limits=[6], strides=[1]),
+        constant(np.inf, complexes.type), 0,
+    ),
+    "padding_of_a_type_with_no_zero": lambda v: op(
+        "dot", *[op("convert", op("exponential", v), to=element_type("f8e8m0fnu"))] * 2,
+        lhs_contracting_dims=[0], rhs_contracting_dims=[0], to=F32,
+    ),
+    "fewer_groups_than_matrices": lambda table, stack: op(
+        "ragged_dot", table, stack, constant([1] * 6, S32), lhs_contracting_dims=[1],
+        rhs_contracting_dims=[1], lhs_ragged_dims=[0], rhs_group_dims=[0], to=F32,
+    ),
+}  # fmt: skip
+
+
+@each(CASES)
+def test_versions_and_chunks(case):
+    check(case, forced_versions())
+
+
+def dense(rows, w):
+    return product(rows, w, [2], [0])
+
+
+ROWS = {
+    "two_row_ops_in_a_row": lambda rows, w: op("negate", dense(dense(rows, w), w)),
+    "operand_that_varies_by_row": lambda rows, w: add(
+        dense(rows, w), spread(counting(4), [6, 4, 3], 1)
+    ),
+    "rows_along_the_last_axes": lambda rows, w: product(w, rows, [0], [2]),
+    "operand_with_a_third_bounded_axis": lambda rows, w, extra: add(
+        total(dense(rows, w), 2), total(extra, 2)
+    ),
+    "outer_product_of_the_rows": lambda rows, w: add(
+        y := total(dense(rows, w), 2), product(total(y, 1), total(y, 0))
+    ),
+    "rows_mixed_between_products": lambda rows, w: dense(
+        op("reverse", dense(rows, w), dimensions=[1]), w
+    ),
+    "broadcast_of_a_row_op": lambda rows, w: total(
+        spread(dense(rows, w), [6, 4, 3, 2], 0, 1, 2), 0
+    ),
+    "rows_along_one_axis": lambda x, w: add(y := product(x, w, [1], [0]), product(y, w, [1], [0])),
+}
+
+
+@each(ROWS)
+def test_regions_cut_at_their_rows(case):
+    check(case, forced_versions(cut=True))
+
+
+def test_only_a_batch_takes_several_chunks():
+    def case(wide):
+        return op("reverse", op("exponential", wide), dimensions=[1])
+
+    check(case, nullcontext(), [(5, m) for m in (1, 70, 260, 499)])
