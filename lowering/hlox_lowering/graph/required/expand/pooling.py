@@ -60,12 +60,9 @@ def scattered(
         return init.broadcast(x.dims)
     size = math.prod(x.dims)
     places = iota([size], 0, index_type(size)).reshape(*x.dims)
-    if is_live:
-        candidates = where(is_live[0], places, _NOWHERE)
-        chosen = _select(x, candidates, window, source.dims, select, has_gaps=True)
-        chosen = where(is_live[1], chosen, _NOWHERE)
-    else:
-        chosen = _select(x, places, window, source.dims, select, has_gaps=False)
+    candidates = where(is_live[0], places, _NOWHERE) if is_live else places
+    chosen = _select(x, candidates, window, source.dims, select)
+    chosen = where(is_live[1], chosen, _NOWHERE) if is_live else chosen
     overlaps = [
         (taps - 1) * dilation // stride + 1
         for taps, dilation, stride in zip(
@@ -88,18 +85,11 @@ def scattered(
 
 
 def _select(
-    x: Tensor,
-    places: Tensor,
-    window: Window,
-    counts: Sequence[int],
-    keeps: Function,
-    *,
-    has_gaps: bool,
+    x: Tensor, places: Tensor, window: Window, counts: Sequence[int], keeps: Function
 ) -> Tensor:
     """The place that each window picks, or _NOWHERE if it holds only padding."""
-    has_padding = has_gaps or (
-        max((0, *window.pad_low, *window.pad_high, *(d - 1 for d in window.lhs_dilate))) > 0
-    )
+    # A window that counts reaches past a run-time size only by its padding.
+    has_padding = max([0, *window.pad_low, *window.pad_high, *(d - 1 for d in window.lhs_dilate)])
     arrays = padded(x, 0, window), padded(places, _NOWHERE, window)
 
     def next_tap(
