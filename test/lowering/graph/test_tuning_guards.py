@@ -86,7 +86,7 @@ def lower(x):
 
 TRIANGLES = {
     "counters_that_wrap": lambda a, b: where(rows(S8) >= columns(S8), a @ b, 0),
-    "counter_that_wraps_at_once": lambda a, b: where(rows() + (2**31 - 1) <= columns(), 0, a @ b),
+    "counter_that_wraps_at_once": lambda a, b: where(rows() >= columns() + (2**31 - 1), a @ b, 0),
     "counter_that_is_scaled": lambda a, b: where(rows() * -1 <= columns(), a @ b, 0),
     "counter_that_is_shifted_back": lambda a, b: where(rows() >= columns() - 1, a @ b, 0),
     "counters_along_one_axis": lambda a, b: where(rows() + 1 >= rows(), a @ b, 0),

@@ -106,16 +106,16 @@ SPARSE = {
         (x + 2048).astype(F16) + scatter(z(x).astype(F16), (v / 4).astype(F16), i)
     ).astype(F32),
     "integer_zeros_that_absorb_nothing": lambda x, v, i, p: (
-        x + (put(z(x), v, i).astype(S32) + 1).astype(F32)
+        x + (put(z(x), v, i).astype(S32) + i).astype(F32)
     ),
     "guarded_product": lambda x, v, i, p: where(p, x * put(x.splat(1), v, i), x),
-    "guarded_difference": lambda x, v, i, p: where(p, x, x - put(z(x), v, i)),
+    "guarded_difference": lambda x, v, i, p: where(p, x, x - put(x.splat(-0.0), v, i)),
     "guarded_sum": lambda x, v, i, p: where(p, x + put(z(x), v, i), x),
     "guarded_sum_of_another": lambda x, v, i, p: where(p, x * x + put(z(x), v, i), x),
     "sum_guarded_by_elements": lambda x, v, i, p: where(stripes(x), x + put(z(x), v, i), x),
     "sparse_condition": lambda x, v, i, p: where(put(z(x), v, i) > 0, -x, x),
     "sparse_arm": lambda x, v, i, p: where(x > 0, put(z(x), v, i), x),
-    "strided_slice": lambda x, v, i, p: put(x, put(z(x), v, i)[0:6:2][2], i),
+    "strided_slice": lambda x, v, i, p: x.updated(0, i, put(z(x), v, i)[0:6:2]),
     "slice_beside_the_window": lambda x, v, i, p: put(x, two(z(x), v, i)[3:5][1], i),
     "slice_of_an_assignment": lambda x, v, i, p: put(x, assign(z(x), v, i).along(0, i)[0], i),
     "transposed_block": lambda x, v, i, p: x + two(z(x).transpose(1, 0), v, i).transpose(1, 0),
