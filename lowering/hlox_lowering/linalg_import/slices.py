@@ -153,6 +153,8 @@ def uniform_value(x: Tensor) -> Tensor | None:
         if not is_cut and not node.has(traits.VIEW):
             return None
         node = node.operands[0]
+    while node.has(traits.VIEW) and node.operands[0].shape.size == 1:
+        node = node.operands[0]
     return Tensor(node).reshape()
 
 

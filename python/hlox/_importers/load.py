@@ -136,7 +136,7 @@ def _read(
         _load_through_jaxlib, "stablehlo.files", fill_elided=fill_elided, shapes=shapes
     )
     if data.startswith(_BYTECODE):
-        if not _is_linalg_bytecode(data):
+        if not _is_own_bytecode(data):
             return load_stablehlo(data, filename)
         from hlox_dialect.mlir_text.parser import parse_module
 
@@ -155,20 +155,21 @@ def _read(
     return computation_of(parse_module(text, filename), filename, resources, shapes)
 
 
-def own_mlir_text(data: bytes, filename: str) -> str | None:
-    """The file's text if it is hlox's MLIR, of any stage."""
-    is_binary = data.startswith(_BYTECODE) or _PROTO.match(data) or _ONNX_START.match(data)
-    if is_binary or _TORCH_START.match(data):
+def own_mlir_text(data: bytes, filename: str) -> str | bytes | None:
+    """The file's text or bytecode, if it is hlox's MLIR of any stage."""
+    if data.startswith(_BYTECODE):
+        return data if _is_own_bytecode(data) else None
+    if _PROTO.match(data) or _ONNX_START.match(data) or _TORCH_START.match(data):
         return None
     text = _decode(Resources(data, cut_dense=True).data, filename)
     return _decode(data, filename) if _MLIR_START.match(text) and not _is_stablehlo(text) else None
 
 
-def _is_linalg_bytecode(data: bytes) -> bool:
+def _is_own_bytecode(data: bytes) -> bool:
     """Bytecode spells out the names of its dialects, and StableHLO's that of its writer."""
-    ours = (b"linalg", b"arith", b"tensor", b"math", b"memref", b"tosa", b"vector")
-    has_ours = any(name + b"\0" in data for name in ours)
-    return has_ours and not any(name in data for name in (b"stablehlo\0", b"StableHLO_v"))
+    ours = (b"linalg", b"arith", b"tensor", b"math", b"memref", b"tosa", b"vector", b"llvm", b"hlo")
+    theirs = (b"StableHLO_v", b"stablehlo\0", b"chlo\0", b"mhlo\0", b"vhlo\0")
+    return any(name + b"\0" in data for name in ours) and not any(name in data for name in theirs)
 
 
 def _is_stablehlo(text: str) -> bool:

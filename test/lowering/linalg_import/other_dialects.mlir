@@ -2,6 +2,7 @@
 
 // CHECK-LABEL: func.func @tosa(
 // CHECK: "hlo.dot"
+// CHECK-NOT: "hlo.add"
 // CHECK: "hlo.tanh"
 func.func @tosa(%x: tensor<2x3xf32>, %w: tensor<1x3x5xf32>) -> tensor<1x2x5xf32> {
   %zero = "tosa.const"() <{values = dense<0.0> : tensor<1xf32>}> : () -> tensor<1xf32>

@@ -50,6 +50,12 @@ def test_an_unknown_inherent_attribute_is_refused_by_name(line, branch):
         load(function("%x: f32", "f32", branch, line))
 
 
+def test_so_is_one_on_an_op_that_mlirs_passes_would_replace():
+    type = "tensor<f32>"
+    with pytest.raises(hlox.Unimplemented, match=r"test.mlir:2:6: .* saturate that MLIR 22"):
+        load(function(f"%x: {type}", type, f"%r = tosa.exp %x {{saturate}} : ({type}) -> {type}"))
+
+
 @pytest.mark.parametrize("branch", ["", BRANCH])
 def test_flags_that_only_allow_and_notes_change_nothing(branch):
     text = function(

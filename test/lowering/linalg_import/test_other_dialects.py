@@ -132,3 +132,13 @@ def test_results_that_are_reduced_over_different_loops():
     sums, arguments = TIES.sum(1), (TIES, np.zeros(3, "f4"), 0)
     assert_same(compiled(text("%new"))(*arguments), (sums, TIES[-1, -1]))
     assert_same(compiled(text("%0"), remarks=1)(*arguments), (sums, sums[-1]))
+
+
+def test_shape():
+    text = function(
+        "%x: tensor<?x3xf32>",
+        "index",
+        "%0 = shape.shape_of %x : tensor<?x3xf32> -> tensor<2xindex>",
+        "%r = shape.num_elements %0 : tensor<2xindex> -> index",
+    )
+    assert compiled(text, shapes=[(5, 3)])(np.zeros((5, 3), "f4")) == 15
