@@ -42,7 +42,7 @@ def dominant(a):
 
 
 def diagonal(a, value):
-    return constant(value * np.eye(a.shape.dims[0]), type_of(a))
+    return constant(value * np.eye(a.shape.dims[0], dtype=int), type_of(a))
 
 
 def part(x, index):

@@ -19,10 +19,11 @@ MATRIX = np.arange(15, dtype="f4").reshape(3, 5)
 
 def test_every_declared_op_can_be_built():
     source = "".join(path.read_text() for path in Path(ops.__file__).parent.glob("*.py"))
-    used = {getattr(hlo, name).name for name in re.findall(r"\bhlo\.(\w+)", source)}
-    # These three are made by the builder itself.
-    # Only passes make these.
+    used = {getattr(hlo, name).name for name in re.findall(r"\bhlo\.([a-z]\w*)", source)}
+    # Only passes and importers make these.
     used |= {"call_out", "dft", "end_effects", "matrix_routine", "uninitialized"}
+    used |= {"rng_get_and_update_state"}
+    # These three are made by the builder itself.
     assert used | {"parameter", "constant", "tuple"} == set(declaration.OPS)
 
 

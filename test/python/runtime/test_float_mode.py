@@ -63,16 +63,17 @@ def test_a_jitted_function_takes_its_arguments_as_in_ieee_mode(mode):
 
 def test_pool_threads_follow_each_call_whichever_mode_they_began_in():
     script = """
-        import hlox, numpy as np, running
+        import hlox, numpy as np, os, running
         from float_modes import float_mode
         computation = running.built(lambda x: hlox.ops.tanh(x) * 3, "f32[1000003]")
         keeping, flushing = (
             hlox.compile(computation, threads=3, flush_denormals=flush) for flush in (False, True)
         )
-        x, before = np.full(1000003, 1e-40, np.float32), running.thread_count()
+        # By their ids, since a thread of the compiler's may still be ending.
+        x, before = np.full(1000003, 1e-40, np.float32), set(os.listdir("/proc/self/task"))
         with float_mode("flush"):
             results = [keeping(x)]
-        assert running.thread_count() == before + 2
+        assert len(set(os.listdir("/proc/self/task")) - before) == 2
         for _ in range(10):
             assert not flushing(x).any()
             results.append(keeping(x))
