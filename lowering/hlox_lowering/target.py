@@ -37,9 +37,29 @@ define <4 x i32> @dot(<4 x i32> %sum, <16 x i8> %a, <16 x i8> %b) {
   %new = call <4 x i32> @llvm.vector.partial.reduce.add(<4 x i32> %sum, <16 x i32> %products)
   ret <4 x i32> %new
 }
+define i32 @mixed_dot(<32 x i8> %a, <32 x i8> %b) {
+  %x = zext <32 x i8> %a to <32 x i32>
+  %y = sext <32 x i8> %b to <32 x i32>
+  %products = mul <32 x i32> %x, %y
+  %sum = call i32 @llvm.vector.reduce.add(<32 x i32> %products)
+  ret i32 %sum
+}
+define <8 x i32> @shift(<8 x i32> %a, <8 x i32> %b) {
+  %x = shl <8 x i32> %a, %b
+  ret <8 x i32> %x
+}
+define <32 x i16> @shift_halves(<32 x i16> %a, <32 x i16> %b) {
+  %x = shl <32 x i16> %a, %b
+  ret <32 x i16> %x
+}
 """
 _SIGNS = {
     "dotprod": "sdot",
+    "i8mm": "usdot",
+    "avx512vnni": "vpdpbusd",
+    "avxvnni": "{vex}\tvpdpbusd",
+    "avx512bw": "vpsllvw",
+    "avx2": "vpsllvd",
     "avx512f": "%zmm",
     "avx": "%ymm",
     "fma": "vfmadd",
@@ -65,6 +85,10 @@ class Target:
     has_rounding: bool = True
     #: Whether it has AArch64's `sdot`.
     has_dot_product: bool = False
+    #: Whether it sums four products of an unsigned and a signed byte: `vpdpbusd` or `usdot`.
+    has_mixed_dot: bool = False
+    #: Whether whole vectors have `vpmaddubsw`, which sums two such products and saturates.
+    has_mixed_pairs: bool = False
 
     @property
     def architecture(self) -> str:
@@ -128,11 +152,27 @@ def runnable_target(cpu: str | None) -> Target:
             f"code for {cpu} cannot run on this {host.cpu} machine; hlox.export can build it"
         )
     absent = (feature for feature in host.features.split(",") if feature.startswith("-"))
-    return replace(target, features=",".join(absent))
+    present = {feature[1:] for feature in host.features.split(",") if feature.startswith("+")}
+    dot, pairs = _byte_features(target.triple, target.vector_bytes == 64)
+    return replace(
+        target,
+        features=",".join(absent),
+        has_mixed_dot=target.has_mixed_dot and dot in present,
+        has_mixed_pairs=target.has_mixed_pairs and pairs in present,
+    )
+
+
+def _byte_features(triple: str, is_wide: bool) -> tuple[str, str | None]:
+    """Those behind `has_mixed_dot` and `has_mixed_pairs`."""
+    if triple.startswith("aarch64"):
+        return "i8mm", None
+    return ("avx512vnni", "avx512bw") if is_wide else ("avxvnni", "avx2")
 
 
 def _describe(triple: str, cpu: str, features: str, present: set[str]) -> Target:
     """Cache sizes are the smallest that are common with each vector width."""
+    wide = "avx512f" in present
+    dot, pairs = _byte_features(triple, wide)
     if triple.startswith("aarch64"):
         return Target(
             triple,
@@ -146,8 +186,8 @@ def _describe(triple: str, cpu: str, features: str, present: set[str]) -> Target
             512 << 10,
             True,
             "dotprod" in present,
+            dot in present,
         )
-    wide = "avx512f" in present
     return Target(
         triple,
         cpu,
@@ -159,6 +199,8 @@ def _describe(triple: str, cpu: str, features: str, present: set[str]) -> Target
         l1_bytes=32 << 10,
         l2_bytes=1 << 20 if wide else 256 << 10,
         has_rounding=not present.isdisjoint(("sse4.1", "avx", "avx512f")),
+        has_mixed_dot=dot in present,
+        has_mixed_pairs=pairs in present,
     )
 
 

@@ -1,5 +1,6 @@
 """Products with a few vectors, with narrow weights, and of narrow integers."""
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
@@ -135,3 +136,66 @@ def test_every_value_of_packed_weights(function, tokens):
     q.flat = np.arange(q.size) * 7
     scale[0], scale[1] = np.inf, -0.0
     checked(function, x, q, scale)
+
+
+def bytes_(type, shape, low, high):
+    """With runs of each end of the range, on which pairs saturate first."""
+    made = np.random.default_rng(shape).integers(low, high + 1, shape).astype(type)
+    made[:2], made[2:4] = low, high
+    return made
+
+
+def times(weights):
+    return lambda x: jnp.matmul(x, weights, preferred_element_type=jnp.int32)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "is_paired"), [(-64, 64, True), (-65, 64, False), (-64, 65, False)]
+)
+@pytest.mark.parametrize("depth", [64, 67])
+def test_pairs_of_bytes_are_summed_only_where_they_cannot_saturate(low, high, is_paired, depth):
+    x, product = bytes_("u1", (37, depth), 0, 255), times(bytes_("i1", (depth, 43), low, high))
+    checked(product, x)
+    assert ("vpmaddubsw" in assembly(product, x, cpu="x86-64-v3")) == is_paired
+
+
+@pytest.mark.parametrize(
+    ("cpu_name", "instruction"),
+    [
+        ("x86-64-v4", "vpmaddubsw"),
+        ("cascadelake", "vpdpbusd"),
+        ("alderlake", "vpdpbusd"),
+        ("neoverse-v1", "usdot"),
+        ("sandybridge", "vpmaddwd"),
+    ],
+)
+def test_each_cpu_uses_its_byte_instructions(cpu_name, instruction):
+    x, product = bytes_("u1", (96, 256), 0, 255), times(bytes_("i1", (256, 128), -64, 64))
+    assert instruction in assembly(product, x, cpu=cpu_name)
+
+
+@pytest.mark.parametrize(("type", "low", "high"), [("u1", 0, 255), ("i1", -128, 127)])
+def test_constant_weights_keep_their_sign(type, low, high):
+    checked(times(bytes_(type, (64, 43), low, high)), bytes_("i1", (37, 64), -128, 127))
+
+
+@pytest.mark.parametrize(("features", "limit"), [(8, 64), (6, 127), (3, 64), (3, 127)])
+def test_overlapping_windows_of_bytes(features, limit):
+    kernel = bytes_("i1", (features, 3, 3, 16), -limit, limit).transpose(1, 2, 0, 3).copy()
+
+    def convolve(x):
+        labels = "NHWC", "HWIO", "NHWC"
+        wide = x.astype(jnp.int32), jnp.asarray(kernel).astype(jnp.int32)
+        return jax.lax.conv_general_dilated(*wide, (1, 2), "VALID", dimension_numbers=labels)
+
+    checked(convolve, bytes_("u1", (4, 9, 11, features), 0, 255))
+
+
+@pytest.mark.parametrize(("zero", "is_packed"), [(200, True), (-200, True), (40000, False)])
+def test_a_factor_less_its_zero_point_is_packed_if_it_fits(zero, is_packed):
+    def product(a, b):
+        return (a.astype(jnp.int32) - zero) @ b.astype(jnp.int32)
+
+    inputs = bytes_("u1", (37, 64), 0, 255), bytes_("i1", (64, 43), -128, 127)
+    checked(product, *inputs)
+    assert ("vpmaddwd" in assembly(product, *inputs, cpu="x86-64-v3")) == is_packed

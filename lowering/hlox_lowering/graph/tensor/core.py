@@ -126,6 +126,8 @@ class Tensor:
     def bitcast(self, type: ElementType) -> "Tensor":
         if type is self.type:
             return self
+        if type.bits == self.type.bits:
+            return elementwise(ops.bitcast_convert, self, to=type)
         node = ops.bitcast_convert(self.node, to=type)
         return Tensor(node, (*self.shape, *node.shape.dims[self.rank :])[: node.shape.rank])
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from hlox_dialect.element_types import S32, ElementType
+from hlox_dialect.element_types import S8, S32, U8, ElementType
 from hlox_lowering.graph.constants import integer_range
 from hlox_lowering.graph.tensor.core import Tensor, constant, function, matmul, maximum, minimum
 from hlox_lowering.graph.tensor.networks import per_feature
@@ -25,6 +25,14 @@ def quantize(x: Tensor, zero: Tensor | None, type: ElementType) -> Tensor:
 def is_nonzero(zero: Tensor | None) -> bool:
     """Whether a zero point may be other than 0."""
     return zero is not None and ((value := known(zero)) is None or bool(value.astype(float).any()))
+
+
+def _signed(x: Tensor, zero: Tensor | None) -> tuple[Tensor, Tensor | None]:
+    """The same differences, with constant weights as signed bytes, which dot products take."""
+    if x.type is not U8 or known(x, _MOST_WEIGHTS) is None:
+        return x, zero
+    shifted = folded(zero.astype(S32) - 128) if zero else constant(-128, S32)
+    return folded((x ^ 128).bitcast(S8), _MOST_WEIGHTS), shifted
 
 
 def _sums(x: Tensor, *axes: int) -> Tensor:
@@ -52,6 +60,7 @@ def integer_matmul(a: Tensor, a_zero: Tensor | None, b: Tensor, b_zero: Tensor |
         return integer_matmul(a[None], a_zero, b, b_zero).squeeze(-min(b.rank, 2))
     if b.rank == 1:
         return integer_matmul(a, a_zero, b[:, None], b_zero).squeeze(-1)
+    b, b_zero = _signed(b, b_zero)
     sums = (lambda: _sums(a, -1)), (lambda: _sums(b, -2))
     return _less_zero_points(matmul(a, b, S32), (a_zero, b_zero), sums, constant(a.shape[-1], S32))
 
@@ -65,8 +74,11 @@ def integer_convolution(
     groups: int,
 ) -> Tensor:
     """In s32. `x_zero` is a scalar, which pads x too; `kernel_zero` may vary by output feature."""
+    kernel, kernel_zero = _signed(kernel, kernel_zero)
     if x_zero and is_nonzero(x_zero):
-        x = pad(x, [0, 0, *sliding.low], [0, 0, *sliding.high], value=x_zero.reshape())
+        x = pad(
+            x, [0, 0, *sliding.low], [0, 0, *sliding.high], value=x_zero.astype(x.type).reshape()
+        )
         sliding = sliding._replace(low=[0] * (x.rank - 2), high=[0] * (x.rank - 2))
     product = convolution(x, kernel, sliding, groups, S32)
 

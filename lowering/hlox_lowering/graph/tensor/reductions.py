@@ -12,7 +12,15 @@ from hlox_dialect.graph import Function, Node
 from hlox_dialect.ops.attributes import Window
 from hlox_dialect.ops.checks import scalars
 from hlox_lowering.graph.functions import define, results
-from hlox_lowering.graph.tensor.core import Tensor, constant, index_type, iota, where
+from hlox_lowering.graph.tensor.core import (
+    Operand,
+    Tensor,
+    as_tensor,
+    constant,
+    index_type,
+    iota,
+    where,
+)
 from hlox_lowering.graph.tensor.layout import fitted
 from hlox_lowering.graph.tensor.promotion import widened
 from hlox_lowering.graph.tensor.sizes import Size, bound, product
@@ -45,6 +53,20 @@ def reduced(op: OpDef, x: Tensor, axes: Axes = None, keep: bool = False) -> Tens
 
 def total(x: Tensor, axes: Axes = None, keep: bool = False) -> Tensor:
     return reduced(ops.add, x, axes, keep)
+
+
+def extremes(x: Tensor, start: Operand) -> tuple[Tensor, Tensor]:
+    """The least and the greatest of all the elements and `start`, in one pass."""
+    init = as_tensor(start, x.type).node
+
+    def combine(low: Node, high: Node, other_low: Node, other_high: Node) -> Node:
+        return ops.tuple_(ops.minimum(low, other_low), ops.maximum(high, other_high))
+
+    x, reducer = x.unmerged or x, define("extremes", [init.shape] * 4, combine)
+    low, high = results(
+        ops.reduce(x.node, x.node, init, init, dimensions=range(x.rank), to_apply=reducer)
+    )
+    return Tensor(low), Tensor(high)
 
 
 def mean(x: Tensor, axes: Axes = None, keep: bool = False) -> Tensor:

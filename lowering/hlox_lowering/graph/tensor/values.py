@@ -16,7 +16,7 @@ from hlox_dialect import ops, reference, traits
 from hlox_dialect.element_types import F32, F64, PRED, S64, ElementType
 from hlox_dialect.graph import Node
 from hlox_lowering.graph.constants import integer_range
-from hlox_lowering.graph.functions import remake
+from hlox_lowering.graph.functions import only_op, remake
 from hlox_lowering.graph.tensor.core import Tensor, constant, stack
 from hlox_lowering.graph.tensor.sizes import (
     Dim,
@@ -132,7 +132,7 @@ def _on_sizes(node: Node, operands: list[Array]) -> Array | None:
         return None
     lists = [[n if isinstance(n, Dim) else int(n) for n in each] for each in lists]
     if node.op == "reduce" and node.shape.size == 1 and len(lists) == 2:
-        combine = _REDUCERS.get(node.attrs["to_apply"].root.op)
+        combine = _REDUCERS.get(only_op(node.attrs["to_apply"]) or "")
         return combine and _array([combine(lists[1] + lists[0])], node.shape.dims)
     rule = _RULES.get(node.attrs["direction"] if node.op == "compare" else node.op)
     if rule is None or (node.op in ("divide", "remainder") and node.shape.element_type.is_float):
@@ -186,7 +186,7 @@ _RULES: dict[str, Callable[..., Any]] = {
     ops.minimum.name: smaller,
     ops.maximum.name: larger,
     ops.abs_.name: lambda a: larger(a, -a),
-    ops.select.name: lambda holds, a, b: a if holds else b,
+    ops.select.name: lambda holds, a, b: None if isinstance(holds, Dim) else a if holds else b,
     **dict.fromkeys((ops.convert.name, ops.floor.name, ops.ceil.name), lambda a: a),
     "EQ": _equal,
     "NE": lambda a, b: _negated(_equal(a, b)),

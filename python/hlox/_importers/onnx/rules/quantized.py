@@ -5,9 +5,8 @@ from typing import Any
 from hlox._importers.onnx.rules.casts import cast
 from hlox._importers.onnx.rules.windows import sliding_of
 from hlox._importers.onnx.table import reads, type_of
-from hlox_dialect import ops
 from hlox_dialect.element_types import F32, F64, S8, U8, ElementType
-from hlox_lowering.graph.tensor import Tensor, maximum, minimum, where, windows
+from hlox_lowering.graph.tensor import Tensor, where, windows
 from hlox_lowering.graph.tensor.indexing import at_axis
 from hlox_lowering.graph.tensor.networks import affine, per_feature
 from hlox_lowering.graph.tensor.promotion import widened
@@ -17,7 +16,7 @@ from hlox_lowering.graph.tensor.quantized import (
     is_nonzero,
     quantize,
 )
-from hlox_lowering.graph.tensor.reductions import reduced
+from hlox_lowering.graph.tensor.reductions import extremes
 from hlox_lowering.graph.tensor.values import folded
 
 #: A longer sum of products of differences between bytes could overflow an s32.
@@ -117,7 +116,7 @@ def quantized(
 
 @reads("DynamicQuantizeLinear")
 def dynamically_quantized(x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    low, high = minimum(reduced(ops.minimum, x), 0), maximum(reduced(ops.maximum, x), 0)
+    low, high = extremes(x, 0)
     scale = where(high == low, 1, (high - low) / 255)
     zero = quantize(-low / scale, None, U8)
     return quantize(x / scale, zero, U8), scale, zero
