@@ -30,10 +30,12 @@ _IMPORTED_AT = time.time()
 _ENTRY_NAME = re.compile(r"[0-9a-f]{64}\.hlox(\.\w+)?")
 _SOURCE_NAME = re.compile(r"\w+\.(py|ll|mlir)")
 _DIGEST_BYTES = 16
-#: Eviction looks at them all, which can take longer than compiling a small program.
 _MAX_ENTRIES = 16384
-#: For a folder and its limit, the bytes and entries that may be stored before the next eviction.
-_ALLOWANCE: dict[tuple[Path, int], tuple[int, int]] = {}
+#: Eviction looks at every entry, which takes longer than compiling a small program. So it frees
+#: this share of the limit, and waits until about as much has been stored.
+_SLACK = 1 / 32
+#: For a folder and its limit, the part of that share which this process may still use.
+_CREDIT: dict[tuple[Path, int], float] = {}
 #: The object code that `Kernels` keeps in memory. Beyond this it starts afresh.
 _KEPT_BYTES = 16 << 20
 
@@ -116,11 +118,12 @@ def store(key: str, value: object, size: int) -> None:
             os.replace(draft, folder / f"{key}.hlox")
         finally:
             Path(draft).unlink(missing_ok=True)
-        room, stores = _ALLOWANCE.get((folder, limit), (0, 0))
-        if written > room or not stores:
-            _ALLOWANCE[folder, limit] = _evict(folder, limit), _MAX_ENTRIES // 32
-        else:
-            _ALLOWANCE[folder, limit] = room - written, stores - 1
+        # Starting at random, many short processes evict as often as one long process would.
+        credit = _CREDIT.get((folder, limit), os.urandom(1)[0] / 256)
+        credit -= max(written / max(limit, 1), 1 / _MAX_ENTRIES) / _SLACK
+        if credit < 0:
+            _evict(folder, limit - int(limit * _SLACK))
+        _CREDIT[folder, limit] = credit if credit >= 0 else 1
 
 
 def _is_ours(status: os.stat_result, forbidden: int) -> bool:
@@ -136,8 +139,8 @@ def _digest(key: str, file: BinaryIO) -> bytes:
     return digest.digest()
 
 
-def _evict(folder: Path, limit: int) -> int:
-    """Removes the least recently used entries, drafts included, and gives the bytes left free."""
+def _evict(folder: Path, limit: int) -> None:
+    """Removes the least recently used entries, drafts included."""
     entries = []
     for entry in os.scandir(folder):
         if _ENTRY_NAME.fullmatch(entry.name):
@@ -148,7 +151,6 @@ def _evict(folder: Path, limit: int) -> int:
         limit -= size
         if limit < 0 or newer >= _MAX_ENTRIES:
             Path(path).unlink(missing_ok=True)
-    return limit
 
 
 @cache

@@ -199,10 +199,13 @@ def test_derived_constants_come_back(compilations):
     assert len(compilations) == 1
 
 
-def test_most_stores_do_not_list_the_folder(tmp_path, monkeypatch):
+@pytest.mark.parametrize("limit", [1 << 30, 20_000])
+def test_most_stores_do_not_list_the_folder_even_if_it_is_full(tmp_path, monkeypatch, limit):
     monkeypatch.setenv("HLOX_CACHE_DIR", str(tmp_path))
+    monkeypatch.setenv("HLOX_CACHE_BYTES", str(limit))
     evictions, evict = [], cache._evict
     monkeypatch.setattr(cache, "_evict", lambda *args: evictions.append(args) or evict(*args))
-    for number in range(600):
+    for number in range(1000):
         cache.store(cache.key_of(number), number, 8)
-    assert len(evictions) == 2 and cache.load(cache.key_of(99)) == 99
+    assert 1 <= len(evictions) <= 50 and cache.load(cache.key_of(999)) == 999
+    assert sum(path.stat().st_size for path in tmp_path.iterdir()) <= limit
