@@ -43,6 +43,10 @@ def as_integer(position: Index, type: str) -> Expr:
     return index.as_integer(index.as_index(position), type)
 
 
+def _is_address(expr: Expr) -> bool:
+    return expr.is_constant or (expr.op == "sum" and all(x.op == "var" for x in expr.args))
+
+
 class Cell:
     """A variable of the kernel. LLVM keeps it in registers."""
 
@@ -82,6 +86,14 @@ class ProcedureWriter(VectorWriter):
         #: Whether loops with known bounds are written out in full.
         self.is_straight = False
         self._shared: dict[Hashable, str] = {}
+
+    def fetch(self, expr: Expr) -> Expr:
+        """Keeps the constants and addresses that it writes, which no store can make stale."""
+        known = len(self.values)
+        pinned = self.pin(expr)
+        new = [self.values.popitem() for _ in range(len(self.values) - known)]
+        self.values.update(pair for pair in reversed(new) if _is_address(pair[0]))
+        return pinned
 
     def loop(self, start: Index, stop: Index, step: int = 1) -> Iterator[Index]:
         """The body of a Python `for` over this is the body of a loop."""
