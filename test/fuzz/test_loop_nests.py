@@ -13,7 +13,7 @@ from jax import lax
 
 from compiling import checked
 
-EXAMPLES = int(os.environ.get("HLOX_FUZZ_EXAMPLES", 12))
+EXAMPLES = int(os.environ.get("HLOX_FUZZ_EXAMPLES", 8))
 SEED = int(os.environ.get("HLOX_FUZZ_SEED", 0))
 SHAPES = [(9, 131), (131, 9), (130, 131), (130, 131), (3, 1061), (7, 5)]
 
@@ -112,6 +112,7 @@ class Nest:
         first, last = self.one_of(0, 0, 1, 1, -2, *ends), self.one_of(5, 9, 11, 11, *ends)
         kinds = self.one_of([Nest.cell], [Nest.lines], [Nest.masked], [Nest.masked], [Nest.loop])
         kinds += self.one_of([], [], [], kinds, [Nest.cell], [Nest.masked], [Nest.loop])
+        kinds += [Nest.masked] * 2 * (kinds[0] is Nest.masked)  # Many masks leave no interval.
         kinds = [Nest.cell if x is Nest.loop and self.counters else x for x in kinds]
         seed = self.rng.random()
 

@@ -9,10 +9,12 @@ from jax import lax
 
 from compiling import checked, traced, whole_numbers
 from graph_passes import check_passes, core_form, op_counts, run_core_form
+from hlox_dialect import reference
 from hlox_dialect.graph import reachable
 from hlox_lowering.options import Options
 from hlox_lowering.passes import PASSES, Unit
 from hlox_lowering.target import host_target
+from support import assert_same
 
 
 def optimized(function, *arguments):
@@ -24,10 +26,7 @@ def bodies(core):
 
 
 @pytest.mark.parametrize("step", [1, -2])
-@pytest.mark.parametrize(
-    "numbers", [(1, 11, 2), (1, 30, 2), (0, 11, 2), (-3, 5, 2), (1, 11, -1), (1, 11, 3), (5, 2, 0)]
-)
-def test_checks_are_skipped_only_while_they_would_pass(numbers, step):
+def test_checks_are_skipped_only_while_they_would_pass(step):
     def f(a, numbers):
         first, last, row = numbers
 
@@ -37,7 +36,14 @@ def test_checks_are_skipped_only_while_they_would_pass(numbers, step):
 
         return lax.fori_loop(first, last, cell, a)
 
-    unchecked, plain = bodies(optimized(f, *whole_numbers("s32[3,11]"), np.int32(numbers)))
+    (a,), numbers = whole_numbers("s32[3,11]"), np.int32([1, 11, 2])
+    function, core = traced(f, a, numbers)._function, optimized(f, a, numbers)
+    for other in (1, 30, 2), (0, 11, 2), (-3, 5, 2), (1, 11, -1), (1, 11, 3), (5, 2, 0):
+        arguments = a, np.int32(other)
+        assert_same(
+            *run_core_form(function, arguments, core), reference.evaluate(function, arguments)
+        )
+    unchecked, plain = bodies(core)
     assert op_counts(unchecked)["compare"] == 0 < op_counts(plain)["compare"]
 
 
@@ -58,6 +64,27 @@ def test_only_the_window_just_stored_is_carried(read, loads):
 
     body, *_ = bodies(optimized(f, *whole_numbers("s32[23]")))
     assert op_counts(body)["dynamic_slice"] == loads
+
+
+def test_an_index_may_wrap_in_a_narrow_type_before_it_leaves_its_array():
+    def f(x, last):
+        def cell(i, x):
+            return lax.dynamic_update_slice(x, jnp.full(1, i), [i.astype("int8").astype("int32")])
+
+        return lax.fori_loop(120, last[0], cell, x)
+
+    optimized(f, np.zeros(300, np.int32), np.int32([140]))
+
+
+def test_equal_sums_that_wrap_in_different_types_are_different_indices():
+    def f(x):
+        def cell(i, x):
+            before = x[(i - 1).astype("uint8").astype("int32")]
+            return x.at[i].set(before + 1)
+
+        return lax.fori_loop(250, 270, cell, x)
+
+    optimized(f, np.zeros(300, np.int32))
 
 
 def test_a_later_store_may_overwrite_the_window():

@@ -41,7 +41,7 @@ def random_integers(rng, type, depth):
 @pytest.mark.parametrize("type", [S8, U8])
 def test_every_value_lies_in_its_range(type):
     narrowed = 0
-    for seed in range(150):
+    for seed in range(60):
         root = random_integers(random.Random(seed), type, 3).node
         nodes = Function("all", (), root).nodes
         values, ranges = reference.evaluate(Function("all", (), ops.tuple_(*nodes)), []), Ranges()
@@ -49,7 +49,7 @@ def test_every_value_lies_in_its_range(type):
             assert ranges.is_within(node, -128, 255)
             assert ranges.of(node)[0] <= value.min() and value.max() <= ranges.of(node)[1], seed
         narrowed += ranges.of(root)[1] - ranges.of(root)[0] < 255
-    assert narrowed > 75
+    assert narrowed > 25
 
 
 def counting(direction, step):

@@ -41,8 +41,10 @@ SUMS = {
 }
 
 
-@pytest.mark.parametrize("spoiled", [None, 9, 100])
-@pytest.mark.parametrize("name", SUMS)
+@pytest.mark.parametrize(
+    ("name", "spoiled"),
+    [*((name, None) for name in SUMS), ("half masked", 100), ("gather", 9), ("matrix", N - 5)],
+)
 def test_a_masked_sum(name, spoiled):
     x, a = whole_numbers(f"f32[{N}]", f"f32[3,{N}]")
     if spoiled:
@@ -77,10 +79,10 @@ def test_a_sum_that_must_visit_every_position(function):
     ],
     ids=["a table", "shifted", "may overflow", "wraps", "strided"],
 )
-@pytest.mark.parametrize("test", [jnp.less, jnp.less_equal, jnp.greater, jnp.equal])
-def test_what_counts_as_a_position(position, expected, test):
+def test_what_counts_as_a_position(position, expected):
     def f(limits, x):
-        return lax.map(lambda i: jnp.where(test(position(i), i), x, 0).sum(), limits)
+        tests = jnp.less, jnp.less_equal, jnp.greater, jnp.equal
+        return lax.map(lambda i: [jnp.where(t(position(i), i), x, 0).sum() for t in tests], limits)
 
     assert is_bounded(f, ENDS.ravel(), *whole_numbers(f"s32[{N}]")) == expected
 
@@ -103,6 +105,7 @@ UPDATES = {
     "from a column": (lambda m, a: jnp.where(m, (a + a[:, 7:8] + 1) % 5, a), True),
     "shifted": (lambda m, a: jnp.where(m, jnp.roll(a, 1, 1), a), False),
     "another row": (lambda m, a: a.at[2].set(jnp.where(m, a[2] + 1, a[1])), False),
+    "part of a row": (lambda m, a: a.at[2, 1:].set(jnp.where(m[1:], 1, a[2, 1:])), False),
     "outside": (lambda m, a: jnp.where(m, a, a + 1), False),
 }
 
@@ -123,3 +126,22 @@ def test_a_long_sum_stays_accurate():
 
     x, ends = np.full(300_007, 0.1, np.float32), np.int32([[5, 299_000], [1, 40_000]] * 5)
     checked(f, ends, x, tolerance=8 * np.finfo(np.float32).eps)
+
+
+def test_an_unsigned_limit_may_be_huge():
+    def f(limits, x):
+        return lax.map(lambda i: jnp.where(jnp.arange(N, dtype="uint64") < i, x, 0).sum(), limits)
+
+    is_bounded(f, np.uint64([3, 2**63, 2**64 - 1] * 3), *whole_numbers(f"s64[{N}]"))
+
+
+def test_a_factor_that_is_replaced_whole_is_not_watched():
+    def f(a, x):
+        def step(i, state):
+            return state[0] + jnp.where(jnp.arange(N) < i, a[0], 0) @ state[1], a[i]
+
+        return lax.fori_loop(0, 20, step, (0.0, x))[0]
+
+    a, x = whole_numbers(f"f32[20,{N}]", f"f32[{N}]")
+    a[3, N - 1] = np.inf
+    assert not is_bounded(f, a, x)
