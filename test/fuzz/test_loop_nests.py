@@ -101,6 +101,7 @@ class Nest:
             lambda: (a.at[:, j].set((a[:, j - 1] + self.line(a, v, 0)) % 7), v),
             lambda: (a.at[:, j].set((a[:, j] + self.table[:, self.index()]) % 7), v),
             lambda: (a.at[:, 0].set(a[:, -1]), v.at[0].set(self.table[:, j].sum() % 7)),
+            lambda: (a, jnp.searchsorted(self.table[0] - 1, v + j).astype(v.dtype) % 7),
             lambda: (a, v.at[1:-1].set((v[2:] + v[:-2]) % 7)),
             lambda: (a.at[1:-1, 1:].max((a[2:, 1:] + a[:-2, :-1]) % 7), v),
             lambda: (a.at[some, j].max(v[some[::-1]]), v.at[some].max(a[j, some])),

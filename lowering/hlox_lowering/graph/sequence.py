@@ -10,6 +10,7 @@ from hlox_lowering.graph.tuning.in_loops import (  # noqa: F401
     carries,
     checks,
     forwarding,
+    searches,
     unrolling,
 )
 from hlox_lowering.graph.tuning.invariants import driver as invariants  # noqa: F401
@@ -38,6 +39,7 @@ def graph_passes(options: Options) -> list[str]:
         "hlo-bound-masks",
         "hlo-split-checks",
         "hlo-forward-stores",
+        "hlo-prepare-searches",
         "hlo-join-trips",
         "hlo-skip-unchosen",
         "hlo-triangular-products",
