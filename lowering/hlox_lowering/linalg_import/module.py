@@ -17,6 +17,7 @@ from hlox_lowering.linalg_import import memrefs, structured, tm_tensor  # noqa: 
 from hlox_lowering.linalg_import.fallback import fall_back, outlined
 from hlox_lowering.linalg_import.importer import Importer, Meaning
 from hlox_lowering.linalg_import.memory import View, is_same
+from hlox_lowering.linalg_import.preparation import Given
 from hlox_lowering.linalg_import.printing import prints
 from hlox_lowering.linalg_import.rules import Unschedulable
 from hlox_lowering.linalg_import.signatures import with_signature
@@ -28,7 +29,6 @@ from hlox_lowering.structured.standalone import SIGNATURE, ModuleResources, stag
 
 #: Of the module: the shapes that its entry is to be given, as strings, if no others are.
 SHAPES = "hlox.shapes"
-Given = Sequence[Shape | Dims] | None
 
 
 class Entry(NamedTuple):
@@ -62,7 +62,7 @@ def import_entries(
         shapes = [
             Shape.parse(text) for text in str(module.operation.attributes[SHAPES]).split('"')[1::2]
         ]
-    source = Source(module, filename, resources or ModuleResources(module), externals or {})
+    source = Source(module, filename, resources or ModuleResources(module), externals or {}, shapes)
     return [_entry(source, op, shapes) for op in _entry_points(source)]
 
 

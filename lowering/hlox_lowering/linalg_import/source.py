@@ -11,7 +11,7 @@ from hlox_dialect.resources import Resources
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph.tensor import Tensor, zeros
 from hlox_lowering.linalg_import.attributes import is_note
-from hlox_lowering.linalg_import.preparation import prepared
+from hlox_lowering.linalg_import.preparation import Given, prepared
 from hlox_lowering.linalg_import.rules import Unschedulable
 from hlox_lowering.linalg_import.values import Stated, from_array, read_constant, read_type
 from hlox_lowering.linalg_import.walks import may_be_written, reached_ops
@@ -25,11 +25,12 @@ class Source:
         filename: str,
         resources: Resources,
         externals: Mapping[str, NDArray[Any]],
+        shapes: Given,
     ) -> None:
         """`externals` has the values of the globals that the module only declares."""
         self.filename, self.resources, self._externals = filename, resources, externals
         #: The module, with only dialects left that have rules, as far as MLIR can see to that.
-        self.module = prepared(module, filename)
+        self.module = prepared(module, filename, shapes)
         self.symbols: dict[str, ir.Operation] = {
             view.attributes["sym_name"].value: view.operation
             for view in self.module.regions[0].blocks[0]

@@ -33,3 +33,15 @@ func.func @parts_that_overlap(%x: memref<6xf32>) {
   linalg.exp ins(%low : memref<3xf32, strided<[1]>>) outs(%high : memref<3xf32, strided<[1], offset: 2>>)
   return
 }
+
+// -----
+
+// CHECK-LABEL: func.func @tiles_of_a_parallel_loop(
+// CHECK: "hlo.exponential"
+func.func @tiles_of_a_parallel_loop(%x: memref<6x5xf32>) {
+  scf.forall (%i) in (6) {
+    %row = memref.subview %x[%i, 0] [1, 5] [1, 1] : memref<6x5xf32> to memref<5xf32, strided<[1], offset: ?>>
+    linalg.exp ins(%row : memref<5xf32, strided<[1], offset: ?>>) outs(%row : memref<5xf32, strided<[1], offset: ?>>)
+  }
+  return
+}

@@ -142,3 +142,17 @@ def test_shape():
         "%r = shape.num_elements %0 : tensor<2xindex> -> index",
     )
     assert compiled(text, shapes=[(5, 3)])(np.zeros((5, 3), "f4")) == 15
+
+
+def test_tosa_is_lowered_at_the_given_sizes():
+    any, window = "tensor<*xf32>", "array<i64: 2, 2>"
+    text = function(
+        f"%x: {any}",
+        any,
+        '%z = "tosa.const"() <{values = dense<0.0> : tensor<1xf32>}> : () -> tensor<1xf32>',
+        f"%r = tosa.avg_pool2d %x, %z, %z {{acc_type = f32, kernel = {window}, stride = {window},",
+        f"pad = array<i64: 0, 0, 0, 0>}} : ({any}, tensor<1xf32>, tensor<1xf32>) -> {any}",
+    )
+    x = random_array("f32[2,4,6,3]", whole=3)
+    expected = x.reshape(2, 2, 2, 3, 2, 3).mean((2, 4))
+    assert_same(compiled(text, shapes=["f32[<=3,4,6,3]"])(x), expected)

@@ -2,11 +2,21 @@
 
 import os
 import random
+import re
 
 import pytest
 from mlir import ir
 
-from foreign_linalg import check_against_upstream
+from foreign_linalg import (
+    check_against_upstream,
+    compiled,
+    run_passes,
+    scheduled,
+    upstream_result,
+    whole_arguments,
+)
+from hlox_dialect.reference import evaluate
+from support import assert_same
 
 BINARY = ["addi", "subi", "muli", "andi", "ori", "xori", "maxsi", "minsi", "maxui", "minui"]
 
@@ -133,3 +143,40 @@ SEEDS = range(FIRST, FIRST + int(os.environ.get("HLOX_FUZZ_EXAMPLES", 200)))
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_random_generic(seed):
     check_against_upstream(text := random_generic(seed), what=text)
+
+
+def with_open_sizes(text):
+    """Every size is a `?`, but for those of the constants, which are cast."""
+
+    def opened(part):
+        return re.sub(r"(?<=[<x])\d+(?=x)", "?", part)
+
+    def line(old):
+        if constant := re.fullmatch(r"(%s\d) = (.* : (tensor.*))", old):
+            name, value, type = constant.groups()
+            return f"{name}_ = {value}\n{name} = tensor.cast {name}_ : {type} to {opened(type)}"
+        return opened(old)
+
+    return "\n".join(map(line, text.splitlines()))
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_same_on_bounded_axes_and_on_memrefs(seed):
+    text, rng = random_generic(seed), random.Random(seed)
+    static = scheduled(text)
+    arguments = whole_arguments(static)
+    expected = upstream_result(text, arguments, static.result_shape)
+    bounds = [
+        [f"<={n + rng.randrange(3)}" if n > 1 and rng.random() < 0.6 else str(n) for n in x.shape]
+        for x in arguments
+    ]
+    shapes = [f"s32[{','.join(axes)}]" for axes in bounds]
+    assert_same(compiled(with_open_sizes(text), shapes=shapes)(*arguments), expected, what=text)
+    with ir.Context():
+        module = ir.Module.parse(text)
+        run_passes(module, "one-shot-bufferize{bufferize-function-boundaries}")
+    found = evaluate(scheduled(str(module))._function, arguments)
+    if isinstance(found, tuple):  # Parameters that are written but not returned come last.
+        found = found[: len(expected)] if isinstance(expected, tuple) else found[0]
+    assert_same(found, expected, what=text)

@@ -78,3 +78,11 @@ linalg.fill ins(%nine : i32) outs(%chosen : memref<4x6xi32>)
   linalg.add ins(%from, %from : memref<4x6xi32>, memref<4x6xi32>) outs(%to : memref<4x6xi32>)
   scf.yield %to, %from : memref<4x6xi32>, memref<4x6xi32>
 }
+// -----
+// parallel loops
+scf.forall (%i) = (1) to (4) step (2) {
+  scf.parallel (%j) = (%odd) to (%c3) step (%c1) {
+    %e = memref.load %m[%c0, %j] : memref<4x6xi32>
+    memref.store %e, %m[%i, %j] : memref<4x6xi32>
+  }
+}
