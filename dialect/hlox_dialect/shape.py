@@ -142,9 +142,7 @@ class Shape:
     def with_layout(self, layout: Iterable[int], extras: str = "") -> "Shape":
         type, order = self.element_type, integers(layout, "a layout")
         if sorted(order) != list(range(self.rank)):
-            raise InvalidArgument(
-                f"layout {{{_commas(order)}}} must name each axis of {self.to_string()} once"
-            )
+            raise InvalidArgument(f"layout {braced(order)} must name each axis of {self} once")
         stored = None if order == _row_major(self.rank) else order
         return Shape(type, self.dims, self.dynamic_axes, stored, None, extras)
 
@@ -169,7 +167,7 @@ class Shape:
         text = f"{self._element_type or 'token'}[{_commas(sizes)}]"
         if layout and self.layout_extras:
             return f"{text}{{{_commas(self.layout)}:{self.layout_extras}}}"
-        return f"{text}{{{_commas(self.layout)}}}" if layout and self.dims else text
+        return text + braced(self.layout) if layout and self.dims else text
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickles hold the spelling, which will outlive the fields."""
@@ -189,6 +187,23 @@ def as_shape(spec: Shape | str) -> Shape:
     if isinstance(spec, str):
         return Shape.parse(spec)
     raise InvalidArgument(f"expected a Shape or its spelling, such as 'f32[2,3]', got {spec!r}")
+
+
+def indexed_leaves(shape: Shape, index: Dims = ()) -> Iterator[tuple[Dims, Shape]]:
+    """Each of `shape.leaves()` with its path through the tuples, which starts with `index`."""
+    if not shape.is_tuple:
+        yield index, shape
+    for position, element in enumerate(shape._elements or ()):
+        yield from indexed_leaves(element, (*index, position))
+
+
+def indexed_arrays(shape: Shape, index: Dims = ()) -> list[tuple[Dims, Shape]]:
+    return [(path, leaf) for path, leaf in indexed_leaves(shape, index) if leaf.is_array]
+
+
+def braced(values: Iterable[object]) -> str:
+    """As XLA writes an index, a layout or a list of axes."""
+    return f"{{{_commas(values)}}}"
 
 
 def integers(values: Iterable[int], what: str) -> Dims:

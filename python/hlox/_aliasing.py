@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hlox._computation import Computation
 from hlox_dialect.errors import InvalidArgument
-from hlox_dialect.shape import Dims, Shape
+from hlox_dialect.shape import Dims, Shape, braced, indexed_arrays
 
 
 class Alias(NamedTuple):
@@ -25,7 +25,7 @@ def with_aliases(computation: Computation, aliases: Sequence[Alias]) -> Computat
         return computation
     parameters, result = computation.parameter_shapes, computation.result_shape
     arguments = {path: number for number, (path, _) in enumerate(_arguments(computation))}
-    results = {path: number for number, (path, _) in enumerate(_arrays(result))}
+    results = {path: number for number, (path, _) in enumerate(indexed_arrays(result))}
     taken: dict[int, int | None] = {}
     for output_index, number, index in aliases:
         if not 0 <= number < len(parameters):
@@ -39,7 +39,7 @@ def with_aliases(computation: Computation, aliases: Sequence[Alias]) -> Computat
                     f"cannot alias result {braced(output_index)}, {wanted}, "
                     f"with {name}, {given}: their sizes differ"
                 )
-        for path, _ in _arrays(given):
+        for path, _ in indexed_arrays(given):
             if (argument := arguments[number, *index, *path]) in taken:
                 raise InvalidArgument(f"{name} is aliased or donated twice")
             taken[argument] = (
@@ -53,7 +53,7 @@ def with_aliases(computation: Computation, aliases: Sequence[Alias]) -> Computat
 def written_aliases(computation: Computation) -> list[Alias]:
     """The inverse of `with_aliases`."""
     arguments = [path for path, _ in _arguments(computation)]
-    results = [path for path, _ in _arrays(computation.result_shape)]
+    results = [path for path, _ in indexed_arrays(computation.result_shape)]
     return [
         Alias(None if r is None else results[r], arguments[a][0], arguments[a][1:])
         for r, a in computation._aliases
@@ -65,7 +65,7 @@ def flat_aliases(computation: Computation) -> tuple[tuple[int, int], ...]:
     if not computation._aliases:
         return ()
     arguments = [shape for _, shape in _arguments(computation)]
-    results = [shape for _, shape in _arrays(computation.result_shape)]
+    results = [shape for _, shape in indexed_arrays(computation.result_shape)]
 
     pairs = {r: a for r, a in computation._aliases if r is not None}
     pairs = {r: a for r, a in pairs.items() if _memory(results[r]) == _memory(arguments[a])}
@@ -81,10 +81,6 @@ def flat_aliases(computation: Computation) -> tuple[tuple[int, int], ...]:
     return tuple((result_slots[r], argument_slots[a]) for r, a in sorted(pairs.items()))
 
 
-def braced(index: Dims) -> str:
-    return f"{{{','.join(map(str, index))}}}"
-
-
 def _memory(array: Shape) -> object:
     return array.element_type, array.size
 
@@ -94,20 +90,13 @@ def _slots(arrays: Sequence[Shape]) -> list[int]:
     return [0, *itertools.accumulate(1 + len(x.dynamic_axes) for x in arrays)]
 
 
-def _arrays(shape: Shape, path: Dims = ()) -> Iterator[tuple[Dims, Shape]]:
-    if shape.is_array:
-        yield path, shape
-    for position, element in enumerate(shape.elements if shape.is_tuple else ()):
-        yield from _arrays(element, (*path, position))
-
-
 def _arguments(computation: Computation) -> Iterator[tuple[Dims, Shape]]:
     for number, shape in enumerate(computation.parameter_shapes):
-        yield from _arrays(shape, (number,))
+        yield from indexed_arrays(shape, (number,))
 
 
 def _sizes(shape: Shape) -> list[tuple[Dims, int]]:
-    return [(path, array.nbytes) for path, array in _arrays(shape)]
+    return [(path, array.nbytes) for path, array in indexed_arrays(shape)]
 
 
 def _part(whole: Shape, index: Dims, name: str) -> Shape:

@@ -19,11 +19,11 @@ from hlox._computation import Computation
 from hlox._literal.arrays import Array, bits, differing_bits, parts
 from hlox._literal.literal import Literal
 from hlox._literal.nearness import Comparison, ErrorSpec
-from hlox._literal.text import element_texts, index_text
+from hlox._literal.text import element_texts
 from hlox._runtime.executable import compile
 from hlox_dialect import reference
 from hlox_dialect.errors import Error, InvalidArgument
-from hlox_dialect.shape import Dims, Shape, as_shape
+from hlox_dialect.shape import Dims, Shape, as_shape, braced, indexed_leaves
 
 __all__ = [
     "ErrorSpec",
@@ -164,14 +164,9 @@ def _alike_literals(expected: Any, actual: Any) -> tuple[Literal, Literal]:
     return expected, actual
 
 
-def _array_pairs(
-    expected: Literal, actual: Literal, path: Dims = ()
-) -> Iterator[tuple[Dims, Literal, Literal]]:
-    if expected.shape.is_tuple:
-        for index, (want, got) in enumerate(zip(expected, actual, strict=True)):
-            yield from _array_pairs(want, got, (*path, index))
-    elif expected.shape.is_array:
-        yield path, expected, actual
+def _array_pairs(expected: Literal, actual: Literal) -> Iterator[tuple[Dims, Literal, Literal]]:
+    leaves = zip(indexed_leaves(expected.shape), expected.leaves(), actual.leaves(), strict=True)
+    return ((path, want, got) for (path, shape), want, got in leaves if shape.is_array)
 
 
 def _judge(
@@ -196,12 +191,12 @@ def _first_difference(want: Literal, got: Literal, mask: Array) -> str:
     a, b = next(pair for pair in pairs if differing_bits(*pair))
     if not want.shape.element_type.real.is_float:
         return (
-            f"first mismatch at array index {index_text(index)}:\n"
+            f"first mismatch at array index {braced(index)}:\n"
             f"  expected value: {int(a)}\n  actual value:   {int(b)}"
         )
     return (
         "floating values are not bitwise-equal; and equality testing was requested: "
-        f"{_spell_float(a)} vs {_spell_float(b)} at array index {index_text(index)}"
+        f"{_spell_float(a)} vs {_spell_float(b)} at array index {braced(index)}"
     )
 
 
@@ -211,7 +206,7 @@ def _spell_float(value: Array) -> str:
 
 
 def _at(path: Dims) -> str:
-    return f"Array at shape index {index_text(path)}, " if path else ""
+    return f"Array at shape index {braced(path)}, " if path else ""
 
 
 def _mismatch(report: str, expected: Literal, actual: Literal) -> Mismatch:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hlox._computation import Computation
 from hlox._export.names import Path, flat_name, path_of
-from hlox_dialect.shape import Dims, Shape
+from hlox_dialect.shape import Dims, Shape, braced, indexed_arrays
 
 
 class Parameter(NamedTuple):
@@ -90,13 +90,13 @@ def _arguments(computation: Computation) -> Iterator[tuple[Path, Shape, str]]:
     nodes = computation._function.parameters
     for number, (node, shape) in enumerate(zip(nodes, computation.parameter_shapes, strict=True)):
         path = path_of(node.name)
-        for index, array in _arrays(shape):
+        for index, array in indexed_arrays(shape):
             yield path and (*path, *index), array, _origin(f"parameter {number}", index)
 
 
 def _results(computation: Computation) -> Iterator[tuple[Path, Shape, str]]:
     names = computation._result_names
-    for index, array in _arrays(computation.result_shape):
+    for index, array in indexed_arrays(computation.result_shape):
         position = index[0] if index else 0
         # JAX calls the whole `result`, and that alone is no name.
         path = path_of(names[position])[1:] if position < len(names) and len(index) < 2 else ()
@@ -106,12 +106,4 @@ def _results(computation: Computation) -> Iterator[tuple[Path, Shape, str]]:
 
 
 def _origin(whole: str, index: Dims) -> str:
-    return f"{whole}, element {{{','.join(map(str, index))}}}" if index else whole
-
-
-def _arrays(shape: Shape, index: Dims = ()) -> Iterator[tuple[Dims, Shape]]:
-    if shape.is_tuple:
-        for position, element in enumerate(shape.elements):
-            yield from _arrays(element, (*index, position))
-    elif shape.is_array:
-        yield index, shape
+    return f"{whole}, element {braced(index)}" if index else whole

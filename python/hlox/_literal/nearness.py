@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from hlox._literal.arrays import Array, bits, converted, parts, widened
-from hlox._literal.text import index_text, round_trip_digits
+from hlox._literal.text import round_trip_digits
 from hlox_dialect.element_types import ElementType, element_type
 from hlox_dialect.errors import InvalidArgument
-from hlox_dialect.shape import Shape
+from hlox_dialect.shape import Shape, braced
 
 _TOP_COUNT = 5
 _CUTS = (0.0001, 0.001, 0.01, 0.1, 1)
@@ -100,7 +100,7 @@ class Comparison:
         digits, errors = round_trip_digits(self._type), self._errors
         style = f"{digits + (7 if self._type.bits == 64 else 6)}.{digits}g"
         actual, expected = float(self._actual[at]), float(self._expected[at])
-        index = index_text(np.unravel_index(at // self._part_count, self._dims))
+        index = braced(np.unravel_index(at // self._part_count, self._dims))
         return (
             f"  actual {actual:{style}}, expected {expected:{style}}, index {index}, "
             f"rel error {errors.relative[at]:8.3g}, abs error {errors.absolute[at]:8.3g}"

@@ -47,10 +47,6 @@ def element_texts(array: Array) -> list[str]:
     return list(map(str, widened(flat).tolist()))
 
 
-def index_text(index: Iterable[Any]) -> str:
-    return f"{{{','.join(map(str, index))}}}"
-
-
 def round_trip_digits(type: ElementType) -> int:
     """How many decimal digits always tell two values of a float type apart."""
     return math.ceil(1 + (ml_dtypes.finfo(type.dtype).nmant + 1) * math.log10(2))

@@ -2,10 +2,10 @@
 
 import re
 
-from hlox._aliasing import Alias, braced, written_aliases
+from hlox._aliasing import Alias, written_aliases
 from hlox._computation import Computation
 from hlox_dialect.errors import InvalidArgument
-from hlox_dialect.shape import Dims
+from hlox_dialect.shape import Dims, braced
 
 _INDEX = r"\{((?:\d{1,9},?+)*+)\}"
 _PARAMETER = rf"\(?+(\d{{1,9}}+)(?:,{_INDEX})?+(?:,(?:may|must)-alias)?+\)?+,?+"

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from hlox._importers.hlo.scanner import excerpt
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.ops.attributes import ConvDims, Window
-from hlox_dialect.shape import Dims
+from hlox_dialect.shape import Dims, braced
 
 _INTEGER = re.compile(r"\s*+-?[0-9]{1,19}\s*+")
 _RANGE = re.compile(r"\[([^\[\]]*+)\]")
@@ -114,12 +114,8 @@ def parse_dim_labels(text: str) -> ConvDims:
     raise _malformed(text, "b01f_01io->b01f")
 
 
-def print_dims(dims: Iterable[object]) -> str:
-    return f"{{{','.join(map(str, dims))}}}"
-
-
 def print_slice(starts: Dims, limits: Dims, strides: Dims) -> str:
-    return print_dims(f"[{a}:{b}:{c}]" for a, b, c in zip(starts, limits, strides, strict=True))
+    return braced(f"[{a}:{b}:{c}]" for a, b, c in zip(starts, limits, strides, strict=True))
 
 
 def print_padding(*columns: Dims) -> str:

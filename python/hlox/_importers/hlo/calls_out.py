@@ -1,7 +1,6 @@
 """The custom calls that stay calls, read from and written as XLA's attributes."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from hlox._importers.hlo.instruction import Instruction
@@ -10,7 +9,7 @@ from hlox_dialect import ops
 from hlox_dialect.call_sites import UPSTREAM_TARGET, print_signature, site_of
 from hlox_dialect.errors import InvalidArgument, Unimplemented
 from hlox_dialect.graph import Node
-from hlox_dialect.shape import Dims, Shape
+from hlox_dialect.shape import Dims, Shape, braced, indexed_leaves
 
 _CALLBACKS = ("xla_ffi_python_cpu_callback", "xla_ffi_partitioned_python_cpu_callback")
 #: The kinds of call that hlox makes itself, by the target that HLO text gives them.
@@ -58,14 +57,6 @@ def constrained_shapes(instruction: Instruction) -> tuple[tuple[Shape, ...], Sha
     return constrained, instruction.declared
 
 
-def _paths(shape: Shape, path: Dims = ()) -> Iterator[Dims]:
-    """The index of each leaf."""
-    if not shape.is_tuple:
-        yield path
-    for position, element in enumerate(shape.elements if shape.is_tuple else ()):
-        yield from _paths(element, (*path, position))
-
-
 def _pairs(text: str) -> dict[Dims, int]:
     """For the index of a result, the operand that it overwrites."""
     pairs = {tuple(map(int, re.findall(r"\d+", at))): int(n) for at, n in _ALIAS.findall(text)}
@@ -75,7 +66,7 @@ def _pairs(text: str) -> dict[Dims, int]:
 
 
 def _aliases(pairs: dict[Dims, int], result: Shape) -> Dims:
-    if not pairs.keys() <= set(paths := list(_paths(result))):
+    if not pairs.keys() <= (paths := dict(indexed_leaves(result))).keys():
         raise InvalidArgument(f"output_to_operand_aliasing must name arrays of {result}")
     return tuple(pairs.get(path, -1) for path in paths) if pairs else ()
 
@@ -108,8 +99,8 @@ def print_call_out(node: Node) -> tuple[str, dict[str, Any]]:
         shape = site.result.to_string(layout=True)
     if node.attrs["has_side_effect"]:
         attributes["custom_call_has_side_effect"] = "true"
-    pairs = zip(_paths(node.shape), node.attrs["aliases"], strict=False)
-    if aliases := [f"{{{','.join(map(str, at))}}}: ({n}, {{}})" for at, n in pairs if n >= 0]:
+    pairs = zip(dict(indexed_leaves(node.shape)), node.attrs["aliases"], strict=False)
+    if aliases := [f"{braced(at)}: ({n}, {{}})" for at, n in pairs if n >= 0]:
         attributes["output_to_operand_aliasing"] = f"{{{', '.join(aliases)}}}"
     if site.kind in ("ffi", "callback"):
         attributes["api_version"] = TYPED_FFI

@@ -7,13 +7,14 @@ from hlox._importers.hlo.calls_out import read_call_out, unquoted
 from hlox._importers.hlo.composites import as_static, with_sizes
 from hlox._importers.hlo.instruction import Instruction, Rule, reads
 from hlox._importers.hlo.lapack_layouts import read_in_layouts
-from hlox._importers.hlo.nodes import compare, iota, one_or_tuple, parts, reducer
 from hlox_dialect import ops
 from hlox_dialect.declaration import OPS
-from hlox_dialect.element_types import S32
 from hlox_dialect.errors import InvalidArgument, Unimplemented
 from hlox_dialect.graph import Node
-from hlox_lowering.graph.constants import constant, splat
+from hlox_lowering.graph.constants import splat
+from hlox_lowering.graph.functions import one_or_tuple, results
+from hlox_lowering.graph.tensor import Tensor, iota, maximum, where
+from hlox_lowering.graph.tensor.reductions import reduced
 
 _TARGETS: dict[str, Rule] = {}
 _CONVENTIONS = (
@@ -130,49 +131,35 @@ def lapack_option(instruction: Instruction, key: str, letters: str) -> str:
     return chr(int(match[1]))
 
 
-def _triangle(a: Node, direction: str) -> Node:
-    """The mask as JAX's `tril` makes it, so that the two merge."""
-    rank, matrix = a.shape.rank, a.shape.with_dims(a.shape.dims[-2:])
-    mask = compare(iota(matrix, 0), direction, iota(matrix, 1))
-    return ops.broadcast(mask, sizes=a.shape.dims, dimensions=(rank - 2, rank - 1))
-
-
-def _diagonal(a: Node) -> Node:
-    *batch, rows, columns = a.shape.dims
+def _diagonal(a: Tensor) -> Tensor:
+    rows, columns = a.dims[-2:]
     end = max(min(rows, columns) * (columns + 1) - columns, 0)
-    flat, whole = ops.reshape(a, sizes=(*batch, rows * columns)), len(batch)
-    return ops.slice_(
-        flat, starts=[0] * (whole + 1), limits=[*batch, end], strides=[*[1] * whole, columns + 1]
-    )
+    return a.reshape(*a.shape[:-2], rows * columns)[..., : end : columns + 1]
 
 
-def _info(failed: Node) -> Node:
+def _info(failed: Tensor) -> Node:
     """LAPACK's status: the first step that failed, counted from 1, or else 0."""
-    axis, none = failed.shape.rank - 1, 2**31 - 1
-    steps = iota(failed.shape, axis)
-    places = ops.select(failed, ops.add(steps, splat(1, steps.shape)), splat(none, steps.shape))
-    first = ops.reduce(
-        places, constant(none, S32), dimensions=(axis,), to_apply=reducer(ops.minimum, S32)
-    )
+    none, steps = 2**31 - 1, iota(failed.shape, failed.rank - 1) + 1
+    first = reduced(ops.minimum, where(failed, steps, none), -1)
     # The maximum changes nothing, but shows that JAX's test for a negative status never holds.
-    return ops.maximum(ops.remainder(first, splat(none, first.shape)), splat(0, first.shape))
+    return maximum(first % none, 0).node
 
 
 @implements(*lapack_targets("getrf"))
 def _getrf(instruction: Instruction) -> Node:
-    factors, pivots, *_ = parts(ops.lu(*instruction.exactly(1)))
-    diagonal = _diagonal(factors)
-    info = _info(compare(diagonal, "EQ", splat(0, diagonal.shape)))
-    return ops.tuple_(factors, ops.add(pivots, splat(1, pivots.shape)), info)
+    factors, pivots, *_ = map(Tensor, results(ops.lu(*instruction.exactly(1))))
+    return ops.tuple_(factors.node, (pivots + 1).node, _info(_diagonal(factors) == 0))
 
 
 @implements(*lapack_targets("potrf"))
 def _potrf(instruction: Instruction) -> Node:
     (a,), lower = instruction.exactly(1), lapack_option(instruction, "uplo", "LU") == "L"
-    factor = ops.cholesky(a, lower=lower, partial=True)
-    in_place = ops.select(_triangle(a, "GE" if lower else "LE"), factor, a)
+    factor = Tensor(ops.cholesky(a, lower=lower, partial=True))
+    # The mask is as JAX's `tril` makes it, so that the two merge.
+    row, column = (iota(factor.dims[-2:], axis) for axis in range(2))
+    is_written = (row >= column if lower else row <= column).broadcast(factor.dims)
     diagonal = _diagonal(factor)
-    return ops.tuple_(in_place, _info(compare(diagonal, "NE", diagonal)))
+    return ops.tuple_(ops.select(is_written.node, factor.node, a), _info(diagonal != diagonal))
 
 
 @implements(*lapack_targets("trsm"))

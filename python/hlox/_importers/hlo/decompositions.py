@@ -9,14 +9,15 @@ import re
 from hlox._importers.hlo.calls_out import unquoted
 from hlox._importers.hlo.custom_calls import implements, lapack_option, lapack_targets
 from hlox._importers.hlo.instruction import Instruction
-from hlox._importers.hlo.nodes import compare, converted, parts, reducer
 from hlox_dialect import ops
 from hlox_dialect.declaration import OPS
-from hlox_dialect.element_types import PRED, S32
+from hlox_dialect.element_types import S32
 from hlox_dialect.errors import InvalidArgument, Unimplemented
 from hlox_dialect.graph import Node
 from hlox_dialect.shape import Shape
-from hlox_lowering.graph.constants import constant, splat
+from hlox_lowering.graph.constants import splat
+from hlox_lowering.graph.functions import results
+from hlox_lowering.graph.tensor import Tensor
 
 #: These have no opcode in XLA, so they are printed as `hlox.NAME`, with their attributes as JSON.
 OWN_OPS = (
@@ -46,20 +47,16 @@ def _no_failure(a: Node) -> Node:
 
 def _info(values: Node) -> Node:
     """Whether a matrix has values, and all are NaN."""
-    axis = values.shape.rank - 1
-    start = constant(values.shape.dims[axis] > 0, PRED)
-    failed = ops.reduce(
-        compare(values, "NE", values), start, dimensions=(axis,), to_apply=reducer(ops.and_, PRED)
-    )
-    return converted(failed, S32)
+    x = Tensor(values)
+    return (x != x).reduce(ops.and_, x.dims[-1] > 0, x.rank - 1).squeeze(-1).astype(S32).node
 
 
 def _unused(instruction: Instruction, position: int) -> Node:
     """A result that LAPACK was not asked for, or leaves destroyed."""
-    results = instruction.shape.elements
-    if len(results) < max(position + 1, -position):
+    shapes = instruction.shape.elements
+    if len(shapes) < max(position + 1, -position):
         raise InvalidArgument(f"{instruction.opcode} has more results than {instruction.shape}")
-    return splat(0, results[position])
+    return splat(0, shapes[position])
 
 
 def _eigenvalues(values: Node, a: Node) -> list[Node]:
@@ -69,7 +66,7 @@ def _eigenvalues(values: Node, a: Node) -> list[Node]:
 @implements(*lapack_targets("syevd", "heevd"))
 def _syevd(instruction: Instruction) -> Node:
     lower = lapack_option(instruction, "uplo", "LU") == "L"
-    vectors, values = parts(ops.eigh(*instruction.exactly(1), lower=lower))
+    vectors, values = results(ops.eigh(*instruction.exactly(1), lower=lower))
     return ops.tuple_(vectors, values, _info(values))
 
 
@@ -84,7 +81,7 @@ def _xla_eigh(instruction: Instruction) -> Node:
 def _gesdd(instruction: Instruction) -> Node:
     vectors = {"N": "none", "S": "thin", "A": "full"}[lapack_option(instruction, "mode", "NSA")]
     algorithm = "qr" if "gesvd" in instruction.opcode else "divide_and_conquer"
-    values, *bases = parts(ops.svd(*instruction.exactly(1), vectors=vectors, algorithm=algorithm))
+    values, *bases = results(ops.svd(*instruction.exactly(1), vectors=vectors, algorithm=algorithm))
     bases = bases or [_unused(instruction, 2), _unused(instruction, 3)]
     return ops.tuple_(_unused(instruction, 0), values, *bases, _info(values))
 
@@ -95,7 +92,7 @@ def _geev(instruction: Instruction) -> Node:
     left, right = (
         lapack_option(instruction, f"compute_{x}", "VN") == "V" for x in ("left", "right")
     )
-    values, *vectors = parts(ops.eig(a, left=left, right=right))
+    values, *vectors = results(ops.eig(a, left=left, right=right))
     return ops.tuple_(
         *_eigenvalues(values, a),
         vectors[0] if left else _unused(instruction, -3),
@@ -108,7 +105,7 @@ def _geev(instruction: Instruction) -> Node:
 def _gees(instruction: Instruction) -> Node:
     (a,), wanted = instruction.exactly(1), lapack_option(instruction, "mode", "VN") == "V"
     lapack_option(instruction, "sort", "N")
-    form, values, *vectors = parts(ops.schur(a, vectors=wanted))
+    form, values, *vectors = results(ops.schur(a, vectors=wanted))
     vectors = vectors or [_unused(instruction, 1)]
     return ops.tuple_(form, *vectors, *_eigenvalues(values, a), _no_failure(a), _info(values))
 
@@ -116,24 +113,22 @@ def _gees(instruction: Instruction) -> Node:
 @implements(*lapack_targets("gehrd"))
 def _gehrd(instruction: Instruction) -> Node:
     (a,), config = instruction.exactly(1), instruction.attributes.get("backend_config", "")
-    results = parts(ops.hessenberg(a))
-    if dict(re.findall(r"\b(low|high) = (\d+)", config)) != {
-        "low": "1",
-        "high": str(a.shape.dims[-1]),
-    }:
+    made = results(ops.hessenberg(a))
+    limits = dict(re.findall(r"\b(low|high) = (\d+)", config))
+    if limits != {"low": "1", "high": str(a.shape.dims[-1])}:
         raise Unimplemented(f"{instruction.opcode} must reduce whole matrices: low = 1, high = n")
-    return ops.tuple_(*results, _no_failure(a))
+    return ops.tuple_(*made, _no_failure(a))
 
 
 @implements(*lapack_targets("sytrd", "hetrd"))
 def _sytrd(instruction: Instruction) -> Node:
     (a,), lower = instruction.exactly(1), lapack_option(instruction, "uplo", "LU") == "L"
-    return ops.tuple_(*parts(ops.tridiagonal(a, lower=lower)), _no_failure(a))
+    return ops.tuple_(*results(ops.tridiagonal(a, lower=lower)), _no_failure(a))
 
 
 @implements(*lapack_targets("geqp3"))
 def _geqp3(instruction: Instruction) -> Node:
-    packed, order, taus = parts(ops.pivoted_qr(*instruction.exactly(2)))
+    packed, order, taus = results(ops.pivoted_qr(*instruction.exactly(2)))
     return ops.tuple_(packed, ops.add(order, splat(1, order.shape)), taus)
 
 

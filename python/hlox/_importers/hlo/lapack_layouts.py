@@ -6,6 +6,7 @@ from hlox._importers.hlo.nodes import reshaped
 from hlox_dialect import ops
 from hlox_dialect.graph import Node
 from hlox_dialect.shape import Dims, Shape
+from hlox_lowering.graph.functions import results
 
 
 def read_in_layouts(instruction: Instruction, rule: Rule) -> Node:
@@ -26,14 +27,9 @@ def read_in_layouts(instruction: Instruction, rule: Rule) -> Node:
         x.layout == assumed(x) for x in result.leaves()
     ):
         return node
-    if not result.is_tuple:
-        return _reread(node, assumed(result), result.layout)
-    return ops.tuple_(
-        *(
-            _reread(ops.get_tuple_element(node, index=index), assumed(shape), shape.layout)
-            for index, shape in enumerate(result.elements)
-        )
-    )
+    pairs = zip(results(node), result.leaves(), strict=True)
+    made = [_reread(x, assumed(shape), shape.layout) for x, shape in pairs]
+    return ops.tuple_(*made) if result.is_tuple else made[0]
 
 
 def _reread(x: Node, written: Dims, read: Dims) -> Node:

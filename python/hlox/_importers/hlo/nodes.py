@@ -1,16 +1,9 @@
 """Shorthands for the nodes that the importers add."""
 
-from collections.abc import Sequence
-
 from hlox_dialect import ops
-from hlox_dialect.declaration import OpDef
-from hlox_dialect.element_types import S32, ElementType
-from hlox_dialect.graph import Function, Node
-from hlox_dialect.shape import Dims, Shape
-
-
-def iota(like: Shape, axis: int) -> Node:
-    return ops.iota(shape=Shape.array(S32, like.dims), iota_dimension=axis)
+from hlox_dialect.element_types import ElementType
+from hlox_dialect.graph import Node
+from hlox_dialect.shape import Dims
 
 
 def compare(a: Node, direction: str, b: Node) -> Node:
@@ -23,21 +16,6 @@ def converted(x: Node, type: ElementType) -> Node:
 
 def reshaped(x: Node, sizes: Dims) -> Node:
     return x if x.shape.dims == sizes else ops.reshape(x, sizes=sizes)
-
-
-def one_or_tuple(nodes: Sequence[Node]) -> Node:
-    return nodes[0] if len(nodes) == 1 else ops.tuple_(*nodes)
-
-
-def parts(node: Node) -> list[Node]:
-    if node.op == "tuple":
-        return list(node.operands)
-    return [ops.get_tuple_element(node, index=index) for index in range(len(node.shape.elements))]
-
-
-def reducer(op: OpDef, type: ElementType) -> Function:
-    parameters = tuple(ops.parameter(number=i, shape=Shape.array(type)) for i in range(2))
-    return Function(op.name, parameters, op(*parameters))
 
 
 def plain_broadcast(node: Node) -> Node:

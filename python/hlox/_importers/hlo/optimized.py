@@ -7,6 +7,7 @@ from hlox_dialect.element_types import U32
 from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.graph import Node
 from hlox_lowering.graph.constants import constant
+from hlox_lowering.graph.tensor import Tensor
 
 
 @reads("fusion")
@@ -51,15 +52,11 @@ def _bitcast(instruction: Instruction) -> Node:
     source, target = x.shape.element_type, result.element_type
     if x.shape.size * source.bits != result.size * target.bits:
         raise InvalidArgument(f"cannot bitcast {x.shape} to {result}, which has another size")
-    x = _transposed(x, instruction.operand_shapes[0].layout[::-1])
+    x = Tensor(x).transpose(*instruction.operand_shapes[0].layout[::-1]).node
     if source.bits < target.bits:
         x = reshaped(x, (result.size, target.bits // source.bits))
     if source is not target:
         x = ops.bitcast_convert(x, to=target)
     major_to_minor = (instruction.declared or result).layout[::-1]
     x = reshaped(x, tuple(result.dims[axis] for axis in major_to_minor))
-    return _transposed(x, tuple(map(major_to_minor.index, range(result.rank))))
-
-
-def _transposed(x: Node, order: tuple[int, ...]) -> Node:
-    return x if list(order) == sorted(order) else ops.transpose(x, dimensions=order)
+    return Tensor(x).transpose(*map(major_to_minor.index, range(result.rank))).node

@@ -17,6 +17,7 @@ from hlox_dialect import ops
 from hlox_dialect.element_types import ELEMENT_TYPES, PRED
 from hlox_dialect.graph import Function, Node, rewrite
 from hlox_dialect.ops.attributes import ConvDims, Window
+from hlox_dialect.shape import braced
 from hlox_lowering.graph.constants import splat
 
 #: These go in the result's shape, or between the parentheses.
@@ -99,7 +100,7 @@ class _Printer:
         if isinstance(value, ConvDims):
             return attributes.print_dim_labels(value)
         if isinstance(value, tuple):
-            return attributes.print_dims(map(self.value, value))
+            return braced(map(self.value, value))
         return str(value).lower() if isinstance(value, bool) else str(value)
 
 

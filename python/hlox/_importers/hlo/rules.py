@@ -7,7 +7,7 @@ from typing import Any
 
 from hlox._importers.hlo import attributes, decompositions, optimized  # noqa: F401 (more rules)
 from hlox._importers.hlo.instruction import RULES, Instruction, Rule, is_compatible, reads
-from hlox._importers.hlo.nodes import compare, converted, reshaped
+from hlox._importers.hlo.nodes import compare, converted
 from hlox_dialect import ops, traits
 from hlox_dialect.declaration import OPS, OpDef
 from hlox_dialect.element_types import ELEMENT_TYPES, F32, F64, ElementType
@@ -16,6 +16,7 @@ from hlox_dialect.graph import Function, Node
 from hlox_dialect.ops.attributes import ConvDims, Window
 from hlox_dialect.shape import Dims, Shape
 from hlox_lowering.graph.constants import splat
+from hlox_lowering.graph.tensor import Tensor
 
 _COLLECTIVE = re.compile(r"all-|collective-|ragged-all-|reduce-scatter|send|recv")
 _UNSUPPORTED = re.compile(r"infeed|outfeed|scaled-dot|shuffle|.*-(start|update|done)$")
@@ -167,10 +168,7 @@ def _with_scalar_starts(instruction: Instruction) -> Node:
     """Older files give the starts as one vector."""
     operands, arrays = instruction.operands, 1 if instruction.opcode == "dynamic-slice" else 2
     if len(operands) == arrays + 1 and operands[-1].shape.dims == (operands[0].shape.rank,):
-        starts = operands.pop()
-        for axis in range(starts.shape.size):
-            start = ops.slice_(starts, starts=(axis,), limits=(axis + 1,), strides=(1,))
-            operands.append(reshaped(start, ()))
+        operands += [start.node for start in Tensor(operands.pop())]
     return as_declared(instruction)
 
 

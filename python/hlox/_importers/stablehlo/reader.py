@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from hlox._aliasing import Alias, with_aliases
 from hlox._computation import Computation
 from hlox._importers.hlo.instruction import Instruction
-from hlox._importers.hlo.nodes import one_or_tuple, parts
 from hlox._importers.locations import users_line
 from hlox._importers.stablehlo import rules, sizes, values
 from hlox._importers.stablehlo.constants import Constants, closed_over
@@ -34,6 +33,7 @@ from hlox_dialect.isolation import garbage_put_off
 from hlox_dialect.resources import Resources
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph.constants import known_array
+from hlox_lowering.graph.functions import one_or_tuple, parameters_of, results
 
 _RETURNS = frozenset(("func.return", "stablehlo.return", "sdy.return", "shape.assuming_yield"))
 
@@ -116,13 +116,13 @@ class Reader:
             fixed = [n for n, mark in enumerate(marks) if hoisted and "jax.const" in mark]
             given = dict(zip(fixed, closed_over(hoisted, [shapes[n] for n in fixed]), strict=True))
             free = [n for n in range(len(shapes)) if n not in given]
-            parameters = _parameters([shapes[n] for n in free])
+            parameters = parameters_of([shapes[n] for n in free])
             for n, parameter in zip(free, parameters, strict=True):
                 given[n], parameter.name = parameter, values.name_of(body(main).arguments[n])
             scope = self._scope()
-            results = self._call(main, [given[n] for n in range(len(shapes))], scope)
-            is_tuple = return_tuple or len(results) != 1
-            root = ops.tuple_(*results) if is_tuple else results[0]
+            returned = self._call(main, [given[n] for n in range(len(shapes))], scope)
+            is_tuple = return_tuple or len(returned) != 1
+            root = ops.tuple_(*returned) if is_tuple else returned[0]
             name = self._module.attributes.get("sym_name")
             function = scope.function(name.value if name else "main", parameters, root)
             vars(self).clear()  # Its caches make cycles, which would keep the module alive.
@@ -164,8 +164,8 @@ class Reader:
                 node = _STRUCTURE.get(name, Reader._plain)(self, op, name, operands, types, scope)
                 if node.has_effects:
                     scope.effects.append(node)
-                results = [node] if len(types) == 1 else parts(node)[: len(types)] if types else []
-                for value, type_, x in zip(op.results, types, results, strict=True):
+                made = [node] if len(types) == 1 else results(node)[: len(types)] if types else []
+                for value, type_, x in zip(op.results, types, made, strict=True):
                     if x.shape != self._shape(type_) and not values.has_room_for(type_, x.shape):
                         raise InvalidArgument(f"{name} gives {x.shape}, but is written as {type_}")
                     scope[value] = x
@@ -218,7 +218,7 @@ class Reader:
     def _read_callee(self, name: str) -> Function:
         function, scope = self.functions[name], self._scope()
         with located(self._origin):
-            parameters = _parameters([self._shape(x.type) for x in body(function).arguments])
+            parameters = parameters_of([self._shape(x.type) for x in body(function).arguments])
             root = one_or_tuple(self._call(function, parameters, scope))
         return scope.function(name, parameters, root)
 
@@ -251,7 +251,10 @@ class Reader:
 
     def _closed(self, block: Any, outer: _Scope) -> Function:
         """A reducer, a comparator or the like."""
-        scope, parameters = self._scope(outer), _parameters(map(self._shape, block.arguments.types))
+        scope, parameters = (
+            self._scope(outer),
+            parameters_of(map(self._shape, block.arguments.types)),
+        )
         with self._inside(""):
             root = one_or_tuple(self._run(block, parameters, scope))
         if scope.captured:
@@ -269,18 +272,18 @@ class Reader:
         shapes = [x.shape if self._is_symbolic(type) else self._shape(type) for type, x in pairs]
         read = []
         for block in blocks:
-            scope, arguments = self._scope(outer), _parameters(shapes)
+            scope, arguments = self._scope(outer), parameters_of(shapes)
             with self._inside(""):
                 read.append((scope, arguments, self._run(block, arguments, scope)))
         captured = list(dict.fromkeys(x for scope, _, _ in read for x in scope.captured))
         state = Shape.tuple_of([*shapes, *(x.shape for x in captured)])
         functions: list[Function] = []
-        for scope, arguments, results in read:
-            parameters, extra = _parameters([state]), list(map(scope.stand_in, captured))
+        for scope, arguments, made in read:
+            parameters, extra = parameters_of([state]), list(map(scope.stand_in, captured))
             # Only now is the tuple's shape known, so the stand-ins turn into its elements.
             for index, x in enumerate([*arguments, *extra]):
-                x.op, x.operands, x.attrs = "get_tuple_element", (*parameters,), {"index": index}
-            root = ops.tuple_(*results, *extra) if functions else one_or_tuple(results)
+                x.op, x.operands, x.attrs = "get_tuple_element", parameters, {"index": index}
+            root = ops.tuple_(*made, *extra) if functions else one_or_tuple(made)
             functions.append(scope.function(f"region_{self._count}", parameters, root))
         return ops.tuple_(*operands, *captured), functions
 
@@ -307,10 +310,6 @@ _STRUCTURE: dict[str, Callable[..., Node]] = {
     "sdy.named_computation": Reader._in_place,
     "shape.assuming": Reader._in_place,
 }
-
-
-def _parameters(shapes: Any) -> list[Node]:
-    return [ops.parameter(number=number, shape=shape) for number, shape in enumerate(shapes)]
 
 
 def _computation(function: Function, marks: list[Any], main: Any, is_tuple: bool) -> Computation:

@@ -10,15 +10,7 @@ from hlox._importers.hlo import calls_out, rules
 from hlox._importers.hlo.attributes import parse_dim_labels
 from hlox._importers.hlo.dropped import DROPPED
 from hlox._importers.hlo.instruction import RULES, Instruction, Rule
-from hlox._importers.hlo.nodes import (
-    converted,
-    iota,
-    one_or_tuple,
-    parts,
-    plain_broadcast,
-    reducer,
-    reshaped,
-)
+from hlox._importers.hlo.nodes import converted, plain_broadcast, reshaped
 from hlox._importers.stablehlo import sizes
 from hlox._importers.stablehlo.sizes import OWN_RULES, known, reads
 from hlox_dialect import ops
@@ -27,7 +19,12 @@ from hlox_dialect.errors import Unimplemented
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.ops.attributes import Window
 from hlox_dialect.shape import Shape
-from hlox_lowering.graph.constants import constant, splat
+from hlox_lowering.graph.functions import one_or_tuple, parameters_of, results
+from hlox_lowering.graph.tensor import (
+    Tensor,
+    iota,
+)
+from hlox_lowering.graph.tensor.reductions import reduced
 
 #: Ops of ours on reals, which are more exact than the expansions that define them in CHLO.
 _OWN_MATH = (
@@ -155,16 +152,12 @@ def _bitcast(instruction: Instruction) -> Node:
     if (x.shape.element_type is PRED) == (type is PRED):
         return ops.bitcast_convert(x, to=type)
     if type is PRED:
-        word, axis = element_type(f"u{x.shape.element_type.bits}"), x.shape.rank
-        whole = ops.bitcast_convert(x, to=word)
-        words = ops.broadcast(whole, sizes=(*x.shape.dims, word.bits), dimensions=range(axis))
-        shifted = ops.shift_right_logical(words, converted(iota(words.shape, axis), word))
-        return converted(ops.and_(shifted, splat(1, words.shape)), PRED)
-    word, axis = element_type(f"u{type.bits}"), x.shape.rank - 1
-    bits = ops.shift_left(converted(x, word), converted(iota(x.shape, axis), word))
-    either = reducer(ops.or_, word)
-    words = ops.reduce(bits, constant(0, word), dimensions=(axis,), to_apply=either)
-    return ops.bitcast_convert(words, to=type)
+        word = element_type(f"u{x.shape.element_type.bits}")
+        words = Tensor(x).bitcast(word)[..., None]
+        return (words >> iota([word.bits], 0, word) & 1).astype(PRED).node
+    bits = Tensor(x).astype(word := element_type(f"u{type.bits}"))
+    placed = bits << iota([word.bits], 0, word)
+    return reduced(ops.or_, placed, -1).bitcast(type).node
 
 
 @reads("chlo.square")
@@ -301,15 +294,12 @@ def _approximate_top_k(instruction: Instruction) -> Node:
     axis, count = instruction.verbatim("backend_config")["reduction_dim"].value, len(operands) // 2
     xs, dims = operands[:count], instruction.shape.elements[0].dims
     if dims[axis] == 1:
-        both = [
-            ops.parameter(number=n, shape=x.shape)
-            for n, x in enumerate(operands[count : 2 * count] * 2)
-        ]
+        both = parameters_of(x.shape for x in operands[count : 2 * count] * 2)
         pairs = list(zip(both[:count], both[count:], strict=True))
         stays = ops.not_(ops.call(*(x for pair in pairs for x in pair[::-1]), to_apply=before))
-        best = Function("best", (*both,), one_or_tuple([ops.select(stays, *x) for x in pairs]))
+        best = Function("best", both, one_or_tuple([ops.select(stays, *x) for x in pairs]))
         found = ops.reduce(*operands[: 2 * count], dimensions=(axis,), to_apply=best)
-        return ops.tuple_(*(ops.reshape(x, sizes=dims) for x in parts(found)))
-    ordered = parts(ops.sort(*xs, dimension=axis, to_apply=before))
+        return ops.tuple_(*(ops.reshape(x, sizes=dims) for x in results(found)))
+    ordered = results(ops.sort(*xs, dimension=axis, to_apply=before))
     whole = {"starts": [0] * len(dims), "limits": dims, "strides": [1] * len(dims)}
     return ops.tuple_(*(ops.slice_(x, **whole) for x in ordered))

@@ -19,6 +19,7 @@ from hlox_dialect.errors import InvalidArgument, Unimplemented
 from hlox_dialect.graph import Function, Node, post_order
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph.constants import constant
+from hlox_lowering.graph.tensor import Tensor
 
 #: By the op's full name, or by `@` and the target of a custom call.
 OWN_RULES: dict[str, Rule] = {}
@@ -116,17 +117,11 @@ def _as_twin(opcode: str, *keys: str) -> Rule:
 OWN_RULES |= {name: _as_twin(*twin) for name, twin in _TWINS.items()}
 
 
-def _elements(vector: Node) -> list[Node]:
-    places = range(vector.shape.size)
-    slices = (ops.slice_(vector, starts=[i], limits=[i + 1], strides=[1]) for i in places)
-    return [reshaped(x, ()) for x in slices]
-
-
 @reads("stablehlo.dynamic_reshape")
 def _dynamic_reshape(instruction: Instruction) -> Node:
     x, sizes = instruction.operands
     if instruction.shape.dynamic_axes:
-        instruction.operands = [x, *_elements(converted(sizes, S32))]
+        instruction.operands = [x, *(size.node for size in Tensor(sizes).astype(S32))]
         return RULES["dynamic-reshape"](instruction)
     return ops.reshape(x, sizes=known(sizes) if instruction.is_symbolic else instruction.shape.dims)
 
@@ -139,7 +134,9 @@ def _real_dynamic_slice(instruction: Instruction) -> Node:
     if is_known(starts) or not is_block:
         return ops.slice_(x, starts=known(starts), limits=known(limits), strides=known(strides))
     sizes = known(limits.operands[limits.operands[0] is starts])
-    return ops.dynamic_slice(x, *_elements(starts), dynamic_slice_sizes=sizes)
+    return ops.dynamic_slice(
+        x, *(start.node for start in Tensor(starts)), dynamic_slice_sizes=sizes
+    )
 
 
 @reads("stablehlo.get_dimension_size")
