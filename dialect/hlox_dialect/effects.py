@@ -7,7 +7,7 @@ those with effects to its root, and the first graph pass turns that order into d
 from collections.abc import Iterable
 
 from hlox_dialect import ops, traits
-from hlox_dialect.graph import Function, Node, located, post_order, reachable
+from hlox_dialect.graph import Function, Node, all_nodes, located, post_order
 
 
 def keep_effects(root: Node, nodes: Iterable[Node]) -> Node:
@@ -35,9 +35,9 @@ def with_calls_first(function: Function) -> list[Node]:
 
 def calls_in(entry: Function) -> list[Node]:
     """The calls out of the function and of all that it calls."""
-    return [x for function in reachable(entry) for x in function.nodes if x.has(traits.CALLS_OUT)]
+    return [x for x in all_nodes(entry) if x.has(traits.CALLS_OUT)]
 
 
 def draws(entry: Function) -> bool:
     """Whether the function, or one that it calls, draws from the program's random state."""
-    return any(x.has(traits.DRAWS) for function in reachable(entry) for x in function.nodes)
+    return any(x.has(traits.DRAWS) for x in all_nodes(entry))

@@ -113,13 +113,14 @@ class Function:
         return f"@{self.name}"
 
 
-def post_order(roots: Sequence[Node]) -> list[Node]:
+def post_order(roots: Sequence[Node], stop: Callable[[Node], bool] | None = None) -> list[Node]:
+    """All that the roots need, operands first. It leaves out, and ends at, what `stop` accepts."""
     done: dict[Node, None] = {}
-    for root in roots:
+    for root in itertools.filterfalse(stop, roots) if stop else roots:
         stack = [(root, iter(root.operands))]
         while stack:
             for operand in stack[-1][1]:
-                if operand not in done:
+                if operand not in done and not (stop and stop(operand)):
                     stack.append((operand, iter(operand.operands)))
                     break
             else:
@@ -139,6 +140,11 @@ def reachable(entry: Function) -> list[Function]:
 
     visit(entry)
     return list(found)
+
+
+def all_nodes(*entries: Function) -> Iterator[Node]:
+    """Those of the functions, and of every function under them."""
+    return (node for entry in entries for function in reachable(entry) for node in function.nodes)
 
 
 def rewrite(function: Function, rule: Callable[[Node], Node]) -> Function:

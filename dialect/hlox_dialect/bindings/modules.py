@@ -8,7 +8,7 @@ from hlox_dialect.bindings.attributes import LARGEST_DENSE_BYTES, AttributeWrite
 from hlox_dialect.bindings.views import op_class, register_classes
 from hlox_dialect.context import load_upstream_dialects, new_context
 from hlox_dialect.declaration import OPS
-from hlox_dialect.graph import Function, Node, post_order, reachable
+from hlox_dialect.graph import Function, Node, all_nodes, post_order, reachable
 from hlox_dialect.mlir_text.printer import ALIASES, PACK, SymbolNames, spreads
 
 #: What a shared context may take before the next module gets a new one: it frees nothing.
@@ -70,8 +70,7 @@ class Draft:
 
     def finish(self, function: Function) -> ir.Module:
         """Drops what the function does not need, and adds its signature and its callees."""
-        nodes = (node for each in reachable(function) for node in each.nodes)
-        if self._shared and any(_constant_bytes(node) > LARGEST_DENSE_BYTES for node in nodes):
+        if self._shared and max(map(_constant_bytes, all_nodes(function))) > LARGEST_DENSE_BYTES:
             self._leave_shared_context()
         self._body.finish(function)
         load_upstream_dialects(self._writer.attributes.context)

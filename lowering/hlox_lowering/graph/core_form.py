@@ -3,7 +3,7 @@
 from hlox_dialect import traits
 from hlox_dialect.element_types import S32
 from hlox_dialect.errors import InvalidArgument
-from hlox_dialect.graph import Function, Node, reachable
+from hlox_dialect.graph import Function, Node, all_nodes
 from hlox_lowering.graph.functions import is_flat
 from hlox_lowering.legality import check_graph
 
@@ -33,7 +33,7 @@ def check_core_form(entry: Function) -> None:
 
 
 def is_core_form(entry: Function) -> bool:
-    return not any(core_fault(node) for function in reachable(entry) for node in function.nodes)
+    return not any(map(core_fault, all_nodes(entry)))
 
 
 def core_fault(node: Node) -> str | None:

@@ -54,11 +54,18 @@ def interpret(
 ) -> Any:
     """The root's value, where `step(node, values of its operands)` gives each node's."""
     values = dict(zip(function.parameters, arguments, strict=True))
+    evaluate(function.nodes[len(values) :], values, step)
+    return values[function.root]
+
+
+def evaluate(
+    nodes: Iterable[Node], values: dict[Node, Any], step: Callable[[Node, list[Any]], Any]
+) -> None:
+    """Adds the value of each node to `values`, which has those of its operands by then."""
     with located(None) as place:
-        for node in function.nodes[len(values) :]:
+        for node in nodes:
             place.move_to(node.location)
             values[node] = step(node, [values[x] for x in node.operands])
-    return values[function.root]
 
 
 def apply(function: Function, arguments: Iterable[Node]) -> Node:
@@ -130,6 +137,13 @@ def results(node: Node) -> list[Node]:
     if not node.shape.is_tuple:
         return [node]
     return [ops.get_tuple_element(node, index=i) for i in range(len(node.shape.elements))]
+
+
+def through_tuple(node: Node) -> Node:
+    """The operand that it reads, if it reads an element of a `tuple` op."""
+    if node.op == "get_tuple_element" and node.operands[0].op == "tuple":
+        return node.operands[0].operands[node.attrs["index"]]
+    return node
 
 
 def one_or_tuple(nodes: Sequence[Node]) -> Node:

@@ -8,6 +8,7 @@ from functools import reduce
 
 from hlox_dialect import traits
 from hlox_dialect.graph import Function, Node
+from hlox_dialect.ops.checks import other_axes
 from hlox_dialect.shape import Dims
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.element import Element, compute, lower_function
@@ -38,10 +39,6 @@ def _merge(rank: int, *placed: tuple[Dims, At]) -> list[Expr]:
     return [found[axis] for axis in range(rank)]
 
 
-def _others(x: Node, *used: Dims) -> Dims:
-    return tuple(axis for axis in range(x.shape.rank) if not any(axis in axes for axes in used))
-
-
 def _inputs(node: Node) -> tuple[Node, ...]:
     return node.operands[: len(node.operands) // 2]
 
@@ -50,7 +47,7 @@ def _reduce(node: Node) -> Reduction:
     first, axes = node.operands[0], tuple(sorted(node.attrs["dimensions"]))
 
     def elements(at: At, step: At) -> list[Element]:
-        source = _merge(first.shape.rank, (_others(first, axes), at), (axes, step))
+        source = _merge(first.shape.rank, (other_axes(first.shape, axes), at), (axes, step))
         return [read(x, source) for x in _inputs(node)]
 
     return Reduction(tuple(first.shape.dims[axis] for axis in axes), elements)
@@ -74,7 +71,7 @@ def _dot(node: Node) -> Reduction:
         factors, start = [], len(node.attrs["lhs_batch_dims"])
         for x, side in zip(node.operands, ("lhs", "rhs"), strict=True):
             batch, summed = node.attrs[f"{side}_batch_dims"], node.attrs[f"{side}_contracting_dims"]
-            free = _others(x, batch, summed)
+            free = other_axes(x.shape, batch + summed)
             parts = (batch, at[: len(batch)]), (summed, step), (free, at[start : start + len(free)])
             factors.append(read(x, _merge(x.shape.rank, *parts)))
             start += len(free)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from hlox_dialect.graph import Function, Node
+from hlox_dialect.graph import Function, Node, all_nodes
 from hlox_lowering.graph.functions import reachable
 from hlox_lowering.report import KernelInfo, Source
 
@@ -13,7 +13,7 @@ _MAX_LABEL_LINE = 60
 @contextmanager
 def unique_names(entry: Function) -> Iterator[dict[str, Node]]:
     """Numbers the nodes for a while, since kernels list their ops by name."""
-    names = {node: node.name for function in reachable(entry) for node in function.nodes}
+    names = {node: node.name for node in all_nodes(entry)}
     for number, node in enumerate(names):
         node.name = str(number)
     try:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from hlox._computation import Computation
 from hlox._runtime.constant_pool import ConstantPool
 from hlox_dialect.aligned import ALIGNMENT
-from hlox_dialect.graph import reachable
+from hlox_dialect.graph import all_nodes
 
 #: WeightsHeader of library.h: the magic, the version, the file's length and a digest of the rest.
 _HEADER = struct.Struct("<8sQQ32s8x")
@@ -71,8 +71,8 @@ class Weights:
 
 def constant_bytes(programs: Iterable[Computation]) -> int:
     """Of the programs' distinct constants, as the user gave them."""
-    functions = (function for program in programs for function in reachable(program._function))
-    values = (x.attrs["value"] for f in functions for x in f.nodes if x.op == "constant")
+    nodes = all_nodes(*(program._function for program in programs))
+    values = (x.attrs["value"] for x in nodes if x.op == "constant")
     return sum({_digest(value): value.nbytes for value in values}.values())
 
 

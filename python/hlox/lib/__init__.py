@@ -1,22 +1,6 @@
 """XLA's builder libraries, made of `hlox.ops`. Each function is also here by its own name."""
 
 # ruff: noqa: F403
-from hlox.lib import (
-    arithmetic,
-    comparators,
-    constants,
-    decompositions,
-    incomplete,
-    loops,
-    math,
-    matrix,
-    pooling,
-    prng,
-    slicing,
-    solves,
-    sorting,
-    special,
-)
 from hlox.lib.arithmetic import *
 from hlox.lib.comparators import *
 from hlox.lib.constants import *
@@ -32,20 +16,4 @@ from hlox.lib.solves import *
 from hlox.lib.sorting import *
 from hlox.lib.special import *
 
-_MODULES = (
-    arithmetic,
-    comparators,
-    constants,
-    decompositions,
-    incomplete,
-    loops,
-    math,
-    matrix,
-    pooling,
-    prng,
-    slicing,
-    solves,
-    sorting,
-    special,
-)
-globals()["__all__"] = sorted(name for module in _MODULES for name in module.__all__)
+globals()["__all__"] = sorted(name for name, x in globals().items() if hasattr(x, "__wrapped__"))

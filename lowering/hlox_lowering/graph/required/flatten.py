@@ -10,6 +10,7 @@ from hlox_dialect.graph import Function, Node, rewrite
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph.constants import constant
 from hlox_lowering.graph.functions import define, interpret, remake, results, with_callees
+from hlox_lowering.graph.loops.ranges import carry_index
 from hlox_lowering.options import Options
 from hlox_lowering.passes import graph_pass
 
@@ -121,11 +122,7 @@ def _with_invariants_unbarred(body: Function) -> Function:
     """Lets a loop's small fixed arrays pass by its barriers, so that their work is hoisted."""
     if not any(node.op == "opt_barrier" for node in body.nodes):
         return body
-    fixed = {
-        x
-        for position, x in enumerate(body.root.operands)
-        if x.operands == body.parameters and x.attrs["index"] == position
-    }
+    fixed = {x for position, x in enumerate(body.root.operands) if carry_index(x) == position}
 
     def unbarred(node: Node) -> Node:
         if node.op != "get_tuple_element" or node.operands[0].op != "opt_barrier":

@@ -6,7 +6,7 @@ from functools import cache, partial
 from hlox_dialect.errors import IndirectLocation, Location, ResourceExhausted
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.limits import MAX_INLINED_OPS
-from hlox_lowering.graph.functions import interpret, reachable, with_callees
+from hlox_lowering.graph.functions import interpret, reachable, with_callees, with_root
 from hlox_lowering.options import Options
 from hlox_lowering.passes import graph_pass
 
@@ -22,10 +22,7 @@ def inline(entry: Function, options: Options) -> Function:
 
     @cache
     def without_calls(function: Function) -> Function:
-        root = interpret(function, function.parameters, step)
-        if root is function.root:
-            return function
-        return Function(function.name, function.parameters, root)
+        return with_root(function, interpret(function, function.parameters, step))
 
     def step(node: Node, operands: list[Node], call_site: Location | None = None) -> Node:
         if call_site and isinstance(node.location, IndirectLocation):

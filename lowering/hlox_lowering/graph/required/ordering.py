@@ -14,7 +14,7 @@ from hlox_dialect.call_sites import print_signature
 from hlox_dialect.effects import keep_effects
 from hlox_dialect.element_types import S32, U8
 from hlox_dialect.errors import Unimplemented
-from hlox_dialect.graph import Function, Node, located, reachable
+from hlox_dialect.graph import Function, Node, all_nodes, located
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph.constants import constant
 from hlox_lowering.graph.functions import (
@@ -160,7 +160,7 @@ class _Ordering:
 
 
 def _loops(function: Function) -> bool:
-    return any(node.has(traits.LOOP) for f in reachable(function) for node in f.nodes)
+    return any(node.has(traits.LOOP) for node in all_nodes(function))
 
 
 def _ordered_call(call: Node, operands: Sequence[Node], world: Node, **changed: object) -> Node:

@@ -7,16 +7,16 @@ from functools import cache
 from hlox_dialect import ops, traits
 from hlox_dialect.element_types import F64, PRED
 from hlox_dialect.errors import Unimplemented
-from hlox_dialect.graph import Function, Node
+from hlox_dialect.graph import Function, Node, all_nodes
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph.functions import (
     define,
     interpret,
     one_or_tuple,
-    reachable,
     remake,
     replaced_callees,
     results,
+    through_tuple,
 )
 from hlox_lowering.graph.required.complex.pairs import Complex, compare, extreme, is_zero, magnitude
 from hlox_lowering.graph.required.complex.products import bilinear
@@ -43,7 +43,7 @@ def _no_complex(node: Node) -> str | None:
 @graph_pass("hlo-split-complex", leaves=_no_complex)
 def split_complex(entry: Function, options: Options) -> Function:
     """Replaces complex arrays with pairs of real ones; the entry's gain a last axis of size 2."""
-    if not any(_has_complex(x.shape) for f in reachable(entry) for x in f.nodes if x.op != "tuple"):
+    if not any(_has_complex(x.shape) for x in all_nodes(entry) if x.op != "tuple"):
         return entry
 
     def build(*parameters: Node) -> Node:
@@ -133,12 +133,7 @@ class _Splitter:
 
     def step(self, node: Node, operands: list[Node]) -> Node:
         if node.op == "get_tuple_element":
-            source = operands[0]
-            return (
-                source.operands[node.attrs["index"]]
-                if source.op == "tuple"
-                else remake(node, operands)
-            )
+            return through_tuple(remake(node, operands))
         if node.has(traits.STRUCTURAL):
             return remake(node, operands, **replaced_callees(node, self.with_pairs))
         if node.has(traits.COMBINES):

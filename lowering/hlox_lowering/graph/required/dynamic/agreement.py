@@ -14,7 +14,7 @@ from hlox_dialect.assertions import UNLIKE_STEPS, disagreement, require
 from hlox_dialect.effects import keep_effects
 from hlox_dialect.element_types import S64
 from hlox_dialect.errors import IndirectLocation, Location
-from hlox_dialect.graph import Function, Node, located, reachable
+from hlox_dialect.graph import Function, Node, all_nodes, located
 from hlox_dialect.ops.checks import other_axes
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph.functions import (
@@ -32,6 +32,7 @@ from hlox_lowering.graph.required.dynamic.links import links
 from hlox_lowering.graph.required.dynamic.reductions import window_counts
 from hlox_lowering.graph.required.dynamic.values import Value, leaves, nested
 from hlox_lowering.graph.required.inline import check_growth
+from hlox_lowering.graph.tensor.sizes import symbols_in
 from hlox_lowering.options import Options
 from hlox_lowering.passes import graph_pass
 
@@ -55,14 +56,14 @@ class _Checker:
         self.count = 0
         self.evaluator = Evaluator()
         self.by_itself = cache(self._by_itself)
-        self.has_sizes = cache(
-            lambda function: any(
-                not node.shape.is_static for f in reachable(function) for node in f.nodes
-            )
-        )
+        self.has_sizes = cache(_has_sizes)
 
     def _by_itself(self, function: Function) -> Function:
         return _Run(self, function, None, []).function() if self.has_sizes(function) else function
+
+
+def _has_sizes(function: Function) -> bool:
+    return not all(node.shape.is_static for node in all_nodes(function))
 
 
 class _Seen(NamedTuple):
@@ -233,7 +234,7 @@ def _scan(outer: _Run, node: Node, operands: list[Value]) -> tuple[Node, Known]:
     for x, shape in zip(operands[:count], declared, strict=False):
         slices += [None] * (not shape.dims and shape.element_type.is_integer)
         slices += [outer.facts.form(x.size(own + (own >= axis))) for own in shape.dynamic_axes]
-    shape, older = Shape.tuple_of(declared[count:]), len(outer.facts.unknowns)
+    shape, older = Shape.tuple_of(declared[count:]), ops.tuple_().serial
     run, state = _settled(outer, step, slices, outer.known(operands[count:], shape), shape)
     sized = next((x for x in operands[:count] if axis in x.sizes), operands[0])
     made, stacked = leaves(run.root.value), list(node.shape.leaves())
@@ -243,7 +244,7 @@ def _scan(outer: _Run, node: Node, operands: list[Value]) -> tuple[Node, Known]:
         for own in shape.dynamic_axes:
             size = None if own == axis else y.size(own - (own > axis))
             form = run.facts.form(size) if size else outer.facts.form(sized.size(axis))
-            is_fixed = not size or all(x < older for unknowns, _ in form for x in unknowns)
+            is_fixed = not size or all(x.node.serial < older for x in symbols_in(form))
             known.append(form if is_fixed else None)
             varying += [size] if size and not is_fixed else []
     if not varying:

@@ -14,7 +14,8 @@ from hlox_dialect.traits import Trait
 from hlox_lowering import extensions
 from hlox_lowering.graph.constants import constant, splat
 from hlox_lowering.graph.functions import remake, results
-from hlox_lowering.graph.tensor import Tensor
+from hlox_lowering.graph.tensor import Tensor, iota
+from hlox_lowering.graph.tensor.layout import gathered
 
 #: How many broadcasts in a row are made smaller, rather than sliced.
 _DEEPEST_CROP = 4
@@ -119,14 +120,7 @@ def positions(count: int) -> Node:
 
 def live_mask(dims: Sequence[int], sizes: Sizes) -> Node:
     """True wherever an array of these bounds and sizes has no padding."""
-    masks = [
-        ops.compare(
-            ops.iota(shape=Shape.array(S32, dims), iota_dimension=axis),
-            splat(ops.convert(size, to=S32), dims),
-            direction="LT",
-        )
-        for axis, size in sizes.items()
-    ]
+    masks = [(iota(dims, axis) < Tensor(size).astype(S32)).node for axis, size in sizes.items()]
     return reduce(ops.and_, masks) if masks else splat(True, Shape.array(PRED, dims))
 
 
@@ -165,15 +159,4 @@ def replaced(dims: Sequence[int], changes: Mapping[int, int]) -> Dims:
 
 def take(data: Node, indices: Node, axis: int) -> Node:
     """The slices along `axis` at a vector of indices, clamped."""
-    if not data.shape.size:
-        return data
-    dims = data.shape.dims
-    return ops.gather(
-        data,
-        indices,
-        offset_dims=[other for other in range(len(dims)) if other != axis],
-        collapsed_slice_dims=[axis],
-        start_index_map=[axis],
-        index_vector_dim=1,
-        slice_sizes=[*dims[:axis], 1, *dims[axis + 1 :]],
-    )
+    return gathered(data, [indices], [axis], axis) if data.shape.size else data

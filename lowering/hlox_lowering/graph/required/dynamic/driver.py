@@ -8,9 +8,9 @@ import itertools
 from collections.abc import Iterator
 
 from hlox_dialect import ops, traits
-from hlox_dialect.graph import Function, Node, located, rewrite
+from hlox_dialect.graph import Function, Node, all_nodes, located, post_order, rewrite
 from hlox_dialect.shape import Shape
-from hlox_lowering.graph.functions import reachable
+from hlox_lowering.graph.functions import evaluate, through_tuple
 from hlox_lowering.graph.required.dynamic import agreement  # noqa: F401
 from hlox_lowering.graph.required.dynamic.evaluation import Evaluator
 from hlox_lowering.graph.required.dynamic.planning import plan_regions
@@ -33,7 +33,7 @@ def _no_dynamic_sizes(node: Node) -> str | None:
 @graph_pass("hlo-static-shapes", leaves=_no_dynamic_sizes)
 def make_shapes_static(entry: Function, options: Options) -> Function:
     """Turns bounded arrays into static ones and their sizes, with versions for smaller sizes."""
-    if not any(_brings_sizes(node) for function in reachable(entry) for node in function.nodes):
+    if not any(map(_brings_sizes, all_nodes(entry))):
         return entry
     entry = inline(entry, options)
     evaluator = _Versioning(entry, options) if options.tuned else Evaluator()
@@ -56,7 +56,7 @@ class _Versioning(Evaluator):
 
     def run(self, function: Function, arguments: list[Value], is_loop_body: bool) -> Value:
         aliases = dict(self.options.aliases) if function is self.entry else {}
-        function = rewrite(function, _without_plumbing)
+        function = rewrite(function, through_tuple)
         if self.options.rearranges_constants:
             function = with_weights_across_sums(function)
         homes = _homes(function, arguments, None if is_loop_body else aliases)
@@ -85,23 +85,8 @@ class _Versioning(Evaluator):
 
     def _value(self, wanted: Node, values: dict[Node, Value]) -> Value:
         """Evaluates, at their bounds, the nodes that it needs and that have no value yet."""
-        stack = [wanted]
-        while stack:
-            node = stack[-1]
-            if node in values:
-                stack.pop()
-            elif waiting := [x for x in node.operands if x not in values]:
-                stack += reversed(waiting)
-            else:
-                with located(node.location):
-                    values[node] = self.step(node, [values[x] for x in node.operands])
+        evaluate(post_order([wanted], values.__contains__), values, self.step)
         return values[wanted]
-
-
-def _without_plumbing(node: Node) -> Node:
-    if node.op == "get_tuple_element" and node.operands[0].op == "tuple":
-        return node.operands[0].operands[node.attrs["index"]]
-    return node
 
 
 def _homes(

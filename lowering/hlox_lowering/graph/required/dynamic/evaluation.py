@@ -6,12 +6,11 @@ from typing import Any
 
 from hlox_dialect import ops, traits
 from hlox_dialect.declaration import OPS
-from hlox_dialect.graph import Function, Node
+from hlox_dialect.graph import Function, Node, all_nodes
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph.functions import (
     interpret,
     parameters_of,
-    reachable,
     remake,
     results,
     with_callees,
@@ -128,8 +127,7 @@ def _apply_rule(node: Node, operands: list[Value]) -> Value:
 
 def runs_loops_on_padding(node: Node) -> bool:
     """A computation on elements also runs on padding, where a loop might never end."""
-    inner = (x for callee in node.callees() for f in reachable(callee) for x in f.nodes)
-    return any(x.op == "while" for x in inner)
+    return any(x.op == "while" for x in all_nodes(*node.callees()))
 
 
 def _declared(x: Bounded, shape: Shape) -> Bounded:

@@ -5,7 +5,6 @@ with it can be cut to the same length, whether they are dynamic or not. An axis 
 is parallel may also be held at more than its bound, as the rows of a whole batch are.
 """
 
-import itertools
 import math
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,7 +12,7 @@ from typing import Any
 
 from hlox_dialect.graph import Node
 from hlox_dialect.ops.checks import other_axes
-from hlox_lowering.graph.constants import integer_range, known_scalar
+from hlox_lowering.graph.loops.ranges import Ranges
 from hlox_lowering.graph.required.dynamic.bounded import Bounded, fitted, least, masked, replaced
 from hlox_lowering.graph.required.dynamic.links import links, reshape_runs
 from hlox_lowering.graph.running import running_axis
@@ -23,9 +22,6 @@ Lengths = list[list[int]]
 #: Gives the attributes that change, and may change the lengths to what the op needs.
 Adapter = Callable[[Node, Lengths], dict[str, Any]]
 _ADAPTERS: dict[str, Adapter] = {}
-
-#: How many ops deep the arithmetic on a size is followed.
-_DEEPEST_ARITHMETIC = 10
 
 
 def narrowed(node: Node, operands: list[Bounded]) -> tuple[Node, list[Bounded]]:
@@ -51,36 +47,9 @@ def _held_at(x: Bounded, lengths: list[int]) -> Bounded:
 
 def _with_room_for(node: Node, x: Bounded, size: Bounded) -> Bounded:
     axis = node.attrs["dimension"]
-    length = min(max(_range_of(size.data, _DEEPEST_ARITHMETIC)[1], 1), node.shape.dims[axis])
+    length = min(max(Ranges().of(size.data)[1], 1), node.shape.dims[axis])
     data = fitted(masked(x.data, x.only([axis])), replaced(x.dims, {axis: length}))
     return Bounded(data, x.only(x.sizes.keys() - {axis}))
-
-
-_ON_ENDS: dict[str, Callable[..., int]] = {
-    "convert": int,
-    "add": int.__add__,
-    "subtract": int.__sub__,
-    "multiply": int.__mul__,
-    "minimum": min,
-    "maximum": max,
-}
-
-
-def _range_of(number: Node, depth: int) -> tuple[int, int]:
-    """The least and the greatest value that an integer scalar can have."""
-    whole, ends = integer_range(number.shape.element_type), []
-    if (known := known_scalar(number)) is not None:
-        return int(known), int(known)
-    is_followed = number.op in _ON_ENDS or number.op == "divide"
-    if depth and is_followed and all(x.shape.element_type.is_integer for x in number.operands):
-        ranges = [_range_of(x, depth - 1) for x in number.operands]
-        if number.op != "divide":
-            ends = list(itertools.starmap(_ON_ENDS[number.op], itertools.product(*ranges)))
-        elif ranges[0][0] >= 0 and ranges[1][0] > 0:
-            ends = [a // b for a, b in itertools.product(*ranges)]
-    if ends and all(end in whole for end in ends):
-        return min(ends), max(ends)
-    return whole[0], whole[-1]
 
 
 def _adapts(op: str) -> Callable[[Adapter], Adapter]:

@@ -200,8 +200,7 @@ def _topk(node: Node, x: Bounded) -> list[Bounded]:
     )
     ordered = _sorted([x.data, indices], rank - 1, x.sizes[rank - 1], precedes, is_stable=True)
     sizes = {**x.sizes, rank - 1: least(x.sizes[rank - 1], k)}
-    first_k = {"starts": [0] * rank, "limits": [*x.dims[:-1], k], "strides": [1] * rank}
-    return [Bounded(ops.slice_(y, **first_k), sizes) for y in ordered]
+    return [Bounded(fitted(y, (*x.dims[:-1], k)), sizes) for y in ordered]
 
 
 @rule(traits.BATCHED)

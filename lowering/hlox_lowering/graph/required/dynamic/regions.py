@@ -1,12 +1,12 @@
 """Cuts a function into regions, each of which gets versions by the sizes that enter it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from hlox_dialect import ops, traits
 from hlox_dialect.assertions import is_failure
-from hlox_dialect.graph import Function, Node, reachable
+from hlox_dialect.graph import Function, Node, all_nodes
 from hlox_lowering.graph.functions import users_of
 
 #: How many ops deep a size is traced to the sizes that it is made from.
@@ -34,10 +34,6 @@ def size_sources(size: Node, depth: int = _DEEPEST_SIZE) -> list[Node] | None:
     return None if None in found else [source for part in found for source in part or ()]
 
 
-def _inside(node: Node) -> Iterator[Node]:
-    return (x for callee in node.callees() for f in reachable(callee) for x in f.nodes)
-
-
 def _is_argument(node: Node) -> bool:
     while node.op == "get_tuple_element" or node.has(traits.UPDATES):
         node = node.operands[0]
@@ -49,7 +45,7 @@ def _only_checked(function: Function, users: dict[Node, list[Node]]) -> set[Node
     found: set[Node] = set()
     for node in reversed(function.nodes):
         if node.op == "conditional" and node.shape == ops.WORLD:
-            is_checked = any(map(is_failure, _inside(node)))
+            is_checked = any(map(is_failure, all_nodes(*node.callees())))
         else:
             is_scalar = node.shape.is_array and not node.shape.dims
             is_checked = is_scalar and bool(users[node]) and found.issuperset(users[node])
@@ -67,7 +63,7 @@ def _stands_between_regions(node: Node, updates_in_place: bool) -> bool:
     return node.has(traits.CALLS_OUT) or any(
         (x.has(traits.CALLS_OUT) and not is_failure(x))
         or (x.op == "set_dimension_size" and x.operands[1].op not in _KEPT_SIZES)
-        for x in (_inside(node) if node.has(traits.CALLS) else ())
+        for x in (all_nodes(*node.callees()) if node.has(traits.CALLS) else ())
     )
 
 

@@ -11,7 +11,7 @@ from hlox_dialect import ops
 from hlox_dialect.graph import Node, located
 from hlox_dialect.ops.checks import other_axes
 from hlox_dialect.shape import Dims
-from hlox_lowering.graph.functions import define
+from hlox_lowering.graph.functions import evaluate
 from hlox_lowering.graph.required.dynamic.bounded import (
     Bounded,
     greatest,
@@ -30,7 +30,8 @@ from hlox_lowering.graph.required.dynamic.groups import Axis, Groups
 from hlox_lowering.graph.required.dynamic.links import links
 from hlox_lowering.graph.required.dynamic.regions import Region
 from hlox_lowering.graph.required.dynamic.values import Value, leaves, nested
-from hlox_lowering.graph.tensor import Tensor, stack
+from hlox_lowering.graph.tensor import Tensor
+from hlox_lowering.graph.tensor.indexing import gather, scatter
 
 
 class RowOp(NamedTuple):
@@ -73,10 +74,8 @@ class Rows:
     def outputs(self, inputs: list[Value], starts: list[Node]) -> list[Bounded]:
         """`starts` has an array to write each output into."""
         # Only the sizes of this evaluation are used.
-        whole, step = dict(zip(self.region.inputs, inputs, strict=True)), Evaluator().step
-        for node in self.region.nodes:
-            with located(node.location):
-                whole[node] = step(node, [whole[x] for x in node.operands])
+        whole = dict(zip(self.region.inputs, inputs, strict=True))
+        evaluate(self.region.nodes, whole, Evaluator().step)
         made = [(x, self.row_ops[y].axes) for y in self.region.outputs for x in leaves(whole[y])]
         each = ([x.size(axis) for axis in axes] for x, axes in made)
         counts = [greatest(*dict.fromkeys(sizes)) for sizes in zip(*each, strict=True)]
@@ -141,35 +140,18 @@ class _Gathered:
         for size in reversed(minor_counts):
             radix = Tensor(greatest(size, 1))
             numbers, indices = numbers / radix, [numbers % radix, *indices]
-        self.count, self.indices = count, stack([numbers, *indices], 1).node
+        self.count, self.indices = count, [numbers, *indices]
 
     @staticmethod
-    def _window_axes(rank: int, axes: Dims) -> list[int]:
-        """Those of a chunk without its unit axes, other than the one along which the rows lie."""
-        kept = [axis for axis in range(rank) if axis not in axes[1:]]
-        return [place for place, axis in enumerate(kept) if axis != axes[0]]
+    def _place(axes: Dims) -> int:
+        """Of the axis along which the rows lie, in a chunk without its unit axes."""
+        return axes[0] - sum(axis < axes[0] for axis in axes)
 
     def read(self, data: Node, axes: Dims) -> Node:
-        return ops.gather(
-            data,
-            self.indices,
-            offset_dims=self._window_axes(data.shape.rank, axes),
-            collapsed_slice_dims=sorted(axes),
-            start_index_map=axes,
-            index_vector_dim=1,
-            slice_sizes=replaced(data.shape.dims, dict.fromkeys(axes, 1)),
-        )
+        return gather(Tensor(data), self.indices, axes, self._place(axes)).node
 
     def write(self, target: Node, rows: Node, axes: Dims) -> Node:
-        dims = [rows.shape.dims[axis] for axis in other_axes(rows.shape, axes[1:])]
-        element = target.shape.with_dims(())
-        return ops.scatter(
-            target,
-            self.indices,
-            ops.reshape(rows, sizes=dims),
-            update_window_dims=self._window_axes(target.shape.rank, axes),
-            inserted_window_dims=sorted(axes),
-            scatter_dims_to_operand_dims=axes,
-            index_vector_dim=1,
-            to_apply=define("overwrite", [element] * 2, lambda _, new: new),
-        )
+        update = Tensor(rows).squeeze(*axes[1:])
+        indices = dict(zip(axes, self.indices, strict=True))
+        window = other_axes(update.node.shape, (self._place(axes),))
+        return scatter(Tensor(target), indices, update, window).node

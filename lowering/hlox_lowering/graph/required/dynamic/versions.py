@@ -5,12 +5,12 @@ few sizes of chunk serve it whatever its bound.
 """
 
 import itertools
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 from hlox_dialect import ops
-from hlox_dialect.graph import Node, located
+from hlox_dialect.graph import Node
+from hlox_lowering.graph.functions import evaluate
 from hlox_lowering.graph.required.dynamic.batches import Batch, Chunk
 from hlox_lowering.graph.required.dynamic.bounded import (
     Bounded,
@@ -82,12 +82,9 @@ class Versions:
                 sizes = {**x.sizes, axis.number: x.size(axis.number)}
                 inputs[self._place(axis)] = Bounded(data, sizes)
         chunk = self._chunk(lengths, done, inputs)
-        step: Callable[[Node, list[Value]], Value] = (chunk or Narrowing()).step
         flat = iter(inputs)
         values = {x: nested(x.shape, flat) for x in self.region.inputs}
-        for node in self.region.nodes:
-            with located(node.location):
-                values[node] = step(node, [values[x] for x in node.operands])
+        evaluate(self.region.nodes, values, (chunk or Narrowing()).step)
         made = [(node, x) for node in self.region.outputs for x in leaves(values[node])]
         return [_written(*pair, target, chunk) for pair, target in zip(made, targets, strict=True)]
 
