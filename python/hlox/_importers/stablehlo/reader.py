@@ -208,7 +208,7 @@ class Reader:
     def _constant(self, op: Any, name: str, operands: list, types: list, scope: _Scope) -> Node:
         return self._constants.read(op, self._shape(types[0]))
 
-    def _call(self, function: Any, arguments: list[Node], scope: _Scope) -> list[Node]:
+    def _call(self, function: Any, arguments: Sequence[Node], scope: _Scope) -> list[Node]:
         if (name := function.attributes["sym_name"].value) in self._under_way:
             with self.at(function):
                 raise InvalidArgument(f"@{name} calls itself, and recursion is not allowed")
