@@ -148,10 +148,16 @@ class Costs:
         if node.has(traits.FREE) or node in self._views:
             return True
         if not users.isdisjoint(traits.CONTRACTION.ops) and evaluations > node.shape.size:
-            return node.op == "convert" and "convolution" not in users
+            return node.op == "convert" and ("convolution" not in users or _widens_integers(node))
         cost = self._cost[node]
         if uses * cost > _LARGEST_COPY and uses > 1:
             return False
         return (
             cost <= _CHEAP or 4 * evaluations <= 5 * node.shape.size or node.shape.size == uses == 1
         )
+
+
+def _widens_integers(convert: Node) -> bool:
+    """A product packs narrow integers into words, so it must see them as they are."""
+    old, new = convert.operands[0].shape.element_type, convert.shape.element_type
+    return old.is_integer and new.is_integer and old.bits < new.bits
