@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
 from jax import lax
 
+import hlox
 from compiling import checked, traced, whole_numbers
 from graph_passes import check_passes, core_form, op_counts, run_core_form
 from hlox_dialect import reference
@@ -85,6 +87,20 @@ def test_equal_sums_that_wrap_in_different_types_are_different_indices():
         return lax.fori_loop(250, 270, cell, x)
 
     optimized(f, np.zeros(300, np.int32))
+
+
+def test_a_call_that_cancels_out_of_an_index_is_not_made_before_the_loop():
+    def f(x):
+        def cell(i, x):
+            y = jax.pure_callback(lambda i: calls.append(i) or i, i, i)
+            before = lax.dynamic_slice(x, [i - 1 + y - y], [1], allow_negative_indices=False)
+            return x.at[i].set(before[0] + 1)
+
+        return lax.fori_loop(1, 23, cell, x)
+
+    calls = []
+    np.testing.assert_array_equal(hlox.jit(f)(np.zeros(23, np.int32)), np.arange(23))
+    assert len(calls) == 22
 
 
 def test_a_later_store_may_overwrite_the_window():

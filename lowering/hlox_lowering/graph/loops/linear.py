@@ -24,9 +24,9 @@ class Sums:
 
     def step(self, node: Node) -> int | None:
         """What each trip adds to the integer, if that is a constant."""
-        change = dict(_added((self.of(node, is_next=True), 1), (self.of(node), -1)))
-        step = change.pop(None, 0)
-        return None if change else step
+        now, later = dict(self.of(node)), dict(self.of(node, is_next=True))
+        step = later.pop(None, 0) - now.pop(None, 0)
+        return step if now == later else None
 
     def of(self, node: Node, depth: int = 0, *, is_next: bool = False) -> Sum:
         """The node's value on this trip or on the next, in terms of this trip's values."""
@@ -63,4 +63,5 @@ def _added(*multiples: tuple[Sum, int]) -> Sum:
     total = Counter[Hashable]()
     for terms, factor in multiples:
         total.update({atom: factor * own for atom, own in terms})
-    return frozenset(pair for pair in total.items() if pair[1])
+    # An op that cancels stays in the form: it may be a call, which must not move out of the loop.
+    return frozenset((atom, n) for atom, n in total.items() if n or isinstance(atom, tuple))
