@@ -82,13 +82,16 @@ def _convolution(node: Node) -> Node:
     if not node.shape.size:
         return node
     wide, labels, window = _accumulator(node), node.attrs["dim_labels"], node.attrs["window"]
-    x, kernel = (_as_type(operand, wide) for operand in node.operands)
+    x, kernel = node.operands
+    if not (x.shape.element_type.is_integer and wide.is_integer):  # Those are padded while narrow.
+        x, kernel = _as_type(x, wide), _as_type(kernel, wide)
     if backwards := [
         a for a, flag in zip(labels.kernel[2:], window.rhs_reversal, strict=True) if flag
     ]:
         kernel = ops.reverse(kernel, dimensions=backwards)
-    zero = ops.constant(value=frozen_copy(np.zeros((), wide.dtype)))
+    zero = ops.constant(value=frozen_copy(np.zeros((), x.shape.element_type.dtype)))
     x, window = _padded(x, zero, window, labels.input[2:])
+    x, kernel = _as_type(x, wide), _as_type(kernel, wide)
     result = ops.convolution(x, kernel, **{**node.attrs, "window": window, "to": wide})
     return _as_type(replace(result, name=node.name), node.shape.element_type)
 
