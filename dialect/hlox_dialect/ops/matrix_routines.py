@@ -57,10 +57,8 @@ def matrix_routine(
 
 
 def _is_stray(name: str, key: str, value: object) -> bool:
-    is_known = key in ("name", "is_complex", *OPS[name].attributes) or (name, key) == (
-        "eigh",
-        "vectors",
-    )
+    known = ("name", "is_complex", *OPS[name].attributes)
+    is_known = key in known or (name == "eigh" and key == "vectors")
     return not is_known and value != matrix_routine.attributes[key].default
 
 
@@ -76,7 +74,5 @@ def whole_shapes(xs: Iterable[Shape], attrs: Mapping[str, Any]) -> tuple[list[Sh
     if attrs["is_complex"]:
         operands = [x.with_type(C128 if x.element_type is F64 else C64) for x in operands[::2]]
     results = list(OPS[attrs["name"]].rule(*operands, **own_attributes(attrs)).leaves())
-    return operands, results[-1:] if (attrs["name"], attrs["vectors"]) == (
-        "eigh",
-        "none",
-    ) else results
+    is_values_only = attrs["name"] == "eigh" and attrs["vectors"] == "none"
+    return operands, results[-1:] if is_values_only else results

@@ -17,6 +17,18 @@ _NO_VARS: "frozenset[Variable]" = frozenset()
 _FLOAT_FORMATS = {"f32": ("f", "I"), "f64": ("d", "Q")}
 
 
+def _operator(
+    name: str, on_floats: str = "", *, reflected: bool = False
+) -> Callable[["Expr", Operand], "Expr"]:
+    op, float_op = f"arith.{name}", f"arith.{on_floats or name}"
+
+    def method(self: "Expr", other: Operand) -> "Expr":
+        operands = (other, self) if reflected else (self, other)
+        return apply(float_op if self.is_float else op, *operands)
+
+    return method
+
+
 class Expr:
     """An op, its result type and its arguments. Integers are signless, as in MLIR.
 
@@ -77,54 +89,19 @@ class Expr:
     def is_constant(self) -> bool:
         return self.op == "constant"
 
-    def _arith(self, name: str, left: Operand, right: Operand) -> "Expr":
-        return apply(f"arith.{name}{'f' if self.is_float else 'i'}", left, right)
-
-    def __add__(self, other: Operand) -> "Expr":
-        return self._arith("add", self, other)
-
-    def __radd__(self, other: Operand) -> "Expr":
-        return self._arith("add", other, self)
-
-    def __sub__(self, other: Operand) -> "Expr":
-        return self._arith("sub", self, other)
-
-    def __rsub__(self, other: Operand) -> "Expr":
-        return self._arith("sub", other, self)
-
-    def __mul__(self, other: Operand) -> "Expr":
-        return self._arith("mul", self, other)
-
-    def __rmul__(self, other: Operand) -> "Expr":
-        return self._arith("mul", other, self)
-
-    def __truediv__(self, other: Operand) -> "Expr":
-        return apply("arith.divf", self, other)
-
-    def __rtruediv__(self, other: Operand) -> "Expr":
-        return apply("arith.divf", other, self)
+    __add__, __radd__ = _operator("addi", "addf"), _operator("addi", "addf", reflected=True)
+    __sub__, __rsub__ = _operator("subi", "subf"), _operator("subi", "subf", reflected=True)
+    __mul__, __rmul__ = _operator("muli", "mulf"), _operator("muli", "mulf", reflected=True)
+    __truediv__, __rtruediv__ = _operator("divf"), _operator("divf", reflected=True)
+    __and__, __or__, __xor__ = _operator("andi"), _operator("ori"), _operator("xori")
+    #: The right shift is a logical one.
+    __lshift__, __rshift__ = _operator("shli"), _operator("shrui")
 
     def __neg__(self) -> "Expr":
         return apply("arith.negf", self) if self.is_float else 0 - self
 
-    def __and__(self, other: Operand) -> "Expr":
-        return apply("arith.andi", self, other)
-
-    def __or__(self, other: Operand) -> "Expr":
-        return apply("arith.ori", self, other)
-
-    def __xor__(self, other: Operand) -> "Expr":
-        return apply("arith.xori", self, other)
-
     def __invert__(self) -> "Expr":
         return self ^ -1
-
-    def __lshift__(self, other: Operand) -> "Expr":
-        return apply("arith.shli", self, other)
-
-    def __rshift__(self, other: Operand) -> "Expr":
-        """A logical shift."""
-        return apply("arith.shrui", self, other)
 
     def __repr__(self) -> str:
         return f"<{' '.join(map(str, (self.op, *self._fields)))} : {self.type}>"
