@@ -7,10 +7,10 @@ from typing import Any
 import torch
 from torch import fx
 from torch._dynamo.backends.common import aot_autograd
-from torch._functorch.partitioners import min_cut_rematerialization_partition
 
 from hlox._importers.torch.decompositions import decompositions
 from hlox._torch.partition import partitioned
+from hlox._torch.saved import split
 from hlox_dialect.errors import InvalidArgument
 
 
@@ -30,7 +30,7 @@ def compile_graph(
         fw_compiler=partial(_compile, "forward", False),
         bw_compiler=partial(_compile, "backward", False),
         inference_compiler=partial(_compile, "inference", bool(options and options.get("freeze"))),
-        partition_fn=min_cut_rematerialization_partition,
+        partition_fn=split,
         decompositions=decompositions(),
         keep_inference_input_mutations=True,
     )(module, examples)

@@ -24,6 +24,7 @@ from hlox._torch.version import COPY, Interface
 from hlox_dialect.errors import Location, Remark, Unimplemented
 
 _AS_STRIDED = (torch.ops.aten.as_strided.default, torch.ops.prims.as_strided.default)
+_VIEWS = (torch.ops.aten.view.default, torch.ops.aten._unsafe_view.default)
 #: The ops that a warning has named.
 _REPORTED: set[str] = set()
 
@@ -68,6 +69,8 @@ def partitioned(
         for node in group:
             is_done = is_ours and node.target is COPY
             values[node] = value_of(node.args[0]) if is_done else graph.node_copy(node, value_of)
+            if node.target in _VIEWS:  # A saved tensor may have other strides than PyTorch gave it.
+                values[node].target = torch.ops.aten.reshape.default
     graph.output(fx.map_arg(outputs, value_of))
     return fx.GraphModule(root, graph).forward
 

@@ -27,6 +27,8 @@ from hlox_lowering.graph.tensor.sizes import symbol
 
 #: What a functional graph ends with, for each input that it changes.
 COPY = torch.ops.aten.copy_.default
+#: The key in a node's `meta` for an order of its axes in memory, in place of PyTorch's.
+ORDER = "hlox_order"
 
 
 class Interface(NamedTuple):
@@ -114,13 +116,14 @@ class Version:
         results, aliases = [], []
         for node in interface.outputs:
             example, value = node.meta.get("val"), reader.values[node]
-            order = memory_order(example) if torch.is_tensor(example) else ()
+            order = node.meta.get(ORDER, memory_order(example) if torch.is_tensor(example) else ())
             value = value if isinstance(value, Tensor) else cast(value, number_type(example))
             results.append(value.transpose(*order))
             self._results.append((inverse(order), getattr(example, "dtype", None)))
         places = {number: place for place, (number, _) in enumerate(self._parameters)}
         for target, node in {x.args[0]: x for x in interface.nodes if x.target is COPY}.items():
-            number, order = interface.inputs.index(target), memory_order(target.meta["val"])
+            number = interface.inputs.index(target)
+            order = memory_order(arguments[number])
             if not program.parameters[places[number]].shape.dynamic_axes:
                 aliases.append((len(results), places[number]))
             results.append(reader.values[node].transpose(*order))
@@ -144,7 +147,7 @@ class Version:
                 reader.values[node] = as_constant(given)
             else:
                 repeated = [a for a, n in enumerate(given.stride()) if not n and given.shape[a] > 1]
-                passing = _Passing(memory_order(example), tuple(repeated))
+                passing = _Passing(memory_order(given), tuple(repeated))
                 sizes = [1 if a in repeated else example.shape[a] for a in passing.order]
                 x = symbols.parameter(program, sizes, example.dtype, self.ranges, node.name)
                 is_plain = given.is_contiguous() and passing.order == tuple(range(given.ndim))

@@ -1,7 +1,7 @@
 """PyTorch's symbolic sizes, which are SymPy expressions, as ours."""
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import Any
 
@@ -16,7 +16,7 @@ from hlox_lowering.graph.tensor.trace import agreed
 #: The least and the greatest value of each expression that a parameter's size or value may be.
 Ranges = Mapping[Any, tuple[int, int]]
 
-_FUNCTIONS: dict[str, Callable[..., Size]] = {
+_FUNCTIONS: dict[str, Any] = {
     "Add": lambda *xs: sum(xs),
     "Mul": lambda *xs: product(xs),
     "Pow": lambda x, n: product([x] * n),

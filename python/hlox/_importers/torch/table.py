@@ -92,7 +92,7 @@ def rule(names: str) -> Callable[[_R], _R]:
     return register
 
 
-def rules(table: dict[str, Rule]) -> None:
+def rules(table: dict[str, Any]) -> None:
     for names, function in table.items():
         rule(names)(function)
 
@@ -110,6 +110,8 @@ def rule_of(target: Any) -> Rule | None:
 def cast(x: Value, type: ElementType) -> Tensor:
     if not isinstance(x, Tensor):
         return constant(x, type)
+    if x.type.is_float and type.kind == "unsigned" and type.bits < 64:
+        x = x.astype(S64)  # As in eager mode, a negative number wraps.
     is_cut = x.type.is_complex and not type.is_complex
     return (x != 0 if is_cut and type.kind == "pred" else x.real if is_cut else x).astype(type)
 

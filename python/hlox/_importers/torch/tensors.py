@@ -17,7 +17,7 @@ from hlox_dialect.errors import InvalidArgument, Unimplemented
 #: `Tensor.numpy` would forbid the user to resize the storage ever after, and knows no bf16. So an
 #: array is made at a tensor's address, as an offset into all of memory.
 _FIRST_ADDRESS = 8
-_MEMORY = (ctypes.c_char * (1 << 62)).from_address(_FIRST_ADDRESS)
+_MEMORY: Any = (ctypes.c_char * (1 << 62)).from_address(_FIRST_ADDRESS)
 #: Stands for a size that depends on data, where only the order of strides matters.
 _SOME_SIZE = 1009
 

@@ -145,6 +145,12 @@ def _unpack(out: Call, lu: Tensor, swaps: Tensor, data: bool = True, pivots: boo
     ]
 
 
+@rule("linalg_lu")
+def _factors(out: Call, a: Tensor, pivots: bool) -> list[Tensor]:
+    lu, swaps, _ = _lu(out, a, pivots)
+    return _unpack(out, lu, swaps)
+
+
 @rule("_linalg_solve_ex")
 def _solve(out: Call, a: Tensor, b: Tensor, left: bool, is_checked: bool) -> list[Tensor]:
     lu, swaps, info = _lu(out, a, True, is_checked)
@@ -248,7 +254,6 @@ rules(
     {
         "cholesky": lambda out, a, upper: _cholesky(out, a, upper, True)[0],
         "cholesky_inverse": lambda out, a, upper: _cholesky_solve(out, _identity(a), a, upper),
-        "linalg_lu": lambda out, a, pivots: _unpack(out, *_lu(out, a, pivots)[:2]),
         "geqrf": lambda out, a: _batched(ops.qr, a),
         "linalg_householder_product": lambda out, a, taus: _batched(
             ops.householder_product, a, taus, taus=1

@@ -1,6 +1,7 @@
 """Reading and writing at indices. One that is out of range makes the run fail."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from hlox._importers.torch.rules.ordering import insertion_places
@@ -24,7 +25,7 @@ from hlox_lowering.graph.tensor.reductions import cumulative, identity, total
 from hlox_lowering.graph.tensor.sizes import Size, product
 from hlox_lowering.graph.tensor.trace import current, require
 
-_REDUCTIONS = {
+_REDUCTIONS: dict[Any, Any] = {
     **dict.fromkeys(("sum", "add", "mean"), ops.add),
     **dict.fromkeys(("prod", "multiply"), ops.multiply),
     "amax": ops.maximum,
@@ -106,7 +107,7 @@ def _scatter(
     return _reduced_into(with_an_axis(x), put, new, how, counts_own)
 
 
-rule("scatter_add")(lambda out, *arguments: _scatter(out, *arguments, "sum"))
+rule("scatter_add")(partial(_scatter, how="sum"))
 
 
 @rule("index_reduce index_copy")

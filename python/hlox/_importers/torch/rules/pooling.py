@@ -82,8 +82,9 @@ def _average_pool_backward(count: int, out: Call, grad: Tensor, x: Tensor, *opti
     sliding, counted, divisor = _average_window(count, *options)
     ones, outer = constant(1, out.wide).broadcast(x.shape[-count:]), [0] * (x.rank - count)
     if not divisor:
-        divisor = average_pool(ones, sliding, counted) / pool(ops.add, ones, sliding)
-        shares = widened(grad) * divisor
+        shares = widened(grad) * (
+            average_pool(ones, sliding, counted) / pool(ops.add, ones, sliding)
+        )
     else:
         shares = widened(grad) / divisor
     gaps = [step - 1 for step in sliding.stride]
@@ -124,7 +125,7 @@ def _greatest_at(x: Tensor, places: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
     count, flat = len(places), constant(0, S64)
     outer = x.shape[:-count]
     for axis, (own, size) in enumerate(zip(places, x.shape[-count:], strict=True)):
-        sizes = [1] * (2 * count)
+        sizes: list[Size] = [1] * (2 * count)
         sizes[axis], sizes[count + axis] = own.shape[-2:]
         flat = flat * size + own.reshape(*own.shape[:-2], *sizes)
     flat = flat.reshape(*flat.shape[:-count], math.prod(flat.dims[-count:]))
