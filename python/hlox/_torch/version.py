@@ -16,6 +16,7 @@ from hlox._importers.torch.symbols import Ranges, expression
 from hlox._importers.torch.table import cast, number_type
 from hlox._importers.torch.tensors import array_of, inverse, memory_order, tensor_of
 from hlox._torch.running import runnable
+from hlox._torch.winograd import with_winograd
 from hlox_dialect import ops
 from hlox_dialect.element_types import F64, S64, U64
 from hlox_dialect.errors import Error, InvalidArgument
@@ -24,6 +25,8 @@ from hlox_dialect.isolation import garbage_put_off, isolated
 from hlox_lowering.graph.tensor import Tensor, zeros
 from hlox_lowering.graph.tensor.signature import Program
 from hlox_lowering.graph.tensor.sizes import symbol
+from hlox_lowering.options import Options
+from hlox_lowering.target import host_target
 
 #: What a functional graph ends with, for each input that it changes.
 COPY = torch.ops.aten.copy_.default
@@ -130,6 +133,8 @@ class Version:
             self._updates.append((number, inverse(order)))
         root = program.checked(ops.tuple_(*(x.node for x in results)))
         function = Function(interface.name, tuple(program.parameters), root)
+        if interface.frozen:
+            function = with_winograd(function, Options(host_target()))
         return Computation(function, _aliases=tuple(aliases))
 
     def _declare(
