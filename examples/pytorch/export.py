@@ -1,70 +1,30 @@
-"""Writes a pretrained PyTorch model as linalg, with a question to try it on: export.py FOLDER.
+"""Writes the reranker for any batch and length, and some pairs to try: export.py FOLDER.
 
-Needs `pip install '.[examples-torch]'`, and downloads cross-encoder/ms-marco-MiniLM-L6-v2 (90 MB,
-Apache-2.0), which scores how well a passage answers a question. rank.py runs what this writes.
+`xla-compile` makes a C library of reranker.pt2. Each line of pairs.txt has the token ids of a
+question and a passage, for rank.c, and scores.txt has PyTorch's score for that line.
 """
 
 import sys
-import timeit
 from pathlib import Path
 
-import numpy as np
 import torch
-from torch_mlir import fx
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
-
-MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
-TOKENS = 64
-QUESTION = "Why is the sky blue?"
-PASSAGES = [
-    "Blue whales feed almost entirely on krill.",
-    "The sky looks blue because air scatters short wavelengths of sunlight more than long ones.",
-    "At dusk the sky often turns red and orange.",
-    "A compiler turns a program into machine code.",
-]
-
-
-class Scorer(torch.nn.Module):
-    """Takes and gives plain tensors, as an export must."""
-
-    def __init__(self):
-        super().__init__()
-        self.model = AutoModelForSequenceClassification.from_pretrained(
-            MODEL, attn_implementation="eager"
-        )
-        # torch-mlir finds only the buffers that are part of the model's state.
-        for module in self.model.modules():
-            for name, buffer in list(module.named_buffers(recurse=False)):
-                module.register_buffer(name, buffer, persistent=True)
-
-    def forward(self, ids, mask, types):
-        return self.model(input_ids=ids, attention_mask=mask, token_type_ids=types).logits[:, 0]
+from reranker import PASSAGES, QUESTION, Scorer, tokens
+from torch.export import Dim
 
 
 @torch.no_grad()
 def main(folder):
-    batch = AutoTokenizer.from_pretrained(MODEL)(
-        [QUESTION] * len(PASSAGES),
-        PASSAGES,
-        padding="max_length",
-        max_length=TOKENS,
-        return_tensors="pt",
-    )
-    inputs = batch["input_ids"], batch["attention_mask"], batch["token_type_ids"]
-    scorer = Scorer().eval()
-    module = fx.export_and_import(scorer, *inputs, output_type="linalg-on-tensors")
-
+    scorer, inputs = Scorer(), tokens(QUESTION, PASSAGES)
+    axes = {0: Dim("batch", max=8), 1: Dim("length", max=512)}
+    program = torch.export.export(scorer, inputs, dynamic_shapes=[axes] * 3)
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "reranker.mlir").write_text(str(module))
-    np.savez(folder / "inputs.npz", *inputs)
-    seconds = min(timeit.repeat(lambda: scorer(*inputs), number=1, repeat=15))
-    np.savez(
-        folder / "pytorch.npz",
-        question=QUESTION,
-        passages=PASSAGES,
-        scores=scorer(*inputs),
-        seconds=seconds,
-    )
+    torch.export.save(program, folder / "reranker.pt2")
+
+    ids, _, mask = inputs
+    pairs = (row[is_token == 1].tolist() for row, is_token in zip(ids, mask, strict=True))
+    (folder / "pairs.txt").write_text("".join(f"{' '.join(map(str, x))}\n" for x in pairs))
+    scores = scorer(*inputs)["scores"].tolist()
+    (folder / "scores.txt").write_text("".join(f"{score:.5f}\n" for score in scores))
 
 
 if __name__ == "__main__":

@@ -1,29 +1,25 @@
-"""Ranks passages with the model that export.py wrote, and needs no PyTorch: rank.py FOLDER."""
+"""Ranks passages under torch.compile, and checks the scores against eager mode's."""
 
-import sys
 import timeit
-from pathlib import Path
 
-import numpy as np
-
-import hlox
+import torch
+from reranker import PASSAGES, QUESTION, Scorer, tokens
 
 
-def main(folder):
-    score = hlox.compile(hlox.load(folder / "reranker.mlir"))
-    inputs, pytorch = list(np.load(folder / "inputs.npz").values()), np.load(folder / "pytorch.npz")
-    scores = score(*inputs)
-    np.testing.assert_allclose(scores, pytorch["scores"], atol=1e-4)
+@torch.no_grad()
+def main():
+    eager, inputs = Scorer(), tokens(QUESTION, PASSAGES)
+    compiled = torch.compile(eager, backend="hlox", options={"freeze": True})
+    scores = compiled(*inputs)["scores"]
+    torch.testing.assert_close(scores, eager(*inputs)["scores"], rtol=0, atol=1e-4)
 
-    print(pytorch["question"])
-    for number in np.argsort(-scores):
-        print(f"{scores[number]:8.3f}  {pytorch['passages'][number]}")
-    print(f"largest difference from PyTorch: {abs(scores - pytorch['scores']).max():.1e}")
-    seconds = min(timeit.repeat(lambda: score(*inputs), number=1, repeat=15))
-    print(f"hlox: {1000 * seconds:.1f} ms; PyTorch: {1000 * pytorch['seconds']:.1f} ms")
+    print(QUESTION)
+    for number in scores.argsort(descending=True):
+        print(f"{scores[number]:8.3f}  {PASSAGES[number]}")
+    for name, model in (("hlox", compiled), ("eager", eager)):
+        seconds = min(timeit.repeat(lambda model=model: model(*inputs), number=1, repeat=15))
+        print(f"{name}: {1000 * seconds:.1f} ms")
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    main(Path(sys.argv[1]))
+    main()
