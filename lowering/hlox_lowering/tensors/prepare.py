@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-
 from hlox_dialect import ops, reference, traits
 from hlox_dialect.aligned import frozen_copy
 from hlox_dialect.declaration import OPS
@@ -13,7 +11,9 @@ from hlox_dialect.element_types import F32, PRED, S8, S32, U8, ElementType
 from hlox_dialect.graph import Function, Node, rewrite
 from hlox_dialect.ops.attributes import Window
 from hlox_dialect.shape import Dims, Shape
-from hlox_lowering.graph.constants import neutral_element
+from hlox_lowering.graph.constants import constant, neutral_element
+from hlox_lowering.graph.functions import define, with_callees
+from hlox_lowering.graph.loops.ranges import carry_index
 from hlox_lowering.graph.running import running_axis
 from hlox_lowering.options import Options
 from hlox_lowering.passes import graph_pass
@@ -31,14 +31,8 @@ def prepare_loops(function: Function, options: Options) -> Function:
 
     def rule(node: Node) -> Node:
         if node.has(traits.CONTROL_FLOW):
-            attrs = {key: visit(value) for key, value in node.attrs.items()}
-            return replace(node, attrs=attrs)
+            return with_callees(node, lambda callee: rewrite(callee, rule))
         return _RULES[node.op](node) if node.op in _RULES else node
-
-    def visit(callee: Function | tuple[Function, ...]) -> Function | tuple[Function, ...]:
-        if isinstance(callee, Function):
-            return rewrite(callee, rule)
-        return tuple(rewrite(branch, rule) for branch in callee)
 
     return rewrite(function, rule)
 
@@ -89,8 +83,7 @@ def _convolution(node: Node) -> Node:
         a for a, flag in zip(labels.kernel[2:], window.rhs_reversal, strict=True) if flag
     ]:
         kernel = ops.reverse(kernel, dimensions=backwards)
-    zero = ops.constant(value=frozen_copy(np.zeros((), x.shape.element_type.dtype)))
-    x, window = _padded(x, zero, window, labels.input[2:])
+    x, window = _padded(x, constant(0, x.shape.element_type), window, labels.input[2:])
     x, kernel = _as_type(x, wide), _as_type(kernel, wide)
     result = ops.convolution(x, kernel, **{**node.attrs, "window": window, "to": wide})
     return _as_type(replace(result, name=node.name), node.shape.element_type)
@@ -112,8 +105,7 @@ def _widened(node: Node, count: int) -> Node:
         wide, op = F32, root.op
     else:
         return node
-    pair = tuple(ops.parameter(number=n, shape=Shape.array(wide)) for n in range(2))
-    attrs = {**node.attrs, "to_apply": Function(op, pair, OPS[op](*pair))}
+    attrs = {**node.attrs, "to_apply": define(op, [Shape.array(wide)] * 2, OPS[op])}
     result = OPS[node.op](*(_as_type(x, wide) for x in node.operands), **attrs)
     return _as_type(replace(result, name=node.name), type)
 
@@ -145,9 +137,7 @@ def _get_tuple_element(node: Node) -> Node:
 
 def is_invariant(loop: Node, position: int) -> bool:
     """Whether a while's body hands this element of the state on unchanged."""
-    body = loop.attrs["body"]
-    out = body.root.operands[position]
-    return out.operands == body.parameters and out.attrs.get("index") == position
+    return carry_index(loop.attrs["body"].root.operands[position]) == position
 
 
 _RULES: dict[str, Callable[[Node], Node]] = {

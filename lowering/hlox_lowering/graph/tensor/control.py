@@ -213,13 +213,7 @@ def _is_made_again(root: Node) -> bool:
 def _closed(name: str, inputs: Sequence[Node], root: Node) -> Function:
     """The function of a tuple of the inputs."""
     state = ops.parameter(number=0, shape=Shape.tuple_of(x.shape for x in inputs))
-    new, stack = dict(zip(inputs, results(state), strict=True)), [root]
-    while stack:
-        node = stack[-1]
-        if node in new:
-            stack.pop()
-        elif waiting := [x for x in node.operands if x not in new]:
-            stack += waiting
-        else:
-            new[node] = node.with_operands([new[x] for x in node.operands])
+    new = dict(zip(inputs, results(state), strict=True))
+    for node in post_order([root], stop=new.__contains__):
+        new[node] = node.with_operands([new[x] for x in node.operands])
     return Function(name, (state,), new[root])

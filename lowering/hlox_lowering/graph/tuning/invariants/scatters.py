@@ -15,6 +15,7 @@ from hlox_lowering.graph.functions import only_op, remake
 from hlox_lowering.graph.loops.analysis import Loop
 from hlox_lowering.graph.loops.driver import Replacement
 from hlox_lowering.graph.tensor import Tensor, constant, loop, where, zeros
+from hlox_lowering.graph.tensor.layout import gathered
 from hlox_lowering.graph.tuning.invariants.rules import RULES
 
 #: The elements whose slots are interleaved: some vectors' worth.
@@ -118,13 +119,7 @@ def _arranged(offsets: Tensor, layout: tuple[int, int, int]) -> tuple[Tensor, Te
 
 def _taken(column: Tensor, numbers: Tensor) -> Tensor:
     """The rows of `column` at these numbers."""
-    row = column.dims[1:]
-    made = ops.gather(
-        column.node, numbers.node,
-        offset_dims=range(numbers.rank, numbers.rank + len(row)), collapsed_slice_dims=[0],
-        start_index_map=[0], index_vector_dim=numbers.rank, slice_sizes=[1, *row],
-    )  # fmt: skip
-    return Tensor(made)
+    return Tensor(gathered(column.node, [numbers.node], axes=[0], at=0))
 
 
 class _Formula:
