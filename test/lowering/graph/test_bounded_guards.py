@@ -7,19 +7,22 @@ from functools import partial
 import numpy as np
 
 from bounded_programs import forced_versions, static_runner
-from guard_cases import each, gathered, nodes_of, on_scalars, op, reduced
+from graph_passes import core_form, op_counts
+from guard_cases import each, either, gathered, nodes_of, on_scalars, op, reduced
 from hlox_dialect import reference
 from hlox_dialect.element_types import F32, S8, S32, element_type
+from hlox_dialect.graph import reachable
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph.tensor import Tensor, constant
 from support import assert_same, function_of, random_array
 
-#: The first axis has n elements and any other bounded one has m.
+#: An axis with the bound 6 has n elements, and others have m, but for the two in `live`.
 INPUTS = {
     "v": "f32[<=6]",
     "x": "f32[<=6,3]",
     "square": "f32[<=6,<=6]",
-    "longer": "f32[<=12]",
+    "longer": "f32[<=18]",
+    "others": "s32[<=6]",
     "unit": "f32[<=1]",
     "integers": "s32[<=6]",
     "complexes": "c64[<=6]",
@@ -34,22 +37,26 @@ INPUTS = {
 add, multiply = partial(op, "add"), partial(op, "multiply")
 
 
-def check(case, versions, sizes=((1, 2), (5, 3), (2, 4))):
-    shapes = [Shape.parse(INPUTS[name]) for name in inspect.signature(case).parameters]
-    function = function_of(lambda *xs: nodes_of(case(*map(Tensor, xs))), *shapes)
+def function_for(case):
+    shapes = [INPUTS[name] for name in inspect.signature(case).parameters]
+    return function_of(lambda *xs: nodes_of(case(*map(Tensor, xs))), *shapes)
+
+
+def check(case, versions, sizes=((1, 2), (5, 1), (3, 4))):
+    function = function_for(case)
     with versions:
         run = static_runner(function)
     for n, m in sizes:
-        arguments = [live(shape, n, m, seed) for seed, shape in enumerate(shapes)]
+        arguments = [live(name, n, m) for name in inspect.signature(case).parameters]
         assert_same(run(*arguments), reference.evaluate(function, arguments), rtol=1e-6)
 
 
-def live(shape, n, m, seed):
-    dims = [
-        min(n if a == 0 or bound == 6 else m, bound) if a in shape.dynamic_axes else bound
-        for a, bound in enumerate(shape.dims)
-    ]
-    return random_array(shape.with_dims(dims), seed, whole=5)
+def live(name, n, m):
+    shape, dims = Shape.parse(INPUTS[name]), []
+    for axis, bound in enumerate(shape.dims):
+        size = {"longer": 3 * n, "others": m}.get(name, n if bound == 6 else m)
+        dims.append(min(size, bound) if axis in shape.dynamic_axes else bound)
+    return random_array(shape.with_dims(dims), len(name), whole=5)
 
 
 def spread(x, sizes, *axes):
@@ -86,8 +93,8 @@ def counting(count):
 
 
 def tail(count, v):
-    """The sum of so many of some numbers, beside an op that has versions."""
-    return [total(resized(counting(9), count), 0), op("negate", v)]
+    """The sum of so many of some numbers, beside an op that has versions and no chunks."""
+    return [total(resized(counting(9), count), 0), op("reverse", v, dimensions=[0])]
 
 
 CASES = {
@@ -95,13 +102,15 @@ CASES = {
         square, op("transpose", square, dimensions=[1, 0])
     ),
     "batch_times_itself": lambda v: product(v, v),
-    "batch_with_two_bounds": lambda v, longer: add(
-        op("slice_", longer, starts=[0], limits=[6], strides=[1]), v
-    ),
-    "size_given_to_a_longer_axis": lambda v: [resized(counting(9), size(v)), op("negate", v)],
+    "batch_with_two_bounds": lambda x, longer: [
+        add(reshaped(x, [18], 0), longer), op("negate", longer)
+    ],
+    "size_given_to_a_second_axis": lambda v: resized(spread(v, [6, 6], 0), size(v), 1),
+    "static_unit_axis_that_is_repeated": lambda v: spread(reshaped(v, [6, 1], 0), [6, 4], 0, 1),
+    "size_given_to_a_longer_axis": lambda v: [resized(counting(12), size(v)), op("negate", v)],
     "size_given_to_a_like_axis": lambda v: add(resized(counting(6), size(v)), v),
-    "size_given_to_a_bounded_axis": lambda v, integers: [
-        resized(integers, size(v)), op("negate", v)
+    "size_given_to_a_bounded_axis": lambda v, others: [
+        resized(others, size(v)), op("negate", v)
     ],
     "size_given_to_another_axis": lambda x: resized(x, size(x) / 2, 1),
     "static_operand_along_the_batch": lambda x: add(x, spread(counting(6), [6, 3], 0)),
@@ -113,7 +122,7 @@ CASES = {
     "unit_axis_that_is_repeated": lambda unit, v: [spread(unit, [6], 0), op("negate", v)],
     "unit_axis_that_is_reshaped": lambda unit: reshaped(unit, [1, 1], 1),
     "window_on_the_batch": lambda x: op(
-        "dynamic_slice", x, size(x) - 3, constant(0, S32), dynamic_slice_sizes=[3, 3]
+        "dynamic_slice", x, size(x) - 2, constant(0, S32), dynamic_slice_sizes=[2, 3]
     ),
     "gather_along_the_batch": lambda x, integers: gathered(
         x, integers, offset_dims=[1], collapsed_slice_dims=[1], start_index_map=[1],
@@ -124,13 +133,13 @@ CASES = {
     "size_from_a_negative_divisor": lambda v: tail(constant(6, S32) / (size(v) * 2 - 3), v),
     "size_that_wraps": lambda v: tail((size(v).astype(S8) - 100 - 100).astype(S32), v),
     "scan_that_gives_its_old_carry": lambda integers: scanned(
-        lambda x, c: [c + x, x], integers, constant(3, S32)
+        lambda x, c: [c + x, x], integers, constant(99, S32)
     ),
     "scan_of_differences": lambda integers: scanned(
-        lambda x, c: [x - c] * 2, integers, constant(3, S32)
+        lambda x, c: [x - c] * 2, integers, constant(99, S32)
     ),
     "scan_of_several_ops": lambda integers: scanned(
-        lambda x, c: [x + c + 1] * 2, integers, constant(3, S32)
+        lambda x, c: [x + c + 1] * 2, integers, constant(99, S32)
     ),
     "scan_with_no_carry": lambda integers: scanned(
         lambda x, y: [x + y] * 2, integers, integers, 0
@@ -143,8 +152,8 @@ CASES = {
         "dot", *[op("convert", op("exponential", v), to=element_type("f8e8m0fnu"))] * 2,
         lhs_contracting_dims=[0], rhs_contracting_dims=[0], to=F32,
     ),
-    "fewer_groups_than_matrices": lambda table, stack: op(
-        "ragged_dot", table, stack, constant([1] * 6, S32), lhs_contracting_dims=[1],
+    "fewer_groups_than_matrices": lambda table, stack, others: op(
+        "ragged_dot", table, stack, op("abs_", op("sign", others)), lhs_contracting_dims=[1],
         rhs_contracting_dims=[1], lhs_ragged_dims=[0], rhs_group_dims=[0], to=F32,
     ),
 }  # fmt: skip
@@ -153,6 +162,25 @@ CASES = {
 @each(CASES)
 def test_versions_and_chunks(case):
     check(case, forced_versions())
+
+
+def called(x):
+    return op("custom_call", x, target="log", shape=x.node.shape, has_side_effect=True)
+
+
+CALLS = {
+    "in_the_open": called,
+    "in_a_branch": lambda n: either(n > 2, lambda: called(n), lambda: n),
+}
+
+
+@each(CALLS)
+def test_a_call_is_not_repeated_for_each_chunk(case):
+    function = function_for(lambda v: add(v, spread(case(size(v)).astype(F32), [6])))
+    with forced_versions():
+        core = core_form(function)
+    regions = [f for f in reachable(core) if f.name.startswith("up_to")]
+    assert regions and not any(op_counts(f)["call_out"] for f in regions)
 
 
 def dense(rows, w):

@@ -13,7 +13,7 @@ INPUTS = {
     "v": "f32[19]",
     "integers": "s32[19]",
     "halves": np.float16([2048] + [1] * 18),
-    "infinite": np.complex64([np.inf, 1]),
+    "apart": np.complex64([1e8, 1]),
     "huge": np.complex128([1e300 + 1e300j, 3]),
     "single": np.float32([1e20, 2]),
     "nearly_one": np.complex128([1 + 2**-30, -1]),
@@ -61,9 +61,7 @@ EXPANSIONS = {
     "scan_of_nothing": lambda integers: scanned(
         twice(lambda x, c: x + c), integers[:0], integers[0]
     ),
-    "scan_of_complex_products": lambda infinite: scanned(
-        twice(lambda x, c: x * c), infinite.reverse(0), infinite[1] + 1
-    ),
+    "scan_of_complex_sums": lambda apart: scanned(twice(lambda x, c: x + c), apart, -apart[0]),
     "map_that_indexes": lambda integers: mapped(
         lambda i: stack([i, -i, i * i], 0).along(0, i)[0], integers
     ),
@@ -105,7 +103,9 @@ def add(a, b):
 RUNNING = {
     "init_at_run_time": lambda v: running(add, v, v[1]),
     "init_that_adds_up": lambda v: running(add, v, 1),
-    "init_that_becomes_nan": lambda v: running(lambda a, b: where(a == b, np.nan, b), v * 0 + 9, 7),
+    "init_that_becomes_nan": lambda v: running(
+        lambda a, b: where(a == b, np.nan, a + b), v * 0 + 9, 7
+    ),
     "init_that_stops_being_nan": lambda v: running(lambda a, b: where(a != a, 1, a + 1), v, np.nan),
     "strided_windows": lambda v: running(add, v, stride=(2,)),
     "windows_padded_on_both_sides": lambda v: running(add, v, pad_low=(9,), pad_high=(9,)),
@@ -136,7 +136,7 @@ def from_eigenvectors(a):
 
 LAPACK = {
     "eigenvectors_in_double_precision": lambda large: from_eigenvectors(symmetric(large)),
-    "singular_vectors_in_double_precision": lambda large: rebuilt(large[:71, :71]),
+    "singular_vectors_in_double_precision": lambda large: rebuilt(large[:101, :101]),
     "imaginary_eigenvalues": lambda turn: abs(op("eig", turn, right=False).imag),
 }
 

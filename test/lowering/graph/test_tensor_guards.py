@@ -7,17 +7,17 @@ import numpy as np
 
 from guard_cases import each
 from hlox_dialect import ops
-from hlox_dialect.element_types import BF16, F16, F32, F64, PRED, S8, S32, S64, element_type
-from hlox_lowering.graph.tensor import constant, index_type, iota, stack
+from hlox_dialect.element_types import BF16, F16, F32, F64, PRED, S8, S16, S32, S64, element_type
+from hlox_lowering.graph.tensor import Tensor, constant, index_type, iota, stack
 from hlox_lowering.graph.tensor.control import cond
 from hlox_lowering.graph.tensor.core import dot
 from hlox_lowering.graph.tensor.einsum import einsum
-from hlox_lowering.graph.tensor.indexing import gather, nonzero, scatter, take, updated_at
+from hlox_lowering.graph.tensor.indexing import gather, in_range, nonzero, scatter, take, updated_at
 from hlox_lowering.graph.tensor.networks import affine, attention_scores, gelu, log_sum_exp, softmax
 from hlox_lowering.graph.tensor.promotion import common_type
 from hlox_lowering.graph.tensor.reductions import arg_extreme, cumulative, reduced, sort_by, total
 from hlox_lowering.graph.tensor.resizing import LINEAR, resampled
-from hlox_lowering.graph.tensor.sizes import larger, smaller, span
+from hlox_lowering.graph.tensor.sizes import larger, smaller, span, symbol
 from hlox_lowering.graph.tensor.values import from_sizes, sizes_in
 from hlox_lowering.graph.tensor.windows import Sliding, adaptive_pool, convolution, pad
 from tracing import check
@@ -27,15 +27,19 @@ def merged(x):
     return x.reshape(x.shape[0] * x.shape[1], *x.shape[2:])
 
 
-def twice_or_once(x):
-    return cond(constant(False, PRED), lambda: [x], lambda: [x[1:]])[0] + iota([1], 0, F32)
+def nothing(n):
+    return n // 2 + (n + 1) // 2 - n
+
+
+def second_branch(x):
+    return cond(constant(False, PRED), lambda: [x], lambda: [x[1:]])[0]
 
 
 #: What to build, what NumPy gives, and the parameters.
 CASES = {
     "branches_of_two_sizes": (
-        lambda x: twice_or_once(x).reshape(-1, 1),
-        lambda x: x[1:, None],
+        lambda x: constant(second_branch(x).shape[0], S32),
+        lambda x: len(x[1:]),
         "f32 s",
     ),
     "conjugate_of_reals": (lambda x: x.conj().bitcast(S32), lambda x: x.view("i4"), "f32 3"),
@@ -72,6 +76,17 @@ CASES = {
         lambda i: 199 - abs(i.astype(int)),
         "s8 3",
     ),
+    "narrow_index_into_a_huge_axis": (
+        lambda i: in_range(-abs(i) - 1, 2**32).astype(S64) - 2**32,
+        lambda i: -abs(i) - 1,
+        "s32 3",
+    ),
+    "size_with_a_loose_bound": (
+        lambda x, y: Tensor(x.node, [x.shape[0] + nothing(y.shape[0])]),
+        lambda x, y: x,
+        "f32 s",
+        "f32 t",
+    ),
     "gather_at_a_wide_index": (
         lambda x: gather(x, [constant([2**32], S64)], [0], 0),
         lambda x: x[-1:],
@@ -98,7 +113,7 @@ CASES = {
     "affine_with_both_parts": (lambda x: affine(x, x, x), lambda x: x * x + x, "f32 3"),
     "exact_gelu": (lambda: gelu(constant(-2.7, F64)) * 1e3, lambda: -9.36083),
     "scores_with_a_scale": (lambda x: attention_scores(x, x, 2), lambda x: 2 * x @ x.T, "f32 2 3"),
-    "sum_of_large_integers": (lambda: total(constant([2**24, 1], S32)) - 2**24, lambda: 1),
+    "sum_that_wraps": (lambda: total(constant([30000] * 2, S16)), lambda: 60000 - 2**16),
     "sum_of_doubles": (lambda: total(constant([2**24, 1], F64)) - 2**24, lambda: 1),
     "greatest_of_infinities": (lambda: reduced(ops.maximum, constant([-inf], F32)), lambda: -inf),
     "greatest_with_no_infinity": (
@@ -152,6 +167,11 @@ def test_types_that_hold_both():
     assert (common_type([F16, BF16]), index_type(2**31)) == (F32, S64)
 
 
+def test_only_a_lone_symbol_is_an_atom():
+    n = symbol(constant(0, S32).node, 0, 9)
+    assert n.atom and [x.atom for x in (2 * n, n * n, n + 1)] == [None] * 3
+
+
 def least(a, b):
     return min(a, b) if isinstance(a + b, int) else smaller(a, b)
 
@@ -188,7 +208,7 @@ ARITHMETIC = {
     "comparison_that_a_run_decides": (lambda n: n < 2, lambda n: n < 2),
     "its_negation": (lambda n: n >= 2, lambda n: n >= 2),
     "negative_divisor": (lambda n: n / -3, lambda n: -(n // 3)),
-    "one_of_several": (lambda n: stack([n, n * 2, n * 3], 0).along(0, 2), lambda n: n * 3),
+    "one_of_several": (lambda n: stack([n, n * 2, n * 3], 0).along(0, 1), lambda n: n * 2),
     "sums_of_columns": (
         lambda n: total(stack([n, n * 2], 0).broadcast([2, 2]), 0)[1], lambda n: n * 4
     ),

@@ -4,6 +4,8 @@ Most arrays have over 1024 bytes, since smaller ones stay in line, where plannin
 A loop's carry is written in place, which is how a phase comes to overwrite what it reads.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from guard_cases import (
@@ -13,6 +15,7 @@ from guard_cases import (
     gathered,
     on_scalars,
     op,
+    program,
     reduced,
     repeated,
     scattered,
@@ -31,7 +34,8 @@ from hlox_lowering.graph.tensor import (
     zeros,
 )
 from hlox_lowering.graph.tensor.core import dot
-from support import random_array
+from hlox_lowering.target import host_target
+from support import check_compiled, random_array
 
 INPUTS = {
     "x": "f32[37,37]",
@@ -271,6 +275,12 @@ def test_products(case):
     check_code(case, INPUTS)
 
 
+def test_only_bytes_go_four_to_a_word(monkeypatch):
+    target = replace(host_target(), has_dot_product=True)
+    monkeypatch.setattr("hlox._runtime.executable.runnable_target", lambda _: target)
+    check_code(lambda s16, s8: product(turned(s16), s8), INPUTS)
+
+
 ORDERS = {
     "long_reduction_in_order": lambda long: reduced(folded, long, zero(), 0),
     "rows_in_order": lambda integers: [reduced(folded, integers, zero(), a) for a in (0, 1)],
@@ -307,6 +317,10 @@ ORDERS = {
 @each(ORDERS)
 def test_orders_of_loops(case):
     check_code(case, INPUTS)
+
+
+def test_plain_loops_keep_the_order_of_a_long_reduction():
+    check_compiled(*program(lambda v: reduced(folded, v, constant(0, F32), 0), INPUTS))
 
 
 def swept(huge, between):
