@@ -42,7 +42,7 @@ def function_for(case):
     return function_of(lambda *xs: nodes_of(case(*map(Tensor, xs))), *shapes)
 
 
-def check(case, versions, sizes=((1, 2), (5, 1), (3, 4))):
+def check(case, versions, sizes=((1, 2), (5, 4), (3, 4), (4, 1))):
     function = function_for(case)
     with versions:
         run = static_runner(function)
