@@ -6,7 +6,7 @@ import hlox
 from guard_cases import check_code, each, either, op, program, repeated, scattered
 from hlox._aliasing import Alias, with_aliases
 from hlox_dialect import ops, reference
-from hlox_dialect.element_types import S8
+from hlox_dialect.element_types import F32, S8
 from hlox_lowering.graph.tensor import iota
 from hlox_lowering.graph.tensor.control import cond
 from support import assert_same
@@ -88,7 +88,9 @@ DONATED = {
         b := scaled(a := stored(large)),
         total(a * b.reverse(0), 0),
     ],
-    "twin_that_is_longer": lambda large: scaled(stored(large.pad(1, [0, 0], [9, 0]))[:67]),
+    "twin_that_is_longer": lambda large: (
+        (a := stored(iota([76, 67], 0, F32) + total(large, 0, 1) % 3))[:67] * total(a, 0, 1)
+    ),
     "twin_that_is_transposed": lambda large: scaled(stored(large).transpose(1, 0)),
 }
 

@@ -8,7 +8,7 @@ import numpy as np
 from guard_cases import each
 from hlox_dialect import ops
 from hlox_dialect.element_types import BF16, F16, F32, F64, PRED, S8, S16, S32, S64, element_type
-from hlox_lowering.graph.tensor import Tensor, constant, index_type, iota, stack
+from hlox_lowering.graph.tensor import Tensor, constant, index_type, iota, minimum, stack, where
 from hlox_lowering.graph.tensor.control import cond
 from hlox_lowering.graph.tensor.core import dot
 from hlox_lowering.graph.tensor.einsum import einsum
@@ -208,6 +208,7 @@ ARITHMETIC = {
     "comparison_that_a_run_decides": (lambda n: n < 2, lambda n: n < 2),
     "its_negation": (lambda n: n >= 2, lambda n: n >= 2),
     "negative_divisor": (lambda n: n / -3, lambda n: -(n // 3)),
+    "size_as_a_condition": (lambda n: where(minimum(n, 1).astype(PRED), n, 7), lambda n: n or 7),
     "one_of_several": (lambda n: stack([n, n * 2, n * 3], 0).along(0, 1), lambda n: n * 2),
     "sums_of_columns": (
         lambda n: total(stack([n, n * 2], 0).broadcast([2, 2]), 0)[1], lambda n: n * 4

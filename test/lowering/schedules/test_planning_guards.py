@@ -5,6 +5,7 @@ A loop's carry is written in place, which is how a phase comes to overwrite what
 """
 
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from guard_cases import (
     check_code,
     convolved,
     each,
-    gathered,
     on_scalars,
     op,
     program,
@@ -22,7 +22,8 @@ from guard_cases import (
     windowed,
 )
 from hlox_dialect import ops
-from hlox_dialect.element_types import F32, S8, S32, S64, U8, U16
+from hlox_dialect.element_types import F32, F64, S8, S32, S64, U8, U16
+from hlox_dialect.ops.attributes import Window
 from hlox_lowering.graph.tensor import (
     concatenate,
     constant,
@@ -51,6 +52,9 @@ INPUTS = {
     "long": "s32[70001]",
     "pairs": "s32[3,40001]",
     "huge": "f32[2048,256]",
+    "broad": "f32[1500,263]",
+    "cube": "f32[19,19,19]",
+    "places": np.int32([9, 2, 9]),
     "re": "f32[16,37]",
     "im": "f32[16,37]",
     "u8": random_array("u8[19,37]"),
@@ -116,9 +120,33 @@ MERGING = {
     "carry_written_then_summed": lambda v, trips: carried(
         trips, lambda a, t: [a := a * 2 + 1, t + total(a)], v, v[:1]
     ),
-    "carry_written_from_what_a_sum_stores": lambda v, w, trips: carried(
-        trips, lambda a, b, t: [c := stored(w + t), b + c, total(c) % 3], v, w, v[:1]
+    "carry_written_from_what_a_sum_stores": lambda wide, trips: carried(
+        trips, lambda t, a: [total(c := stored(wide + t), 0) % 3, a + c], wide[:1], wide
     ),
+    "columns_of_two_widths": lambda v, w: (
+        (v[:1026] * 2)
+        .reshape(513, 2)
+        .updated(1, 0, v[:513, None])
+        .with_block([0, 0], w[:300, None])
+        .reshape(342, 3)
+        .with_block([0, 1], w[:300, None] + 1)
+    ),
+    "running_sum_beside_a_sum": lambda wide: [along_rows(wide), total(wide, 1)],
+    "updates_from_a_carry_that_is_overwritten": lambda v, w, trips: carried(
+        trips,
+        lambda a, b, c: [u := b.reverse(0) + 9, b := stored(b), scattered(c, b.astype(S32), u)],
+        v,
+        w,
+        v,
+    ),
+    "running_pairs_of_which_one_is_read": lambda v: op(
+        "reduce_window",
+        v,
+        v % 2,
+        *[constant(0, F32)] * 2,
+        window=Window.of((1031,), pad_low=(1030,)),
+        to_apply=on_scalars(lambda a, b, c, d: [a + c + b * d, b + d], v, v, v, v),
+    )[0],
     "overlapping_updates": lambda v, w: (v * 2).updated(0, 3, w[:500] + 1).updated(0, 9, w[:500]),
     "update_of_what_was_updated": lambda v, w, trips: carried(
         trips, lambda a: (b := a.updated(0, 0, w[:500])).updated(0, 500, b[:500].reverse(0)), v
@@ -154,6 +182,12 @@ def running(x, body=lambda a, b: a + b, init=0):
     return windowed(body, x, constant(init, x.type), (length,), pad_low=(length - 1,))
 
 
+def along_rows(x):
+    size = (*[1] * (x.rank - 1), x.dims[-1])
+    padding = tuple(n - 1 for n in size)
+    return windowed(lambda a, b: a + b, x, constant(0, x.type), size, pad_low=padding)
+
+
 def arg_latest(x, *axes):
     """The greatest element, and the last of its places along the last of the axes."""
 
@@ -171,10 +205,21 @@ def test_merging(case):
     check_code(case, INPUTS)
 
 
+def skewed(x, start):
+    return total(x.reshape(-1)[start : start + 101 * 100].reshape(101, 100), 1)
+
+
 GROUPING = {
     "rows_then_columns": lambda wide: wide - total(wide, 1).reshape(101),
     "rows_in_reverse": lambda wide: wide - total(wide, 1).reverse(0),
-    "next_row": lambda wide: wide - total(wide, 1).pad(0, [-1, 0], [1, 0]),
+    "rows_that_start_late": lambda wide: skewed(along_rows(wide), 101),
+    "rows_that_end_early": lambda wide: skewed(along_rows(wide), 0),
+    "rows_that_cut_across_a_loop": lambda huge, u: [
+        total(x := huge[:60].reshape(12, -1), 1), x.reshape(5, 12, 256) + u[:12, None]
+    ],
+    "rows_that_start_with_a_product": lambda huge: (
+        (p := dot(x := huge[:128].reshape(8, 64, 64), x, ([2], [1]), ([0], [0]))) - largest(p, 2)
+    ),
     "rows_of_another_length": lambda even: (
         stored(even - total(even, 1)).reshape(36, 64) - total(even.reshape(36, 64), 1)
     ),
@@ -193,8 +238,16 @@ GROUPING = {
     "small_phases_in_a_chain": lambda tall, short: [
         b := stored((a := total(short * short)) + short), tall * b + a
     ],
-    "small_phase_that_reads_the_carry": lambda wide, trips: carried(
-        trips, lambda a: a - stored(a[3]), wide
+    "small_phase_that_reads_the_carry": lambda broad, trips: carried(
+        trips, lambda a: a - stored(a[3]), broad
+    ),
+    "small_phase_that_writes_a_carry": lambda broad, trips: carried(
+        trips, lambda t, a: [t := stored(t + 1), a + t], broad[0], broad
+    ),
+    "small_phase_before_its_input_is_overwritten": lambda broad, trips: carried(
+        trips,
+        lambda a, t: [a - largest(a, 1) + stored(t.reverse(0)) * (t := stored(t + 1)), t],
+        broad, broad[0],
     ),
     "small_sum_that_reads_the_carry": lambda wide, trips: carried(
         trips, lambda a: a - total(a[:2], 0), wide
@@ -217,6 +270,12 @@ def product(a, b, to=S32):
 
 PRODUCTS = {
     "maximum_of_products": lambda x, y: pairwise(lambda a, b: a * b, largest, x, y),
+    "maximum_of_many_negative_products": lambda tall: pairwise(
+        lambda a, b: a * b, largest, -1 - abs(turned(tall)), 1 + abs(tall)
+    ),
+    "running_sum_of_narrow_products": lambda u8: along_rows(
+        u8[:, None].astype(S32) * u8.reverse(1).astype(S32)
+    ),
     "sum_of_minima": lambda x, y: pairwise(minimum, total, x, y),
     "maximum_of_products_with_a_vector": lambda wide: largest(wide * wide[0], 1),
     "sum_of_minima_with_a_vector": lambda wide: total(minimum(wide, wide[0]), 1),
@@ -227,7 +286,19 @@ PRODUCTS = {
     "epilogue_of_a_part": lambda x, y: (x @ y)[1:] + 1,
     "epilogue_that_broadcasts": lambda x, y: (x @ y) + x[:2, :1, None],
     "product_that_is_returned_too": lambda x, y: [p := x @ y, p + 1],
-    "product_with_a_later_reader": lambda x, y: total(q := (p := x @ y) + 1, 0) + p + q,
+    "product_with_a_later_reader": lambda x, y: [(p := x @ y) + 1, total(p, 0)],
+    "epilogue_that_reduces_along_another_loop": lambda x, y, u: total(
+        abs((x @ y)[..., None] - u), 2
+    ),
+    "vectors_that_vary_by_row": lambda huge: total(huge[:185].reshape(37, 5, 256) * huge[-5:], 2),
+    "running_sum_of_products": lambda x, y: along_rows(x[:, None] * y),
+    "two_sums_of_products": lambda x, y: op(
+        "reduce",
+        *(a := x[:, :, None] * y, -abs(a)),
+        *[constant(0, F32)] * 2,
+        dimensions=[1],
+        to_apply=on_scalars(lambda a, b, c, d: [a + c, b + d], x, x, x, x),
+    ),
     "product_read_in_a_loop": lambda x, y, trips: carried(
         trips, (lambda p: lambda a: a + p)(p := x @ y), p + 1
     ),
@@ -249,13 +320,10 @@ PRODUCTS = {
     "factor_that_an_outer_loop_changes": lambda x, y, trips: carried(
         trips, lambda b: carried(trips, lambda a: (a @ turned(b)) % 5, y), x
     ),
-    "constant_rows_at_run_time_places": lambda x, integers: (
-        x @ gathered(constant(WEIGHTS, F32), integers[0])
-    ),
     "constant_factor_with_arithmetic": lambda x, i: x @ (constant(WEIGHTS, F32) * i.astype(F32)),
     "constant_factor_both_ways": lambda x: [x @ (c := constant(WEIGHTS, F32)), x @ turned(c)],
-    "constant_rows_from_a_run_time_start": lambda x, i, trips: carried(
-        trips, lambda a: a[:, :30] @ constant(WEIGHTS, F32).along(0, i, 30) % 5, x
+    "constant_rows_from_a_run_time_start": lambda x, i: (
+        x[:, :30] @ constant(WEIGHTS, F32).along(0, i, 30)
     ),
     "unsigned_16_bit_factor": lambda u16, s16: product(u16, s16),
     "unsigned_8_bit_factor": lambda u8, s8: product(u8, s8),
@@ -290,6 +358,12 @@ ORDERS = {
     "rounding_reduction_in_order": lambda v: reduced(folded, v, constant(0, F32), 0),
     "running_difference": lambda v: running(v, lambda a, b: b - a),
     "running_clipped_sum": lambda v: running(v, lambda a, b: maximum(a + b, 0)),
+    "few_wide_updates": lambda huge, places: scattered(
+        huge.reshape(16, -1), places, huge.reshape(16, -1)[:3]
+    ),
+    "running_sum_down_two_columns": lambda v: windowed(
+        lambda a, b: a + b, stack([v, -v], 1), zeros([], F32), (1031, 1), pad_low=(1030, 0)
+    ),
     "running_sum_down_columns": lambda tall: windowed(
         lambda a, b: a + b, tall, zeros([], F32), (301, 1), pad_low=(300, 0)
     ),
@@ -298,11 +372,14 @@ ORDERS = {
         to_apply=on_scalars(lambda a, b: a * a < b * b, long, long),
     ),
     "short_axis_of_a_reduction": lambda tall: total(tall[:300, :6].reshape(100, 3, 6), 1),
-    "long_body_over_its_input": lambda v, trips: carried(
-        trips, lambda a: stored(stored(stored(a + 1) + a) * a), v
+    "long_body_over_its_input": lambda long, trips: carried(
+        trips, lambda a: reduce(lambda total, n: total * a + n, range(1, 9), a), long[:1031]
     ),
+    "long_running_sum": lambda long: running(long),
+    "transposed_operand_of_a_sum": lambda cube: total(cube + cube.transpose(0, 2, 1), 0),
+    "transposition_of_a_few_rows": lambda x: turned(x[:6]),
     "transposed_operand_beside_the_carry": lambda wide, trips: carried(
-        trips, lambda a: a + turned(wide), wide
+        trips, lambda a, b: [a + turned(b), b * 2], wide, wide
     ),
     "strided_operand_that_the_loop_changes": lambda tall, trips: carried(
         trips, lambda a: total(abs(tall[:, None, :5] - a[None]), 2)[:64, :5, 0] % 5, tall[:64, :5]
@@ -323,18 +400,23 @@ def test_plain_loops_keep_the_order_of_a_long_reduction():
     check_compiled(*program(lambda v: reduced(folded, v, constant(0, F32), 0), INPUTS))
 
 
+def test_threads_do_not_share_a_factorization_by_columns():
+    check_code(lambda huge: op("qr", huge[:, :28].astype(F64)), INPUTS, atol=1e-9)
+
+
 def swept(huge, between):
     """`between` makes the weights of the rows from their sums, and may add results."""
     weights, *others = between((huge @ huge[0]) % 5)
-    return [weights @ huge, *others]
+    return [*others, weights @ huge]
 
 
 SWEEPS = {
     "weights_that_need_a_total": lambda r: [r - total(r) % 3],
     "weights_in_reverse": lambda r: [r.reverse(0)],
     "weights_after_a_running_sum": lambda r: [running(r) % 3],
+    "running_sum_between": lambda r: [r, running(r)],
     "reduction_in_order_between": lambda r: [r, reduced(folded, r, zeros([], F32), 0)],
-    "reader_of_a_total_between": lambda r: [r, stored(r[:5] + total(r)), stored(r + largest(r))],
+    "reader_of_a_total_between": lambda r: [r, t := total(r), stored(t), stored(r + t)],
 }
 
 
@@ -348,7 +430,10 @@ def dft(re, im):
 
 
 TRANSFORMS = {
-    "input_that_is_a_sum": lambda x, im: dft(total(stack([x, x * x], 0)[:, :16], 0)[0], im),
+    "input_that_is_a_sum": lambda x, im: dft(total(abs(x[:16, :, None] - x), 1)[:, 0], im),
+    "epilogue_that_reduces_along_another_loop": lambda re, im, u: total(
+        abs(dft(re, im)[0][..., None] - u), 3
+    ),
     "input_that_is_joined": lambda re, im: dft(concatenate([stored(re[:7]), im[7:] + 1], 0), im),
     "input_that_is_a_carry": lambda re, im, trips: carried(
         trips, lambda a, b: [a := a + 1, dft(a, im)[0][0]], re, im
