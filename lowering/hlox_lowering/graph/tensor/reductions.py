@@ -63,10 +63,14 @@ def extremes(x: Tensor, start: Operand) -> tuple[Tensor, Tensor]:
         return ops.tuple_(ops.minimum(low, other_low), ops.maximum(high, other_high))
 
     x, reducer = x.unmerged or x, define("extremes", [init.shape] * 4, combine)
-    low, high = results(
-        ops.reduce(x.node, x.node, init, init, dimensions=range(x.rank), to_apply=reducer)
-    )
-    return Tensor(low), Tensor(high)
+    # Only a reduction by one op can skip the padding of a bounded axis in vector code.
+    static = [axis for axis, size in enumerate(x.shape) if isinstance(size, int)]
+    made = ops.reduce(x.node, x.node, init, init, dimensions=static, to_apply=reducer)
+    low, high = (Tensor(y, [n for n in x.shape if not isinstance(n, int)]) for y in results(made))
+    axes = range(low.rank)
+    return low.reduce(ops.minimum, start, *axes).reshape(), high.reduce(
+        ops.maximum, start, *axes
+    ).reshape()
 
 
 def mean(x: Tensor, axes: Axes = None, keep: bool = False) -> Tensor:
