@@ -188,7 +188,9 @@ def test_overlapping_windows_of_bytes(features, limit):
         wide = x.astype(jnp.int32), jnp.asarray(kernel).astype(jnp.int32)
         return jax.lax.conv_general_dilated(*wide, (1, 2), "VALID", dimension_numbers=labels)
 
-    checked(convolve, bytes_("u1", (4, 9, 11, features), 0, 255))
+    x = bytes_("u1", (4, 9, 11, features), 0, 255)
+    checked(convolve, x)
+    assert "vpmaddwd" in assembly(convolve, x, cpu="x86-64-v3")
 
 
 @pytest.mark.parametrize(("zero", "is_packed"), [(200, True), (-200, True), (40000, False)])

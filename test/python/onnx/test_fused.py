@@ -132,6 +132,15 @@ def test_an_operator_of_onnx_runtime(tmp_path, operator, inputs, outputs):
     assert_agrees(lambda *xs: reference.evaluate(function, xs), model, np.asarray(inputs[0]))
 
 
+def test_four_bit_weights_are_widened_inside_the_product(tmp_path):
+    operator = "com.microsoft.MatMulNBits<K = 256, N = 128, bits = 4, block_size = 32>"
+    inputs = [normal(1, 256), whole(u1, 128, 8, 16), normal(1024) / 9, whole(u1, 512)]
+    model = single(operator, inputs)
+    run = hlox.compile(imported(model, tmp_path))
+    assert_agrees(run, model, inputs[0])
+    assert run._code.arena_bytes < 256 * 128
+
+
 def products_in(computation):
     nodes = (x for x in computation._function.nodes if x.op in ("dot", "convolution"))
     return {(*(y.shape.element_type.bits for y in x.operands), x.attrs["to"].name) for x in nodes}

@@ -21,8 +21,7 @@ def saved_apart(folder, location="weights.bin"):
 
 def test_external_data_is_read_beside_the_model_or_beside_its_link(tmp_path):
     (blobs := tmp_path / "blobs").mkdir()
-    for name in (saved_apart(blobs).name, "weights.bin"):
-        (tmp_path / name).symlink_to(blobs / name)
+    saved_apart(blobs)
     (snapshot := tmp_path / "snapshot").mkdir()
     for name in ("model.onnx", "weights.bin"):
         (snapshot / name).symlink_to(blobs / name)
@@ -101,6 +100,18 @@ def test_names_reach_the_header(tmp_path):
     header = (tmp_path / "net.h").read_text()
     for name in ("*in_put_0,", "in_put_0_size0", "*logits,", "*present_0_key,"):
         assert name in header
+
+
+def test_the_tools_take_a_model(tmp_path, monkeypatch):
+    from hlox_tools import compile, run
+
+    monkeypatch.chdir(tmp_path)
+    saved_apart(tmp_path)
+    np.save("x.npy", normal(5, 4))
+    assert run.main(["model.onnx", "--input", "x.npy", "--output", "y.npy"]) == 0
+    np.testing.assert_allclose(np.load("y.npy"), normal(5, 4) @ normal(4, 3), 1e-5)
+    assert compile.main(["model.onnx", "--shapes", "f32[<=8,4]"]) == 0
+    assert "int32_t x_size0" in (tmp_path / "model.h").read_text()
 
 
 def test_an_old_model_and_a_local_function(tmp_path):

@@ -1,0 +1,103 @@
+"""Times a ResNet-50 that ONNX Runtime's tools have quantized, beside ONNX Runtime and OpenVINO.
+
+Its weights are random, which does not change its speed. Needs onnx, onnxruntime and openvino.
+"""
+
+import logging
+import statistics
+import tempfile
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import onnx
+import onnxruntime
+import openvino
+from onnx import TensorProto, helper, numpy_helper
+from onnxruntime.quantization import QuantType, quantize_static
+
+import hlox
+
+THREADS, CALLS = 2, 20
+#: The width, the blocks and the first stride of each stage.
+STAGES = (64, 3, 1), (128, 4, 2), (256, 6, 2), (512, 3, 2)
+IMAGE = np.random.default_rng(1).standard_normal((1, 3, 224, 224), "f4")
+
+
+def resnet():
+    """With its batch norms folded into the convolutions, as exporters leave it."""
+    random, nodes, weights = np.random.default_rng(0), [], []
+
+    def op(kind, *inputs, **attributes):
+        nodes.append(helper.make_node(kind, inputs, [f"value{len(nodes)}"], **attributes))
+        return nodes[-1].output[0]
+
+    def weight(scale, *shape):
+        values = random.standard_normal(shape, "f4") * np.float32(scale)
+        weights.append(numpy_helper.from_array(values, f"weight{len(weights)}"))
+        return weights[-1].name
+
+    def conv(x, inputs, outputs, size, stride=1, gain=1.4):
+        kernel = weight(gain / size / inputs**0.5, outputs, inputs, size, size)
+        window = {"kernel_shape": [size] * 2, "strides": [stride] * 2, "pads": [size // 2] * 4}
+        return op("Conv", x, kernel, weight(0.1, outputs), **window)
+
+    x, depth = op("Relu", conv("x", 3, 64, 7, 2)), 64
+    x = op("MaxPool", x, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
+    for width, blocks, first_stride in STAGES:
+        for block in range(blocks):
+            stride = 1 if block else first_stride
+            y = op("Relu", conv(op("Relu", conv(x, depth, width, 1)), width, width, 3, stride))
+            skip = x if block else conv(x, depth, 4 * width, 1, stride, gain=1)
+            x, depth = (
+                op("Relu", op("Add", conv(y, width, 4 * width, 1, gain=0.4), skip)),
+                4 * width,
+            )
+    features = op("Flatten", op("GlobalAveragePool", x))
+    y = op("Gemm", features, weight(depth**-0.5, 1000, depth), weight(0.1, 1000), transB=1)
+    ends = [
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)]
+        for name, shape in (("x", IMAGE.shape), (y, (1, 1000)))
+    ]
+    graph = helper.make_graph(nodes, "resnet", *ends, weights)
+    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=9)
+
+
+def engines(path):
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = THREADS
+    session = onnxruntime.InferenceSession(path, options)
+    settings = {"INFERENCE_NUM_THREADS": THREADS, "INFERENCE_PRECISION_HINT": "f32"}
+    request = openvino.Core().compile_model(path, "CPU", settings).create_infer_request()
+    return {
+        "onnxruntime": lambda x: session.run(None, {"x": x})[0],
+        "openvino": lambda x: request.infer([x])[0],
+        "hlox": hlox.compile(hlox.load(path), threads=THREADS),
+    }
+
+
+def main():
+    logging.disable(logging.WARNING)
+    with tempfile.TemporaryDirectory() as folder:
+        plain, quantized = (str(Path(folder, name)) for name in ("plain.onnx", "quantized.onnx"))
+        onnx.save(resnet(), plain)
+        for activations in (QuantType.QInt8, QuantType.QUInt8):
+            feeds = SimpleNamespace(get_next=iter([{"x": IMAGE}, None]).__next__)
+            quantize_static(plain, quantized, feeds, activation_type=activations)
+            first = None
+            for name, run in engines(quantized).items():
+                time.sleep(0.2)  # The previous engine's threads stop spinning.
+                result, times = run(IMAGE).ravel(), []
+                first = result if first is None else first
+                for _ in range(CALLS):
+                    start = time.perf_counter()
+                    run(IMAGE)
+                    times.append(time.perf_counter() - start)
+                cosine = result @ first / np.linalg.norm(result) / np.linalg.norm(first)
+                milliseconds = statistics.median(times) * 1e3
+                print(f"{activations.name} {name}: {milliseconds:.1f} ms, cosine {cosine:.4f}")
+
+
+if __name__ == "__main__":
+    main()
