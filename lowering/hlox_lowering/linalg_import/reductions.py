@@ -8,7 +8,7 @@ from typing import Any
 
 from hlox_dialect import ops
 from hlox_dialect.element_types import PRED, ElementType
-from hlox_dialect.graph import Function, Node
+from hlox_dialect.graph import Function, Node, post_order
 from hlox_dialect.shape import Dims, Shape
 from hlox_lowering.graph.constants import known_scalar
 from hlox_lowering.graph.functions import define, one_or_tuple, results
@@ -68,19 +68,9 @@ class Output:
 
 def dependents(totals: Sequence[Tensor], values: Sequence[Tensor]) -> set[Node]:
     """The totals, and those nodes of `values` that are computed from them."""
-    found, done = {total.node for total in totals}, set[Node]()
+    found = {total.node for total in totals}
     oldest = min(node.serial for node in found)
-    stack = [value.node for value in values]
-    while stack:
-        node = stack[-1]
-        if (
-            node not in done
-            and node.serial > oldest
-            and (waiting := [x for x in node.operands if x not in done])
-        ):
-            stack += waiting
-            continue
-        done.add(stack.pop())
+    for node in post_order([value.node for value in values], stop=lambda x: x.serial <= oldest):
         if not found.isdisjoint(node.operands):
             found.add(node)
     return found

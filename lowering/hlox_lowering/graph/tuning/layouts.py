@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 
 from hlox_dialect import traits
 from hlox_dialect.element_types import F32
-from hlox_dialect.graph import Function, Node, located
+from hlox_dialect.graph import Function, Node, all_nodes, located
 from hlox_dialect.ops.attributes import ConvDims, Window
 from hlox_dialect.shape import Dims
 from hlox_lowering.graph.functions import (
     interpret,
     only_op,
-    reachable,
     remake,
     with_callees,
     with_root,
@@ -69,8 +68,7 @@ def _as_it_is(node: Node) -> _Stored:
 def features_last(entry: Function, options: Options) -> Function:
     """Lays out convolutions, and the ops between them, with the features as the last axis."""
     lanes = options.target.vector_bytes // F32.itemsize
-    nodes = (node for function in reachable(entry) for node in function.nodes)
-    if not any(_starts_chain(node, lanes) and _terms(node) >= _FEWEST_TERMS for node in nodes):
+    if not any(_starts_chain(x, lanes) and _terms(x) >= _FEWEST_TERMS for x in all_nodes(entry)):
         return entry
 
     @cache

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from hlox_dialect import traits
 from hlox_dialect.element_types import S32, S64
-from hlox_dialect.graph import Function, Node
+from hlox_dialect.graph import Function, Node, all_nodes
 from hlox_lowering.graph.constants import known_scalar
-from hlox_lowering.graph.functions import reachable, remake, users_of, with_replaced
+from hlox_lowering.graph.functions import remake, users_of, with_replaced
 from hlox_lowering.graph.loops.driver import Scope, rewrite_functions
 from hlox_lowering.graph.tensor import Tensor, concatenate, iota, where
 from hlox_lowering.graph.tuning.simplify.driver import tuning_pass
@@ -28,7 +28,7 @@ _FEWEST_TERMS = 384
 @tuning_pass("hlo-triangular-products")
 def triangular_products(entry: Function, options: Options) -> Function:
     """Skips the part of a large square product that is masked or symmetric."""
-    if not any(_is_large_square(node) for callee in reachable(entry) for node in callee.nodes):
+    if not any(map(_is_large_square, all_nodes(entry))):
         return entry
     return rewrite_functions(entry, _with_triangles)
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from hlox_dialect import ops, traits
 from hlox_dialect.effects import calls_in
 from hlox_dialect.element_types import S32
-from hlox_dialect.graph import Function, Node, located, reachable
+from hlox_dialect.graph import Function, Node, all_nodes, located
 from hlox_lowering.graph.constants import splat
 from hlox_lowering.graph.functions import define, results, substituted, with_replaced
 from hlox_lowering.graph.loops.driver import Scope, rewrite_functions
@@ -61,14 +61,11 @@ def _with_guards(function: Function, depth: int, is_batched_body: bool = False) 
 def _work(node: Node, *, is_batched: bool) -> int:
     """The multiplications of a costly op. Under a batch of conditions, the op has a batch too."""
     if node.op == "while":
-        inside = (x for callee in reachable(node.attrs["body"]) for x in callee.nodes)
+        inside = all_nodes(node.attrs["body"])
         return sum(_work(x, is_batched=is_batched) for x in inside if x.op != "while")
     if node.op == "dot" and (node.attrs["lhs_batch_dims"] or not is_batched):
-        sizes = node.operands[0].shape.dims
-        count, terms = (
-            node.shape.size,
-            math.prod(sizes[a] for a in node.attrs["lhs_contracting_dims"]),
-        )
+        sizes, summed = node.operands[0].shape.dims, node.attrs["lhs_contracting_dims"]
+        count, terms = node.shape.size, math.prod(sizes[a] for a in summed)
     elif node.op == "convolution" and not is_batched:
         kernel, features = node.operands[1].shape, node.attrs["dim_labels"].kernel[1:]
         count, terms = node.shape.size, math.prod(kernel.dims[a] for a in features)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from hlox_dialect.graph import Function, Node, reachable
+from hlox_dialect.graph import Function, Node, all_nodes
 from hlox_lowering.graph.functions import interpret, with_replaced, with_root
 from hlox_lowering.graph.loops.analysis import Loop
 from hlox_lowering.graph.loops.driver import Scope, rewrite_functions
@@ -20,8 +20,7 @@ from hlox_lowering.options import Options
 @tuning_pass("hlo-localize-updates")
 def localize_updates(entry: Function, options: Options) -> Function:
     """Makes guarded updates, and sums with updates of zeros, touch only their windows."""
-    nodes = (node for function in reachable(entry) for node in function.nodes)
-    if not any((is_update(node) or node.op == "pad") and is_large(node) for node in nodes):
+    if not any((is_update(x) or x.op == "pad") and is_large(x) for x in all_nodes(entry)):
         return entry
     localized = rewrite_functions(entry, _localized)
     return entry if localized is entry else without_needless_zeros(localized)

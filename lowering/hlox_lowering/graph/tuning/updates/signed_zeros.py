@@ -9,10 +9,10 @@ from functools import cache
 
 from hlox_dialect import ops, traits
 from hlox_dialect.element_types import PRED, S32, element_type
-from hlox_dialect.graph import Function, Node
+from hlox_dialect.graph import Function, Node, all_nodes
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph.constants import integer_range, known_scalar, splat
-from hlox_lowering.graph.functions import define, interpret, reachable, remake, results, with_root
+from hlox_lowering.graph.functions import define, interpret, remake, results, with_root
 from hlox_lowering.graph.tensor import Tensor, constant, where
 from hlox_lowering.graph.tuning.updates.windows import (
     assigned,
@@ -51,7 +51,7 @@ def _is_zero(scalar: Node, depth: int) -> bool:
 
 def without_needless_zeros(entry: Function) -> Function:
     """Dead flags are left for `hlo-simplify` to remove."""
-    kinds = {_kind(node.shape) for f in reachable(entry) for node in f.nodes if adds_zero(node)}
+    kinds = {_kind(node.shape) for node in all_nodes(entry) if adds_zero(node)}
     if not kinds:
         return entry
     return with_root(entry, _Flags(kinds).apply(entry, entry.parameters, {}))
