@@ -4,6 +4,7 @@ This is how softmax or layer normalization visits memory once, and attention wor
 """
 
 import itertools
+import math
 import operator
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -30,6 +31,8 @@ _MINOR_RATIO = 8
 _ACCEPTED_LOSS = 0.06
 #: How much slower one phase may run for having its elements as the rows.
 _ACCEPTED_SLOWDOWN = 1.5
+#: A block of a product with fewer rows than this spends too long packing the other factor.
+_FEWEST_BLOCK_ROWS = 32
 
 
 def row_variable(count: int) -> Expr:
@@ -52,6 +55,21 @@ def by_rows(phase: Phase, count: int) -> Phase | None:
         bindings = dict(zip(loops, index.digits_for(row, loops), strict=True))
         return phase.with_loops(bindings, (row, *phase.parallel[depth:]))
     return None
+
+
+def _finer_counts(phase: Phase, cache_bytes: int) -> Iterator[int]:
+    """Counts of rows that cut each product of a batch, if a whole one would leave the cache.
+
+    So attention keeps the scores of a block of queries, and not all those of a head.
+    """
+    if isinstance(phase, ContractionPhase) and len(phase.parallel) > 2:
+        *outer, rows, _ = map(index.extent, phase.parallel)
+        batch, written = math.prod(outer), sum(array.nbytes for array in phase.writes)
+        for blocks in range(2, rows // _FEWEST_BLOCK_ROWS + 1):
+            if written <= batch * (blocks - 1) * cache_bytes // 2:
+                return
+            if rows % blocks == 0:
+                yield batch * blocks
 
 
 @memoized
@@ -115,6 +133,8 @@ class _Draft:
         counts = {self.rows}
         for member in (phase, phases[0]):
             counts.update(itertools.accumulate(map(index.extent, member.parallel), operator.mul))
+        if isinstance(phase, LoopPhase) and phase.inner and not self.rows:
+            counts.update(_finer_counts(phases[0], self.options.target.l2_bytes))
         for count in sorted(counts - {0}, reverse=True):
             is_even = shares_evenly(count, threads)
             if self.rows % count == 0 and is_even and self.are_independent(phases, count):
