@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from hlox_dialect import traits
 from hlox_dialect.graph import Node
 from hlox_dialect.shape import Dims
 from hlox_lowering.scalar import index
@@ -21,6 +22,8 @@ _SHORT_ROW = 8
 _LONG_ROW = 16
 #: How deep concatenations inside concatenations are taken apart.
 _DEEPEST = 4
+#: How many ops back from a pad its convolution is sought: enough for a norm and an activation.
+_LONGEST_EPILOGUE = 8
 
 
 class _Piece(NamedTuple):
@@ -46,7 +49,15 @@ def is_better_in_pieces(node: Node) -> bool:
     if any(node.attrs["interior"]) or min(map(min, edges)) < 0 or not node.operands[0].shape.size:
         return False
     last = max((axis for axis, edge in enumerate(edges) if any(edge)), default=0)
-    return math.prod(node.shape.dims[last + 1 :]) < _LONG_ROW
+    return math.prod(node.shape.dims[last + 1 :]) < _LONG_ROW or _follows_product(node.operands[0])
+
+
+def _follows_product(node: Node, steps: int = _LONGEST_EPILOGUE) -> bool:
+    """Whether a convolution could write it as its epilogue, and so straight into a larger array."""
+    if node.op == "convolution":
+        return node.attrs["feature_group_count"] == 1
+    is_step = steps > 0 and node.has(traits.ELEMENTWISE)
+    return is_step and any(_follows_product(x, steps - 1) for x in set(node.operands))
 
 
 def assemble(context: Context, node: Node) -> None:
