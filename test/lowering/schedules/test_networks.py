@@ -8,12 +8,12 @@ from compiling import checked, kinds, whole_numbers
 
 
 def test_attention_keeps_the_scores_of_a_block_of_queries():
-    def f(q, k, v):
-        return jax.nn.softmax(q @ k.transpose(0, 2, 1) / 64) @ v
+    def f(q, k, x, w):
+        return jax.nn.softmax(q @ k.transpose(0, 2, 1) / 64) @ (x @ w)
 
-    inputs = whole_numbers("f32[2,600,16]", "f32[2,1009,16]", "f32[2,1009,16]")
-    code = checked(f, *inputs, tolerance=1e-4, threads=1)
-    assert kinds(code) == ["rows"] and code.workspace_bytes < 600 * 1009 * 4
+    inputs = whole_numbers("f32[2,600,16]", "f32[2,1009,16]", "f32[2,1009,160]", "f32[160,16]")
+    code = checked(f, *inputs, tolerance=1e-3, threads=1)
+    assert kinds(code) == ["contraction", "rows"] and code.workspace_bytes < 600 * 1009 * 4
 
 
 @pytest.mark.parametrize("groups", [1, 37])

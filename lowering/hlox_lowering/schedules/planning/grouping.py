@@ -22,7 +22,7 @@ from hlox_lowering.schedules.planning.estimates import cycles_of
 from hlox_lowering.schedules.planning.threads import shares_evenly, tasks_for, threads_for
 
 #: Each new phase is tested against all of its group, so these keep planning linear.
-_LARGEST_GROUP, _MOST_PRELUDES = 12, 6
+_LARGEST_GROUP, _MOST_PRELUDES, _MOST_MOVED = 12, 6, 6
 #: An input is worth sharing if a phase has at most so many points for each of its elements.
 _LARGE_RATIO = 4
 #: A phase is minor beside one that has so many times its points.
@@ -124,12 +124,18 @@ class _Draft:
         return True
 
     def try_to_add(self, phase: Phase) -> bool:
+        if count := self.rows_with(phase):
+            self.phases, self.rows = [*self.phases, phase], count
+        return count > 0
+
+    def rows_with(self, phase: Phase) -> int:
+        """The rows that the group would have with one more phase, or 0 if it cannot take that."""
         phases, threads = [*self.phases, phase], self.options.threads
         largest = max(member.points for member in phases)
         large = {array for array in phase.reads if _LARGE_RATIO * array.size >= largest}
         is_related = any(phase.conflicts(member) or large & member.reads for member in self.phases)
         if not is_related or len(phases) > _LARGEST_GROUP:
-            return False
+            return 0
         counts = {self.rows}
         for member in (phase, phases[0]):
             counts.update(itertools.accumulate(map(index.extent, member.parallel), operator.mul))
@@ -138,9 +144,25 @@ class _Draft:
         for count in sorted(counts - {0}, reverse=True):
             is_even = shares_evenly(count, threads)
             if self.rows % count == 0 and is_even and self.are_independent(phases, count):
-                self.phases, self.rows = phases, count
-                return True
-        return False
+                return count
+        return 0
+
+    def in_the_way(self, following: Sequence[Phase]) -> Sequence[Phase]:
+        """The phases that could run first, so that a product after them could join the group.
+
+        The values of attention are often computed between its softmax and its second product.
+        """
+        if not self.rows:
+            return ()
+        written = {array for member in self.phases for array in member.writes}
+        large = {array for array in written if array.nbytes > self.options.target.l2_bytes}
+        products = (x for x in following if isinstance(x, ContractionPhase) and large & x.reads)
+        if not any(map(self.rows_with, products)):
+            return ()
+        drafts = (self, *self.earlier)
+        return list(
+            itertools.takewhile(lambda x: not any(y.conflicts(x) for y in drafts), following)
+        )
 
     def groups(self, users: Counter[Array]) -> Iterator[Group]:
         """The group, after the earlier drafts that are not worth repeating in each task."""
@@ -188,9 +210,13 @@ def group_phases(
     phases: Sequence[Phase], users: Counter[Array], options: Options
 ) -> Iterator[Group]:
     """`users` counts the phases that use each temporary which nothing else can see."""
-    draft = _Draft(options, [phases[0]])
-    for phase in phases[1:]:
-        if draft.try_to_add(phase):
+    draft, resumed = _Draft(options, [phases[0]]), 1
+    for number, phase in enumerate(phases):
+        if number < resumed or draft.try_to_add(phase):
+            continue
+        if moved := draft.in_the_way(phases[number : number + _MOST_MOVED]):
+            yield from group_phases(moved, users, options)
+            resumed = number + len(moved)
             continue
         has_room = len(draft.earlier) < _MOST_PRELUDES
         if has_room and _is_minor(phase, draft.phases[0]) and not draft.conflicts(phase):
