@@ -22,3 +22,5 @@ class Options:
     rearranges_constants: bool = True
     #: Whether an external constant's symbol holds its address, and not the constant itself.
     finds_constants_at_run_time: bool = False
+    #: How many versions by size a region may get. Compile time and code size grow with them.
+    most_versions: int = 48

@@ -24,6 +24,8 @@ from hlox_lowering.options import Options
 from hlox_lowering.target import host_target
 
 _OPENMP = ("GOMP_parallel", "omp_get_thread_num", "omp_get_max_threads")
+#: The user waits for the compilation, and a bound here is near the sizes that were seen.
+_MOST_VERSIONS = 8
 
 
 def runnable(
@@ -42,6 +44,7 @@ def runnable(
         profile=is_switched_on("HLOX_PROFILE"),
         flush_denormals=flushes_denormals(None),
         aliases=aliases,
+        most_versions=_MOST_VERSIONS,
     )
     program = build(computation, options, use_cache=not options.profile)
     shapes = computation.parameter_shapes, computation.result_shape

@@ -66,7 +66,7 @@ class _Versioning(Evaluator):
         def is_in_place(region: Region) -> bool:
             return not homes.keys().isdisjoint(region.outputs)
 
-        for plan in plan_regions(regions, self.options.target, is_in_place):
+        for plan in plan_regions(regions, self.options, is_in_place):
             inputs = [self._value(x, values) for x in plan.region.inputs]
             outputs = plan.region.outputs
             with located(outputs[-1].location):

@@ -17,6 +17,7 @@ from hlox_lowering.graph.required.dynamic.regions import Region, enclosed, is_fu
 from hlox_lowering.graph.required.dynamic.rows import RowOp, Rows, as_row_op
 from hlox_lowering.graph.required.dynamic.versions import Versions, bound_of
 from hlox_lowering.graph.required.dynamic.work import Work, weights_of
+from hlox_lowering.options import Options
 from hlox_lowering.target import Target
 
 Plan = Versions | Rows
@@ -25,9 +26,8 @@ Plan = Versions | Rows
 _ALLOWED_RATIO = 1.35
 #: When a region is cut, this much of that goes to the parts between the row ops.
 _SPARED_SHARE = 0.08
-#: Compile time and code size set these, for a region and for a function.
+#: Compile time and code size set this for a function, and `Options.most_versions` for a region.
 #: Past them, sizes cost more than is allowed.
-_MOST_VERSIONS = 48
 _MOST_OPS = 30_000
 #: A region is cut only if its versions would have more ops than this,
 _MOST_UNCUT_OPS = 2000
@@ -36,7 +36,7 @@ _MOST_PASSING_SHARE = 0.04
 
 
 def plan_regions(
-    regions: Sequence[Region], target: Target, is_in_place: Callable[[Region], bool]
+    regions: Sequence[Region], options: Options, is_in_place: Callable[[Region], bool]
 ) -> list[Plan]:
     """A plan for each part that gains by versions, in the order in which they run.
 
@@ -45,11 +45,11 @@ def plan_regions(
     weighed = []
     for number, region in enumerate(regions):
         if (groups := Groups(region, regions[:number])).members:
-            weighed.append((region, groups, Work(region, groups, target)))
+            weighed.append((region, groups, Work(region, groups, options.target)))
 
     def planned(budgets: Sequence[float]) -> list[Plan]:
         pairs = zip(weighed, budgets, strict=True)
-        return [x for each, ops in pairs for x in _plans(*each, ops, target, is_in_place(each[0]))]
+        return [x for each, ops in pairs for x in _plans(*each, ops, options, is_in_place(each[0]))]
 
     plans = planned([_MOST_OPS] * len(weighed))
     if len(weighed) < 2 or _ops(plans) <= _MOST_OPS:
@@ -60,13 +60,13 @@ def plan_regions(
 
 
 def _plans(
-    region: Region, groups: Groups, work: Work, budget: float, target: Target, is_in_place: bool
+    region: Region, groups: Groups, work: Work, budget: float, options: Options, is_in_place: bool
 ) -> list[Plan]:
-    most = max(min(_MOST_VERSIONS, int(budget // work.ops)), 1)
+    most = max(min(options.most_versions, int(budget // work.ops)), 1)
     estimate = Estimate(work, _ALLOWED_RATIO, most)
     plans: list[Plan] = [_versions(region, groups.members, estimate, may_chunk=not is_in_place)]
     if not is_in_place and _ops(plans) > _MOST_UNCUT_OPS:
-        parts = _in_parts(region, groups, estimate, target)
+        parts = _in_parts(region, groups, estimate, options.target)
         if parts and (plans[0].choice.is_loose or _ops(parts) < _ops(plans)):
             plans = parts
     return [plan for plan in plans if plan.choice.batch is not None or plan.choice.versions[1:]]
