@@ -142,6 +142,13 @@ def test_an_index_out_of_range_raises_as_in_eager_mode(f, good, bad):
         ours(x, torch.tensor([bad]))
 
 
+@pytest.mark.parametrize("order", [(0, 1, 2), (0, 2, 1)])
+def test_the_gradient_of_a_determinant_in_either_layout(order):
+    a = torch.randn(2, 5, 5).permute(order).requires_grad_()
+    got, want = compiled(torch.linalg.det)(a), torch.linalg.det(a)
+    assert_close(*(torch.autograd.grad(y.sum(), a) for y in (got, want)), rtol=1e-4, atol=1e-4)
+
+
 def test_a_singular_matrix_raises():
     with pytest.raises(torch.linalg.LinAlgError, match="singular"):
         compiled(torch.linalg.inv)(torch.ones(3, 3))

@@ -8,6 +8,7 @@ import numpy as np
 from hlox._importers.torch.rules.elementwise import ceil, log, sign
 from hlox._importers.torch.rules.movement import above_diagonal
 from hlox._importers.torch.table import Call, cast, rule, rules, static
+from hlox._importers.torch.tensors import is_dense, memory_order
 from hlox_dialect import ops
 from hlox_dialect.declaration import OpDef
 from hlox_dialect.element_types import F64, S32
@@ -167,7 +168,10 @@ def _inverse(out: Call, a: Tensor, is_checked: bool) -> list[Tensor]:
 
 def _signed_pivots(out: Call, a: Tensor) -> list[Tensor]:
     """Numbers whose product is the determinant, and the factorization."""
-    lu, swaps, _ = _lu(out, a)
+    # PyTorch's gradient counts on getting the factors of a real, row-major matrix's transpose.
+    example = out.node.args[0].meta["val"]
+    is_row_major = is_dense(example) and memory_order(example) == tuple(range(a.rank))
+    lu, swaps, _ = _lu(out, _adjoint(a) if is_row_major and not a.type.is_complex else a)
     return [where(swaps == iota(swaps.shape[-1:], 0) + 1, _diagonal(lu), -_diagonal(lu)), lu, swaps]
 
 

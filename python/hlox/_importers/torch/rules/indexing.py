@@ -167,6 +167,13 @@ def _nonzero_static(out: Call, x: Tensor, size: Size, fill: int) -> Tensor:
     return where(found.unsqueeze(1) < 0, fill, stack(places, 1))
 
 
+@rule("repeat_interleave.Tensor")
+def _repeated_places(out: Call, counts: Tensor, size: Size) -> Tensor:
+    require(((counts >= 0) & (total(counts) == size)).node, f"the counts must add up to {size}")
+    ends = cumulative(ops.add, counts.astype(S64), 0)
+    return insertion_places(ends, iota([size], 0, S64), right=True)
+
+
 def _bags(indices: Tensor, offsets: Tensor, count: Size, padding: int) -> tuple[Tensor, Tensor]:
     """The bag of each index, which is -1 for padding, and the size of each bag."""
     bags = insertion_places(offsets.astype(S64), iota(indices.shape, 0, S64), right=True) - 1

@@ -89,6 +89,13 @@ def _pair_numbers(x: Tensor) -> Tensor:
     return where(above > 0, rows * (2 * n - 1 - rows) / 2 + above - 1, -1)
 
 
+@rule("_cdist_backward")
+def _cdist_backward(out: Call, grad: Tensor, a: Tensor, b: Tensor, p: float, norms: Tensor) -> Any:
+    each = total(_norm_backward(grad, _differences(a, b), norms, p), -2)
+    sizes = enumerate([1] * (each.rank - len(out.shape)) + out.shape)
+    return total(each, [axis for axis, size in sizes if size == 1]).reshape(*out.shape)
+
+
 @rule("_pdist_backward")
 def _pdist_backward(out: Call, grad: Tensor, x: Tensor, p: float, norms: Tensor) -> Tensor:
     numbers = _pair_numbers(x)
@@ -100,9 +107,6 @@ def _pdist_backward(out: Call, grad: Tensor, x: Tensor, p: float, norms: Tensor)
 rules(
     {
         "_cdist_forward": lambda out, a, b, p, _: _norm(_differences(a, b), p),
-        "_cdist_backward": lambda out, grad, a, b, p, norms: total(
-            _norm_backward(grad, _differences(a, b), norms, p), -2
-        ),
         "_pdist_forward": lambda out, x, p: scatter(
             zeros(out.shape, out.wide), {0: _pair_numbers(x)}, _norm(_differences(x, x), p), []
         ),
