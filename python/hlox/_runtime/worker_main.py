@@ -13,23 +13,30 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from hlox._runtime import cache, messages, stages  # noqa: F401 (imported once for all workers)
+from hlox._computation import Computation
+from hlox._runtime import cache, messages
 from hlox._runtime.program import build
-from hlox_lowering import pipeline  # noqa: F401
+from hlox_dialect import ops
+from hlox_dialect.graph import Function
+from hlox_dialect.shape import Shape
+from hlox_lowering.options import Options
+from hlox_lowering.target import host_target
 
 _PR_SET_PDEATHSIG = 1
 #: A child of the script's may hold its end of the socket, so the script itself is looked for too.
 _WATCH_MILLISECONDS = 500
 
 
-def _supervise(count: int, scripts_build: str) -> NoReturn:
+def supervise(count: int, scripts_build: str) -> NoReturn:
     script, jobs = os.getppid(), socket.socket(fileno=0)
     workers = []
     try:
         if cache.key_of("workers") == scripts_build:  # Else hlox was changed since it was imported.
+            _warm_up()
             signal.signal(signal.SIGTTOU, signal.SIG_IGN)
             signal.signal(signal.SIGTERM, lambda *_: sys.exit())
             gc.freeze()
+            gc.enable()
             endings = select.poll()
             endings.register(jobs, select.POLLRDHUP)
             for _ in range(count):
@@ -45,6 +52,12 @@ def _supervise(count: int, scripts_build: str) -> NoReturn:
             with suppress(ChildProcessError):
                 os.waitpid(worker, 0)
         os._exit(0)
+
+
+def _warm_up() -> None:
+    """Imports and starts the whole compiler, once for all workers. It starts no thread."""
+    x = ops.parameter(number=0, shape=Shape.parse("f32[3]"))
+    build(Computation(Function("main", (x,), ops.add(x, x))), Options(host_target()), False)
 
 
 def _fork(jobs: socket.socket) -> int:
@@ -67,7 +80,3 @@ def _do_a_job(jobs: socket.socket) -> None:
     except Exception:
         program = None  # The script's process meets the error itself, if the program is at fault.
     messages.send(jobs, (number, program))
-
-
-if __name__ == "__main__":
-    _supervise(int(sys.argv[1]), sys.argv[2])

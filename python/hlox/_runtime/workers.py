@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 #: Workers leave after this long without a job, and others start for the next.
 IDLE_SECONDS = 30.0
+_PROGRAM = "import gc; gc.disable(); import hlox._runtime.worker_main as m; m.supervise({}, {!r})"
 
 
 class Job(NamedTuple):
@@ -45,7 +46,7 @@ class _Crew:
         self.socket, theirs = messages.pair()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "hlox._runtime.worker_main", str(count), _build()],
+                [sys.executable, "-P", "-c", _PROGRAM.format(count, cache.key_of("workers"))],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 # A long compilation shows its stage on a terminal.
@@ -146,10 +147,6 @@ def submit(job: Job) -> bool:
         crew.jobs.pop(number, None)
         raise
     return True
-
-
-def _build() -> str:
-    return cache.key_of("workers")
 
 
 def _variables() -> dict[str, str]:

@@ -104,7 +104,7 @@ def run_cases(script, **variables):
         env=os.environ | {"JAX_PLATFORMS": "hlox", "HLOX_STRICT": "1"} | variables,
         capture_output=True,
         text=True,
-        timeout=600,
+        timeout=300,
     )
 
 

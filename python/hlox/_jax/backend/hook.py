@@ -107,8 +107,6 @@ def _compile(request: private.Compilation) -> Any:
         return request.by_xla(request.module)
     check_executable_memory()  # XLA needs it too.
     _clients.add(request.client)
-    if request.callbacks:
-        pending.drain()  # See `may_queue`.
     start, entries, automatic = time.perf_counter(), list[handler.Entry](), None
     try:
         executable, entries, automatic = _executable(request, settings.options)
@@ -125,6 +123,8 @@ def _compile(request: private.Compilation) -> Any:
         if automatic:
             module, op = automatic
             _refuse(Unimplemented(_AUTOMATIC), module, op, settings)
+    if request.callbacks:  # Its call must block, as in XLA, so that a callback's error is raised.
+        pending.drain()
     profiler_plugin.include(entries)
     if settings.options.profile:
         from hlox._debugging.script_profile import record

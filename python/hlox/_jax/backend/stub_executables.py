@@ -22,8 +22,8 @@ def executable_for(
     return request.by_xla_uncached(_stub(entry, request, is_asynchronous))
 
 
-def shared_executable_for(entry: handler.Entry, request: private.Compilation) -> Any:
-    """For a brief program, whose name nobody looks for. Many have the same signature."""
+def shared_executable_for(entry: handler.Entry, request: private.Compilation) -> tuple[Any, bytes]:
+    """With its serialized form, for a brief program, whose name nobody looks for."""
     stub, key = _stub(entry, request, is_asynchronous=False), entry.key.encode()
     stub.operation.attributes["sym_name"] = ir.StringAttr.get(_SHARED, stub.context)
     text = stub.operation.get_asm(binary=True).replace(key, b"?" * len(key))
@@ -31,14 +31,14 @@ def shared_executable_for(entry: handler.Entry, request: private.Compilation) ->
     if kept := _kept.get(digest):
         (old_key, serialized), before = kept, entry.instances
         if old_key in serialized:
-            executable = request.from_bytes(serialized.replace(old_key, key))
+            executable = request.from_bytes(serialized := serialized.replace(old_key, key))
             if entry.instances > before:  # XLA has asked for this entry, and not the old one.
-                return executable
+                return executable, serialized
     executable = request.by_xla_uncached(stub)
     if len(_kept) >= _MOST_KEPT:
         _kept.clear()
-    _kept[digest] = key, executable.serialize()
-    return executable
+    _kept[digest] = key, (serialized := executable.serialize())
+    return executable, serialized
 
 
 def _stub(entry: handler.Entry, request: private.Compilation, is_asynchronous: bool) -> Any:

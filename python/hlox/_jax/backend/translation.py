@@ -96,11 +96,12 @@ class Translation:
             job = pending.start(entry, computation, options, self._origin)
             if job is None:
                 entry.load(build(computation, options, use_cache=True))
+        stub: bytes | None
         if may_go_on and not is_long:
-            executable = shared_executable_for(entry, request)
+            executable, stub = shared_executable_for(entry, request)
         else:
             executable = executable_for(entry, request, is_asynchronous=is_long)
-        stub = None if request.callbacks else executable.serialize()
+            stub = None if request.callbacks else executable.serialize()
         record = records.Record(computation, is_long, entry.key, stub)
 
         def store(_: object = None) -> None:

@@ -82,6 +82,7 @@ def calls_return_before_their_code_is_compiled():
         y = second(first(first(X)))
         assert not y.is_ready()
     assert y.tolist() == (X + 2 * a + b).tolist()
+    assert len(os.listdir(f"/proc/{descendants()[0]}/task")) == 1, "a fork beside threads is unsafe"
     assert "mlir" not in sys.modules and "hlox_lowering.pipeline" not in sys.modules
 
 
