@@ -60,7 +60,9 @@ class _Crew:
     def stop(self) -> None:
         for number in list(self.jobs):
             self._finish(number, Error("Python is exiting"))
-        self._process.terminate()
+        self._process.terminate()  # Only this ends its imports, but the script may have blocked it.
+        with suppress(OSError):
+            self.socket.shutdown(socket.SHUT_RDWR)
         self._thread.join()
 
     def _serve(self) -> None:
