@@ -45,6 +45,9 @@ class Writer:
         self.lines.append(f"{name} = {text}")
         return name
 
+    def constant(self, text: str) -> str:
+        return self.op(f"arith.constant {text}")
+
     def results(self, count: int) -> tuple[list[str], str]:
         """Names for an op's results, and the text that assigns them."""
         names = [self.fresh() for _ in range(count)]
@@ -95,7 +98,7 @@ class Writer:
         match expr:
             case Immediate():
                 suffix = "" if expr.type == "i1" else f" : {expr.type}"
-                return self.op(f"arith.constant {literal(expr)}{suffix}")
+                return self.constant(f"{literal(expr)}{suffix}")
             case Load():
                 type = self.array_type(expr.array)
                 op = "tensor.extract" if type.startswith("tensor") else "memref.load"

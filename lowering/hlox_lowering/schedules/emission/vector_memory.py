@@ -3,6 +3,8 @@
 import functools
 import math
 import operator
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from hlox_dialect.aligned import ALIGNMENT
 from hlox_lowering.cost_model import cost_model
@@ -33,6 +35,26 @@ class MemoryWriter(Writer):
         #: Write loops out in full and use no masks, so that LLVM can keep arrays in registers.
         self.unrolls = False
         self.prologue: list[str] = []
+        #: The name of each constant in the prologue, by its text.
+        self.constants: dict[str, str] = {}
+
+    def constant(self, text: str) -> str:
+        """A kernel's constants are written once, at its start."""
+        if self.unrolls:
+            return super().constant(text)
+        name = self.fresh()
+        if self.constants.setdefault(text, name) is name:
+            self.prologue.append(f"{name} = arith.constant {text}")
+        return self.constants[text]
+
+    @contextmanager
+    def apart(self, values: dict[Expr, str]) -> Iterator[list[str]]:
+        """Writes the body of another function, which knows only these values, into a list."""
+        outer = self.lines, self.values, self.prologue, self.constants
+        self.lines, self.values, self.prologue, self.constants = [], values, [], {}
+        yield self.prologue
+        self.prologue += self.lines
+        self.lines, self.values, self.prologue, self.constants = outer
 
     def stack_array(self, type: str, size: int) -> Array:
         return self.on_stack(Array(type, (size,)))
@@ -99,7 +121,7 @@ class MemoryWriter(Writer):
         return self.costs.has_free_masks and not self.unrolls
 
     def _mask(self, flags: list[bool]) -> str:
-        return self.op(f"arith.constant dense<{str(flags).lower()}> : vector<{len(flags)}xi1>")
+        return self.constant(f"dense<{str(flags).lower()}> : vector<{len(flags)}xi1>")
 
     def _address(self, array: Array, position: Expr) -> str:
         return f"{self.arrays[array]}[{self.value(position)}]"

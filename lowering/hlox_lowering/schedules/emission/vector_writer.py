@@ -196,14 +196,13 @@ class VectorWriter(MemoryWriter):
 
         It can use the arrays and the enclosing loops' variables that occur in `captured`.
         """
-        outer, found = (self.lines, self.values), post_order(captured)
+        found = post_order(captured)
         variables = {x: self.values[x] for x in found if x.op == "var" and x in self.values}
         types = {self.arrays[x.array]: memref_type(x.array) for x in found if isinstance(x, Load)}
         types |= dict.fromkeys(variables.values(), "index")
-        self.lines, self.values = [], variables
-        yield
-        body, used = self.lines, list(types)
-        self.lines, self.values = outer
+        with self.apart(variables) as body:
+            yield
+        used = list(types)
         symbol = f"{self.symbol}_{name}_{next(self._outlines)}"
         marks = {text: "" if types[text] == "index" else " {llvm.noalias}" for text in used}
         self.functions.define(symbol, [f"{x}: {types[x]}{marks[x]}" for x in used], body)
@@ -248,7 +247,7 @@ class VectorWriter(MemoryWriter):
             case Named():
                 return expr.name
             case Expr(op="splat") if expr.args[0].is_constant:
-                return self.op(f"arith.constant dense<{literal(expr.args[0])}> : {type}")
+                return self.constant(f"dense<{literal(expr.args[0])}> : {type}")
             case Expr(op="splat"):
                 scalar = self.value(expr.args[0])
                 return self.op(f"vector.broadcast {scalar} : {expr.type} to {type}")
@@ -309,7 +308,7 @@ class VectorWriter(MemoryWriter):
             return call(name, [total, *factors], [words, bytes, bytes], words)
         first, second = _PAIRED_PRODUCTS[width]
         pairs = call(first, factors, [bytes, bytes], halves)
-        ones = self.op(f"arith.constant dense<1> : {halves}")
+        ones = self.constant(f"dense<1> : {halves}")
         return self.op(
             f"arith.addi {total}, {call(second, [pairs, ones], [halves] * 2, words)} : {words}"
         )
@@ -347,7 +346,7 @@ class VectorWriter(MemoryWriter):
         match position:
             case Lane():
                 numbers = list(range(width_of(position)))
-                return self.op(f"arith.constant dense<{numbers}> : vector<{len(numbers)}x{type}>")
+                return self.constant(f"dense<{numbers}> : vector<{len(numbers)}x{type}>")
             case index.Sum():
                 parts, offset = index.terms(position)
                 uniform = index.linear(((a, f) for a, f in parts.items() if not lane_of(a)), offset)

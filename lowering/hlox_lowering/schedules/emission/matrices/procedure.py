@@ -132,11 +132,9 @@ class ProcedureWriter(VectorWriter):
 
     def define(self, name: str, parameters: Sequence[str], body: Callable[[], None]) -> None:
         """Writes another function, which knows none of this one's values."""
-        outer = self.lines, self.values, self.prologue
-        self.lines, self.values, self.prologue = [], {}, []
-        body()
-        self.functions.define(name, parameters, [*self.prologue, *self.lines])
-        self.lines, self.values, self.prologue = outer
+        with self.apart({}) as lines:
+            body()
+        self.functions.define(name, parameters, lines)
 
     def parameters(self, arrays: Sequence[Array]) -> list[str]:
         return [f"{self.arrays[array]}: {memref_type(array)}" for array in arrays]
