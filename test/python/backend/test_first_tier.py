@@ -42,6 +42,7 @@ def entries_made_by(action):
     ],
 )
 def test_the_bits_stay_the_same_when_an_op_turns_hot(function, arguments):
+    arguments = jax.device_put(arguments)  # JAX may convert a NumPy array by itself.
     first, entries = entries_made_by(lambda: function(*arguments))
     assert entries and not any(entry.is_loaded for entry in entries)
     for _ in range(first_tier.HOT_CALLS):

@@ -1,5 +1,7 @@
 """Workers start only where a core is free for them."""
 
+from types import SimpleNamespace
+
 import pytest
 
 import hlox
@@ -32,3 +34,24 @@ def test_one_thread_means_no_workers_unless_they_are_asked_for(monkeypatch):
     monkeypatch.setenv("HLOX_COMPILE_WORKERS", "many")
     with pytest.raises(hlox.InvalidArgument, match="HLOX_COMPILE_WORKERS"):
         spare_cores.worker_count()
+
+
+@pytest.mark.parametrize(("idle_ticks", "workers"), [(100, 2), (0, 0)])
+def test_the_load_is_that_of_our_own_cores(monkeypatch, idle_ticks, workers):
+    """In one second, this process keeps core 2 busy, and core 0, which it may not use, is idle."""
+    monkeypatch.delenv("HLOX_COMPILE_WORKERS")
+    monkeypatch.setenv("HLOX_NUM_THREADS", "2")
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: {2, 3})
+
+    def at(second):
+        idle = {"": 999, "0": 100, "2": 0, "3": idle_ticks}
+        rows = "".join(f"cpu{name} 1 2 3 {n * second} 0 6\n" for name, n in idle.items())
+        file = SimpleNamespace(read_text=lambda: rows)
+        clock = SimpleNamespace(monotonic=lambda: second, process_time=lambda: second)
+        monkeypatch.setattr(spare_cores, "Path", lambda _: file)
+        monkeypatch.setattr(spare_cores, "time", clock)
+
+    at(1)
+    monkeypatch.setattr(spare_cores, "_last", spare_cores._sample())
+    at(2)
+    assert spare_cores.worker_count() == workers
