@@ -25,6 +25,9 @@ mutate: .venv/dev.stamp
 bench:
 	$(BENCH_PYTHON) -m venv build/bench
 	build/bench/bin/pip install --quiet --upgrade --editable '.[bench]' jax jaxlib
+	build/bench/bin/python -m compileall -q dialect lowering python
+	build/bench/bin/python benchmarks/whole.py
+	build/bench/bin/python benchmarks/whole.py benchmarks/scripts/long --cold
 	build/bench/bin/python benchmarks/compare.py --chart docs/speed.svg
 
 # The LLVM IR of the C files. docs/contributing.md lists the Debian packages that these need.
