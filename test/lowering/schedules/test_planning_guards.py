@@ -246,8 +246,10 @@ GROUPING = {
     ),
     "small_phase_before_its_input_is_overwritten": lambda broad, trips: carried(
         trips,
-        lambda a, t: [a - largest(a, 1) + stored(t.reverse(0)) * (t := stored(t + 1)), t],
-        broad, broad[0],
+        lambda r, t, a: [
+            r := total(a, 1), new := stored(t + 1), (a - r + stored(t.reverse(0)) * new) % 3
+        ],
+        broad[:, :1], broad[0], broad,
     ),
     "small_sum_that_reads_the_carry": lambda wide, trips: carried(
         trips, lambda a: a - total(a[:2], 0), wide
@@ -275,6 +277,9 @@ PRODUCTS = {
     ),
     "running_sum_of_narrow_products": lambda u8: along_rows(
         u8[:, None].astype(S32) * u8.reverse(1).astype(S32)
+    ),
+    "maximum_of_narrow_products": lambda u8, s8: pairwise(
+        lambda a, b: a.astype(S32) * b.astype(S32), largest, u8, s8
     ),
     "sum_of_minima": lambda x, y: pairwise(minimum, total, x, y),
     "maximum_of_products_with_a_vector": lambda wide: largest(wide * wide[0], 1),
@@ -377,6 +382,7 @@ ORDERS = {
     ),
     "long_running_sum": lambda long: running(long),
     "transposed_operand_of_a_sum": lambda cube: total(cube + cube.transpose(0, 2, 1), 0),
+    "transposition_of_a_few_columns": lambda tall: turned(op("opt_barrier", tall[:, :5])),
     "transposition_of_a_few_rows": lambda x: turned(x[:6]),
     "transposed_operand_beside_the_carry": lambda wide, trips: carried(
         trips, lambda a, b: [a + turned(b), b * 2], wide, wide
