@@ -38,7 +38,8 @@ _LARGEST_BOUND = 1 << 30
 
 @isolated
 def load_program(original: ExportedProgram, shapes: list[GivenShape] | None) -> Computation:
-    with warnings.catch_warnings():
+    # With oneDNN on, PyTorch would turn an LSTM into an op of that library's.
+    with warnings.catch_warnings(), torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):
         warnings.simplefilter("ignore", FutureWarning)  # PyTorch's, about its own code.
         exported = original.run_decompositions(export_decompositions())
     signature, graph = exported.graph_signature, exported.graph

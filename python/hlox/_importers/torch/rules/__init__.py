@@ -17,4 +17,5 @@ from hlox._importers.torch.rules import (  # noqa: F401
     sampling,
     scalars,
     special,
+    transformers,
 )
