@@ -22,7 +22,7 @@ _FEWEST_FEATURES = 64
 _CACHED_BYTES = 16 << 20
 #: With fewer tiles, the time goes in reading the weights, of which there are now 16 for 9.
 _FEWEST_TILES = 32
-_WEIGHT_TRANSFORM = np.float32([[1, 0, 0], [0.5, 0.5, 0.5], [0.5, -0.5, 0.5], [0, 0, 1]])
+_WEIGHT_TRANSFORM = np.array([[1, 0, 0], [0.5, 0.5, 0.5], [0.5, -0.5, 0.5], [0, 0, 1]], "f4")
 
 
 def with_winograd(function: Function, options: Options) -> Function:
