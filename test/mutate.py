@@ -1,4 +1,4 @@
-"""Breaks the conditions of the compiler one at a time, and lists those that no test misses.
+"""Breaks the conditions of the compiler one at a time, and lists those that no test notices.
 
 A mutant lets through what its condition held back: a part of an `and` is always true, a part of an
 `or` is always false, an early exit is never taken, and any other `if` always is. The tests run once
