@@ -50,7 +50,8 @@ def test_the_guard_has_the_readmes_version_and_tells_old_from_new():
 def test_the_c_runtime():
     files = [x for top in ("lowering", "python") for x in (ROOT / top).rglob("generated/*/*.ll")]
     text = "".join(map(read, files))
-    declared = set(re.findall(r"^declare [^@]*@(?!_?Py|hlox_)(\w+)\(", text, re.M))
+    others = "_?Py|hlox_|GOMP_|omp_"  # Python's, ours, and those of PyTorch's OpenMP.
+    declared = set(re.findall(rf"^declare [^@]*@(?!{others})(\w+)\(", text, re.M))
     assert "pthread_create" in declared
     assert sorted(declared - old_symbols()) == []
 
