@@ -35,5 +35,5 @@ def _imported(name: str) -> Any:
         return import_module(name)
     except ImportError:
         raise Unimplemented(
-            "this decomposition needs LAPACK, which SciPy supplies: pip install 'hlox[lapack]'"
+            "this decomposition needs LAPACK, which SciPy supplies: pip install scipy"
         ) from None

@@ -111,7 +111,7 @@ def _load_onnx(
     data: bytes, filename: str, shapes: list[GivenShape] | None, data_bound: int | None
 ) -> Computation:
     if not importlib.util.find_spec("onnx"):
-        message = "reading an ONNX model needs the package onnx: pip install 'hlox[onnx]'"
+        message = "reading an ONNX model needs the package onnx: pip install onnx"
         raise Unimplemented(message, Location(filename, 1, 1))
     from hlox._importers.onnx.model import load_onnx
 
@@ -120,7 +120,7 @@ def _load_onnx(
 
 def _load_torch(data: bytes, filename: str, shapes: list[GivenShape] | None) -> Computation:
     if not importlib.util.find_spec("torch"):
-        message = "reading a PyTorch archive needs the package torch: pip install 'hlox[torch]'"
+        message = "reading a PyTorch archive needs the package torch: pip install torch"
         raise Unimplemented(message, Location(filename, 1, 1))
     from hlox._importers.torch.archive import open_archive
     from hlox._importers.torch.exported import load_program

@@ -165,10 +165,10 @@ def test_any_layouts_give_what_xla_gives():
     assert_same(hlox.jit(program)(a), tuple(map(np.asarray, jax.jit(program)(a))), atol=1e-4)
 
 
-def test_without_scipy_the_error_names_the_extra(monkeypatch):
+def test_without_scipy_the_error_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "scipy", None)
     scipy_lapack.cython_lapack.cache_clear()
-    with pytest.raises(hlox.Unimplemented, match=r"hlox\[lapack\]"):
+    with pytest.raises(hlox.Unimplemented, match="pip install scipy"):
         hlox.compile(build(ops.eig, "f32[50,50]"))
 
 

@@ -293,6 +293,6 @@ def test_a_parameter_nested_as_deep_as_the_limit(value, has_header):
 )
 def test_a_pytorch_archive_names_the_package_that_it_needs(name, data, monkeypatch):
     monkeypatch.setattr("importlib.util.find_spec", lambda _: None)
-    with pytest.raises(hlox.Unimplemented, match=r"a PyTorch archive needs .*hlox\[torch\]"):
+    with pytest.raises(hlox.Unimplemented, match=r"a PyTorch archive needs .*pip install torch"):
         load_bytes(data, name)
     assert load_bytes(b"e { c = s32[] constant(1) }", name).name == "e"
