@@ -15,6 +15,8 @@ class Options:
     profile: bool = False
     #: Whether the callers of `hlox_main` have the CPU treat denormals as zero.
     flush_denormals: bool = False
+    #: Whether `a * b + c` may round once.
+    contract: bool = False
     #: Pairs of a result and an argument of one type and size, counted in the native ABI. The result
     #: is left in the argument's buffer, which must overlap no other, and its own is never touched.
     aliases: tuple[tuple[int, int], ...] = ()

@@ -58,6 +58,12 @@ class Parser(argparse.ArgumentParser):
             help="treat denormals as zero at run time, as XLA does",
         )
         self.add_argument(
+            "--contract",
+            action="store_true",
+            default=None,
+            help="let a * b + c round once, as XLA does",
+        )
+        self.add_argument(
             "--plain-loops",
             action="store_true",
             help="no fusion, vectors or threads: one scalar loop nest per op",

@@ -50,6 +50,7 @@ def _export(arguments: argparse.Namespace) -> None:
             target_triple=arguments.target_triple,
             in_place=arguments.in_place,
             flush_denormals=arguments.flush_denormals,
+            contract=arguments.contract,
             weights_file=arguments.weights_file,
         )
     for warning in caught:

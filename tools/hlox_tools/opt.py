@@ -12,7 +12,7 @@ from pathlib import Path
 import hlox
 from hlox._aliasing import flat_aliases
 from hlox._debugging.files import read_file, write_file
-from hlox._runtime.environment import flushes_denormals, thread_count
+from hlox._runtime.environment import contracts, flushes_denormals, thread_count
 from hlox_lowering.options import Options
 from hlox_lowering.outside_passes import USERS_PASSES, check_pass, failure_of, split_pipeline
 from hlox_lowering.passes import PASSES, summary_of
@@ -119,6 +119,7 @@ def _run(args: argparse.Namespace) -> int:
         threads,
         tuned=not args.plain_loops,
         flush_denormals=flushes_denormals(args.flush_denormals),
+        contract=contracts(args.contract),
     )
     data, filename = read_program(args.file)
     times: dict[str, float] = {}

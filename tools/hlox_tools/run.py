@@ -75,6 +75,7 @@ def _run(args: argparse.Namespace) -> int:
         optimize=not args.plain_loops,
         target_cpu=args.target_cpu,
         flush_denormals=args.flush_denormals,
+        contract=args.contract,
     )
     start = time.perf_counter()
     executable = compile(computation, cache=not args.benchmark)
@@ -175,4 +176,5 @@ def _bisect(
 def _check_flags(args: argparse.Namespace) -> str:
     values = {key: vars(args)[key] for key in ("rtol", "atol", "threads", "target_cpu")}
     flags = [f"--{k.replace('_', '-')}={v}" for k, v in values.items() if v is not None]
+    flags += ["--contract"] * bool(args.contract)
     return " ".join(["--check", *flags, *["--plain-loops"] * args.plain_loops])

@@ -4,7 +4,7 @@ from hlox_lowering.graph.required import calls, flatten, inline  # noqa: F401
 from hlox_lowering.graph.required.complex import split  # noqa: F401
 from hlox_lowering.graph.required.dynamic import driver as dynamic  # noqa: F401
 from hlox_lowering.graph.required.expand import driver as expand  # noqa: F401
-from hlox_lowering.graph.tuning import fading, layouts, triangles, unchosen  # noqa: F401
+from hlox_lowering.graph.tuning import contraction, fading, layouts, triangles, unchosen  # noqa: F401
 from hlox_lowering.graph.tuning.in_loops import (  # noqa: F401
     bounds,
     carries,
@@ -26,6 +26,7 @@ def graph_passes(options: Options) -> list[str]:
         "hlo-lower-calls",
         "hlo-static-shapes",
         "hlo-inline",
+        *["hlo-contract"] * options.contract,
         *["hlo-features-last"] * options.tuned,
         "hlo-expand",
         "hlo-split-complex",

@@ -19,7 +19,7 @@ from hlox._export.signature import parameters_of
 from hlox._export.weights import Weights, constant_bytes
 from hlox._mlir.modules import as_computation
 from hlox._mlir.passes import Passes, after_passes
-from hlox._runtime.environment import flushes_denormals, thread_count
+from hlox._runtime.environment import contracts, flushes_denormals, thread_count
 from hlox._runtime.stages import lowering
 from hlox_dialect.errors import InvalidArgument, ResourceExhausted, Unimplemented
 from hlox_dialect.isolation import isolated
@@ -46,6 +46,7 @@ def export(
     target_triple: str | None = None,
     in_place: bool = False,
     flush_denormals: bool | None = None,
+    contract: bool | None = None,
     weights_file: bool = False,
     passes: Passes | None = None,
 ) -> list[Path]:
@@ -72,6 +73,7 @@ def export(
         threads if optimize else 1,
         bool(optimize),
         flush_denormals=flushes_denormals(flush_denormals),
+        contract=contracts(contract),
         finds_constants_at_run_time=bool(weights_file),
     )
     if passes is not None:

@@ -4,7 +4,7 @@ import sys
 
 from hlox._jax.versions import require_jax
 from hlox._runtime import spare_cores  # noqa: F401 (it starts to watch the load)
-from hlox._runtime.environment import flushes_denormals, is_switched_on, thread_count
+from hlox._runtime.environment import contracts, flushes_denormals, is_switched_on, thread_count
 from hlox_dialect.isolation import imports_uninterrupted
 from hlox_lowering.options import Options
 from hlox_lowering.target import host_target
@@ -29,6 +29,7 @@ def enable(strict: bool = False, threads: int | None = None) -> None:
         thread_count(threads),
         profile=is_switched_on("HLOX_PROFILE"),
         flush_denormals=flushes_denormals(None),
+        contract=contracts(None),
     )
     hook.install(hook.Settings(bool(strict) or is_switched_on("HLOX_STRICT"), options))
     _is_chosen = True

@@ -36,6 +36,11 @@ def flushes_denormals(requested: bool | None) -> bool:
     return is_switched_on("HLOX_FLUSH_DENORMALS") if requested is None else bool(requested)
 
 
+def contracts(requested: bool | None) -> bool:
+    """What was asked for, else HLOX_CONTRACT."""
+    return is_switched_on("HLOX_CONTRACT") if requested is None else bool(requested)
+
+
 def is_switched_on(variable: str) -> bool:
     text = os.environ.get(variable, "").strip()
     if text not in ("", "0", "1"):

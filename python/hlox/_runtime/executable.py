@@ -14,7 +14,7 @@ from hlox._mlir.modules import as_computation
 from hlox._mlir.passes import Passes, after_passes
 from hlox._runtime.buffer import Buffer
 from hlox._runtime.callouts import check_targets, refuse_ffi
-from hlox._runtime.environment import flushes_denormals, thread_count
+from hlox._runtime.environment import contracts, flushes_denormals, thread_count
 from hlox._runtime.program import Code, Program, build, program_key
 from hlox._runtime.runner import Runner
 from hlox_dialect.errors import InvalidArgument, Unimplemented
@@ -44,6 +44,7 @@ def compile(
     result_shape: Shape | str | None = None,
     cache: bool = True,
     flush_denormals: bool | None = None,
+    contract: bool | None = None,
     in_place: bool = False,
     passes: Passes | None = None,
 ) -> "Executable":
@@ -54,10 +55,13 @@ def compile(
     instruction set, as in "x86-64-v3". `result_shape` is the result's shape with the layouts
     that `execute` gives. `cache=False` neither looks for the program on disk nor puts it there.
     `flush_denormals` treats denormals as zero, as XLA does; it defaults to HLOX_FLUSH_DENORMALS.
+    `contract` lets `a * b + c` round once, as XLA does; it defaults to HLOX_CONTRACT.
     `in_place=True` lets calls overwrite the arguments that the computation aliases to results.
     `passes` lists passes to run on the "hlo" and the "linalg" module; see `register_pass`.
     """
-    request = _Request(threads, optimize, target_cpu, cache, flush_denormals, bool(in_place))
+    request = _Request(
+        threads, optimize, target_cpu, cache, flush_denormals, bool(in_place), contract
+    )
     computation = as_computation(computation)
     if passes is not None:
         computation = after_passes(computation, passes, request.options(computation))
@@ -86,6 +90,7 @@ class _Request:
     cache: bool
     flush_denormals: bool | None = None
     in_place: bool = False
+    contract: bool | None = None
 
     def options(self, computation: Computation) -> Options:
         threads = thread_count(self.threads)
@@ -95,6 +100,7 @@ class _Request:
             threads if tuned else 1,
             tuned,
             flush_denormals=flushes_denormals(self.flush_denormals),
+            contract=contracts(self.contract),
             aliases=flat_aliases(computation) if self.in_place else (),
         )
 

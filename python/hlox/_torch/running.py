@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from hlox._computation import Computation
-from hlox._runtime.environment import flushes_denormals, is_switched_on, thread_count
+from hlox._runtime.environment import contracts, flushes_denormals, is_switched_on, thread_count
 from hlox._runtime.program import Program, build
 from hlox._runtime.runner import Runner
 from hlox._runtime.shared import load_once
@@ -43,6 +43,7 @@ def runnable(
         thread_count(threads),
         profile=is_switched_on("HLOX_PROFILE"),
         flush_denormals=flushes_denormals(None),
+        contract=contracts(None),
         aliases=aliases,
         most_versions=_MOST_VERSIONS,
     )

@@ -18,6 +18,7 @@ import jax
 import numpy as np
 
 from hlox._jax.interruptions import is_interruption
+from hlox._runtime.environment import contracts
 from hlox._runtime.linking import Linked
 from hlox._runtime.program import Program, build, program_key
 from hlox._runtime.shared import load_once
@@ -176,7 +177,9 @@ def _restore(format: int, *state: Any) -> Entry:
     if format > _PICKLE_FORMAT:
         raise Unimplemented(f"a later hlox serialized this executable (format {format})")
     key, computation, threads, flush_denormals, built_as, code = state
-    options = Options(host_target(), threads, flush_denormals=flush_denormals)
+    options = Options(
+        host_target(), threads, flush_denormals=flush_denormals, contract=contracts(None)
+    )
     name = computation.name.removeprefix("jit_")
     entry = _entry(key, Source(name, lambda: computation, options, computation._callbacks))
     options = options_for(computation, options)
