@@ -6,6 +6,7 @@ Times are in cycles. A figure marked "hardware" is a round value for current x86
 cores. One marked "tuned" was chosen by timing benchmarks/workloads.py on two cores.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -97,13 +98,16 @@ class CostModel:
     # Threads: tuned.
     #: Handing work to another thread pays from about here.
     parallel_launch: int = 24_000
+    #: What each doubling of a launch's threads adds beyond two: half a level of the pool's tree,
+    #: down and up, and data that lies farther away. An estimate, which two cores cannot time.
+    launch_doubling: int = 4000
     #: More tasks than threads even out the threads' speeds.
     tasks_per_thread: int = 8
     #: The work, in launches, that pays for one more share of a long sum, and for one more thread
     #: on a single matrix.
     launches_per_share: int = 8
     launches_per_team: int = 6
-    #: The share of one unit of work for which threads wait on each other.
+    #: The share of one unit of work for which two threads wait on each other.
     imbalance: float = 0.1
 
     # Versions by size: tuned on benchmarks/bounded.py.
@@ -172,6 +176,20 @@ class CostModel:
     l1_panel_share: float = 2 / 3
     l2_block_share_prefetching: float = 0.35
     l2_block_share: float = 0.55
+
+    def launch_cycles(self, threads: int) -> float:
+        """What work on so many threads takes beyond its even share, when they are awake."""
+        if threads < 2:
+            return 0
+        return self.parallel_launch / 2 + self.launch_doubling * math.log2(threads / 2)
+
+    def shared_cycles(self, cycles: float, threads: int) -> float:
+        """The time of work that divides evenly."""
+        return cycles / threads + self.launch_cycles(threads)
+
+    def late_units(self, threads: int) -> float:
+        """How long after the others the slowest thread ends. Among many, some core is slow."""
+        return 1 - (1 - self.imbalance) ** (threads - 1)
 
 
 #: AMD's gathers are microcoded, and these of Intel's have been since the fix for Downfall.

@@ -9,8 +9,15 @@ EVEN_PIECES = 4
 
 
 def threads_for(cycles: float, options: Options) -> int:
-    worthwhile = int(cycles // cost_model(options.target).parallel_launch) + 1
-    return min(options.threads, worthwhile) if options.tuned else 1
+    """All threads, or a half, a quarter and so on, so that neighbouring kernels often agree.
+
+    Each thread then finds in its own cache the part of an array that it had before.
+    """
+    costs, most = cost_model(options.target), options.threads
+    if not options.tuned or cycles < costs.parallel_launch:
+        return 1
+    counts = (-(-most >> halvings) for halvings in range(most.bit_length() + 1))
+    return min(counts, key=lambda threads: costs.shared_cycles(cycles, threads))
 
 
 def tasks_for(threads: int, target: Target) -> int:
