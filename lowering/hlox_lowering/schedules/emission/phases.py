@@ -4,6 +4,7 @@ from hlox_lowering.schedules.emission.contraction import ContractionWriter
 from hlox_lowering.schedules.emission.inner_products import write_inner_products
 from hlox_lowering.schedules.emission.loops import write_loops
 from hlox_lowering.schedules.emission.vector_writer import Scratch, VectorWriter
+from hlox_lowering.schedules.form.integer_products import IntegerProductPhase
 from hlox_lowering.schedules.form.normalize import normalized
 from hlox_lowering.schedules.form.phases import (
     ContractionPhase,
@@ -53,6 +54,10 @@ def write_phase(out: VectorWriter, phase: Phase, scratch: Scratch) -> None:
                 write_dft(out, phase, scratch)
             case InnerProductPhase():
                 write_inner_products(out, phase)
+            case IntegerProductPhase():
+                from hlox_lowering.schedules.emission.integer_products import write_integer_product
+
+                write_integer_product(out, phase, scratch)
             case ScanPhase():
                 from hlox_lowering.schedules.emission.scan import write_scan
 

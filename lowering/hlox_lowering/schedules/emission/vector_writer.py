@@ -14,7 +14,6 @@ from hlox_lowering.scalar.expr import (
     Variable,
     apply,
     cast,
-    constant,
     post_order,
 )
 from hlox_lowering.scalar.values import resize
@@ -23,7 +22,6 @@ from hlox_lowering.schedules.emission.vector_memory import MemoryWriter
 from hlox_lowering.schedules.form.lanes import (
     Lane,
     Shuffle,
-    WordDot,
     as_integers,
     lane_of,
     lanes,
@@ -32,7 +30,6 @@ from hlox_lowering.schedules.form.lanes import (
     type_of,
     width_of,
 )
-from hlox_lowering.schedules.planning.integer_products import MIXED_DOT
 from hlox_lowering.structured.writer import literal, memref_type
 
 #: The values that a loop carries from one trip to the next.
@@ -52,12 +49,6 @@ class Named(Expr):
 
 
 _SPECIAL_OPS = ("arith.index_cast", "arith.addi")
-#: By the words in a vector: vpmaddubsw, and the pmaddwd that adds its halves.
-_PAIRED_PRODUCTS = {
-    4: ("x86.ssse3.pmadd.ub.sw.128", "x86.sse2.pmadd.wd"),
-    8: ("x86.avx2.pmadd.ub.sw", "x86.avx2.pmadd.wd"),
-    16: ("x86.avx512.pmaddubs.w.512", "x86.avx512.pmaddw.d.512"),
-}
 
 
 class VectorWriter(MemoryWriter):
@@ -256,13 +247,6 @@ class VectorWriter(MemoryWriter):
                 if lane:
                     return self.shuffled(first, second, list(expr.picks), source)
                 return self.op(f"vector.extract {first}[{expr.picks[0]}] : {type} from {source}")
-            case Expr(
-                op="arith.addi",
-                args=(start, WordDot(fields=4) as dot) | (WordDot(fields=4) as dot, start),
-            ):
-                return self._word_dot(dot, start)
-            case WordDot():
-                return self._word_dot(expr)
             case Expr(op="rarely"):
                 return self._rarely(expr)
             case Call(op="libm"):
@@ -278,40 +262,6 @@ class VectorWriter(MemoryWriter):
     def _lanewise(self, expr: Expr, width: int, type: str) -> str:
         args = [splat(arg, width) for arg in expr.args]
         return self.generic(expr, [self.value(x) for x in args], list(map(type_of, args)), type)
-
-    def _word_dot(self, expr: WordDot, start: Expr | None = None) -> str:
-        """Halves are in the form that LLVM turns into pmaddwd or VNNI. Bytes add to `start`."""
-        width, type = width_of(expr), type_of(expr)
-        count = width * expr.fields
-        narrow, wide = f"vector<{count}xi{32 // expr.fields}>", f"vector<{count}xi32>"
-        words = (self.value(splat(arg, width)) for arg in expr.args)
-        fields = [self.op(f"vector.bitcast {word} : {type} to {narrow}") for word in words]
-        if expr.fields == 4:
-            total = self.value(splat(constant(0, "i32") if start is None else start, width))
-            return self._byte_dot(total, fields, width, expr.op == MIXED_DOT)
-        left, right = (self.op(f"arith.extsi {x} : {narrow} to {wide}") for x in fields)
-        products = self.op(f"arith.muli {left}, {right} : {wide}")
-        even, odd = (self.shuffled(products, products, [*range(n, count, 2)], wide) for n in (0, 1))
-        return self.op(f"arith.addi {even}, {odd} : {type}")
-
-    def _byte_dot(self, total: str, factors: list[str], width: int, is_mixed: bool) -> str:
-        words, halves, bytes = (f"vector<{width * n}xi{32 // n}>" for n in (1, 2, 4))
-
-        def call(name: str, args: list[str], types: list[str], result: str) -> str:
-            signature = f"({', '.join(types)}) -> {result}"
-            return self.op(f'llvm.call_intrinsic "llvm.{name}"({", ".join(args)}) : {signature}')
-
-        if self.target.has_mixed_dot or not is_mixed:
-            name = f"x86.avx512.vpdpbusd.{32 * width}"
-            if self.target.architecture == "aarch64":
-                name = f"aarch64.neon.{'usdot' if is_mixed else 'sdot'}"
-            return call(name, [total, *factors], [words, bytes, bytes], words)
-        first, second = _PAIRED_PRODUCTS[width]
-        pairs = call(first, factors, [bytes, bytes], halves)
-        ones = self.constant(f"dense<1> : {halves}")
-        return self.op(
-            f"arith.addi {total}, {call(second, [pairs, ones], [halves] * 2, words)} : {words}"
-        )
 
     def _rarely(self, expr: Expr) -> str:
         condition, slow, fast = (splat(arg, width_of(expr)) for arg in expr.args[:3])

@@ -28,13 +28,6 @@ class Shuffle(Expr):
         return frozenset((*(x for x in super()._find_vars() if not isinstance(x, Lane)), *own))
 
 
-class WordDot(Expr):
-    """The sum of the products of the signed fields of two words, which have so many each."""
-
-    __slots__ = ("fields",)
-    fields: int
-
-
 def lanes(width: int, active: int | None = None) -> Lane:
     return Lane.make("var", "index", (), "lane", active or width, width)
 

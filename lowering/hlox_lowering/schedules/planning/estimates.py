@@ -3,6 +3,7 @@
 import math
 
 from hlox_lowering.cost_model import cost_model
+from hlox_lowering.schedules.form.integer_products import IntegerProductPhase
 from hlox_lowering.schedules.form.phases import (
     ContractionPhase,
     DftPhase,
@@ -23,6 +24,8 @@ def cycles_of(phase: Phase, target: Target) -> float:
     if isinstance(phase, ContractionPhase):
         tiling = choose_tiling(phase, target)
         return tiling.cycles if tiling else math.inf
+    if isinstance(phase, IntegerProductPhase):
+        return phase.points * phase.cycles_per_point
     if isinstance(phase, DftPhase):
         return dft_cycles(phase, target)
     costs, cycles = cost_model(target), plan_vectors(phase, target).cycles

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr
+from hlox_lowering.schedules.form.integer_products import IntegerProductPhase
 from hlox_lowering.schedules.form.matrices import BatchPlan, BlockedPlan, MatrixPlan, MatrixProblem
 from hlox_lowering.schedules.form.normalize import normalized
 from hlox_lowering.schedules.form.phases import (
@@ -90,6 +91,9 @@ def _phase(phase: Phase, options: Options, *, in_registers: bool = False) -> str
         lanes = _lanes(phase.summed[-1], lanes_of_sum(phase, options.target))
         tile = f"{index.extent(phase.row)}x{index.extent(phase.column)}"
         return _line(phase, f"{lanes} tile={tile}{' spread' * phase.is_spread}")
+    if isinstance(phase, IntegerProductPhase):
+        tile = f"{index.extent(phase.row)}x{index.extent(phase.column)}"
+        return _line(phase, f"{phase.dot.name} tile={tile}")
     if isinstance(phase, DftPhase):
         passes = "x".join(map(str, radices(index.extent(phase.inputs), options.target)))
         return _line(

@@ -1,193 +1,265 @@
-"""Packs the narrow integers of a product into words, which one instruction multiplies and sums."""
+"""Plans a product of narrow integers: its instruction, its register tile and its blocks."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+import itertools
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from numpy.typing import NDArray
-
-from hlox_dialect.aligned import frozen_copy
+from hlox_lowering.cost_model import cost_model
+from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.access import Array, Load
-from hlox_lowering.scalar.expr import (
-    Expr,
-    bit_width,
-    compare,
-    constant,
-    post_order,
-    select,
-    value_of,
+from hlox_lowering.scalar.expr import Expr
+from hlox_lowering.schedules.form import integer_products as dots
+from hlox_lowering.schedules.form.integer_products import Dot, IntegerProductPhase
+from hlox_lowering.schedules.form.lanes import power_of_two_above
+from hlox_lowering.schedules.form.normalize import overlapping
+from hlox_lowering.schedules.form.phases import (
+    ContractionPhase,
+    LoopPhase,
+    Part,
+    Phase,
+    real_loops,
+    total_of,
 )
-from hlox_lowering.schedules.form.lanes import WordDot
-from hlox_lowering.schedules.form.phases import Phase
+from hlox_lowering.schedules.planning.integer_factors import Factor, Factors
+from hlox_lowering.schedules.planning.panels import Columns, Packing, field_of
 from hlox_lowering.schedules.planning.temporaries import Temporaries
+from hlox_lowering.schedules.planning.threads import tasks_for, threads_for
 from hlox_lowering.schedules.planning.vectors import step_along
 from hlox_lowering.target import Target
 
-Range = tuple[int, int]
-
-#: The op of a `WordDot` whose first word has unsigned bytes, so that the two cannot swap.
-MIXED_DOT = "mixed_dot"
-_EXTENSIONS = ("arith.extsi", "arith.extui")
-#: Each element must be used so many times, to pay for packing it.
+#: Each element must be used so many times, to pay for packing it in each run.
 _FEWEST_USES = 8
 _FEWEST_LANES = 4
-#: Quantizers keep weights within this when asked for a reduced range.
-_LARGEST_PAIRED_WEIGHT = (1 << 15) // (2 * 255)
+#: pmaddwd and its addition fill every vector unit, and so fall short of their peak.
+_HALVES_FACTOR = 1.2
+#: A chain has sums of both widths. If they do not all fit, some of the wide ones go to the stack.
+_SPILLING_FACTOR = 1.1
+#: A row of a register tile takes at most one in so many of the registers.
+_REGISTERS_PER_VECTOR = 8
+#: How many tiles lower than the tallest are tried, in search of one that divides the rows.
+_LOWER_TILES_TRIED = 2
 
 
-def with_packed_words(phase: Phase, temporaries: Temporaries, target: Target) -> Phase:
-    """A word has four bytes where the target has an instruction for them, or else two halves."""
-    product, summed = phase.parts[0].values[0], phase.inner[-1]
-    if product.op != "arith.muli" or product.type != "i32":
-        return phase
-    factors = tuple(map(_extended_once, product.args))
-    is_reused = all(index.volume(x.vars) * _FEWEST_USES <= phase.points for x in factors)
-    if not is_reused or not all(summed in x.vars and index.loads([x]) for x in factors):
-        return phase
-    ranges = {x: _range_of_weights(x, temporaries) for x in factors}
-    if (bits := max(_width(*each) for each in ranges.items())) > 16:
-        return phase
-    mixed = _mixed_factors(phase, ranges, target)
-    fields = 4 if mixed or (bits <= 8 and target.has_dot_product) else 2
-    word = index.variable(index.name_of(summed) + "_word", -(-index.extent(summed) // fields))
-    if word.op != "var":
-        return phase
-
-    packing = _Packing(phase, temporaries, word, fields)
-    words = tuple(map(packing.packed, mixed or factors))
-    dot = WordDot.make(MIXED_DOT if mixed else "word_dot", "i32", words, fields)
-    parts = (replace(phase.parts[0], values=(dot,)), *phase.parts[1:])
-    return replace(phase, inner=(*phase.inner[:-1], word), parts=parts)
+class _Way(NamedTuple):
+    left: Factor
+    right: Factor
+    dot: Dot
+    rows: tuple[Expr, ...]
+    columns: Columns
+    width: int
+    #: The steps that are summed in 16 bits, and the multiplications for each step of a vector.
+    links: int = 1
+    multiplications: float = 1
 
 
-def spare_registers(product: Expr, target: Target) -> int:
-    """pmaddwd needs one for its result, and after vpmaddubsw another for a vector of ones."""
-    if not isinstance(product, WordDot) or target.has_mixed_dot:
-        return 0
-    return 2 if product.op == MIXED_DOT else int(product.fields == 2)
-
-
-def _extended_once(factor: Expr) -> Expr:
-    while factor.op in _EXTENSIONS and factor.args[0].op in (factor.op, "arith.extui"):
-        factor = Expr.make(factor.args[0].op, factor.type, factor.args[0].args)
-    return factor
-
-
-def _numbers(factor: Expr, stored: NDArray[Any]) -> NDArray[Any]:
-    return stored.view(f"{'u' if factor.op == 'arith.extui' else 'i'}{stored.itemsize}")
-
-
-def _plain_load(factor: Expr) -> Load | None:
-    """The load that the factor is, or extends, of whole bytes at a place that no data decide."""
-    load = factor.args[0] if factor.op in _EXTENSIONS else factor
-    if not isinstance(load, Load) or bit_width(load.type) < 8:
+def as_integer_product(phase: Phase, temporaries: Temporaries, options: Options) -> Phase | None:
+    """A contraction or a plain sum, if it is one of products of bytes or halves in s32."""
+    part, is_fused = phase.parts[0], isinstance(phase, ContractionPhase)
+    is_alone = isinstance(phase, LoopPhase) and len(phase.parts) == len(part.values) == 1
+    if not ((is_fused or is_alone) and part.reducer and part.reducer.is_sum and phase.inner):
         return None
-    return load if all(x.type == "index" for x in post_order(load.args)) else None
-
-
-def _range_of_weights(factor: Expr, temporaries: Temporaries) -> Range | None:
-    """The least and the greatest element, if the factor is a constant of whatever type."""
-    if (load := _plain_load(factor)) is None or load.array not in temporaries.constants:
+    product, total = part.values[0], total_of(part)
+    if (product.op, product.type) != ("arith.muli", "i32") or phase.reads & phase.writes:
         return None
-    values = _numbers(factor, temporaries.constants[load.array])
-    return int(values.min()), int(values.max())
+    if not all(x.vars.issuperset(phase.inner) and index.loads([x]) for x in product.args):
+        return None
+    factors, target = Factors(phase, temporaries), options.target
+    ways = _ways(factors, target)
+    if not (way := min(ways, key=lambda way: _cycles(way, factors, target), default=None)):
+        return None
+    exact = _less_zero_points(total, way, factors)
+    exact = (
+        exact + part.inits[0]
+        if part.inits and part.inits[0] not in part.reducer.identities
+        else exact
+    )
+    epilogue = LoopPhase((), (), phase.parts[1:] or (Part((total,), part.places),))
+    return _tiled(way, factors, epilogue.with_loops({total: exact}, ()), options)
 
 
-def _width(factor: Expr, ends: Range | None) -> int:
-    return max(max(n, ~n).bit_length() for n in ends) + 1 if ends else _signed_bits(factor)
+def _ways(factors: Factors, target: Target) -> Iterator[_Way]:
+    phase = factors.phase
+    for left, right in itertools.permutations(phase.parts[0].values[0].args):
+        packed = [left] if factors.weights(right) else [left, right]
+        if any(index.volume(x.vars) * _FEWEST_USES > phase.points for x in packed):
+            continue
+        rows = tuple(x for x in phase.parallel if x not in right.vars)
+        for var in phase.parallel:
+            if var in right.vars - left.vars and index.extent(var) >= _FEWEST_LANES:
+                batch = tuple(x for x in phase.parallel if x is not var and x not in rows)
+                for *pair, dot in _instructions(left, right, factors, target):
+                    width, columns = _panels(batch, var, dot, target)
+                    way = _Way(*pair, dot, rows, columns, width)
+                    yield _chained(way, factors) if dot == dots.PMADDUBSW else way
 
 
-def _mixed_factors(
-    phase: Phase, ranges: dict[Expr, Range | None], target: Target
-) -> tuple[Expr, ...]:
-    """The unsigned and the signed bytes, if the target can multiply those as they are."""
-    unsigned, signed = sorted(ranges, key=lambda x: x.op != "arith.extui")
-    ends = ranges[signed]
-    if unsigned.op != "arith.extui" or unsigned.args[0].type != "i8" or _width(signed, ends) > 8:
-        return ()
-    # The unsigned ones are read as scalars, so the signed ones must have the columns.
-    columns = [index.extent(x) for x in phase.parallel if x in signed.vars - unsigned.vars]
-    if max(columns, default=0) < _FEWEST_LANES or signed.vars.issuperset(phase.parallel):
-        return ()
-    cannot_saturate = ends is not None and max(map(abs, ends)) <= _LARGEST_PAIRED_WEIGHT
-    is_exact = target.has_mixed_dot or (target.has_mixed_pairs and cannot_saturate)
-    return (unsigned, signed) if is_exact else ()
+def _instructions(
+    left: Expr, right: Expr, factors: Factors, target: Target
+) -> Iterator[tuple[Factor, Factor, Dot]]:
+    a, b = factors.whole(left), factors.whole(right)
+    depth = index.volume(factors.phase.inner)
+    if a.fits(16) and b.fits(16):
+        yield a, b, dots.PMADDWD
+    a, b = factors.less_zero_point(left), factors.less_zero_point(right)
+    if target.architecture == "aarch64":
+        able = [dots.SDOT] * target.has_dot_product + [
+            dots.SMMLA,
+            dots.USMMLA,
+        ] * target.has_mixed_dot
+    elif target.has_mixed_dot:
+        able = [dots.VPDPBUSD]
+    else:
+        able = [dots.PMADDUBSW] if target.has_mixed_pairs and factors.weights(right) else []
+    for dot in able:
+        first, second = a.as_byte(is_unsigned=dot.is_mixed), b.as_byte()
+        if first and second and depth >= dot.fields:
+            yield first, second, dot
 
 
-@dataclass
-class _Packing:
-    phase: Phase
-    temporaries: Temporaries
-    #: Counts the words along the innermost summed loop.
-    word: Expr
-    fields: int
+def _panels(batch: tuple[Expr, ...], var: Expr, dot: Dot, target: Target) -> tuple[int, Columns]:
+    """The lanes, and the widest of the panels that repeat the fewest columns."""
+    count = index.extent(var)
+    width = min(target.vector_bytes // 4, power_of_two_above(count))
+    most = target.vector_registers // _REGISTERS_PER_VECTOR // dot.rows
+    padded = min(
+        range(most * width, min(most, 2) * width - 1, -width), key=lambda size: -count % size
+    )
+    padded = min(padded, count + -count % width)
+    panel = index.variable("panel", -(-count // padded))
+    return width, Columns(batch, var, panel, index.variable("column", min(padded, count)), padded)
 
-    def packed(self, factor: Expr) -> Expr:
-        load, summed = index.loads([factor])[0], self.phase.inner[-1]
-        # The copy keeps the order that the elements have in memory.
-        loops = sorted(self.phase.variables, key=lambda var: -abs(step_along(load, var) or 0))
-        loops = [self.word if x is summed else x for x in loops if x in factor.vars]
-        if _plain_load(factor):
-            if load.array in self.temporaries.constants and index.extent(summed) % self.fields == 0:
-                return self._constant(factor, load, loops)
-            if factor is not load and (words := self._whole_array(factor, load)):
-                return words
-        size, elements = index.extent(summed), []
-        for at in (index.scale(self.word, self.fields, field) for field in range(self.fields)):
-            (element,) = index.substitute([factor], {summed: index.within(at, size)})
-            if index.bounds(at)[1] >= size:
-                element = select(compare("ult", index.as_integer(at, "i32"), size), element, 0)
-            elements.append(element)
-        return self.temporaries.precompute(self._joined(elements), loops, self.phase.source)
 
-    def _joined(self, elements: list[Expr]) -> Expr:
-        value, bits = constant(0, "i32"), 32 // self.fields
-        for field, element in enumerate(elements):
-            value |= (element & (1 << bits) - 1) << field * bits
-        return value
+def _chained(way: _Way, factors: Factors) -> _Way:
+    chains = Packing(factors, way.columns, way.dot).chains(way.left.value, way.right.value)
+    links = chains.steps.shape[1]
+    return way._replace(links=links, multiplications=chains.share * (links + 1) / links)
 
-    def _constant(self, factor: Expr, load: Load, loops: list[Expr]) -> Load:
-        """Weights are packed now."""
-        field, constants = index.variable("field", self.fields), self.temporaries.constants
-        at = {self.phase.inner[-1]: index.scale(self.word, self.fields, field)}
-        (moved,) = index.substitute([load], at)
-        elements = constants.pop(
-            self.temporaries.precompute(moved, [*loops, field], self.phase.source).array
+
+def _step_cycles(way: _Way, rows: int, target: Target) -> float:
+    """Those of one word of the sum in a register tile."""
+    costs, height = cost_model(target), way.dot.rows
+    vectors = way.columns.padded // way.width * height
+    arithmetic = -(-rows // height) * vectors * way.multiplications / costs.fmas_per_cycle
+    if way.dot == dots.PMADDWD:
+        arithmetic *= _HALVES_FACTOR
+    if way.links > 1 and 2 * rows > _rows_in_registers(way, target) + 1:
+        arithmetic *= _SPILLING_FACTOR
+    loads = (rows + vectors) / costs.loads_per_cycle
+    return max(arithmetic, loads) + loads * costs.exposed_load
+
+
+def _rows_in_registers(way: _Way, target: Target) -> int:
+    vectors = way.columns.padded // way.width * way.dot.rows
+    # Beside the sums are the right factor, the left one, and for x86 a product and the ones.
+    spare = {dots.PMADDWD: 2, dots.PMADDUBSW: 3}.get(way.dot, way.dot.rows**2)
+    return (target.vector_registers - vectors - spare) // vectors * way.dot.rows
+
+
+def _tile_rows(way: _Way, target: Target) -> int:
+    costs, count, most = cost_model(target), index.volume(way.rows), _rows_in_registers(way, target)
+    most = most if way.links == 1 else -(-2 * most // 3)
+    most = min(most, count, costs.most_row_pointers if len(way.rows) > 1 else most)
+    heights = range(most, max(0, most - _LOWER_TILES_TRIED - 1), -1)
+    return min(heights, key=lambda rows: -(-count // rows) * _step_cycles(way, rows, target))
+
+
+def _arithmetic(way: _Way, phase: Phase, target: Target) -> float:
+    rows = _tile_rows(way, target)
+    tiles = -(-index.volume(way.rows) // rows) * index.volume(
+        [*way.columns.batch, way.columns.panel]
+    )
+    steps = index.volume(phase.inner) / way.dot.fields
+    return tiles * (steps * _step_cycles(way, rows, target) + cost_model(target).tile_entry)
+
+
+def _cycles(way: _Way, factors: Factors, target: Target) -> float:
+    phase, costs = factors.phase, cost_model(target)
+    cycles = _arithmetic(way, phase, target)
+    for place in phase.places:
+        together = way.width if step_along(place, way.columns.var) == 1 else 1
+        cycles += costs.result_store * index.volume(phase.parallel) / together
+    left, right = (index.volume(x.value.vars) / way.dot.fields / way.width for x in way[:2])
+    if not factors.is_in_place(way.left.value, way.dot):
+        cycles += left * costs.pack_vector
+    sources = (x.array for x in index.loads([way.right.value]))
+    if not all(map(factors.temporaries.is_fixed, sources)):
+        cycles += right * (way.dot.fields + costs.pack_transposed_vector)
+    return cycles
+
+
+def _less_zero_points(total: Expr, way: _Way, factors: Factors) -> Expr:
+    """sum (a - p)(b - q) = sum ab - p sum b - q (sum a - depth p), exactly, as integers wrap."""
+    (a, *_, p), (b, *_, q) = way.left, way.right
+    if p:
+        total -= factors.sums(b, times=p)
+    if q:
+        sums = factors.sums(a)
+        total -= q * (sums - p * index.volume(factors.phase.inner) if p else sums)
+    return total
+
+
+def _blocks(way: _Way, phase: Phase, tile_rows: int, options: Options) -> tuple[int, int]:
+    """The tiles and the panels of a block."""
+    target, costs, columns = options.target, cost_model(options.target), way.columns
+    all_tiles, all_panels = -(-index.volume(way.rows) // tile_rows), index.extent(columns.panel)
+    batch, whole = index.volume(columns.batch), _arithmetic(way, phase, target)
+    threads, each = threads_for(whole, options), whole / (batch * all_tiles * all_panels)
+    row_bytes = index.volume(phase.inner) * way.dot.bits // 8
+    stored = min(x.array.itemsize for x in phase.places) * columns.padded
+
+    def cycles(block: tuple[int, int]) -> float:
+        tiles, panels = block
+        size = panels * columns.padded * row_bytes
+        work = (
+            tiles
+            * panels
+            * each
+            * (1 + max(0, size / target.l2_bytes - costs.l2_block_share_prefetching))
         )
-        words = _numbers(factor, elements).astype(f"i{4 // self.fields}").view("i4")
-        array = Array("i32", words.shape)
-        constants[array] = frozen_copy(words)
-        return array.at(index.walk(loops))
+        # Each block reads its rows and its weights again, and shares a line at each end of a row.
+        lines = row_bytes / costs.line_bytes + (panels * stored % costs.line_bytes > 0) * 2 + 2
+        work += tiles * (tile_rows * lines * costs.line_reread + costs.tile_reentry)
+        work += size / costs.cached_weight_bytes
+        units = batch * -(-all_tiles // tiles) * -(-all_panels // panels)
+        return work * (-(-units // threads) + (costs.imbalance if threads > 1 else 0))
 
-    def _whole_array(self, factor: Expr, load: Load) -> Load | None:
-        """Where windows overlap and each holds whole words, the array is packed as it lies."""
-        summed, source = self.phase.inner[-1], load.array
-        if index.volume(factor.vars) <= source.size or index.stride(load.position, summed) != 1:
-            return None
-        steps, offset = index.terms(load.position)
-        others = [(atom, step) for atom, step in steps.items() if atom is not summed]
-        numbers = (index.extent(summed), source.size, offset, *(step for _, step in others))
-        if any(number % self.fields for number in numbers):
-            return None
-        every = index.variable("word", source.size // self.fields)
-        elements = [
-            factor.with_args([source.at(index.scale(every, self.fields, field))])
-            for field in range(self.fields)
-        ]
-        words = self.temporaries.precompute(self._joined(elements), [every], self.phase.source)
-        scaled = [(atom, step // self.fields) for atom, step in others]
-        return words.array.at(index.linear([*scaled, (self.word, 1)], offset // self.fields))
+    widest = max(1, target.l1_bytes // 2 // (4 * tile_rows * columns.padded))
+    widths = {min(widest, -(-all_panels // n)) for n in range(1, all_panels + 1)}
+    heights = {-(-all_tiles // n) for n in range(1, tasks_for(threads, target) + 1)}
+    return min(itertools.product(sorted(heights), sorted(widths)), key=cycles)
 
 
-def _signed_bits(factor: Expr) -> int:
-    """The width of a signed integer that holds any value of the factor."""
-    if factor.is_constant:
-        value = value_of(factor) & (1 << bit_width(factor.type)) - 1
-        return min(value, (1 << bit_width(factor.type)) - 1 - value).bit_length() + 1
-    if factor.op == "arith.extui":
-        return bit_width(factor.args[0].type) + 1
-    if factor.op == "arith.extsi":
-        return _signed_bits(factor.args[0])
-    if factor.op in ("arith.addi", "arith.subi"):  # Such as a byte less its zero point.
-        return min(max(map(_signed_bits, factor.args)) + 1, bit_width(factor.type))
-    return bit_width(factor.type)
+def _tiled(way: _Way, factors: Factors, epilogue: Phase, options: Options) -> Phase:
+    phase, columns, packing = factors.phase, way.columns, Packing(factors, way.columns, way.dot)
+    laid_out = packing.in_chains if way.dot == dots.PMADDUBSW else packing.in_panels
+    left, right, summed, trips, link = laid_out(way.left.value, way.right.value)
+    count, all_panels = index.volume(way.rows), index.extent(columns.panel)
+    height = _tile_rows(way, options.target)
+    all_tiles, (tiles, panels) = -(-count // height), _blocks(way, phase, height, options)
+    row_block = index.variable("row_block", -(-all_tiles // tiles))
+    column_block = index.variable("column_block", -(-all_panels // panels))
+    # Each thread then keeps to its own part of the larger factor.
+    order = (row_block, column_block)[:: 1 if count >= index.extent(columns.var) else -1]
+    blocks = [*columns.batch, *order]
+    unit = index.variable("block", index.volume(blocks))
+    tile, row = index.variable("tile", tiles), index.variable("tile_row", height)
+    panel = index.variable("block_panel", panels)
+    top = overlapping(index.scale(row_block, tiles, tile), height, count)
+    within = dict(zip(way.rows, index.digits_for(index.add(top, row), way.rows), strict=True))
+    within[columns.var] = columns.position
+    remaining = index.clamp(index.scale(row_block, -tiles, all_tiles), tiles)
+    values = left, right, remaining if all_tiles % tiles else index.as_index(tiles), trips
+    made = IntegerProductPhase(
+        (),
+        real_loops([tile, row, panel, columns.column, *summed, link, field_of(way.dot)]),
+        (Part(values, ()), *epilogue.parts),
+        *(way.dot, way.width, tile, row, panel, columns.column, summed, link, field_of(way.dot)),
+        depth=index.volume(phase.inner),
+        cycles_per_point=_arithmetic(way, phase, options.target) / phase.points,
+        source=phase.source,
+    )
+    panel_at = index.add(overlapping(column_block, panels, all_panels), panel)
+    unit_at = dict(zip(blocks, index.digits_for(unit, blocks), strict=True))
+    for bindings in (within, {columns.panel: panel_at}, unit_at):
+        made = made.with_loops({k: v for k, v in bindings.items() if k.op == "var"}, [unit])
+    return made

@@ -19,7 +19,7 @@ from hlox_lowering.schedules.form.plans import Group
 from hlox_lowering.schedules.planning.fourier import fuse_dfts, with_lanes
 from hlox_lowering.schedules.planning.grouping import group_phases
 from hlox_lowering.schedules.planning.inner_products import as_inner_product
-from hlox_lowering.schedules.planning.integer_products import with_packed_words
+from hlox_lowering.schedules.planning.integer_products import as_integer_product
 from hlox_lowering.schedules.planning.loops import order_of_loops, with_short_loop_unrolled
 from hlox_lowering.schedules.planning.merging import merge_phases, without_dead_stores
 from hlox_lowering.schedules.planning.products import as_contractions, with_operands_ready
@@ -65,6 +65,8 @@ def plan_run(
             new = [phase]
         elif isinstance(phase, DftPhase):
             new = [with_lanes(phase, target)]
+        elif in_words := as_integer_product(phase, temporaries, options):
+            new = [in_words]
         elif isinstance(phase, ContractionPhase):
             new = [_ordered(with_operands_ready(phase, temporaries, target), target)]
         else:
@@ -87,7 +89,6 @@ def _as_product(phase: Phase, temporaries: Temporaries, target: Target) -> list[
     phase = as_inner_product(phase, temporaries, target)
     if not is_product(phase):
         return [*temporaries.take_pending(), phase]
-    phase = with_packed_words(phase, temporaries, target)
     return [*temporaries.take_pending(), *in_runs(phase, temporaries)]
 
 

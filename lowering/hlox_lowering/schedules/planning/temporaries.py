@@ -1,7 +1,8 @@
 """The copies that schedules ask for, each made as early as it can be."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr, post_order, value_of
 from hlox_lowering.schedules.form.normalize import normalized
 from hlox_lowering.schedules.form.phases import Phase, map_phase
+
+Made = TypeVar("Made")
 
 #: A larger operand is not worth a second, packed copy that lasts.
 _LARGEST_LASTING_COPY = 64 << 20
@@ -43,8 +46,8 @@ class Temporaries:
 
     constants: dict[Array, NDArray[Any]]
     hoisting: Hoisting | None
-    #: The program's packed constants, each with the columns of one of its panels.
-    panels: dict[object, int]
+    #: What has been made of the program's constants, for all their uses to share.
+    shared: dict[object, Any]
     made: list[Array] = field(default_factory=list)
     #: Copies that must run before the phase that is being planned.
     pending: list[Phase] = field(default_factory=list)
@@ -69,6 +72,11 @@ class Temporaries:
             and all(map(self.is_fixed, sources))
         )
 
+    def once(self, key: object, make: Callable[[], Made]) -> Made:
+        if key not in self.shared:
+            self.shared[key] = make()
+        return self.shared[key]
+
     def take_pending(self) -> list[Phase]:
         pending, self.pending = self.pending, []
         return pending
@@ -79,7 +87,7 @@ class Temporaries:
             return wanted
         address = self.constants[factor.array].ctypes.data
         key = address, index.stride(factor.position, column), index.extent(column)
-        return self.panels.setdefault(key, wanted)
+        return self.once(key, lambda: wanted)
 
     def precompute(self, value: Expr, loops: list[Expr], source: Sources) -> Load:
         """A load of `value` from a copy, which is laid out with the last loop contiguous."""

@@ -24,7 +24,6 @@ from hlox_lowering.schedules.form.plans import (
     Roles,
     Tiling,
 )
-from hlox_lowering.schedules.planning.integer_products import MIXED_DOT, spare_registers
 from hlox_lowering.schedules.planning.summation import PRODUCT_BLOCK, blocks_of_sum
 from hlox_lowering.schedules.planning.threads import tasks_for
 from hlox_lowering.schedules.planning.vectors import step_along
@@ -65,15 +64,9 @@ def _assignments(phase: Phase) -> Iterator[Roles]:
     if not is_sum or not isinstance(phase, LoopPhase | ContractionPhase):
         return
     product = part.values[0]
-    if len(part.values) > 1 or product.op not in (
-        "arith.mulf",
-        "arith.muli",
-        "word_dot",
-        MIXED_DOT,
-    ):
+    if len(part.values) > 1 or product.op not in ("arith.mulf", "arith.muli"):
         return
-    orders = [product.args] if product.op == MIXED_DOT else [product.args, product.args[::-1]]
-    for scalars, vectors in orders:
+    for scalars, vectors in itertools.permutations(product.args):
         rows = tuple(var for var in phase.parallel if var not in vectors.vars)
         for column in phase.parallel if rows else ():
             if column in vectors.vars - scalars.vars and index.extent(column) >= _FEWEST_COLUMNS:
@@ -99,7 +92,6 @@ class _Problem(NamedTuple):
     layout: _Layout
     #: The cycles of the arithmetic that makes one of its vectors.
     widening: float
-    spare_registers: int
 
 
 def _layout(phase: Phase, roles: Roles) -> _Layout:
@@ -121,7 +113,7 @@ def is_widened_for_packing(phase: Phase, roles: Roles) -> bool:
 @lru_cache(maxsize=256)
 def _register_tile(problem: _Problem, target: Target) -> tuple[float, int, int, int, bool]:
     """The cycles, vector width, rows and columns of the best tile, and whether to pack."""
-    rows, columns, depth, itemsize, has_scattered_rows, layout, widening, spare = problem
+    rows, columns, depth, itemsize, has_scattered_rows, layout, widening = problem
     costs = cost_model(target)
     width = min(target.vector_bytes // itemsize, power_of_two_above(columns))
     pack_cycles = costs.pack_element * width
@@ -135,7 +127,7 @@ def _register_tile(problem: _Problem, target: Target) -> tuple[float, int, int, 
     choices = []
     for vectors, most_rows in costs.register_tiles[: -(-columns // width)]:
         most = min(rows, most_rows, costs.most_row_pointers if has_scattered_rows else rows)
-        most = max(1, min(most, (target.vector_registers - 1 - spare) // vectors - 1))
+        most = max(1, most)
         tile_columns = min(columns, vectors * width)
         vector_loads = vectors * (1 if tile_columns <= columns_in_l1 else 2)
         for tile_rows in range(max(1, most - _LOWER_TILES_TRIED), most + 1):
@@ -192,8 +184,7 @@ def _tiling(phase: Phase, roles: Roles, target: Target, may_copy: bool, is_packe
     itemsize = bit_width(roles.vectors.type) // 8
     layout = _Layout.PANELS if is_packed else _layout(phase, roles)
     widening = 0 if is_packed else widening_cycles(roles.vectors, target)
-    spare = spare_registers(phase.parts[0].values[0], target)
-    problem = _Problem(rows, columns, depth, itemsize, len(roles.rows) > 1, layout, widening, spare)
+    problem = _Problem(rows, columns, depth, itemsize, len(roles.rows) > 1, layout, widening)
     cycles, width, tile_rows, tile_columns, packs = _register_tile(problem, target)
     costs = cost_model(target)
     for place in phase.places:

@@ -7,6 +7,7 @@ from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr, bit_width, post_order
+from hlox_lowering.schedules.form.integer_products import IntegerProductPhase
 from hlox_lowering.schedules.form.interleaving import interleaved
 from hlox_lowering.schedules.form.lanes import power_of_two_above, without_guards
 from hlox_lowering.schedules.form.phases import (
@@ -79,8 +80,8 @@ def plan_vectors(
     inner = phase.inner if isinstance(phase, LoopPhase) and phase.is_reorderable else ()
     if not all(reducer.identities for reducer in phase.reducers):
         inner = inner[-1:]  # Each lane must still see its elements in order.
-    if isinstance(phase, DftPhase | InnerProductPhase):  # Its lanes are among its inner loops.
-        return best
+    if isinstance(phase, DftPhase | InnerProductPhase | IntegerProductPhase):
+        return best  # Its lanes are among its inner loops.
     if order := phase.order:
         if order.var:
             return _plan(phase, order.var, order.width, target, relayout, in_registers)
