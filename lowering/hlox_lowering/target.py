@@ -4,6 +4,7 @@ import platform
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -79,6 +80,7 @@ class Target:
     has_fma: bool
     #: Whether the hardware converts between f16 and f32.
     has_f16_conversion: bool
+    #: One thread's share of each cache.
     l1_bytes: int
     l2_bytes: int
     #: Whether the hardware rounds floats to integers.
@@ -227,12 +229,15 @@ def _probe(triple: str, cpu: str) -> set[str] | None:
     return {feature for feature, sign in _SIGNS.items() if sign in done.stdout}
 
 
-def _host_cache_bytes(level: int) -> int | None:
-    for folder in Path("/sys/devices/system/cpu/cpu0/cache").glob("index*"):
-        try:
+def _host_cache_bytes(level: int, cpu: Path = Path("/sys/devices/system/cpu/cpu0")) -> int | None:
+    """What one thread has of a core's cache, which its SMT siblings use too."""
+    siblings = 1
+    with suppress(OSError, ValueError):
+        mask = (cpu / "topology" / "thread_siblings").read_text()
+        siblings = int(mask.replace(",", ""), 16).bit_count() or 1
+    for folder in cpu.glob("cache/index*"):
+        with suppress(OSError, ValueError):
             found, kind, size = ((folder / n).read_text() for n in ("level", "type", "size"))
             if int(found) == level and kind.strip() != "Instruction":
-                return int(size.strip().removesuffix("K")) << 10
-        except (OSError, ValueError):
-            continue
+                return (int(size.strip().removesuffix("K")) << 10) // siblings
     return None

@@ -5,7 +5,7 @@ import pytest
 from hlox_dialect.errors import InvalidArgument
 from hlox_lowering import arm_features
 from hlox_lowering import target as targets
-from hlox_lowering.target import host_target, named_target, runnable_target
+from hlox_lowering.target import _host_cache_bytes, host_target, named_target, runnable_target
 
 
 @pytest.mark.parametrize(
@@ -68,3 +68,17 @@ def test_an_arm_hosts_features_are_those_that_linux_reports(monkeypatch):
     features = arm_features.host_features()
     assert features[:5] == ["+lse", "+fullfp16", "+rdm", "+rcpc", "+dotprod"]
     assert "-sve" in features and all(x.startswith("-") for x in features[5:])
+
+
+@pytest.mark.parametrize(
+    ("siblings", "share"), [("00000001", 1), ("00000001,00000001", 2), ("0f", 4), (None, 1)]
+)
+def test_smt_siblings_share_a_cache(tmp_path, siblings, share):
+    files = {"level": "2", "type": "Unified", "size": "1024K"}
+    files = {f"cache/index2/{name}": text for name, text in files.items()}
+    for name, text in (files | {"topology/thread_siblings": siblings}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        if text:
+            (tmp_path / name).write_text(f"{text}\n")
+    assert _host_cache_bytes(2, tmp_path) == (1 << 20) // share
+    assert _host_cache_bytes(1, tmp_path) is None
