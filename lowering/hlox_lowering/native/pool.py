@@ -8,4 +8,4 @@ MAX_THREADS = 256
 
 
 def uses_pool(llvm_ir: str) -> bool:
-    return "call void @hlox_parallel(" in llvm_ir
+    return "declare void @hlox_parallel(" in llvm_ir

@@ -4,9 +4,12 @@ import ctypes
 import os
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from hlox._runtime import cache
+from hlox._runtime.environment import thread_count
+from hlox_dialect.errors import InvalidArgument
 from hlox_dialect.isolation import isolated
 from hlox_lowering.native.generated_ir import ir_of
 from hlox_lowering.native.loader import LoadedObject
@@ -43,6 +46,9 @@ def parallel_address() -> int:
         pool = load_once(POOL_SOURCE)
         if sys.platform != "linux":  # It was compiled with Linux's headers, so it starts no thread.
             ctypes.PYFUNCTYPE(None, ctypes.c_int64)(pool.address("hlox_pool_set_limit"))(1)
+        with suppress(InvalidArgument):  # A bad default is reported to those who rely on it.
+            widen = ctypes.PYFUNCTYPE(None, ctypes.c_int64)(pool.address("hlox_pool_widen"))
+            widen(thread_count(None))
         os.register_at_fork(
             after_in_child=ctypes.PYFUNCTYPE(None)(pool.address("hlox_pool_forget"))
         )

@@ -25,14 +25,16 @@ typedef struct {
   Share *shares;
 } Job;
 
-// Empties every share, its own first. So it does not matter how many threads the team has.
+// Empties this thread's share, and then a few others, as in pool.c. The caller visits them all, so
+// it does not matter how many threads the team has.
 static void work(void *data) {
   const Job *job = data;
   int64_t me = omp_get_thread_num();
   if (me >= job->workers) return;
   hlox_float_mode own = hlox_set_float_mode(job->float_mode);
-  for (int64_t turn = 0; turn < job->workers; turn++) {
-    Share *share = &job->shares[(me + turn) % job->workers];
+  if (!me) job->task(job->context, 0, 0);
+  for (int64_t away = 0; away < job->workers; away += me && away ? (away + 1) / 2 : 1) {
+    Share *share = &job->shares[(me + away) % job->workers];
     for (int64_t index; atomic_load_explicit(&share->next, memory_order_relaxed) < share->end &&
                         (index = atomic_fetch_add(&share->next, 1)) < share->end;)
       job->task(job->context, index, me);
@@ -50,7 +52,7 @@ void hlox_openmp_parallel(hlox_task *task, void *context, int64_t count, int64_t
   }
   Share shares[workers];
   for (int64_t worker = 0; worker < workers; worker++) {
-    atomic_init(&shares[worker].next, count * worker / workers);
+    atomic_init(&shares[worker].next, worker ? count * worker / workers : 1);
     shares[worker].end = count * (worker + 1) / workers;
   }
   Job job = {task, context, hlox_get_float_mode(), workers, shares};

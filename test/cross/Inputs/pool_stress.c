@@ -1,20 +1,32 @@
 // Drives the pool for ThreadSanitizer. The tasks use plain memory, so it sees any missing order.
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
 #include "pool.h"
 
-enum { CALLERS = 3, ROUNDS = 1500, MAX_COUNT = 300, MAX_THREADS = 7 };
+// So many threads make a tree of three levels.
+enum { CALLERS = 3, ROUNDS = 400, MAX_COUNT = 300, MAX_THREADS = 24, INNER_COUNT = 5 };
 
 typedef struct {
   int round, cells[MAX_COUNT], runs_by_worker[MAX_THREADS];
 } Context;
 
+static void inner_task(void *cells, int64_t index, int64_t worker) { ((int *)cells)[index]++; }
+
 static void task(void *pointer, int64_t index, int64_t worker) {
   Context *context = pointer;
+  if (!index && worker) abort();
+  if (index % 97 == 7) {
+    int cells[INNER_COUNT] = {0};
+    hlox_parallel(inner_task, cells, INNER_COUNT, 3);
+    for (int n = 0; n < INNER_COUNT; n++)
+      if (cells[n] != 1) abort();
+  }
+  if (index % 31 == 0) sched_yield();  // On few cores, others would otherwise seldom get a task.
   context->cells[index] += context->round;
   context->runs_by_worker[worker]++;
 #ifdef RACE
@@ -36,13 +48,14 @@ static void *call(void *seed) {
     if (runs != count) abort();
     runs_by_others += count - context.runs_by_worker[0];
     if (round % 50 == 0) nanosleep(&(struct timespec){0, 2000000}, NULL);  // Workers fall asleep.
-    if (round % 300 == 0) hlox_pool_set_limit(2 + rand_r(&state) % MAX_THREADS);
+    if (round % 100 == 0) hlox_pool_set_limit(2 + rand_r(&state) % (3 * MAX_THREADS));
   }
   return NULL;
 }
 
 int main(void) {
   pthread_t callers[CALLERS];
+  hlox_pool_widen(2 * MAX_THREADS);
   for (uintptr_t n = 0; n < CALLERS; n++) pthread_create(&callers[n], NULL, call, (void *)n);
   for (int n = 0; n < CALLERS; n++) pthread_join(callers[n], NULL);
   hlox_pool_stop();

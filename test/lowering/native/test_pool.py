@@ -31,6 +31,15 @@ define void @count(ptr %context, i64 %index, i64 %worker) {
   ret void
 }
 
+; Notes the worker of each index, and then meets the others.
+define void @place(ptr %context, i64 %index, i64 %worker) {
+  %places = getelementptr i64, ptr %context, i64 1
+  %place = getelementptr i64, ptr %places, i64 %index
+  store i64 %worker, ptr %place
+  call void @meet(ptr %context, i64 %index, i64 %worker)
+  ret void
+}
+
 ; Returns only when as many tasks as the second word says are running at once.
 define void @meet(ptr %context, i64 %index, i64 %worker) {
 entry:
@@ -55,6 +64,7 @@ class Pool:
         signature = ctypes.CFUNCTYPE(None, c_void_p, c_void_p, c_int64, c_int64)
         self.parallel = signature(self.code.address("hlox_parallel"))
         self.stop = ctypes.CFUNCTYPE(None)(self.code.address("hlox_pool_stop"))
+        self.widen = ctypes.CFUNCTYPE(None, c_int64)(self.code.address("hlox_pool_widen"))
         self.before = thread_ids()
 
     def threads(self):
@@ -104,7 +114,7 @@ def is_asleep(thread):
 def test_each_index_runs_once_as_the_number_of_threads_changes(pool):
     rng = np.random.default_rng(0)
     for _ in range(400):
-        pool.check(int(rng.choice([0, 1, 2, 3, 7, 64, 1009])), int(rng.choice([1, 2, 3, 5, 8])))
+        pool.check(int(rng.choice([0, 1, 2, 3, 7, 64, 1009])), int(rng.choice([1, 2, 3, 5, 8, 23])))
 
 
 def test_more_indices_than_a_share_can_number(pool):
@@ -136,6 +146,37 @@ def test_idle_workers_sleep_and_all_are_woken(pool):
 def test_concurrent_callers(pool):
     with ThreadPoolExecutor(4) as callers:
         list(callers.map(pool.check, [5003] * 200, [3] * 200))
+
+
+def test_jobs_run_at_once_on_workers_of_their_own(pool):
+    pool.widen(12)
+    context = np.array([0, 12], np.int32)  # No task ends until those of all three jobs have begun.
+    job = pool.tasks.address("meet"), context.ctypes.data, 4, 4
+    with ThreadPoolExecutor(3) as callers:
+        list(callers.map(lambda _: pool.parallel(*job), range(3)))
+    assert context[0] == 12
+
+
+def test_concurrent_callers_start_no_more_threads_than_the_widest_job_has(pool):
+    with ThreadPoolExecutor(4) as callers:
+        list(callers.map(pool.check, [5003] * 100, [5] * 100))
+    assert eventually(lambda: len(pool.threads()) <= 4)
+
+
+def test_a_worker_starts_at_the_same_part_in_teams_of_any_size(pool):
+    def workers_in_order(threads):
+        context = np.zeros(1 + threads, np.int64)
+        context.view(np.int32)[1] = threads
+        pool.parallel(pool.tasks.address("place"), context.ctypes.data, threads, threads)
+        return context[1:].tolist()
+
+    assert workers_in_order(4) == [0, 2, 1, 3]
+    assert workers_in_order(8)[::2] == workers_in_order(4)
+    assert workers_in_order(6)[::3] == workers_in_order(2)
+
+
+def test_every_level_of_a_large_team_is_reached(pool):
+    pool.meet(23)
 
 
 def test_stopping_ends_the_threads_and_later_work_runs_inline(pool):

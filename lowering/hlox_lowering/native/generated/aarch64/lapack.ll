@@ -1,4 +1,4 @@
-; Made by `make native` from lapack.c. Do not edit. 1aee4dad74d9fed2
+; Made by `make native` from lapack.c. Do not edit. d3537c61a9a67b48
 ; ModuleID = 'lowering/hlox_lowering/native/lapack.c'
 source_filename = "lowering/hlox_lowering/native/lapack.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"

@@ -1,4 +1,4 @@
-; Made by `make native` from entry.c. Do not edit. 6f88367a6cf454ea
+; Made by `make native` from entry.c. Do not edit. 19f1a90a659eb6b5
 ; ModuleID = 'python/hlox/_export/entry.c'
 source_filename = "python/hlox/_export/entry.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"

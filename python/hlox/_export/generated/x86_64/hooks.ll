@@ -1,4 +1,4 @@
-; Made by `make native` from hooks.c. Do not edit. eb63a8e0801934cf
+; Made by `make native` from hooks.c. Do not edit. b9684a6c1224d1a6
 ; ModuleID = 'python/hlox/_export/hooks.c'
 source_filename = "python/hlox/_export/hooks.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"

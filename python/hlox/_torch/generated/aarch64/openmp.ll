@@ -1,4 +1,4 @@
-; Made by `make native` from openmp.c. Do not edit. 7ff6e53e0f9b6349
+; Made by `make native` from openmp.c. Do not edit. 0b546823e9b21b67
 ; ModuleID = 'python/hlox/_torch/openmp.c'
 source_filename = "python/hlox/_torch/openmp.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"
@@ -19,22 +19,22 @@ entry:
   br i1 %cmp6, label %for.cond.preheader, label %if.end11
 
 for.cond.preheader:                               ; preds = %entry
-  %cmp949 = icmp sgt i64 %count, 0
-  br i1 %cmp949, label %for.body, label %cleanup
+  %cmp950 = icmp sgt i64 %count, 0
+  br i1 %cmp950, label %for.body, label %cleanup
 
 for.body:                                         ; preds = %for.cond.preheader, %for.body
-  %index.050 = phi i64 [ %inc, %for.body ], [ 0, %for.cond.preheader ]
-  tail call void %task(ptr noundef %context, i64 noundef %index.050, i64 noundef 0) #4
-  %inc = add nuw nsw i64 %index.050, 1
-  %exitcond51.not = icmp eq i64 %inc, %count
-  br i1 %exitcond51.not, label %cleanup, label %for.body, !llvm.loop !4
+  %index.051 = phi i64 [ %inc, %for.body ], [ 0, %for.cond.preheader ]
+  tail call void %task(ptr noundef %context, i64 noundef %index.051, i64 noundef 0) #4
+  %inc = add nuw nsw i64 %index.051, 1
+  %exitcond52.not = icmp eq i64 %inc, %count
+  br i1 %exitcond52.not, label %cleanup, label %for.body, !llvm.loop !4
 
 if.end11:                                         ; preds = %entry
   %0 = tail call ptr @llvm.stacksave.p0()
   %vla = alloca %struct.Share, i64 %workers.1, align 128
   br label %for.body16
 
-for.cond.cleanup15:                               ; preds = %for.body16
+for.cond.cleanup15:                               ; preds = %cond.end
   call void @llvm.lifetime.start.p0(ptr nonnull %job) #4
   store ptr %task, ptr %job, align 8
   %context24 = getelementptr inbounds nuw i8, ptr %job, i64 8
@@ -51,13 +51,21 @@ for.cond.cleanup15:                               ; preds = %for.body16
   call void @llvm.stackrestore.p0(ptr %0)
   br label %cleanup
 
-for.body16:                                       ; preds = %if.end11, %for.body16
-  %worker.048 = phi i64 [ 0, %if.end11 ], [ %add, %for.body16 ]
-  %arrayidx = getelementptr inbounds nuw %struct.Share, ptr %vla, i64 %worker.048
-  %mul = mul nsw i64 %worker.048, %count
+for.body16:                                       ; preds = %if.end11, %cond.end
+  %worker.049 = phi i64 [ 0, %if.end11 ], [ %add, %cond.end ]
+  %arrayidx = getelementptr inbounds nuw %struct.Share, ptr %vla, i64 %worker.049
+  %tobool.not = icmp eq i64 %worker.049, 0
+  br i1 %tobool.not, label %cond.end, label %cond.true
+
+cond.true:                                        ; preds = %for.body16
+  %mul = mul nsw i64 %worker.049, %count
   %div = sdiv i64 %mul, %workers.1
-  store i64 %div, ptr %arrayidx, align 128
-  %add = add nuw nsw i64 %worker.048, 1
+  br label %cond.end
+
+cond.end:                                         ; preds = %for.body16, %cond.true
+  %cond = phi i64 [ %div, %cond.true ], [ 1, %for.body16 ]
+  store i64 %cond, ptr %arrayidx, align 128
+  %add = add nuw nsw i64 %worker.049, 1
   %mul17 = mul nsw i64 %add, %count
   %div18 = sdiv i64 %mul17, %workers.1
   %end = getelementptr inbounds nuw i8, ptr %arrayidx, i64 8
@@ -104,63 +112,81 @@ if.then.i:                                        ; preds = %if.end
   br label %hlox_set_float_mode.exit
 
 hlox_set_float_mode.exit:                         ; preds = %if.end, %if.then.i
-  %3 = load i64, ptr %workers, align 8
-  %cmp438 = icmp sgt i64 %3, 0
-  br i1 %cmp438, label %for.body.lr.ph, label %for.cond.cleanup
+  %tobool = icmp ne i32 %call, 0
+  br i1 %tobool, label %if.end4, label %if.then3
 
-for.body.lr.ph:                                   ; preds = %hlox_set_float_mode.exit
-  %shares = getelementptr inbounds nuw i8, ptr %data, i64 32
+if.then3:                                         ; preds = %hlox_set_float_mode.exit
+  %3 = load ptr, ptr %data, align 8
   %context = getelementptr inbounds nuw i8, ptr %data, i64 8
+  %4 = load ptr, ptr %context, align 8
+  tail call void %3(ptr noundef %4, i64 noundef 0, i64 noundef 0) #4
+  br label %if.end4
+
+if.end4:                                          ; preds = %if.then3, %hlox_set_float_mode.exit
+  %5 = load i64, ptr %workers, align 8
+  %cmp652 = icmp sgt i64 %5, 0
+  br i1 %cmp652, label %for.body.lr.ph, label %for.cond.cleanup
+
+for.body.lr.ph:                                   ; preds = %if.end4
+  %shares = getelementptr inbounds nuw i8, ptr %data, i64 32
+  %context20 = getelementptr inbounds nuw i8, ptr %data, i64 8
   br label %for.body
 
-for.cond.cleanup:                                 ; preds = %for.cond.cleanup15, %hlox_set_float_mode.exit
-  %4 = tail call i64 @llvm.read_volatile_register.i64(metadata !7)
-  %cmp.not.i34 = icmp eq i64 %4, %2
-  br i1 %cmp.not.i34, label %cleanup, label %if.then.i35
+for.cond.cleanup:                                 ; preds = %cond.end, %if.end4
+  %6 = tail call i64 @llvm.read_volatile_register.i64(metadata !7)
+  %cmp.not.i48 = icmp eq i64 %6, %2
+  br i1 %cmp.not.i48, label %cleanup, label %if.then.i49
 
-if.then.i35:                                      ; preds = %for.cond.cleanup
+if.then.i49:                                      ; preds = %for.cond.cleanup
   tail call void @llvm.write_register.i64(metadata !7, i64 %2)
   br label %cleanup
 
-for.body:                                         ; preds = %for.body.lr.ph, %for.cond.cleanup15
-  %5 = phi i64 [ %3, %for.body.lr.ph ], [ %11, %for.cond.cleanup15 ]
-  %turn.039 = phi i64 [ 0, %for.body.lr.ph ], [ %inc, %for.cond.cleanup15 ]
-  %6 = load ptr, ptr %shares, align 8
-  %add = add nsw i64 %turn.039, %conv
-  %rem = srem i64 %add, %5
-  %arrayidx = getelementptr inbounds %struct.Share, ptr %6, i64 %rem
+for.body:                                         ; preds = %for.body.lr.ph, %cond.end
+  %7 = phi i64 [ %5, %for.body.lr.ph ], [ %17, %cond.end ]
+  %away.053 = phi i64 [ 0, %for.body.lr.ph ], [ %add24, %cond.end ]
+  %8 = load ptr, ptr %shares, align 8
+  %add = add nsw i64 %away.053, %conv
+  %rem = srem i64 %add, %7
+  %arrayidx = getelementptr inbounds %struct.Share, ptr %8, i64 %rem
   %end = getelementptr inbounds nuw i8, ptr %arrayidx, i64 8
-  %7 = load atomic i64, ptr %arrayidx monotonic, align 128
-  %8 = load i64, ptr %end, align 8
-  %cmp837 = icmp slt i64 %7, %8
-  br i1 %cmp837, label %land.rhs, label %for.cond.cleanup15
-
-land.rhs:                                         ; preds = %for.body, %for.body16
-  %9 = atomicrmw add ptr %arrayidx, i64 1 seq_cst, align 128
+  %9 = load atomic i64, ptr %arrayidx monotonic, align 128
   %10 = load i64, ptr %end, align 8
-  %cmp13 = icmp slt i64 %9, %10
-  br i1 %cmp13, label %for.body16, label %for.cond.cleanup15.loopexit
+  %cmp1051 = icmp slt i64 %9, %10
+  br i1 %cmp1051, label %land.rhs, label %for.cond.cleanup17
 
-for.cond.cleanup15.loopexit:                      ; preds = %for.body16, %land.rhs
-  %.pre = load i64, ptr %workers, align 8
-  br label %for.cond.cleanup15
+land.rhs:                                         ; preds = %for.body, %for.body18
+  %11 = atomicrmw add ptr %arrayidx, i64 1 seq_cst, align 128
+  %12 = load i64, ptr %end, align 8
+  %cmp15 = icmp slt i64 %11, %12
+  br i1 %cmp15, label %for.body18, label %for.cond.cleanup17
 
-for.cond.cleanup15:                               ; preds = %for.cond.cleanup15.loopexit, %for.body
-  %11 = phi i64 [ %.pre, %for.cond.cleanup15.loopexit ], [ %5, %for.body ]
-  %inc = add nuw nsw i64 %turn.039, 1
-  %cmp4 = icmp slt i64 %inc, %11
-  br i1 %cmp4, label %for.body, label %for.cond.cleanup, !llvm.loop !9
+for.cond.cleanup17:                               ; preds = %land.rhs, %for.body18, %for.body
+  %tobool22 = icmp ne i64 %away.053, 0
+  %or.cond = and i1 %tobool, %tobool22
+  br i1 %or.cond, label %cond.true, label %cond.end
 
-for.body16:                                       ; preds = %land.rhs
-  %12 = load ptr, ptr %data, align 8
-  %13 = load ptr, ptr %context, align 8
-  tail call void %12(ptr noundef %13, i64 noundef %9, i64 noundef %conv) #4
-  %14 = load atomic i64, ptr %arrayidx monotonic, align 128
-  %15 = load i64, ptr %end, align 8
-  %cmp8 = icmp slt i64 %14, %15
-  br i1 %cmp8, label %land.rhs, label %for.cond.cleanup15.loopexit, !llvm.loop !10
+for.body18:                                       ; preds = %land.rhs
+  %13 = load ptr, ptr %data, align 8
+  %14 = load ptr, ptr %context20, align 8
+  tail call void %13(ptr noundef %14, i64 noundef %11, i64 noundef %conv) #4
+  %15 = load atomic i64, ptr %arrayidx monotonic, align 128
+  %16 = load i64, ptr %end, align 8
+  %cmp10 = icmp slt i64 %15, %16
+  br i1 %cmp10, label %land.rhs, label %for.cond.cleanup17, !llvm.loop !9
 
-cleanup:                                          ; preds = %if.then.i35, %for.cond.cleanup, %entry
+cond.true:                                        ; preds = %for.cond.cleanup17
+  %add23 = add nsw i64 %away.053, 1
+  %div = sdiv i64 %add23, 2
+  br label %cond.end
+
+cond.end:                                         ; preds = %for.cond.cleanup17, %cond.true
+  %cond = phi i64 [ %div, %cond.true ], [ 1, %for.cond.cleanup17 ]
+  %add24 = add nsw i64 %cond, %away.053
+  %17 = load i64, ptr %workers, align 8
+  %cmp6 = icmp slt i64 %add24, %17
+  br i1 %cmp6, label %for.body, label %for.cond.cleanup, !llvm.loop !10
+
+cleanup:                                          ; preds = %if.then.i49, %for.cond.cleanup, %entry
   ret void
 }
 

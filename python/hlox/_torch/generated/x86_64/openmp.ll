@@ -1,4 +1,4 @@
-; Made by `make native` from openmp.c. Do not edit. 7ff6e53e0f9b6349
+; Made by `make native` from openmp.c. Do not edit. 0b546823e9b21b67
 ; ModuleID = 'python/hlox/_torch/openmp.c'
 source_filename = "python/hlox/_torch/openmp.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
@@ -20,22 +20,22 @@ entry:
   br i1 %cmp6, label %for.cond.preheader, label %if.end11
 
 for.cond.preheader:                               ; preds = %entry
-  %cmp949 = icmp sgt i64 %count, 0
-  br i1 %cmp949, label %for.body, label %cleanup
+  %cmp950 = icmp sgt i64 %count, 0
+  br i1 %cmp950, label %for.body, label %cleanup
 
 for.body:                                         ; preds = %for.cond.preheader, %for.body
-  %index.050 = phi i64 [ %inc, %for.body ], [ 0, %for.cond.preheader ]
-  tail call void %task(ptr noundef %context, i64 noundef %index.050, i64 noundef 0) #5
-  %inc = add nuw nsw i64 %index.050, 1
-  %exitcond51.not = icmp eq i64 %inc, %count
-  br i1 %exitcond51.not, label %cleanup, label %for.body, !llvm.loop !3
+  %index.051 = phi i64 [ %inc, %for.body ], [ 0, %for.cond.preheader ]
+  tail call void %task(ptr noundef %context, i64 noundef %index.051, i64 noundef 0) #5
+  %inc = add nuw nsw i64 %index.051, 1
+  %exitcond52.not = icmp eq i64 %inc, %count
+  br i1 %exitcond52.not, label %cleanup, label %for.body, !llvm.loop !3
 
 if.end11:                                         ; preds = %entry
   %0 = tail call ptr @llvm.stacksave.p0()
   %vla = alloca %struct.Share, i64 %workers.1, align 128
   br label %for.body16
 
-for.cond.cleanup15:                               ; preds = %for.body16
+for.cond.cleanup15:                               ; preds = %cond.end
   call void @llvm.lifetime.start.p0(ptr nonnull %job) #5
   store ptr %task, ptr %job, align 8
   %context24 = getelementptr inbounds nuw i8, ptr %job, i64 8
@@ -57,13 +57,21 @@ for.cond.cleanup15:                               ; preds = %for.body16
   call void @llvm.stackrestore.p0(ptr %0)
   br label %cleanup
 
-for.body16:                                       ; preds = %if.end11, %for.body16
-  %worker.048 = phi i64 [ 0, %if.end11 ], [ %add, %for.body16 ]
-  %arrayidx = getelementptr inbounds nuw %struct.Share, ptr %vla, i64 %worker.048
-  %mul = mul nsw i64 %worker.048, %count
+for.body16:                                       ; preds = %if.end11, %cond.end
+  %worker.049 = phi i64 [ 0, %if.end11 ], [ %add, %cond.end ]
+  %arrayidx = getelementptr inbounds nuw %struct.Share, ptr %vla, i64 %worker.049
+  %tobool.not = icmp eq i64 %worker.049, 0
+  br i1 %tobool.not, label %cond.end, label %cond.true
+
+cond.true:                                        ; preds = %for.body16
+  %mul = mul nsw i64 %worker.049, %count
   %div = sdiv i64 %mul, %workers.1
-  store i64 %div, ptr %arrayidx, align 128
-  %add = add nuw nsw i64 %worker.048, 1
+  br label %cond.end
+
+cond.end:                                         ; preds = %for.body16, %cond.true
+  %cond = phi i64 [ %div, %cond.true ], [ 1, %for.body16 ]
+  store i64 %cond, ptr %arrayidx, align 128
+  %add = add nuw nsw i64 %worker.049, 1
   %mul17 = mul nsw i64 %add, %count
   %div18 = sdiv i64 %mul17, %workers.1
   %end = getelementptr inbounds nuw i8, ptr %arrayidx, i64 8
@@ -91,9 +99,9 @@ declare void @GOMP_parallel(ptr noundef, ptr noundef, i32 noundef, i32 noundef) 
 ; Function Attrs: nounwind uwtable
 define internal void @work(ptr noundef readonly captures(none) %data) #0 {
 entry:
-  %tmp.i3.i34 = alloca i32, align 4
-  %tmp2.i.i35 = alloca i32, align 4
-  %tmp.i.i36 = alloca i32, align 4
+  %tmp.i3.i48 = alloca i32, align 4
+  %tmp2.i.i49 = alloca i32, align 4
+  %tmp.i.i50 = alloca i32, align 4
   %tmp.i3.i = alloca i32, align 4
   %tmp2.i.i = alloca i32, align 4
   %tmp.i.i = alloca i32, align 4
@@ -128,80 +136,97 @@ if.then.i:                                        ; preds = %if.end
   call void @llvm.x86.sse.ldmxcsr(ptr nonnull %tmp2.i.i)
   call void @llvm.lifetime.end.p0(ptr nonnull %tmp.i3.i)
   call void @llvm.lifetime.end.p0(ptr nonnull %tmp2.i.i)
-  %.pre = load i64, ptr %workers, align 8
   br label %hlox_set_float_mode.exit
 
 hlox_set_float_mode.exit:                         ; preds = %if.end, %if.then.i
-  %3 = phi i64 [ %0, %if.end ], [ %.pre, %if.then.i ]
-  %cmp447 = icmp sgt i64 %3, 0
-  br i1 %cmp447, label %for.body.lr.ph, label %for.cond.cleanup
+  %tobool = icmp ne i32 %call, 0
+  br i1 %tobool, label %if.end4, label %if.then3
 
-for.body.lr.ph:                                   ; preds = %hlox_set_float_mode.exit
-  %shares = getelementptr inbounds nuw i8, ptr %data, i64 32
+if.then3:                                         ; preds = %hlox_set_float_mode.exit
+  %3 = load ptr, ptr %data, align 8
   %context = getelementptr inbounds nuw i8, ptr %data, i64 8
+  %4 = load ptr, ptr %context, align 8
+  call void %3(ptr noundef %4, i64 noundef 0, i64 noundef 0) #5
+  br label %if.end4
+
+if.end4:                                          ; preds = %if.then3, %hlox_set_float_mode.exit
+  %5 = load i64, ptr %workers, align 8
+  %cmp661 = icmp sgt i64 %5, 0
+  br i1 %cmp661, label %for.body.lr.ph, label %for.cond.cleanup
+
+for.body.lr.ph:                                   ; preds = %if.end4
+  %shares = getelementptr inbounds nuw i8, ptr %data, i64 32
+  %context20 = getelementptr inbounds nuw i8, ptr %data, i64 8
   br label %for.body
 
-for.cond.cleanup:                                 ; preds = %for.cond.cleanup15, %hlox_set_float_mode.exit
-  call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i.i36)
-  call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i.i36)
-  %stmxcsr.i.i37 = load i32, ptr %tmp.i.i36, align 4
-  %and.i.i38 = and i32 %stmxcsr.i.i37, -64
-  call void @llvm.lifetime.end.p0(ptr nonnull %tmp.i.i36)
-  %cmp.not.i40 = icmp eq i32 %and.i.i, %and.i.i38
-  br i1 %cmp.not.i40, label %cleanup, label %if.then.i41
+for.cond.cleanup:                                 ; preds = %cond.end, %if.end4
+  call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i.i50)
+  call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i.i50)
+  %stmxcsr.i.i51 = load i32, ptr %tmp.i.i50, align 4
+  %and.i.i52 = and i32 %stmxcsr.i.i51, -64
+  call void @llvm.lifetime.end.p0(ptr nonnull %tmp.i.i50)
+  %cmp.not.i54 = icmp eq i32 %and.i.i, %and.i.i52
+  br i1 %cmp.not.i54, label %cleanup, label %if.then.i55
 
-if.then.i41:                                      ; preds = %for.cond.cleanup
-  call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i3.i34)
-  call void @llvm.lifetime.start.p0(ptr nonnull %tmp2.i.i35)
-  call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i3.i34)
-  %stmxcsr.i4.i42 = load i32, ptr %tmp.i3.i34, align 4
-  %and.i5.i43 = and i32 %stmxcsr.i4.i42, 63
-  %conv1.i.i44 = or disjoint i32 %and.i5.i43, %and.i.i
-  store i32 %conv1.i.i44, ptr %tmp2.i.i35, align 4
-  call void @llvm.x86.sse.ldmxcsr(ptr nonnull %tmp2.i.i35)
-  call void @llvm.lifetime.end.p0(ptr nonnull %tmp.i3.i34)
-  call void @llvm.lifetime.end.p0(ptr nonnull %tmp2.i.i35)
+if.then.i55:                                      ; preds = %for.cond.cleanup
+  call void @llvm.lifetime.start.p0(ptr nonnull %tmp.i3.i48)
+  call void @llvm.lifetime.start.p0(ptr nonnull %tmp2.i.i49)
+  call void @llvm.x86.sse.stmxcsr(ptr nonnull %tmp.i3.i48)
+  %stmxcsr.i4.i56 = load i32, ptr %tmp.i3.i48, align 4
+  %and.i5.i57 = and i32 %stmxcsr.i4.i56, 63
+  %conv1.i.i58 = or disjoint i32 %and.i5.i57, %and.i.i
+  store i32 %conv1.i.i58, ptr %tmp2.i.i49, align 4
+  call void @llvm.x86.sse.ldmxcsr(ptr nonnull %tmp2.i.i49)
+  call void @llvm.lifetime.end.p0(ptr nonnull %tmp.i3.i48)
+  call void @llvm.lifetime.end.p0(ptr nonnull %tmp2.i.i49)
   br label %cleanup
 
-for.body:                                         ; preds = %for.body.lr.ph, %for.cond.cleanup15
-  %4 = phi i64 [ %3, %for.body.lr.ph ], [ %10, %for.cond.cleanup15 ]
-  %turn.048 = phi i64 [ 0, %for.body.lr.ph ], [ %inc, %for.cond.cleanup15 ]
-  %5 = load ptr, ptr %shares, align 8
-  %add = add nsw i64 %turn.048, %conv
-  %rem = srem i64 %add, %4
-  %arrayidx = getelementptr inbounds %struct.Share, ptr %5, i64 %rem
+for.body:                                         ; preds = %for.body.lr.ph, %cond.end
+  %6 = phi i64 [ %5, %for.body.lr.ph ], [ %16, %cond.end ]
+  %away.062 = phi i64 [ 0, %for.body.lr.ph ], [ %add24, %cond.end ]
+  %7 = load ptr, ptr %shares, align 8
+  %add = add nsw i64 %away.062, %conv
+  %rem = srem i64 %add, %6
+  %arrayidx = getelementptr inbounds %struct.Share, ptr %7, i64 %rem
   %end = getelementptr inbounds nuw i8, ptr %arrayidx, i64 8
-  %6 = load atomic i64, ptr %arrayidx monotonic, align 128
-  %7 = load i64, ptr %end, align 8
-  %cmp846 = icmp slt i64 %6, %7
-  br i1 %cmp846, label %land.rhs, label %for.cond.cleanup15
-
-land.rhs:                                         ; preds = %for.body, %for.body16
-  %8 = atomicrmw add ptr %arrayidx, i64 1 seq_cst, align 128
+  %8 = load atomic i64, ptr %arrayidx monotonic, align 128
   %9 = load i64, ptr %end, align 8
-  %cmp13 = icmp slt i64 %8, %9
-  br i1 %cmp13, label %for.body16, label %for.cond.cleanup15.loopexit
+  %cmp1060 = icmp slt i64 %8, %9
+  br i1 %cmp1060, label %land.rhs, label %for.cond.cleanup17
 
-for.cond.cleanup15.loopexit:                      ; preds = %for.body16, %land.rhs
-  %.pre49 = load i64, ptr %workers, align 8
-  br label %for.cond.cleanup15
+land.rhs:                                         ; preds = %for.body, %for.body18
+  %10 = atomicrmw add ptr %arrayidx, i64 1 seq_cst, align 128
+  %11 = load i64, ptr %end, align 8
+  %cmp15 = icmp slt i64 %10, %11
+  br i1 %cmp15, label %for.body18, label %for.cond.cleanup17
 
-for.cond.cleanup15:                               ; preds = %for.cond.cleanup15.loopexit, %for.body
-  %10 = phi i64 [ %.pre49, %for.cond.cleanup15.loopexit ], [ %4, %for.body ]
-  %inc = add nuw nsw i64 %turn.048, 1
-  %cmp4 = icmp slt i64 %inc, %10
-  br i1 %cmp4, label %for.body, label %for.cond.cleanup, !llvm.loop !7
+for.cond.cleanup17:                               ; preds = %land.rhs, %for.body18, %for.body
+  %tobool22 = icmp ne i64 %away.062, 0
+  %or.cond = and i1 %tobool, %tobool22
+  br i1 %or.cond, label %cond.true, label %cond.end
 
-for.body16:                                       ; preds = %land.rhs
-  %11 = load ptr, ptr %data, align 8
-  %12 = load ptr, ptr %context, align 8
-  call void %11(ptr noundef %12, i64 noundef %8, i64 noundef %conv) #5
-  %13 = load atomic i64, ptr %arrayidx monotonic, align 128
-  %14 = load i64, ptr %end, align 8
-  %cmp8 = icmp slt i64 %13, %14
-  br i1 %cmp8, label %land.rhs, label %for.cond.cleanup15.loopexit, !llvm.loop !8
+for.body18:                                       ; preds = %land.rhs
+  %12 = load ptr, ptr %data, align 8
+  %13 = load ptr, ptr %context20, align 8
+  call void %12(ptr noundef %13, i64 noundef %10, i64 noundef %conv) #5
+  %14 = load atomic i64, ptr %arrayidx monotonic, align 128
+  %15 = load i64, ptr %end, align 8
+  %cmp10 = icmp slt i64 %14, %15
+  br i1 %cmp10, label %land.rhs, label %for.cond.cleanup17, !llvm.loop !7
 
-cleanup:                                          ; preds = %if.then.i41, %for.cond.cleanup, %entry
+cond.true:                                        ; preds = %for.cond.cleanup17
+  %add23 = add nsw i64 %away.062, 1
+  %div = sdiv i64 %add23, 2
+  br label %cond.end
+
+cond.end:                                         ; preds = %for.cond.cleanup17, %cond.true
+  %cond = phi i64 [ %div, %cond.true ], [ 1, %for.cond.cleanup17 ]
+  %add24 = add nsw i64 %cond, %away.062
+  %16 = load i64, ptr %workers, align 8
+  %cmp6 = icmp slt i64 %add24, %16
+  br i1 %cmp6, label %for.body, label %for.cond.cleanup, !llvm.loop !8
+
+cleanup:                                          ; preds = %if.then.i55, %for.cond.cleanup, %entry
   ret void
 }
 
