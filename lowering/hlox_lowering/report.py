@@ -36,7 +36,11 @@ class KernelInfo:
     flops: int
     bytes: int
     sources: Sources
-    is_parallel: bool = False
+    threads: int = 1
+
+    @property
+    def is_parallel(self) -> bool:
+        return self.threads > 1
 
     @property
     def ops(self) -> tuple[str, ...]:
@@ -53,7 +57,7 @@ class Interface(NamedTuple):
     kind: str
     flops: int
     bytes: int
-    is_parallel: bool
+    threads: int
     #: The type and size of each array of per-thread memory, which are passed after the others.
     scratch: tuple[tuple[str, int], ...]
 

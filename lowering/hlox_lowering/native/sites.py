@@ -40,7 +40,7 @@ def fields_of(site: CallSite) -> Fields:
 
 
 def _lapack_table(site: CallSite) -> bytes:
-    """The config lists letters, numbers, and results: `@2` for each matrix, `%3` for each part."""
+    """The config lists letters, numbers, and results: `@2` per matrix, `%3` per thread."""
     words, results = site.config.split(), site.results
     places = [int(word[1:]) for word in words if word[0] in "@%" and _ARGUMENT.fullmatch(word)]
     if (

@@ -12,8 +12,9 @@ from hlox_lowering.scalar.access import Array
 from hlox_lowering.scalar.expr import Expr, bit_width
 from hlox_lowering.schedules.emission.contraction import ContractionWriter
 from hlox_lowering.schedules.emission.functions import Functions
-from hlox_lowering.schedules.emission.phases import write_phase
+from hlox_lowering.schedules.emission.phases import write_in_pieces, write_phase
 from hlox_lowering.schedules.emission.rows import RowsWriter
+from hlox_lowering.schedules.emission.team import Team
 from hlox_lowering.schedules.emission.vector_writer import Scratch, VectorWriter
 from hlox_lowering.schedules.form.kernels import Kernel
 from hlox_lowering.schedules.form.matrices import MatrixProblem
@@ -25,6 +26,7 @@ from hlox_lowering.schedules.form.plans import (
     RowsPlan,
     WholePlan,
 )
+from hlox_lowering.schedules.form.teams import TeamPlan
 from hlox_lowering.schedules.planning.kernels import plan_kernel
 from hlox_lowering.schedules.planning.threads import tasks_for
 from hlox_lowering.structured.locations import location_text
@@ -50,7 +52,7 @@ def _write_matrices(
     out = ProcedureWriter(options, f"{problem.op}_{number}", functions)
     scratch = MatrixKernel(out, plan, [replace(x) for x in kernel.arrays]).scratch
     touched = sum(array.nbytes for array in kernel.arrays)
-    return Interface(problem.op, plan.flops, touched, plan.threads > 1, _shapes(scratch))
+    return Interface(problem.op, plan.flops, touched, plan.threads, _shapes(scratch))
 
 
 def _write_group(
@@ -64,29 +66,34 @@ def _write_group(
     worker, task = out.variable("%worker", threads), out.variable("%task", tasks)
     reserved: list[Array] = []
 
-    def scratch(type: str, size: int) -> tuple[Array, Expr]:
-        size += -size % (ALIGNMENT * 8 // bit_width(type))
-        array = Array(type, (size * threads,))
+    def reserve(array: Array) -> Array:
         out.arrays[array] = f"%scratch{len(reserved)}"
         reserved.append(array)
-        return array, index.scale(worker, size if threads > 1 else 0)
+        return array
 
+    def scratch(type: str, size: int) -> tuple[Array, Expr]:
+        size += -size % (ALIGNMENT * 8 // bit_width(type))
+        offset = index.scale(worker, size if threads > 1 else 0)
+        return reserve(Array(type, (size * threads,))), offset
+
+    is_task = threads > 1 and not isinstance(plan, TeamPlan)
     for table in group.tables:
-        out.on_stack(table)
+        (reserve if isinstance(plan, TeamPlan) else out.on_stack)(table)
     for phase in group.preludes:
         write_phase(out, phase, scratch)
-    write_unit = _unit_writer(out, plan, scratch)
-    if threads == 1:
-        out.repeat(units, lambda unit, _: write_unit(unit))
-    elif tasks == units:
-        write_unit(task)
+    if isinstance(plan, TeamPlan):
+        write_in_pieces(Team(out, threads, [*arrays, *reserved], reserve), plan)
+    elif tasks == units and is_task:
+        _unit_writer(out, plan, scratch)(task)
     else:
-        start, stop = (index.div(index.scale(task, units, n * units), tasks) for n in (0, 1))
+        write_unit = _unit_writer(out, plan, scratch)
+        ends = [index.div(index.scale(task, units, n * units), tasks) for n in (0, 1)]
+        start, stop = ends if is_task else (0, None)
         out.repeat(units, lambda unit, _: write_unit(unit), start=start, stop=stop)
     parameters = [
         f"{out.arrays[a]}: {memref_type(a)} {{llvm.noalias}}" for a in (*arrays, *reserved)
     ]
-    if threads > 1:
+    if is_task:
         functions.launch(name, (*arrays, *reserved), tasks, threads)
         name, parameters = f"{name}_task", [*parameters, "%task: index", "%worker: index"]
     functions.define(name, parameters, [*out.prologue, *out.lines], location_text(kernel.sources))
@@ -95,7 +102,7 @@ def _write_group(
         min(a.size, max(s.points for s in phases if a in s.arrays)) * a.itemsize for a in arrays
     )
     flops = sum(s.points * (2 if isinstance(s, ContractionPhase) else s.operations) for s in phases)
-    return Interface(plan.name, flops, touched, threads > 1, _shapes(reserved))
+    return Interface(plan.name, flops, touched, threads, _shapes(reserved))
 
 
 def _shapes(arrays: Sequence[Array]) -> tuple[tuple[str, int], ...]:

@@ -3,6 +3,7 @@
 from hlox_lowering.schedules.emission.contraction import ContractionWriter
 from hlox_lowering.schedules.emission.inner_products import write_inner_products
 from hlox_lowering.schedules.emission.loops import write_loops
+from hlox_lowering.schedules.emission.team import Team
 from hlox_lowering.schedules.emission.vector_writer import Scratch, VectorWriter
 from hlox_lowering.schedules.form.integer_products import IntegerProductPhase
 from hlox_lowering.schedules.form.normalize import normalized
@@ -16,6 +17,13 @@ from hlox_lowering.schedules.form.phases import (
     SelectPhase,
     SortPhase,
     TopKPhase,
+)
+from hlox_lowering.schedules.form.teams import (
+    NetworkPlan,
+    SampleSortPlan,
+    ScatterPlan,
+    SharedScanPlan,
+    TeamPlan,
 )
 from hlox_lowering.schedules.planning.sorting import digit_bits
 from hlox_lowering.schedules.planning.tiling import plan_contraction
@@ -64,3 +72,23 @@ def write_phase(out: VectorWriter, phase: Phase, scratch: Scratch) -> None:
                 write_scan(out, phase)
             case _:
                 write_loops(out, phase)
+
+
+def write_in_pieces(team: Team, plan: TeamPlan) -> None:
+    match plan:
+        case SampleSortPlan():
+            from hlox_lowering.schedules.emission.sample_sort import write_sample_sort
+
+            write_sample_sort(team, plan)
+        case NetworkPlan():
+            from hlox_lowering.schedules.emission.sorting import write_shared_sort
+
+            write_shared_sort(team, plan)
+        case SharedScanPlan():
+            from hlox_lowering.schedules.emission.scan import write_shared_scan
+
+            write_shared_scan(team, plan)
+        case ScatterPlan():
+            from hlox_lowering.schedules.emission.shared_scatter import write_shared_scatter
+
+            write_shared_scatter(team, plan)

@@ -1,8 +1,4 @@
-"""Writes a scatter. Updates apply in order, and each window is combined as vectors or skipped.
-
-Threads divide the target: each looks at every index, and applies the updates that fall in its own
-range of offsets. So the result is the same for any number of them.
-"""
+"""Writes a scatter. Updates apply in order, and each window is combined as vectors or skipped."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -18,19 +14,13 @@ from hlox_lowering.schedules.emission.loops import write_loops
 from hlox_lowering.schedules.emission.vector_writer import Bindings, State, VectorWriter
 from hlox_lowering.schedules.form.lanes import lanes
 from hlox_lowering.schedules.form.phases import LoopPhase, Part, ScatterPhase, map_phase
-from hlox_lowering.schedules.form.reducers import analyse_reducer
-from hlox_lowering.schedules.planning.scatters import WIDE_WINDOW
-from hlox_lowering.structured.program import ScalarFunction, scalar_arguments
+from hlox_lowering.schedules.form.reducers import reducer_of
+from hlox_lowering.schedules.planning.scatters import BATCH
 
-#: The offsets of this many updates are found together, as vectors. Found one by one, each would
-#: wait for the store before it.
-_BATCH = 256
 #: The bits of one mask of updates.
 _WORD = 64
 #: A batch that skips more updates than this mispredicts too many tests of them.
 _MOST_TESTED_SKIPS = 8
-#: If so many evenly spaced offsets ascend, the indices are taken to be sorted.
-_SAMPLES = 16
 #: The updates for each element of the target from which a branch on records is well predicted.
 _CROWDED = 32
 #: The loads and ops in an update from which it pays to store it between two loops.
@@ -39,83 +29,34 @@ _RECORD_TESTS = {"arith.maximumf": "uge", "arith.minimumf": "ule"}
 
 
 def write_scatter(out: VectorWriter, phase: ScatterPhase) -> None:
-    _Scatter(out, phase).write()
+    writer = ScatterWriter(out, phase)
+    out.repeat(-(-phase.count // BATCH), lambda number, _: writer.batch(number, writer.offset))
 
 
-class _Scatter:
+class ScatterWriter:
     def __init__(self, out: VectorWriter, phase: ScatterPhase) -> None:
         self.out, self.phase, self.part = out, phase, phase.parts[0]
-        self.counter, self.window = phase.counter, phase.window
-        self.size = self.part.places[0].array.size
-        starts = self.part.values[: len(phase.steps)]
-        self.updates = self.part.values[len(starts) :]
-        self.offset = _offset(starts, phase.greatest, phase.steps, self.size)
-        self.length = min(phase.count, _BATCH)
+        self.counter, self.window = phase.counter, phase.parallel + phase.window
+        #: Where the window at offset zero is combined.
+        self.targets, self.size = self.part.places, self.part.places[0].array.size
+        self.updates, self.offset = self.part.values[len(phase.steps) :], offset_of(phase)
+        self.length = min(phase.count, BATCH)
         self.table = out.stack_array(self.offset.type, self.length + 1)
-        self.is_long = self.length == _BATCH and not out.is_plain
+        out.store(self.table.at(self.length), constant(-1, self.offset.type))
+        self.is_long = self.length == BATCH and not out.is_plain
         #: Single updates that take some work are made as vectors too, a batch at a time.
         is_staged = self.is_long and not self.window and _work(self.updates) >= _WORTH_STAGING
-        self.staged = [out.stack_array(x.type, _BATCH) for x in self.updates if is_staged]
+        self.staged = [out.stack_array(x.type, BATCH) for x in self.updates if is_staged]
 
     def at(self, number: Expr) -> Bindings:
         return dict.fromkeys(self.counter, number)
 
-    def write(self) -> None:
-        out, phase, length = self.out, self.phase, self.length
-        offset, has_work = self.offset, constant(1, "i1")
-        if phase.owners > 1:
-            low, high = self.own_range()
-            offset = select(compare("ult", offset - low, high - low), offset, -1)
-            has_work = compare("slt", low, high)
-
-        def batch(number: Expr, _: State) -> None:
-            # The last batch moves back to end with the updates, and skips what is already done.
-            wanted = index.scale(number, length)
-            first = index.clamp(wanted, phase.count - length)
-            done = index.linear([(wanted, 1), (first, -1)])
-            each = index.variable("update", length)
-            (offsets,) = index.substitute([offset], self.at(index.add(first, each)))
-            if phase.count % length:
-                is_new = compare("sge", *(index.as_integer(x, "i32") for x in (each, done)))
-                offsets = select(is_new, offsets, -1)
-            write_loops(out, map_phase([each], self.table.at(each), offsets))
-            self.apply_batch(first)
-
-        out.store(self.table.at(length), constant(-1, offset.type))
-        with out.when(has_work):
-            out.repeat(-(-phase.count // length), batch)
-
-    def own_range(self) -> tuple[Expr, Expr]:
-        """Sorted indices are divided by their number, and others only if their windows are wide."""
-        out, phase, type = self.out, self.phase, self.offset.type
-        (owner,) = phase.parts[1].values
-
-        def offset_at(number: Expr) -> Expr:
-            found = index.substitute([self.offset], self.at(number))
-            return out.fetch(legalize(found, out.target)[0])
-
-        def ascend(sample: Expr, state: State) -> State:
-            found = offset_at(index.scale(sample, phase.count // _SAMPLES))
-            # As unsigned, the -1 of padding at the end is last.
-            return [found, state[1] & compare("uge", found, state[0])]
-
-        is_sorted = out.repeat(_SAMPLES, ascend, [constant(0, type), constant(1, "i1")])[1]
-
-        def bound(number: Expr) -> Expr:
-            place = index.clamp(number * (phase.count // phase.owners), phase.count - 1)
-            found = apply("arith.minui", offset_at(place), self.size)
-            even = resize(number, type, signed=True) * (self.size // phase.owners)
-            unsorted = even if index.volume(self.window) >= WIDE_WINDOW else self.size
-            return select(is_sorted, found, unsorted)
-
-        def widest(number: Expr, state: State) -> State:
-            """The bounds must ascend even where the samples have misled."""
-            later = apply("arith.maxsi", state[1], bound(index.as_integer(number) + 1))
-            return [state[1], later]
-
-        stop = out.as_position(owner + 1, phase.owners + 1)
-        low, high = out.repeat(phase.owners, widest, [constant(0, type)] * 2, stop=stop)
-        return low, out.pin(select(compare("eq", owner, phase.owners - 1), self.size, high))
+    def batch(self, number: Expr, offset: Expr) -> None:
+        """Applies a batch of updates, given the offset of each, or -1 to skip it."""
+        each = index.variable("update", self.length)
+        first, offsets = batch_of(self.phase, offset, number, each)
+        write_loops(self.out, map_phase([each], self.table.at(each), offsets))
+        self.apply_batch(first)
 
     def apply_batch(self, first: Expr) -> None:
         out, length = self.out, self.length
@@ -148,17 +89,15 @@ class _Scatter:
             compare("eq", self.table.at(each), self.table.at(index.add(each, 1))),
         )
         values = (select(tests[0], constant(1 << 16, "i32"), cast("arith.extui", tests[1], "i32")),)
-        total, term = scalar_arguments(["i32"] * 2)
-        reducer = analyse_reducer(ScalarFunction((total, term), (total + term,)), values, (each,))
         place = out.stack_array("i32", 1).at(0)
-        part = Part(values, (place,), reducer, (constant(0, "i32"),))
+        part = Part(values, (place,), reducer_of("i32", "arith.addi"), (constant(0, "i32"),))
         write_loops(out, LoopPhase((), (each,), (part,)))
         both = out.fetch(place)
         return both >> 16, both & 0xFFFF
 
     def places(self, offset: Expr) -> tuple[Load, ...]:
         base = self.out.as_position(offset, self.size)
-        return tuple(x.array.at(index.add(x.position, base)) for x in self.part.places)
+        return tuple(x.array.at(index.add(x.position, base)) for x in self.targets)
 
     def updates_at(self, first: Expr, number: Expr) -> list[Expr]:
         if self.staged:
@@ -166,7 +105,10 @@ class _Scatter:
         return index.substitute(self.updates, self.at(index.add(first, number)))
 
     def apply_one(self, first: Expr, number: Expr, offset: Expr) -> None:
-        places, updates = self.places(offset), self.updates_at(first, number)
+        self.combine(offset, self.updates_at(first, number))
+
+    def combine(self, offset: Expr, updates: Sequence[Expr]) -> None:
+        places = self.places(offset)
         values = tuple(self.phase.combiner(*places, *updates))
         with self.out.when(self.may_change(places[0], updates[0], values[0])):
             write_loops(self.out, LoopPhase(self.window, (), (Part(values, places),)))
@@ -251,13 +193,28 @@ def _work(updates: Sequence[Expr]) -> int:
     return sum(bool(expr.args and expr.vars) for expr in post_order(updates))
 
 
-def _offset(
-    starts: Sequence[Expr], greatest: Sequence[int], steps: Sequence[int], size: int
-) -> Expr:
-    """Where a window begins in an array of this size, or -1 if it is not all inside."""
+def batch_of(phase: ScatterPhase, offset: Expr, number: Expr, each: Expr) -> tuple[Expr, Expr]:
+    """The first update of a batch as long as `each`, and the offset of each from there.
+
+    The last batch moves back to end with the updates, and skips what is already done.
+    """
+    length = index.extent(each)
+    wanted = index.scale(number, length)
+    first = index.clamp(wanted, phase.count - length)
+    (offsets,) = index.substitute([offset], dict.fromkeys(phase.counter, index.add(first, each)))
+    if phase.count % length:
+        done = index.linear([(wanted, 1), (first, -1)])
+        is_new = compare("sge", *(index.as_integer(x, "i32") for x in (each, done)))
+        offsets = select(is_new, offsets, -1)
+    return first, offsets
+
+
+def offset_of(phase: ScatterPhase) -> Expr:
+    """Where an update's window begins in the target, or -1 if it is not all inside."""
+    starts, size = phase.parts[0].values[: len(phase.steps)], phase.places[0].array.size
     type = "i32" if size < 2**31 and all(x.type == "i32" for x in starts) else "i64"
     inside, offset = constant(1, "i1"), constant(0, type)
-    for start, limit, step in zip(starts, greatest, steps, strict=True):
+    for start, limit, step in zip(starts, phase.greatest, phase.steps, strict=True):
         start = resize(start, type, signed=True)
         inside, offset = inside & compare("ule", start, limit), offset + start * step
     return select(inside, offset, -1)

@@ -1,7 +1,8 @@
 """Sorting and top-k of rows. Both give positions; other phases then gather the elements."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
@@ -16,12 +17,16 @@ from hlox_lowering.scalar.expr import (
 )
 from hlox_lowering.scalar.legalize import legalize
 from hlox_lowering.schedules.emission.loops import legalized, write_loops
+from hlox_lowering.schedules.emission.team import Team, number_of
 from hlox_lowering.schedules.emission.vector_writer import Bindings, Scratch, State, VectorWriter
 from hlox_lowering.schedules.form.lanes import at_lane, lane_of, lanes, power_of_two_above, shuffle
-from hlox_lowering.schedules.form.phases import SortPhase, TopKPhase, map_phase
+from hlox_lowering.schedules.form.phases import SortPhase, TopKPhase, map_phase, real_loops
+from hlox_lowering.schedules.form.teams import NetworkPlan
 from hlox_lowering.structured.program import ScalarFunction, scalar_arguments
 
 _LARGEST_I64 = 2**63 - 1
+#: More than the levels of any network, and than the layers in any level.
+_ALL = 64
 #: The vectors of keys that top-k tests at once. Their lanes must fit in a mask of 64 bits.
 _TESTED_VECTORS = 4
 
@@ -48,6 +53,14 @@ class _Network:
         self.lane = lanes(self.width) if self.width > 1 else index.as_index(0)
         self.vectors = -(-self.length // self.width)
         self.columns = [scratch(type, self.vectors * self.width) for type in types]
+        self.levels = (self.vectors - 1).bit_length()
+        self.halves = [self.width >> n for n in range(1, self.width.bit_length())]
+
+    def over_vectors(self, body: Callable[[Expr, State], None]) -> None:
+        self.out.repeat(self.vectors, body)
+
+    def over_pairs(self, body: Callable[[Expr, State], None]) -> None:
+        self.out.repeat(power_of_two_above(self.vectors) // 2, body)
 
     def places(self, position: index.Index) -> list[Load]:
         return [array.at(index.add(start, position)) for array, start in self.columns]
@@ -93,9 +106,7 @@ class _Network:
 
     def each_vector(self, flips: Sequence[int]) -> None:
         if flips:
-            self.out.repeat(
-                self.vectors, lambda n, _: self.put(n, self.within_vector(self.get(n), flips))
-            )
+            self.over_vectors(lambda n, _: self.put(n, self.within_vector(self.get(n), flips)))
 
     def between_vectors(self, distance: Expr, *, mirrored: bool) -> None:
         out = self.out
@@ -113,44 +124,121 @@ class _Network:
                 self.put(lower, low)
                 self.put(upper, mirror(high))
 
-        out.repeat(power_of_two_above(self.vectors) // 2, exchange)
+        self.over_pairs(exchange)
+
+    def fill(self, at: Bindings, start: index.Index, size: int) -> None:
+        each = index.variable("column", size)
+        column = index.add(start, each)
+        at = {**at, **dict.fromkeys(self.phase.inner, column)}
+        values = index.substitute(self.phase.parts[0].values, at)
+        if self.less:
+            element = [*values, index.as_integer(column, "i32")]
+            padding = [*(constant(0, x.type) for x in values), constant(self.length, "i32")]
+        else:
+            element = [cast("arith.extsi", values[0], "i64") << 32 | index.as_integer(column)]
+            padding = [constant(_LARGEST_I64, "i64")]
+        if size % self.width:
+            self.put(self.vectors - 1, padding)
+        for place, value in zip(self.places(column), element, strict=True):
+            write_loops(self.out, map_phase([each], place, value))
+
+    def sort_vectors(self) -> None:
+        halves, count = self.halves, len(self.halves)
+        self.each_vector([f for n in range(count) for f in ((2 << n) - 1, *halves[count - n :])])
+
+    def merge(self, level: Expr, first: Expr, end: Expr) -> None:
+        """The layers [first, end) of a level. Those within vectors come with the last."""
+        out, number = self.out, index.as_integer(level)
+        distance = constant(1, "i64") << number
+        with out.when(compare("eq", first, 0)):
+            self.between_vectors(distance, mirrored=True)
+        out.repeat(
+            _ALL,
+            lambda n, _: self.between_vectors(distance >> index.as_integer(n), mirrored=False),
+            start=out.as_position(apply("arith.maxsi", first, 1), _ALL),
+            stop=out.as_position(apply("arith.minsi", end, number + 1), _ALL),
+        )
+        with out.when(compare("eq", end, _ALL)):
+            self.each_vector(self.halves)
+
+    def store_positions(self, at: Bindings, start: index.Index, size: int) -> None:
+        each = index.variable("rank", size)
+        rank = index.add(start, each)
+        at = {**at, **dict.fromkeys(real_loops([self.phase.rank]), rank)}
+        position = cast("arith.trunci", self.places(rank)[-1], "i32")
+        write_loops(self.out, map_phase([each], *index.substitute(self.phase.places, at), position))
 
     def sort_row(self, at: Bindings, _: State) -> None:
-        out, (part,) = self.out, self.phase.with_loops(at, ()).parts
-        column = self.phase.inner[0] if self.phase.inner else index.as_index(0)
-        if self.less:
-            element = [*part.values, index.as_integer(column, "i32")]
-            padding = [*(constant(0, x.type) for x in part.values), constant(self.length, "i32")]
-        else:
-            element = [cast("arith.extsi", part.values[0], "i64") << 32 | index.as_integer(column)]
-            padding = [constant(_LARGEST_I64, "i64")]
-        self.put(self.vectors - 1, padding)
-        for place, value in zip(self.places(column), element, strict=True):
-            write_loops(out, map_phase([column], place, value))
+        self.fill(at, 0, self.length)
+        self.sort_vectors()
+        first, end = constant(0, "i64"), constant(_ALL, "i64")
+        self.out.repeat(self.levels, lambda level, _: self.merge(level, first, end))
+        self.store_positions(at, 0, self.length)
 
-        levels = range(self.width.bit_length() - 1)
-        halves = [1 << level for level in reversed(levels)]
-        self.each_vector([f for n in levels for f in ((2 << n) - 1, *halves[len(halves) - n :])])
 
-        def merge(level: Expr, _: State) -> None:
-            distance = constant(1, "i64") << index.as_integer(level)
-            self.between_vectors(distance, mirrored=True)
-            out.repeat(
-                64,
-                lambda step, _: self.between_vectors(
-                    distance >> index.as_integer(step) + 1, mirrored=False
-                ),
-                stop=level,
-            )
-            self.each_vector(halves)
+class _SharedNetwork(_Network):
+    """The same exchanges, and so the same order even if the comparator is no consistent one.
 
-        out.repeat((self.vectors - 1).bit_length(), merge)
-        position = cast("arith.trunci", self.places(self.phase.rank)[-1], "i32")
-        write_loops(out, map_phase([self.phase.rank], part.places[0], position))
+    Layers that stay within a piece run together. Any other is a launch of its own.
+    """
+
+    def __init__(self, team: Team, plan: NetworkPlan) -> None:
+        self.team, self.size, self.rows = team, plan.piece, plan.phase.parallel
+        rows = index.volume(self.rows)
+        super().__init__(
+            team.out, plan.phase, lambda type, n: (team.shared(type, rows * n), index.as_index(0))
+        )
+        self.span = plan.piece // self.width
+
+    def enter(self, at: Bindings, piece: Expr) -> None:
+        start = index.scale(number_of(at, self.rows), self.vectors * self.width)
+        self.columns, self.piece = [(array, start) for array, _ in self.columns], at[piece]
+
+    def over_vectors(self, body: Callable[[Expr, State], None]) -> None:
+        start = index.scale(self.piece, self.span)
+        stop = index.clamp(index.add(start, self.span), self.vectors)
+        self.out.repeat(self.vectors, body, start=start, stop=stop)
+
+    def over_pairs(self, body: Callable[[Expr, State], None]) -> None:
+        start, count = index.scale(self.piece, self.span // 2), power_of_two_above(self.vectors)
+        self.out.repeat(count // 2, body, start=start, stop=index.add(start, self.span // 2))
+
+    def write(self) -> None:
+        team, out, local = self.team, self.out, self.span.bit_length() - 1
+        piece = index.variable("piece", -(-self.length // self.size))
+        padded = index.variable("piece", power_of_two_above(index.extent(piece)))
+
+        def on_piece(write: Callable[[Bindings, Expr, int], None], at: Bindings) -> None:
+            self.enter(at, piece)
+            team.on_piece(self.piece, self.size, self.length, partial(write, at))
+
+        def begin(at: Bindings) -> None:
+            on_piece(self.fill, at)
+            self.sort_vectors()
+
+        def layers(at: Bindings, low: Expr, high: Expr, first: Expr, end: Expr) -> None:
+            self.enter(at, padded)
+            start, stop = (out.as_position(x, _ALL) for x in (low, high))
+            out.repeat(_ALL, lambda level, _: self.merge(level, first, end), start=start, stop=stop)
+
+        def across_pieces(level: Expr, _: State) -> None:
+            levels, far = (level, index.add(level, 1)), index.add(level, 1 - local)
+            out.repeat(_ALL, lambda n, _: run(*levels, n, index.add(n, 1)), stop=far)
+            run(*levels, far, _ALL)
+
+        team.each("fill", (*self.rows, piece), begin)
+        run = team.launcher("layers", (*self.rows, padded), layers, 4)
+        run(0, local, 0, _ALL)
+        out.repeat(self.levels, across_pieces, start=local)
+        team.each("finish", (*self.rows, piece), partial(on_piece, self.store_positions))
 
 
 def write_sort(out: VectorWriter, phase: SortPhase, scratch: Scratch) -> None:
     out.nest(phase.parallel, _Network(out, phase, scratch).sort_row, {})
+
+
+def write_shared_sort(team: Team, plan: NetworkPlan) -> None:
+    _SharedNetwork(team, plan).write()
 
 
 def write_topk(out: VectorWriter, phase: TopKPhase) -> None:

@@ -213,8 +213,6 @@ class ScatterPhase(Phase):
     count: int
     greatest: Dims
     steps: Dims
-    #: How many threads divide the target. With several, a second part says which one this is.
-    owners: int = 1
 
     @property
     def counter(self) -> tuple[Expr, ...]:

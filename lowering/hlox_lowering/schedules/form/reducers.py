@@ -19,7 +19,7 @@ from hlox_lowering.scalar.expr import (
     select,
 )
 from hlox_lowering.scalar.legalize import legalize
-from hlox_lowering.structured.program import ScalarFunction
+from hlox_lowering.structured.program import ScalarFunction, scalar_arguments
 from hlox_lowering.target import Target
 
 _ROUNDING = ("arith.addf", "arith.subf", "arith.mulf", "arith.divf", "math.fma")
@@ -90,6 +90,13 @@ def analyse_reducer(
         if is_counter and _picks_the_best(function, position):
             return Reducer(function, position=position)
     return Reducer(function)
+
+
+def reducer_of(type: str, *ops: str) -> Reducer:
+    """With a result for each of some commutative ops."""
+    arguments = scalar_arguments([type] * 2 * len(ops))
+    results = tuple(map(apply, ops, arguments, arguments[len(ops) :]))
+    return analyse_reducer(ScalarFunction(arguments, results), (), ())
 
 
 def _identity(result: Expr) -> Expr | None:

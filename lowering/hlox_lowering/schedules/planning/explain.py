@@ -26,6 +26,7 @@ from hlox_lowering.schedules.form.plans import (
     RowsPlan,
     WholePlan,
 )
+from hlox_lowering.schedules.form.teams import SampleSortPlan, ScatterPlan, TeamPlan
 from hlox_lowering.schedules.planning.fourier import lane_count, radices
 from hlox_lowering.schedules.planning.inner_products import lanes_of_sum
 from hlox_lowering.schedules.planning.kernels import plan_kernel
@@ -67,6 +68,12 @@ def _kernel(group: Group, options: Options) -> Iterator[str]:
     match plan:
         case WholePlan():
             lines.append(_phase(plan.phase, options))
+        case SampleSortPlan():
+            head += f" pieces buckets={plan.buckets}"
+            lines.append(_sort(plan.phase, plan.digit_bits))
+        case TeamPlan():
+            head += f" pieces {_owners(plan)}" if isinstance(plan, ScatterPlan) else " pieces"
+            lines.append(_phase(plan.phase, options))
         case ContractionPlan():
             lines.append(_line(plan.phase, _contraction(plan)))
         case RowsPlan():
@@ -100,8 +107,7 @@ def _phase(phase: Phase, options: Options, *, in_registers: bool = False) -> str
             phase, f"{_lanes(phase.lane, lane_count(phase, options.target))} radices={passes}"
         )
     if isinstance(phase, SortPhase) and options.tuned:
-        bits = digit_bits(phase, options.target)
-        return _line(phase, f"digits={pass_count(phase, bits)}x{bits}" if bits else "")
+        return _sort(phase, digit_bits(phase, options.target))
     if not isinstance(phase, LoopPhase):
         return _line(phase, "")
     phase = normalized(phase)
@@ -112,6 +118,16 @@ def _phase(phase: Phase, options: Options, *, in_registers: bool = False) -> str
     words += [f"transposing={_loop(vectors.across)}"] if vectors.across else []
     words += [f"unroll={plan.unroll}"] * (plan.unroll > 1) + [f"ways={plan.ways}"] * (plan.ways > 1)
     return _line(phase, " ".join(words) + _blocks(plan.blocks))
+
+
+def _sort(phase: SortPhase, bits: int | None) -> str:
+    return _line(phase, f"digits={pass_count(phase, bits)}x{bits}" if bits else "")
+
+
+def _owners(plan: ScatterPlan) -> str:
+    if plan.has_copies:
+        return "copies"
+    return f"buckets={plan.buckets}" if plan.buckets else f"readers={plan.readers}"
 
 
 def _contraction(plan: ContractionPlan) -> str:

@@ -13,6 +13,7 @@ from hlox_lowering.schedules.form.plans import Group, KernelPlan, RowsPlan, Whol
 from hlox_lowering.schedules.planning.estimates import cycles_of
 from hlox_lowering.schedules.planning.grouping import by_rows, row_variable
 from hlox_lowering.schedules.planning.scatters import plan_scatter
+from hlox_lowering.schedules.planning.teams import in_pieces
 from hlox_lowering.schedules.planning.threads import (
     EVEN_PIECES,
     shares_evenly,
@@ -33,9 +34,13 @@ _TRIPS_OF_LONG_CODE = 16
 
 
 def plan_kernel(group: Group, options: Options) -> KernelPlan:
+    if isinstance(group.phases[0], ScatterPhase):
+        return plan_scatter(group.phases[0], options)
+    return in_pieces(group, _in_rows(group, options), options)
+
+
+def _in_rows(group: Group, options: Options) -> KernelPlan:
     phases, rows, first = group.phases, group.rows, group.phases[0]
-    if isinstance(first, ScatterPhase):
-        return plan_scatter(first, options)
     cycles = [cycles_of(phase, options.target) for phase in phases] if options.tuned else [0]
     waiting = sum(x.cold_bytes for x in phases) / cost_model(options.target).memory_bytes_per_cycle
     threads = threads_for(max(sum(cycles), waiting), options) if first.parallel else 1

@@ -1,41 +1,92 @@
-"""Decides how many threads divide the target of a scatter between them."""
+"""Decides how threads share a scatter: by pieces of its updates, or by slices of its windows."""
 
+import math
 from dataclasses import replace
 
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
-from hlox_lowering.schedules.form.phases import Part, ScatterPhase
+from hlox_lowering.scalar.expr import Expr
+from hlox_lowering.schedules.form.phases import ScatterPhase
 from hlox_lowering.schedules.form.plans import KernelPlan, RowsPlan, WholePlan
-from hlox_lowering.schedules.planning.threads import threads_for
+from hlox_lowering.schedules.form.reducers import analyse_reducer
+from hlox_lowering.schedules.form.teams import ScatterPlan
+from hlox_lowering.schedules.planning.threads import EVEN_PIECES, threads_for
 
+#: The offsets of this many updates are found together, as vectors. Found one by one, each would
+#: wait for the store before it.
+BATCH = 256
 #: A window of so many elements takes longer than a mispredicted branch.
-WIDE_WINDOW = 32
-#: Every owner reads all the indices, so more of them than this gain nothing.
-_MOST_OWNERS = 8
-#: Owners find their ranges from samples of the indices, which takes at least a batch of them.
-_FEWEST_UPDATES = 256
+_WIDE_WINDOW = 32
+#: Sorting an update into its bucket takes about thrice as long as applying a single element, so
+#: fewer threads than this do better without.
+_FEWEST_WITH_BUCKETS = 6
+#: Up to this size, each element of a target is a bucket. A larger one has enough cache lines.
+_MOST_ELEMENT_BUCKETS = 512
+#: The runs of the target that a bucket has, far apart, so that a busy region is shared too.
+_RUNS_PER_BUCKET = 16
+#: Copies of the target may have one element for so many that are updated.
+_UPDATES_PER_COPIED = 4
+#: A thread's slice of a window is at least a few cache lines.
+_SMALLEST_SLICE_BYTES = 256
 
 
 def plan_scatter(phase: ScatterPhase, options: Options) -> KernelPlan:
     costs, window = cost_model(options.target), index.volume(phase.window)
     bytes = window * sum(place.array.itemsize for place in phase.places)
     cycles = phase.count * (costs.scattered_update + 2 * bytes / costs.bytes_per_cycle)
-    owners = min(threads_for(cycles, options), _MOST_OWNERS)
-    if owners == 1 or phase.count < _FEWEST_UPDATES or _may_overlap_in_part(phase):
-        return WholePlan(phase.name, 1, 1, phase)
-    owner = index.variable("owner", owners)
-    parts = (*phase.parts, Part((index.as_integer(owner),), ()))
-    shared = replace(phase, parallel=(owner,), parts=parts, owners=owners)
-    return RowsPlan(phase.name, owners, owners, (shared,), 1, ())
+    threads = threads_for(cycles, options)
+    plans: list[KernelPlan | None] = [WholePlan(phase.name, 1, 1, phase)]
+    if threads > 1:
+        plans += [_in_pieces(phase, threads, options), _in_slices(phase, threads, bytes)]
+    return max(filter(None, plans), key=lambda plan: plan.threads)
 
 
-def _may_overlap_in_part(phase: ScatterPhase) -> bool:
-    """Whether windows at different offsets can share an element: one runs along an indexed axis."""
-    position = phase.places[0].position
-    spans = [(index.stride(position, var) or 0, index.extent(var)) for var in phase.window]
+def _in_pieces(phase: ScatterPhase, threads: int, options: Options) -> ScatterPlan | None:
+    batches, window = phase.count // BATCH, index.volume(phase.window)
+    target, threads = phase.places[0].array, min(threads, phase.count // BATCH)
+    if threads < 2:
+        return None
+    reducer = analyse_reducer(phase.combiner, (), ())
+    copies = phase.count * window // (_UPDATES_PER_COPIED * target.size)
+    if reducer.identities and not reducer.rounds and copies >= threads:
+        units = threads * min(EVEN_PIECES, min(copies, batches) // threads)
+        return ScatterPlan(phase.name, units, threads, phase, has_copies=True)
+    offsets = math.prod(greatest + 1 for greatest in phase.greatest)
+    if offsets == 1 or any(_may_overlap_in_part(phase, var) for var in phase.window):
+        return None
+    threads = min(threads, offsets)
+    plan = ScatterPlan(phase.name, threads * min(EVEN_PIECES, batches // threads), threads, phase)
+    if threads < _FEWEST_WITH_BUCKETS or phase.count >= 2**31 - BATCH:
+        return replace(plan, readers=threads if window >= _WIDE_WINDOW else 1)
+    # The pieces times the buckets should stay well below the updates.
+    plan = replace(plan, units=threads)
+    if not phase.window and target.size <= _MOST_ELEMENT_BUCKETS:
+        return replace(plan, buckets=target.size)
+    wanted, line = EVEN_PIECES * threads, cost_model(options.target).line_bytes // target.itemsize
+    bits = (max(line, window, target.size // (wanted * _RUNS_PER_BUCKET)) - 1).bit_length()
+    # An odd number, since offsets are often multiples of a power of two.
+    buckets = min(wanted, target.size >> bits) + 1 | 1
+    return replace(plan, buckets=max(buckets, 3), granule_bits=bits)
+
+
+def _in_slices(phase: ScatterPhase, threads: int, bytes: int) -> RowsPlan | None:
+    """For a few large windows. Each thread applies its part of every one."""
+    free = (var for var in phase.window if not _may_overlap_in_part(phase, var))
+    var = max(free, key=index.extent, default=None)
+    threads = min(threads, bytes // _SMALLEST_SLICE_BYTES, index.extent(var)) if var else 1
+    if not var or threads < 2:
+        return None
+    tile = -(-index.extent(var) // threads)
+    units, row = -(-index.extent(var) // tile), index.variable("row", index.extent(var))
+    sliced = phase.with_loops({var: row}, [row], [x for x in phase.inner if x is not var])
+    return RowsPlan(phase.name, units, units, (sliced,), tile, ())
+
+
+def _may_overlap_in_part(phase: ScatterPhase, var: Expr) -> bool:
+    """Whether a loop of the window runs along an indexed axis."""
+    stride = index.stride(phase.places[0].position, var) or 0
     return any(
-        greatest and stride <= step < stride * extent
-        for stride, extent in spans
+        greatest and stride <= step < stride * index.extent(var)
         for step, greatest in zip(phase.steps, phase.greatest, strict=True)
     )

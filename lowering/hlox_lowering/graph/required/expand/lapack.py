@@ -19,13 +19,15 @@ from hlox_lowering.graph.tensor import Tensor, concatenate, constant, stack, whe
 #: For `Out` and `Work`. Only its low half is sure to be written.
 INTEGER = S64
 _PREFIXES = {F32: "s", F64: "d", C64: "c", C128: "z"}
-#: Matrices up to this many elements go to our threads, each whole. Larger ones go to LAPACK's.
-_LARGEST_SHARED_OUT = 512 * 512
-#: A batch is cut into at most this many parts, each with work arrays of its own.
-_MOST_PARTS, _MOST_LARGE_PARTS = 32, 8
-_LARGE = 128 * 128
+#: Matrices up to this size go to our threads, each whole, and so do so many of any size. A few
+#: larger ones go to LAPACK's.
+_LARGEST_SHARED_BYTES, _FEWEST_LARGE_SHARED = 2 << 20, 8
+#: Each thread has work arrays of its own. SciPy's OpenBLAS has buffers for this many callers.
+_MOST_THREADS = 64
+#: Threads' work arrays are a multiple of so many elements apart, so that all are aligned alike.
+_WORK_APART = 32
 #: Matrix elements that take LAPACK some ten microseconds, which pays for handing them to a thread.
-_SMALLEST_PART = 128
+_SMALLEST_SHARE = 128
 
 
 class Out(NamedTuple):
@@ -54,9 +56,9 @@ def lapack(routine: str, *arguments: Argument) -> tuple[list[Tensor], Tensor]:
     """
     inputs = [x for x in arguments if isinstance(x, Tensor)]
     count, size = inputs[0].dims[0], math.prod(inputs[0].dims[1:])
-    most = _MOST_LARGE_PARTS if size > _LARGE else _MOST_PARTS
-    parts = min(count, most, max(count * size // _SMALLEST_PART, 1))
-    parts = parts if size <= _LARGEST_SHARED_OUT else 1
+    is_small = inputs[0].node.shape.nbytes <= count * _LARGEST_SHARED_BYTES
+    threads = min(count, _MOST_THREADS, max(count * size // _SMALLEST_SHARE, 1))
+    threads = threads if is_small or count >= _FEWEST_LARGE_SHARED else 1
     words: list[str] = []
     shapes: list[Shape] = []
     aliases: list[int] = []
@@ -67,7 +69,7 @@ def lapack(routine: str, *arguments: Argument) -> tuple[list[Tensor], Tensor]:
                 _check_length(length)
                 words += [f"%{len(shapes)}", *[str(length)] * is_sized]
                 aliases.append(-1)
-                shapes.append(Shape.array(type, [parts, length]))
+                shapes.append(Shape.array(type, [threads, length + -length % _WORK_APART]))
             case Tensor() | Out():
                 is_read = isinstance(argument, Tensor)
                 words.append(f"@{len(shapes)}")
