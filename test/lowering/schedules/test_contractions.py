@@ -25,6 +25,11 @@ def test_products_of_awkward_sizes(equation, left, right, cpu):
     assert "contraction" in kinds(code) or "rows" in kinds(code)
 
 
+def test_a_tall_product_in_blocks_of_rows_and_columns():
+    inputs = whole_numbers("f32[2,409,131]", "f32[2,131,211]")
+    assert kinds(checked(jnp.matmul, *inputs, threads=23)) == ["contraction"]
+
+
 def test_matrix_vector_products_are_reductions(cpu):
     inputs = whole_numbers("f32[701,523]", "f32[523]", "f32[701]")
     code = checked(lambda a, x, y: (a @ x, y @ a), *inputs, target_cpu=cpu)

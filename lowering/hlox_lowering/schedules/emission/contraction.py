@@ -60,6 +60,10 @@ class ContractionWriter:
         column_blocks = index.variable("column_block", -(-self.column_count // self.block_columns))
         row_blocks = index.variable("row_block", -(-self.all_tiles // blocking.tiles))
         self.blocks = (*self.roles.batch, column_blocks, row_blocks)
+        # A thread's units are neighbours. So it keeps to its part of the larger factor, and if that
+        # is the scalars, to the rows that it has in the kernels before and after.
+        is_prepacked = index.name_of(self.roles.column) == PACKED_COLUMN
+        self.is_by_rows = self.row_count > self.column_count and not is_prepacked
         self.panel = index.variable("panel", blocking.panels)
         self.column = index.variable("column", tiling.tile_columns)
         self.tile_row = index.variable("tile", tiling.tile_rows)
@@ -67,7 +71,11 @@ class ContractionWriter:
         self.summed = [var for var in (self.step, *phase.inner[1:]) if var.op == "var"]
 
     def write_unit(self, out: VectorWriter, scratch: Scratch, unit: Expr) -> None:
-        *batch, column_block, row_block = index.digits_for(unit, self.blocks)
+        if self.is_by_rows:
+            order = (*self.roles.batch, self.blocks[-1], self.blocks[-2])
+            *batch, row_block, column_block = index.digits_for(unit, order)
+        else:
+            *batch, column_block, row_block = index.digits_for(unit, self.blocks)
         first = overlapping(column_block, self.block_columns, self.column_count)
         within_block = index.scale(self.panel, self.tiling.tile_columns, self.column)
         at = dict(zip(self.roles.batch, batch, strict=True))

@@ -282,7 +282,7 @@ def _choose_blocking(phase: Phase, tiling: Tiling, target: Target, threads: int)
             arrival = depth * row_bytes / costs.memory_bytes_per_cycle
             late = max(0, arrival - work * (row_blocks if passes == 1 else 1))
             waiting = arrival / passes + late * batch * all_panels / threads
-        return waiting + work * (-(-units // threads) + (costs.imbalance if threads > 1 else 0))
+        return waiting + work * (-(-units // threads) + costs.late_units(threads))
 
     # Long runs of a large matrix are worth a last block that repeats some columns.
     is_long = is_far and _layout(phase, roles) in (_Layout.ROWS, _Layout.COMPUTED)
