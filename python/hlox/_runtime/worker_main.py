@@ -25,11 +25,14 @@ from hlox_lowering.target import host_target
 _PR_SET_PDEATHSIG = 1
 #: A child of the script's may hold its end of the socket, so the script itself is looked for too.
 _WATCH_MILLISECONDS = 500
+#: The script needs its core until it waits for code. At this, it gets six parts of a shared one.
+_NICENESS = 8
 
 
 def supervise(count: int, scripts_build: str) -> NoReturn:
     script, jobs = os.getppid(), socket.socket(fileno=0)
     workers = []
+    os.nice(_NICENESS)
     try:
         if cache.key_of("workers") == scripts_build:  # Else hlox was changed since it was imported.
             _warm_up()
