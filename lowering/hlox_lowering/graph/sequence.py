@@ -11,7 +11,7 @@ from hlox_lowering.graph.tuning.in_loops import (  # noqa: F401
     checks,
     forwarding,
     searches,
-    unrolling,
+    tiles,
 )
 from hlox_lowering.graph.tuning.invariants import driver as invariants  # noqa: F401
 from hlox_lowering.graph.tuning.simplify import driver as simplify  # noqa: F401
@@ -41,7 +41,7 @@ def graph_passes(options: Options) -> list[str]:
         "hlo-split-checks",
         "hlo-forward-stores",
         "hlo-prepare-searches",
-        "hlo-join-trips",
+        "hlo-tile-loops",
         "hlo-skip-unchosen",
         "hlo-triangular-products",
         "hlo-scale-fading-products",

@@ -49,7 +49,7 @@ class Division(Expr):
 
 
 class Clamp(Expr):
-    """A value brought into [0, greatest]: see `clamp` and `within`, which are the two ops."""
+    """A value in [0, greatest]: see `clamp`, `within` and `proven`, which are the three ops."""
 
     __slots__ = ("greatest",)
     greatest: int
@@ -231,12 +231,19 @@ def clamp(value: Expr, greatest: int, op: str = "clamp") -> Expr:
             return value
     elif value.op == "arith.extsi" and value.args[0].type == "i32" and greatest < 2**31:
         value = value.args[0]
+    if op == "proven" and value.vars and any(x.op == "within" for x in post_order([value])):
+        op = "clamp"  # A masked load gives zeros, of which the proof knows nothing.
     return Clamp.make(op, "index", (value,), greatest)
 
 
 def within(index: Expr, size: int) -> Expr:
     """An index that may leave [0, size), on the promise that what it then loads is discarded."""
     return clamp(index, size - 1, "within")
+
+
+def proven(integer: Expr, greatest: int) -> Expr:
+    """An integer that is known to lie in [0, greatest], as an index."""
+    return clamp(integer, greatest, "proven")
 
 
 @memoized

@@ -231,12 +231,15 @@ class While:
     inits: tuple[Array, ...] = ()
     arguments: tuple[Array, ...] = ()
     results: tuple[Array, ...] = ()
-    #: How often the body runs, if that is known.
+    #: How often the body runs, and how often at most, where those are known.
     trips: int | None = None
+    most_trips: int | None = None
 
     @property
     def attributes(self) -> str:
-        return "" if self.trips is None else f"attributes {{hlox.trips = {self.trips} : ui64}}"
+        counts = ("trips", self.trips), ("most_trips", self.most_trips)
+        known = ", ".join(f"hlox.{key} = {n} : ui64" for key, n in counts if n is not None)
+        return known and f"attributes {{{known}}}"
 
 
 @dataclass(eq=False)

@@ -203,6 +203,8 @@ class _Reader:
                 return index.divide(args[0], value_of(args[1]))[name == "arith.remui"]
             case "arith.index_cast" | "arith.maxsi":
                 return args[0]  # The first steps of a clamp, which the minimum completes.
+            case "arith.index_castui":
+                return index.proven(args[0], op.attributes["hlox.greatest"].value)
             case "arith.minsi":
                 kind = "within" if "hlox.within" in op.attributes else "clamp"
                 return index.clamp(args[0], value_of(args[1]), kind)
@@ -317,9 +319,10 @@ class _Reader:
         test, body = map(self.block, _regions(op))
         condition: Any = test.yields[0]
         results = self.declare(op.results)
-        trips = op.attributes["hlox.trips"].value if "hlox.trips" in op.attributes else None
+        keys = "hlox.trips", "hlox.most_trips"
+        trips = (op.attributes[key].value if key in op.attributes else None for key in keys)
         self.statements.append(
-            While(Block(test.statements), condition, body, inits, arguments, results, trips)
+            While(Block(test.statements), condition, body, inits, arguments, results, *trips)
         )
 
     def _scf_index_switch(self, op: ir.Operation, selector: Expr) -> None:

@@ -135,6 +135,9 @@ class Writer:
 
     def _clamp(self, expr: index.Clamp) -> str:
         name, type = self.value(expr.args[0]), expr.args[0].type
+        if expr.op == "proven":
+            mark = f"{{hlox.greatest = {expr.greatest}}}"
+            return self.op(f"arith.index_castui {name} {mark} : {type} to index")
         if type != "index":
             name = self.op(f"arith.index_cast {name} : {type} to index")
         name = self.op(f"arith.maxsi {name}, {self.value(0)} : index")

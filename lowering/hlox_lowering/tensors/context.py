@@ -6,6 +6,7 @@ from functools import partial
 
 from hlox_dialect.graph import Function, Node
 from hlox_dialect.shape import Dims, Shape
+from hlox_lowering.graph.loops.ranges import Ranges
 from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.element import Element
@@ -14,8 +15,8 @@ from hlox_lowering.scalar.values import storage_type, to_storage
 from hlox_lowering.structured.program import Array, Block, Empty, Insertion, Nest, Statement
 from hlox_lowering.tensors.elements import At, later, read
 
-#: Lowers a callee, given the arrays in its parameter.
-CalleeLowering = Callable[[Function, Sequence[Array]], Block]
+#: Lowers a callee, given the arrays in its parameter and what is known of them.
+CalleeLowering = Callable[[Function, Sequence[Array], Ranges], Block]
 
 
 def array_of(shape: Shape) -> Array:
@@ -34,8 +35,10 @@ def copied(x: Node, at: At = ()) -> Expr:
 class Context:
     """The arrays and statements of one function."""
 
-    def __init__(self, options: Options, lower_callee: CalleeLowering) -> None:
-        self.options = options
+    def __init__(self, options: Options, lower_callee: CalleeLowering, ranges: Ranges) -> None:
+        self.options, self.ranges = options, ranges
+        #: The ranges that indices may rely on. Plain loops clamp every index.
+        self.trusted = ranges if options.tuned else None
         self.lower_callee = lower_callee
         self.arrays: dict[Node, tuple[Array, ...]] = {}
         self.statements: list[Statement] = []

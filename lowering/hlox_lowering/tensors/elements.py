@@ -11,6 +11,7 @@ from functools import cache, partial
 from hlox_dialect import traits
 from hlox_dialect.element_types import PRED, S32, S64, ElementType
 from hlox_dialect.graph import Node
+from hlox_lowering.graph.loops.ranges import Ranges
 from hlox_lowering.graph.reorderings import order_of, reordered_axes
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.element import Element, lower_elementwise, where
@@ -19,7 +20,8 @@ from hlox_lowering.scalar.values import constant_value, index_value, storage_typ
 from hlox_lowering.tensors.positions import Positions
 
 At = Sequence[Expr]
-ElementRule = Callable[[Node, At], Element]
+#: Takes the node and the index. That of an `INDEXED` op also takes the ranges of its function.
+ElementRule = Callable[..., Element]
 _RULES: dict[str, ElementRule] = {}
 _MOST_PIECES_SEARCHED = 16
 
@@ -79,8 +81,9 @@ def has_rule(node: Node) -> bool:
     return node.op in _RULES or node.has(traits.ELEMENTWISE) or node.has(traits.REORDERS)
 
 
-def element(node: Node, at: At) -> Element:
-    found = _RULES.get(node.op, _reordered if node.has(traits.REORDERS) else _elementwise)(node, at)
+def element(node: Node, at: At, ranges: Ranges | None = None) -> Element:
+    rule = _RULES.get(node.op, _reordered if node.has(traits.REORDERS) else _elementwise)
+    found = rule(node, at, ranges) if node.has(traits.INDEXED) else rule(node, at)
     if found.type is not node.shape.element_type:
         raise TypeError(f"the rule of {node} gives an element of type {found.type}")
     return found
@@ -104,9 +107,17 @@ def as_integer(node: Node, at: At = ()) -> Expr:
     return later(partial(index_value, t=node.shape.element_type), "i64", read(node, at).value)
 
 
-def clamped_starts(x: Node, starts: Sequence[Node], sizes: Sequence[int]) -> list[Expr]:
+def _in_room(start: Expr, source: Node, room: int, ranges: Ranges | None) -> Expr:
+    """An element of `source` brought into [0, room], at no cost if the ranges put it there."""
+    is_inside = ranges and ranges.is_within(source, 0, room)
+    return index.proven(start, room) if is_inside else index.clamp(start, room)
+
+
+def clamped_starts(
+    x: Node, starts: Sequence[Node], sizes: Sequence[int], ranges: Ranges | None
+) -> list[Expr]:
     return [
-        index.clamp(as_integer(start), whole - size)
+        _in_room(as_integer(start), start, whole - size, ranges)
         for start, whole, size in zip(starts, x.shape.dims, sizes, strict=True)
     ]
 
@@ -168,9 +179,9 @@ def _slice(node: Node, at: At) -> Element:
 
 
 @_rule
-def _dynamic_slice(node: Node, at: At) -> Element:
+def _dynamic_slice(node: Node, at: At, ranges: Ranges | None) -> Element:
     x, *starts = node.operands
-    return read(x, list(map(index.add, at, clamped_starts(x, starts, node.shape.dims))))
+    return read(x, list(map(index.add, at, clamped_starts(x, starts, node.shape.dims, ranges))))
 
 
 def _shifted(x: Node, at: At, shifts: Sequence[int], elsewhere: Element | None) -> Element:
@@ -225,7 +236,7 @@ def computed_position(node: Node, at: At) -> Expr | None:
 
 
 @_rule
-def _gather(node: Node, at: At) -> Element:
+def _gather(node: Node, at: At, ranges: Ranges | None) -> Element:
     (x, indices), attrs = node.operands, node.attrs
     if position := computed_position(node, at):
         return read(x, [position])
@@ -237,7 +248,7 @@ def _gather(node: Node, at: At) -> Element:
     for component, axis in enumerate(attrs["start_index_map"]):
         start = index_vector(indices, vector_axis, batch, component)
         room = x.shape.dims[axis] - max(attrs["slice_sizes"][axis], 1)
-        source[axis] = index.add(source[axis], index.clamp(start, max(room, 0)))
+        source[axis] = index.add(source[axis], _in_room(start, indices, max(room, 0), ranges))
     pairs = zip(attrs["operand_batching_dims"], attrs["start_indices_batching_dims"], strict=True)
     for axis, paired in pairs:
         source[axis] = batch[paired - (paired > vector_axis)]

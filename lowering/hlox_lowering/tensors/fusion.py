@@ -14,6 +14,7 @@ from functools import partial
 from hlox_dialect import traits
 from hlox_dialect.graph import Function, Node, located
 from hlox_lowering.graph.core_form import core_fault, is_elementwise
+from hlox_lowering.graph.loops.ranges import Ranges
 from hlox_lowering.legality import Dialects, check_graph
 from hlox_lowering.options import Options
 from hlox_lowering.passes import Unit, module_pass
@@ -52,7 +53,7 @@ def lower_to_linalg(unit: Unit) -> None:
     for function in unit.graphs:
         check_graph(function, core_fault, "in the core form, which lower-to-linalg takes")
         parameters = tuple(array_of(parameter.shape) for parameter in function.parameters)
-        body = _lower(unit.options, function, parameters, unit.options.aliases)
+        body = _lower(unit.options, function, parameters, Ranges(), unit.options.aliases)
         takeovers = {body.yields[r]: parameters[a] for r, a in unit.options.aliases}
         body = with_results_early(put_in_order(body, {}))
         body = put_in_order(body, with_each_update(body, takeovers))
@@ -64,9 +65,10 @@ def _lower(
     options: Options,
     function: Function,
     arguments: Sequence[Array],
+    ranges: Ranges,
     aliases: Sequence[tuple[int, int]] = (),
 ) -> Block:
-    context, barriers = Context(options, partial(_lower, options)), Barriers(function)
+    context, barriers = Context(options, partial(_lower, options), ranges), Barriers(function)
     function = barriers.function
     remaining = iter(arguments)
     for parameter in function.parameters:
@@ -175,7 +177,7 @@ class _Fusion:
     def element(self, node: Node, at: elements.At) -> Element:
         if node.op in reductions.REDUCTIONS:
             return reductions.written_out(node, at, has_fma=self.context.options.target.has_fma)
-        return elements.element(node, at)
+        return elements.element(node, at, self.context.trusted)
 
     def record(self, roots: Iterable[Expr], host: _Host, points: int) -> None:
         for expr in post_order(roots):

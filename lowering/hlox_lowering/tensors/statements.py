@@ -8,7 +8,7 @@ from hlox_dialect import traits
 from hlox_dialect.call_sites import site_of
 from hlox_dialect.errors import Unimplemented
 from hlox_dialect.graph import Node
-from hlox_lowering.graph.loops.analysis import Loop
+from hlox_lowering.graph.loops.analysis import Loop, ranges_in_branches
 from hlox_lowering.graph.running import running_axis
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import compare
@@ -50,7 +50,7 @@ def _constant(context: Context, node: Node) -> None:
 
 def _dynamic_update_slice(context: Context, node: Node) -> None:
     x, update, *starts = node.operands
-    offsets = tuple(elements.clamped_starts(x, starts, update.shape.dims))
+    offsets = tuple(elements.clamped_starts(x, starts, update.shape.dims, context.trusted))
     into = Insertion(context.array(x), offsets, (1,) * x.shape.rank)
     context.insert(context.array(node), into, update.shape.dims, partial(copied, update))
 
@@ -104,20 +104,24 @@ def _while(context: Context, node: Node) -> None:
     inits = [context.array(x) for x in node.operands[0].operands]
     carried = [position for position in range(len(inits)) if not is_invariant(node, position)]
     state = [replace(init) if position in carried else init for position, init in enumerate(inits)]
-    test = context.lower_callee(node.attrs["condition"], state)
-    body = context.lower_callee(node.attrs["body"], state)
+    loop = Loop(node, context.ranges)
+    test = context.lower_callee(loop.condition, state, loop.fixed_ranges)
+    body = context.lower_callee(loop.body, state, loop.ranges)
     parts = (inits, state, context.results(node), body.yields)
     first, arguments, results, body.yields = (tuple(part[p] for p in carried) for part in parts)
     condition = compare("ne", test.yields[0].at(), 0)
-    trips = Loop(node).trips
-    context.emit(While(Block(test.statements), condition, body, first, arguments, results, trips))
+    is_bounded = loop.trips is None and (loop.most_trips or 0) < 1 << 63
+    trips = loop.trips, loop.most_trips if is_bounded else None
+    context.emit(While(Block(test.statements), condition, body, first, arguments, results, *trips))
 
 
 def _conditional(context: Context, node: Node) -> None:
     selector, *operands = node.operands
     branches = tuple(
-        context.lower_callee(branch, [context.array(x) for x in operand.operands])
-        for branch, operand in zip(node.attrs["branch_computations"], operands, strict=True)
+        context.lower_callee(branch, [context.array(x) for x in operand.operands], ranges)
+        for branch, operand, ranges in zip(
+            node.callees(), operands, ranges_in_branches(node, context.ranges), strict=True
+        )
     )
     # Read as unsigned, a negative selector is past the end too, and so runs the last branch.
     chosen = elements.later(lambda s: s & 0xFFFFFFFF, "i64", elements.as_integer(selector))

@@ -1,7 +1,5 @@
 """Checks of indices leave a loop, stored values are carried, and columns become rows."""
 
-from dataclasses import replace
-
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -10,12 +8,9 @@ from jax import lax
 
 import hlox
 from compiling import checked, traced, whole_numbers
-from graph_passes import check_passes, core_form, op_counts, run_core_form
+from graph_passes import check_passes, op_counts, run_core_form
 from hlox_dialect import reference
 from hlox_dialect.graph import reachable
-from hlox_lowering.options import Options
-from hlox_lowering.passes import PASSES, Unit
-from hlox_lowering.target import host_target
 from support import assert_same
 
 
@@ -167,25 +162,3 @@ def test_a_matrix_is_relaxed_in_place_from_its_own_row_and_column():
 
     (d,) = whole_numbers("s32[67,67]")
     assert checked(f, abs(d)).arena_bytes < d.nbytes
-
-
-@pytest.mark.parametrize(
-    ("step", "is_joined"),
-    [
-        (lambda x, c: x * 3 + c, True),
-        (lambda x, c: x // 3 + c, False),
-        (lambda x, c: x[::-1], False),
-    ],
-)
-def test_cheap_trips_over_a_large_array_are_joined(step, is_joined):
-    def f(x, terms):
-        return lax.scan(lambda x, c: (step(x, c), None), x, terms)[0]
-
-    arguments = whole_numbers("s32[13]", "s32[307]")
-    function = traced(f, *arguments)._function
-    unit = Unit(Options(replace(host_target(), l2_bytes=32)), [core_form(function)])
-    PASSES["hlo-join-trips"].run(unit)
-    (body,) = bodies(unit.functions[0])
-    assert (op_counts(body)["dynamic_slice"] > 1) == is_joined
-    (result,) = run_core_form(function, tuple(arguments), unit.functions[0])
-    np.testing.assert_array_equal(result, f(*arguments))

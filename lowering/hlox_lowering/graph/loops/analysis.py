@@ -1,6 +1,6 @@
 """What can be known about a loop before it runs: its invariants, counters and trips."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -143,12 +143,18 @@ class Loop:
                 first = starts[(step < 0) == (index == self.exit.carry)]
                 last = first + (self.most_trips - 1) * step
                 if index == self.exit.carry and starts[0] < starts[1]:
-                    last += step - (1 if step > 0 else -1)
+                    last = self.fixed_ranges.of(self.exit.limit)[step > 0]
+                    last -= (1 if step > 0 else -1) * (self.exit.direction[1] == "T")
                     starts = first, first
                 least, greatest = limits_of(self.inits[index].shape.element_type)
                 if least <= last <= greatest:
                     carries[index] = min(*starts, last), max(*starts, last)
         return Ranges(carries)
+
+
+def ranges_in_branches(conditional: Node, outside: Ranges) -> Iterator[Ranges]:
+    passed = (x.operands if x.op == "tuple" else () for x in conditional.operands[1:])
+    return (Ranges([outside.of(x) if is_integral(x) else None for x in xs]) for xs in passed)
 
 
 def with_callees_in_range(
@@ -158,10 +164,9 @@ def with_callees_in_range(
     if is_loop(node):
         loop = Loop(node, outside)
         known = {"condition": loop.fixed_ranges, "body": loop.ranges}
-        inside = (known[key] for key in node.attrs)
+        inside: Iterator[Ranges] = (known[key] for key in node.attrs)
     elif node.op == "conditional":
-        passed = (x.operands if x.op == "tuple" else () for x in node.operands[1:])
-        inside = (Ranges([outside.of(x) if is_integral(x) else None for x in xs]) for xs in passed)
+        inside = ranges_in_branches(node, outside)
     else:
         return with_callees(node, lambda callee: replace(callee, Ranges()))
     return with_callees(node, lambda callee: replace(callee, next(inside)))

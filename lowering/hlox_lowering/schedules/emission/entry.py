@@ -7,30 +7,17 @@ from hlox_dialect.call_sites import CallSite
 from hlox_lowering.passes import Unit
 from hlox_lowering.report import KernelInfo
 from hlox_lowering.scalar.expr import Expr
-from hlox_lowering.scalar.legalize import legalize
+from hlox_lowering.schedules.emission.blocks import BlockWriter
 from hlox_lowering.schedules.emission.library import Library
-from hlox_lowering.schedules.emission.loops import write_loops
 from hlox_lowering.schedules.emission.vector_writer import Named, VectorWriter
-from hlox_lowering.schedules.form.kernels import Kernel
-from hlox_lowering.schedules.form.phases import Phase, joined_sources
+from hlox_lowering.schedules.form.phases import Phase
 from hlox_lowering.schedules.form.plans import BlockPlan, ControlPlan, Group, ProgramPlan
 from hlox_lowering.structured.constants import Globals
-from hlox_lowering.structured.locations import location_text
-from hlox_lowering.structured.program import (
-    Array,
-    CallOut,
-    Constant,
-    MatrixRoutine,
-    Program,
-    While,
-)
+from hlox_lowering.structured.program import Array, CallOut, Constant, MatrixRoutine, Program
 from hlox_lowering.structured.writer import memref_type, quoted
 
-#: LLVM can keep an array on the stack in registers, which a larger one would not fit.
-_LARGEST_STACK_ARRAY = 1024
 
-
-class EntryWriter:
+class EntryWriter(BlockWriter):
     def __init__(
         self,
         unit: Unit,
@@ -39,10 +26,9 @@ class EntryWriter:
         kernels: Library,
         module_globals: Globals,
     ) -> None:
-        self.options, self.infos, self.kernels = unit.options, unit.kernels, kernels
-        self.used, self.passed = plan.used, plan.passed
-        self.out = out = VectorWriter(self.options, program.name, kernels.functions)
-        out.unrolls = True
+        self.options, self.infos = unit.options, unit.kernels
+        out = VectorWriter(self.options, program.name, kernels.functions)
+        super().__init__(out, kernels, plan.used, plan.passed)
         out.arrays.update((array, out.fresh()) for array in program.parameters)
         for array, value in plan.constants.items():
             if array in self.used:
@@ -51,7 +37,7 @@ class EntryWriter:
         self.timed: list[int] = []
         self.counters = Array("i64", (2 * _count_steps(plan.body) + 2,))
         if self.options.profile:
-            self.allocate(self.counters, '{hlox.role = "counters"}')
+            self.allocate(self.counters, "counters")
             out.functions.declare("hlox.clock", "() -> i64")
         self.write(plan.body)
         parameters = ", ".join(
@@ -61,43 +47,27 @@ class EntryWriter:
         head = f"func.func @{quoted(program.name)}({parameters}) {attributes} {{"
         self.text = "\n".join([head, *out.prologue, *out.lines, "return", "}"])
 
-    def allocate(self, array: Array, attributes: str = "") -> None:
+    def allocate(self, array: Array, role: str = "") -> None:
+        attributes = role and f'{{hlox.role = "{role}"}}'
         self.out.arrays[array] = self.out.op(f"memref.alloc() {attributes} : {memref_type(array)}")
 
-    def write(self, plan: BlockPlan) -> None:
-        out = self.out
-        for array in filter(self.used.__contains__, plan.temporaries):
-            if array in self.passed or array.nbytes > _LARGEST_STACK_ARRAY:
-                self.allocate(array)
-            else:
-                out.on_stack(array)
-        for step in plan.steps:
-            if isinstance(step, Phase):
-                write_loops(out, step)
-            elif isinstance(step, Group | MatrixRoutine):
-                self.write_call(Kernel.of(step))
-            elif isinstance(step, CallOut):
-                self.write_call_out(step)
-            elif isinstance(step.statement, While):
-                self.write_loop(step.statement, *step.blocks)
-            else:
-                with out.scope():
-                    out.line(f"scf.index_switch {self.scalar(step.statement.selector)}")
-                for number, branch in enumerate(step.blocks):
-                    with out.region("default" if branch is step.blocks[-1] else f"case {number}"):
-                        self.write(branch)
-                        out.line("scf.yield")
+    def write_step(self, step: Phase | Group | MatrixRoutine | CallOut | ControlPlan) -> None:
+        if isinstance(step, CallOut):
+            self.write_call_out(step)
+        else:
+            super().write_step(step)
 
-    def write_call(self, kernel: Kernel) -> None:
-        info, scratch = self.kernels.call(kernel)
-        for array in scratch:
-            self.allocate(array, '{hlox.role = "scratch"}')
-        arrays = (*kernel.arrays, *scratch)
-        names = ", ".join(self.out.arrays[array] for array in arrays)
-        types = ", ".join(map(memref_type, arrays))
-        with self.recorded(info):
-            place = location_text(info.sources)
-            self.out.line(f"func.call @{info.name}({names}) : ({types}) -> () {place}")
+    def write_body(self, loop: ControlPlan) -> None:
+        if not (sharing := loop.sharing):
+            return super().write_body(loop)
+        from hlox_lowering.schedules.emission.shared_trips import TripsWriter, advanced
+
+        out, name = self.out, f"trips_{len(self.infos)}"
+        trips = TripsWriter(name, loop.blocks[1], sharing, self.kernels, self.used, self.options)
+        self.write_call(trips.info, sharing.arguments, trips.scratch)
+        count = out.fetch(sharing.count)
+        for counter, step in sharing.counters.items():
+            out.store(counter.at(0), advanced(counter, step, count))
 
     def write_call_out(self, call: CallOut) -> None:
         """A call of a declaration, which `lower-to-llvm` defines and gives a status."""
@@ -112,20 +82,6 @@ class EntryWriter:
         touched = sum(array.nbytes for array in set(arrays))
         with self.recorded(KernelInfo(call.target, "call", 0, touched, call.source)):
             self.out.line(f"func.call @{symbol}({names}) : ({types}) -> ()")
-
-    def scalar(self, expr: Expr) -> str:
-        return self.out.value(legalize([expr], self.options.target)[0])
-
-    def write_loop(self, loop: While, test: BlockPlan, body: BlockPlan) -> None:
-        out = self.out
-        inline = tuple(step for step in (*test.steps, *body.steps) if isinstance(step, Phase))
-        with self.recorded(KernelInfo("loop", "while", 0, 0, joined_sources(*inline))):
-            with out.region("scf.while () : () -> ()"):
-                self.write(test)
-                out.line(f"scf.condition({self.scalar(loop.condition)})")
-            with out.region("do", loop.attributes):
-                self.write(body)
-                out.line("scf.yield")
 
     @contextmanager
     def recorded(self, info: KernelInfo) -> Iterator[None]:
@@ -152,5 +108,8 @@ class EntryWriter:
 
 
 def _count_steps(plan: BlockPlan) -> int:
-    inner = (block for step in plan.steps if isinstance(step, ControlPlan) for block in step.blocks)
-    return len(plan.steps) + sum(map(_count_steps, inner))
+    return sum(len(x.steps) + sum(map(_is_shared, x.steps)) for x in plan.walk())
+
+
+def _is_shared(step: object) -> bool:
+    return isinstance(step, ControlPlan) and step.sharing is not None

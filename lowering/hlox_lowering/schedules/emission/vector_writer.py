@@ -308,5 +308,6 @@ class VectorWriter(MemoryWriter):
         assert isinstance(position, index.Clamp)
         value = position.args[0]
         value = as_integers(value, type) if value.type == "index" else value
-        limited = apply("arith.minsi", apply("arith.maxsi", value, 0), position.greatest)
-        return self.value(resize(limited, type, signed=True))
+        if position.op != "proven":
+            value = apply("arith.minsi", apply("arith.maxsi", value, 0), position.greatest)
+        return self.value(resize(value, type, signed=True))

@@ -1,5 +1,6 @@
 """The decisions that planning makes and emission carries out."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -111,6 +112,8 @@ class Group:
     preludes: tuple[Phase, ...] = ()
     #: The temporaries that nothing else uses, which therefore shrink to per-thread scratch.
     private: tuple[Array, ...] = ()
+    #: Whether it runs in a loop whose trips the threads already share.
+    is_serial: bool = False
 
     @property
     def arguments(self) -> set[Array]:
@@ -169,11 +172,34 @@ class BlockPlan:
         default_factory=list
     )
 
+    def walk(self) -> "Iterator[BlockPlan]":
+        """Itself and all the blocks inside it."""
+        yield self
+        for step in self.steps:
+            for block in step.blocks if isinstance(step, ControlPlan) else ():
+                yield from block.walk()
+
+
+@dataclass(frozen=True)
+class Sharing:
+    """How threads share the trips of a loop, a batch of them in each launch."""
+
+    #: What a trip adds to each counter. Every task has counters of its own.
+    counters: dict[Array, int]
+    #: The trips of the next launch, as an i64, and the most that those can be.
+    count: Expr
+    batch: int
+    threads: int
+    #: The arrays from outside the loop that a launch needs.
+    arguments: tuple[Array, ...]
+    trip_cycles: float
+
 
 @dataclass
 class ControlPlan:
     statement: While | Switch
     blocks: list[BlockPlan]
+    sharing: Sharing | None = None
 
 
 @dataclass

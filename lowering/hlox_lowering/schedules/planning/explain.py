@@ -52,6 +52,8 @@ def explain(plan: BlockPlan, options: Options) -> Iterator[str]:
         else:
             is_loop = isinstance(step.statement, While)
             names = ["while", "do"] if is_loop else [f"case {n}" for n in range(len(step.blocks))]
+            if step.sharing:
+                names[1] += f" shared: threads={step.sharing.threads} batch={step.sharing.batch}"
             for name, block in zip(names, step.blocks, strict=True):
                 yield name
                 yield from indented(explain(block, options))

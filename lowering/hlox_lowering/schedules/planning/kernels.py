@@ -34,6 +34,7 @@ _TRIPS_OF_LONG_CODE = 16
 
 
 def plan_kernel(group: Group, options: Options) -> KernelPlan:
+    options = replace(options, threads=1) if group.is_serial else options
     if isinstance(group.phases[0], ScatterPhase):
         return plan_scatter(group.phases[0], options)
     return in_pieces(group, _in_rows(group, options), options)

@@ -12,6 +12,7 @@ from hlox_lowering.schedules.form.plans import BlockPlan, ControlPlan, Group, Pr
 from hlox_lowering.schedules.form.statements import phase_of
 from hlox_lowering.schedules.planning.calls import with_calls_on_copies
 from hlox_lowering.schedules.planning.runs import plan_run
+from hlox_lowering.schedules.planning.sharing import share_loops
 from hlox_lowering.schedules.planning.temporaries import Hoisting, Temporaries
 from hlox_lowering.schedules.planning.vectors import plan_vectors, weight
 from hlox_lowering.structured.program import (
@@ -53,6 +54,8 @@ Barrier = While | Switch | CallOut | MatrixRoutine
 def plan_program(program: Program, options: Options) -> ProgramPlan:
     planner = _Planner(program, options)
     body = planner.block(program.body, None)
+    if planner.has_loops and options.tuned and options.threads > 1:
+        planner.passed.update(share_loops(body, options))
     return ProgramPlan(body, planner.constants, planner.used, planner.passed)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from hlox._importers.hlo import attributes, decompositions, optimized  # noqa: F401 (more rules)
+from hlox._importers.hlo import attributes, decompositions, optimized, sparse  # noqa: F401
 from hlox._importers.hlo.instruction import RULES, Instruction, Rule, is_compatible, reads
 from hlox._importers.hlo.nodes import compare, converted
 from hlox_dialect import ops, traits

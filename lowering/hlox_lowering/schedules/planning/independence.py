@@ -1,0 +1,157 @@
+"""Proves that no trip of a planned loop touches what another writes.
+
+The proof is on the loads and stores themselves, so it holds whatever copies earlier passes made.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Array, Load
+from hlox_lowering.scalar.expr import Expr, value_of
+from hlox_lowering.schedules.form.phases import (
+    ContractionPhase,
+    InnerProductPhase,
+    LoopPhase,
+    Phase,
+)
+from hlox_lowering.schedules.form.plans import BlockPlan, ControlPlan, Group
+from hlox_lowering.structured.program import While
+
+#: An integer modulo 2**32, as the factor of what each scalar held when the trip began. None is 1.
+Linear = dict[Array | None, int]
+#: The scalars that a trip has written so far. Some have no linear value.
+Scalars = dict[Array, Linear | None]
+
+#: Numbers below this that are equal modulo 2**32 are equal, and so are their differences.
+_LARGEST_EXACT = 1 << 29
+_SIGNS = {
+    "arith.addi": (1, 1),
+    "arith.subi": (1, -1),
+    **dict.fromkeys(("arith.extsi", "arith.extui", "arith.trunci"), (1,)),
+}
+
+
+def phases_in(block: BlockPlan) -> Iterator[Phase]:
+    for step in (step for inner in block.walk() for step in inner.steps):
+        if isinstance(step, Group):
+            yield from step.preludes + step.phases
+        elif isinstance(step, Phase):
+            yield step
+
+
+def tested_in(block: BlockPlan) -> Iterator[Load]:
+    """What the loops and branches inside the block decide on."""
+    for step in (step for inner in block.walk() for step in inner.steps):
+        if isinstance(step, ControlPlan):
+            yield from _tested(step)
+
+
+def _tested(step: ControlPlan) -> list[Load]:
+    control = step.statement
+    return index.loads([control.condition if isinstance(control, While) else control.selector])
+
+
+def independent_counters(body: BlockPlan) -> dict[Array, int] | None:
+    """The step of each counter, if the trips pass nothing else on. The body may make no call."""
+    trip = _Trip(body)
+    counters = {}
+    for array, value in trip.scalars.items():
+        if array in trip.shared:
+            if value is None or value.get(array) != 1 or value.keys() != {array, None}:
+                return None
+            counters[array] = value[None]
+    arrays = trip.shared - counters.keys()
+    return counters if all(trip.is_divided(x, counters) for x in arrays) else None
+
+
+class _Trip:
+    def __init__(self, body: BlockPlan) -> None:
+        own = {array for block in body.walk() for array in block.temporaries}
+        self.shared = _written(body) - own
+        self.scalars: Scalars = {}
+        #: Each position in a shared array, with the values of its atoms. None if it is unknown.
+        self._accesses = defaultdict[Array, list[tuple[Expr, dict[Expr, Linear]] | None]](list)
+        self._follow(body)
+
+    def _follow(self, block: BlockPlan) -> None:
+        for step in block.steps:
+            if isinstance(step, ControlPlan):
+                written = {x for inner in step.blocks for x in _written(inner) if x.size == 1}
+                before = self.scalars | dict.fromkeys(written)
+                for inner in step.blocks:
+                    self.scalars = dict(before)
+                    self._follow(inner)
+                self.scalars = before
+                self._note(_tested(step))
+            else:
+                for phase in phases_in(BlockPlan([], [step])):
+                    self._run(phase)
+
+    def _run(self, phase: Phase) -> None:
+        if isinstance(phase, LoopPhase | ContractionPhase | InnerProductPhase):
+            self._note(phase.loads + phase.places)
+        else:  # A routine's places do not tell all that it writes.
+            for array in phase.arrays:
+                self._accesses[array].append(None)
+        self.scalars |= {
+            place.array: self._linear(value) if phase.is_map else None
+            for part in phase.parts
+            for place, value in zip(part.places, part.values, strict=False)
+            if place.array.size == 1
+        }
+
+    def _note(self, accesses: list[Load]) -> None:
+        for x in accesses:
+            if x.array in self.shared:
+                atoms = (atom for atom in index.terms(x.position)[0] if atom.op == "proven")
+                values = {atom: value for atom in atoms if (value := self._linear(atom.args[0]))}
+                self._accesses[x.array].append((x.position, values))
+
+    def _linear(self, expr: Expr, depth: int = 8) -> Linear | None:
+        if expr.type not in ("i32", "i64") or not depth:
+            return None
+        if expr.is_constant:
+            return {None: value_of(expr)}
+        if isinstance(expr, Load):
+            return self.scalars.get(expr.array, {expr.array: 1}) if expr.array.size == 1 else None
+        args, factors = expr.args, _SIGNS.get(expr.op)
+        if expr.op == "arith.muli" and any(x.is_constant for x in args):
+            other, number = sorted(args, key=lambda x: x.is_constant)
+            args, factors = (other,), (value_of(number),)
+        total = Counter[Array | None]()
+        for arg, factor in zip(args, factors or (), strict=False):
+            if (value := self._linear(arg, depth - 1)) is None:
+                return None
+            total.update({key: factor * own for key, own in value.items()})
+        return dict(total) if factors else None
+
+    def is_divided(self, array: Array, counters: dict[Array, int]) -> bool:
+        """Whether all trips stay in windows that move on by at least their own length."""
+        accesses = list(filter(None, self._accesses[array]))
+        if len(accesses) < len(self._accesses[array]) or array.size > _LARGEST_EXACT:
+            return False
+        # An atom that all the accesses have alike only shifts the windows, if it does not move.
+        common = set.intersection(
+            *({_term(at, atom, x) for atom, x in values.items()} for at, values in accesses)
+        )
+        origins, ends = set(), list[int]()
+        for position, values in accesses:
+            origin, rest = Counter[Array | None](), position
+            for atom, value in values.items():
+                if value.keys() & counters.keys() or _term(position, atom, value) in common:
+                    factor = index.terms(position)[0][atom]
+                    origin.update({key: factor * own for key, own in value.items()})
+                    rest = index.scale(atom, -factor, rest)
+            ends += index.bounds(index.add(rest, origin.pop(None, 0)))
+            origins.add(frozenset(origin.items()))
+        stride = sum(origin[counter] * step for counter, step in counters.items())
+        return len(origins) == 1 and max(ends) - min(ends) < abs(stride) < _LARGEST_EXACT
+
+
+def _term(position: Expr, atom: Expr, value: Linear) -> object:
+    return index.terms(position)[0][atom], frozenset(value.items())
+
+
+def _written(block: BlockPlan) -> set[Array]:
+    return {array for phase in phases_in(block) for array in phase.writes}
