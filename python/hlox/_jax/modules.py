@@ -62,6 +62,17 @@ def returned(block: Any) -> list[Any]:
     return list(block.operations[len(block.operations) - 1].operands)
 
 
+def inline(block: Any, call: Any) -> None:
+    """Moves the block's ops to where the op that runs it stands, and erases that op."""
+    for argument, operand in zip(block.arguments, call.operands, strict=True):
+        argument.replace_all_uses_with(operand)
+    for result, value in zip(call.results, returned(block), strict=True):
+        result.replace_all_uses_with(value)
+    for op in list(block)[:-1]:
+        op.move_before(call)
+    call.erase()
+
+
 def attributes_of(op: Any) -> dict[str, Any]:
     return {name: op.operation.attributes[name] for name in op.operation.attributes}
 

@@ -1,8 +1,9 @@
 """All that hlox uses of JAX's private names, so that a JAX which moves one gets a clear message."""
 
+import copy
 import importlib
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, reduce, wraps
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -46,10 +47,10 @@ def find(module: str, name: str) -> Any:
     try:
         return reduce(getattr, name.split("."), importlib.import_module(module))
     except (ImportError, AttributeError):
-        raise _moved(f"{module}.{name}") from None
+        raise moved(f"{module}.{name}") from None
 
 
-def _moved(what: str) -> Unimplemented:
+def moved(what: str) -> Unimplemented:
     return Unimplemented(
         f"hlox needs {what}, which JAX {jax.__version__} does not have; "
         f"upgrade hlox, or install a JAX from {OLDEST} to {NEWEST_TESTED}"
@@ -91,6 +92,18 @@ class Compilation:
         is_cross_compiler = isinstance(client, find("jaxlib._jax", "CompileOnlyPyClient"))
         self.is_for_this_cpu = client.platform == "cpu" and not is_cross_compiler
 
+    def with_flags(self, flags: Mapping[str, object]) -> "Compilation":
+        """The same request, with these among its `compiler_options`."""
+        options = copy.deepcopy(self.options)
+        options.env_option_overrides = list(dict(options.env_option_overrides, **flags).items())
+        return Compilation(self._original, self._arguments | {"compile_options": options})
+
+    def with_shardy(self) -> "Compilation":
+        """The same request, even if the user has asked for XLA's older partitioner."""
+        options = copy.deepcopy(self.options)
+        options.executable_build_options.use_shardy_partitioner = True
+        return Compilation(self._original, self._arguments | {"compile_options": options})
+
     def by_xla(self, module: Any) -> Any:
         """XLA's executable for this module, which stands in for the one that JAX asked about."""
         return self._original(**self._arguments | {"computation": module})
@@ -121,11 +134,11 @@ def intercept_compilations(compile: Callable[[Compilation], Any]) -> None:
     signature = inspect.signature(original)
     for name in _ARGUMENTS:
         if name not in signature.parameters:
-            raise _moved(f"the argument `{name}` of jax._src.compiler.compile_or_get_cached")
+            raise moved(f"the argument `{name}` of jax._src.compiler.compile_or_get_cached")
     # If JAX reached it in another way, the hook would be there and never run.
     caller = Path(find("jax._src.interpreters", "pxla").__file__).read_bytes()
     if b"compiler.compile_or_get_cached(" not in caller:
-        raise _moved("a call of compiler.compile_or_get_cached in jax._src.interpreters.pxla")
+        raise moved("a call of compiler.compile_or_get_cached in jax._src.interpreters.pxla")
 
     @wraps(original)
     def hook(*args: Any, **kwargs: Any) -> Any:

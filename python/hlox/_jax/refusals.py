@@ -16,6 +16,7 @@ from hlox_dialect.errors import Error, Location, ResourceExhausted, Unimplemente
 
 _FRAME = re.compile(r'"([^"]*)"\("([^"]+)":(\d+):(\d+)')
 _NAME_STACK = re.compile(r'loc\((?:callsite\()*"([^"]*)"')
+_OUTSIDE_FUNCTIONS = ("func.func", "sdy.mesh", "builtin.module")
 _OURS = str(Path(__file__).parents[1]) + "/"
 
 
@@ -38,7 +39,7 @@ def calling_line() -> Location:
     return _calling_frame().location
 
 
-def explain(error: Exception, module: Any, remedy: str, culprit: Any = None) -> Error:
+def explain(error: Exception, module: Any, remedy: str) -> Error:
     """The error again, led by the call that brought in the op which it is about."""
     if isinstance(error, Error):
         kind, cause = type(error), error.message
@@ -47,7 +48,7 @@ def explain(error: Exception, module: Any, remedy: str, culprit: Any = None) -> 
     if isinstance(error, ResourceExhausted):  # No one op is at fault.
         name, place = _whole_call(module)
     else:
-        culprit = culprit or _culprit(module, cause, getattr(error, "location", None))
+        culprit = _culprit(module, cause, getattr(error, "location", None))
         name, place = _users_call(module, culprit)
     return kind(f"hlox cannot compile `{name}`: {cause}. {remedy}".rstrip(), place)
 
@@ -75,7 +76,7 @@ def _whole_call(module: Any) -> tuple[str, Location]:
 def _culprit(module: Any, cause: str, location: Location | None) -> Any:
     """The first op that the message names, else the first at its place."""
     words = set(re.findall(r"[\w.$]+", cause.replace("-", "_")))
-    ops = [op for op in operations(module) if op.name not in ("func.func", "builtin.module")]
+    ops = [op for op in operations(module) if op.name not in _OUTSIDE_FUNCTIONS]
     here = [op for op in ops if location in [frame.location for frame in _frames(op)]]
     named = (op for op in (*here, *ops) if _opcode(op).replace("-", "_") in words)
     return next(named, here[0] if here else None)

@@ -27,7 +27,7 @@ from hlox_lowering.graph.tensor import (
 from hlox_lowering.graph.tensor.reductions import reduced
 
 #: Ops of ours on reals, which are more exact than the expansions that define them in CHLO.
-_OWN_MATH = (
+OWN_MATH = (
     "acos", "acosh", "asin", "asinh", "atan", "atanh", "cosh", "digamma", "erf_inv", "lgamma",
     "sinh",
 )  # fmt: skip
@@ -35,7 +35,7 @@ _OWN_MATH = (
 _COMPLEX_MATH = ("exponential", "log", "log_plus_one", "sqrt")
 _DEPRECATED = ("stablehlo.broadcast", "stablehlo.create_token", "stablehlo.dot")
 _OPCODES = {
-    **{f"chlo.{name}": name for name in (*_OWN_MATH, "erf", "mulhi", "tan")},
+    **{f"chlo.{name}": name for name in (*OWN_MATH, "erf", "mulhi", "tan")},
     "chlo.ragged_dot": "ragged-dot",
     "chlo.top_k": "topk",
     "stablehlo.broadcast_in_dim": "broadcast",
@@ -98,7 +98,7 @@ def is_own(name: str, operands: Sequence[Node]) -> bool:
 def expanding_pass(name: str, operands: Sequence[Node], own_math: bool) -> str | None:
     """With `own_math`, our ops stand in for the expansions that they improve on."""
     dialect, _, op = name.partition(".")
-    if dialect == "chlo" and not (is_own(name, operands) and (own_math or op not in _OWN_MATH)):
+    if dialect == "chlo" and not (is_own(name, operands) and (own_math or op not in OWN_MATH)):
         return "chlo-legalize-to-stablehlo"
     if op in _COMPLEX_MATH and operands[0].shape.element_type.is_complex:
         return None if own_math and op == "sqrt" else "stablehlo-complex-math-expander"

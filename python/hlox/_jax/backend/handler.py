@@ -36,7 +36,7 @@ TARGET, SINK, GATE = "hlox", "hlox_sink", "hlox_gate"
 #: Every later release must read every earlier format.
 _PICKLE_FORMAT = 1
 _BOUND_CALLS = frozenset(("callback", "registered", "ffi"))
-_KEY = re.compile(rb"hlox-[0-9a-f]{64}-\d+-")
+KEY = re.compile(rb"hlox-[0-9a-f]{64}-\d+-")
 
 #: XLA's executables own the entries.
 _ENTRIES: "WeakValueDictionary[bytes, Entry]" = WeakValueDictionary()
@@ -164,12 +164,12 @@ def _entry(key: str, source: Source) -> Entry:
 
 
 def live_entries() -> list[Entry]:
-    return [entry for key, entry in _ENTRIES.items() if _KEY.fullmatch(key)]
+    return [entry for key, entry in _ENTRIES.items() if KEY.fullmatch(key)]
 
 
 def entries_in(executable: bytes) -> list[Entry]:
     """Those that an executable of XLA's calls, given its text or its serialized form."""
-    return [_ENTRIES[key] for key in dict.fromkeys(_KEY.findall(executable)) if key in _ENTRIES]
+    return [_ENTRIES[key] for key in dict.fromkeys(KEY.findall(executable)) if key in _ENTRIES]
 
 
 def _restore(format: int, *state: Any) -> Entry:

@@ -7,19 +7,26 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial, wraps
 from typing import TYPE_CHECKING, Any
 
 import jax
 
 from hlox._jax import private, refusals
-from hlox._jax.backend import analyses, borrowed, handler, pending, profiler_plugin, records
+from hlox._jax.backend import (
+    analyses,
+    borrowed,
+    handler,
+    pending,
+    profiler_plugin,
+    records,
+    split_records,
+)
 from hlox._jax.interruptions import is_interruption
 from hlox._runtime import cache as disk
 from hlox._runtime import workers
 from hlox._runtime.environment import dump_folder
-from hlox_dialect.errors import Unimplemented
 from hlox_dialect.isolation import imports_uninterrupted
 from hlox_lowering import extensions
 from hlox_lowering.native.loader import check_executable_memory
@@ -27,8 +34,6 @@ from hlox_lowering.options import Options
 
 if TYPE_CHECKING:
     from hlox._computation import Computation
-
-_AUTOMATIC = "it is sharded automatically, and hlox runs only what shard_map or pmap has split"
 
 
 class FallbackWarning(UserWarning):
@@ -107,22 +112,17 @@ def _compile(request: private.Compilation) -> Any:
         return request.by_xla(request.module)
     check_executable_memory()  # XLA needs it too.
     _clients.add(request.client)
-    start, entries, automatic = time.perf_counter(), list[handler.Entry](), None
+    start, entries, is_refused = time.perf_counter(), list[handler.Entry](), False
     try:
-        executable, entries, automatic = _executable(request, settings.options)
+        executable, entries = _executable(request, settings.options)
     except Exception as error:
         if is_interruption(error):
             raise
         # If XLA objects, the fault may be the program's, and its own error says so best.
         if not settings.strict or isinstance(error, jax.errors.JaxRuntimeError):
             executable = request.by_xla(request.module)
-        _refuse(error, request.module, None, settings)
+        _refuse(error, request.module, settings)
         is_refused = True
-    else:
-        is_refused = automatic is not None
-        if automatic:
-            module, op = automatic
-            _refuse(Unimplemented(_AUTOMATIC), module, op, settings)
     if request.callbacks:  # Its call must block, as in XLA, so that a callback's error is raised.
         pending.drain()
     profiler_plugin.include(entries)
@@ -135,12 +135,14 @@ def _compile(request: private.Compilation) -> Any:
     return executable
 
 
-def _executable(request: private.Compilation, options: Options) -> tuple[Any, Any, Any]:
-    """XLA's executable, its entries, and the module and the op that are left to XLA, if any."""
+def _executable(request: private.Compilation, options: Options) -> tuple[Any, Any]:
+    """XLA's executable, and its entries."""
+    threads = max(1, options.threads // max(1, request.local_device_count))
+    options = replace(options, threads=threads)
     is_plain = not (options.profile or extensions.RULES or dump_folder())
-    text = records.text_of(request.module) if is_plain and len(request.devices) == 1 else None
+    text = records.text_of(request.module) if is_plain else None
     raw = None
-    if text is not None:
+    if text is not None and split_records.can_be_recorded(text):
         digest = records.digest_of(text, request, options)
         name = refusals.name_of(request.module)
         source = handler.Source(name, partial(_read, text), options, request.callbacks)
@@ -150,11 +152,13 @@ def _executable(request: private.Compilation, options: Options) -> tuple[Any, An
             executable, entries = records.executable_of(record, raw, request)
             for entry in entries if _is_ahead_of_time.get() else ():
                 entry.compiled()
-            return executable, entries, None
+            return executable, entries
+        if isinstance(record, split_records.Record):
+            return split_records.executable_of(record, source, _read, request)
     with imports_uninterrupted():
         from hlox._jax.backend.translation import Translation
     translation = Translation(request, options, raw)
-    return translation.executable(), translation.entries, translation.automatic
+    return translation.executable(), translation.entries
 
 
 def _read(text: bytes) -> "Computation":
@@ -163,13 +167,13 @@ def _read(text: bytes) -> "Computation":
     return computation_of_text(text)
 
 
-def _refuse(error: Exception, module: Any, culprit: Any, settings: Settings) -> None:
+def _refuse(error: Exception, module: Any, settings: Settings) -> None:
     """Raises if the back end is strict, and otherwise warns, once for each place and cause."""
     if settings.strict:
         remedy = "Without HLOX_STRICT=1 or strict=True, XLA compiles it instead."
-        raise refusals.explain(error, module, remedy, culprit) from error
+        raise refusals.explain(error, module, remedy) from error
     remedy = "XLA compiles it instead; HLOX_STRICT=1 makes this an error."
-    refusal = refusals.explain(error, module, remedy, culprit)
+    refusal = refusals.explain(error, module, remedy)
     if refusal.location and str(refusal) not in _warned:
         warnings.warn_explicit(refusal.message, FallbackWarning, *refusal.location[:2])
         _warned.add(str(refusal))

@@ -1,5 +1,6 @@
-"""Replaces each stretch of computation between the runtime's ops with one call of hlox."""
+"""In one device's program, replaces each stretch between collectives with one call of hlox."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -8,89 +9,81 @@ from jaxlib.mlir import ir
 from jaxlib.mlir.passmanager import PassManager
 
 from hlox._jax.backend import stubs
-from hlox._jax.backend.placement import MANUAL, Placement, concerns_devices
-from hlox._jax.modules import attribute, blocks, body, functions, operations, reachable, returned
+from hlox._jax.modules import (
+    attribute,
+    blocks,
+    body,
+    functions,
+    inline,
+    operations,
+    reachable,
+    returned,
+)
 
-#: Compiles a module, and gives its key.
-Compiler = Callable[[Any, stubs.Aliases], str]
+_COLLECTIVE = re.compile(
+    r"(stablehlo|mhlo|sdy)\.(all_|collective_|ragged_all_|async_|reduce_scatter|partition_id"
+    r"|replica_id|send|recv|\w*unreduced)"
+)
+_DEVICE_NUMBERS = ("stablehlo.partition_id", "stablehlo.replica_id")
+_CONSTANT, _ELEMENT = "stablehlo.constant", "stablehlo.get_tuple_element"
+#: These cost nothing where they are fused, so each user gets its own, and none is ever stored.
+_VIEWS = tuple(f"stablehlo.{op}" for op in ("iota", "broadcast_in_dim", "reshape", "transpose"))
+_UPDATES = ("stablehlo.dynamic_update_slice", "stablehlo.scatter")
 
-#: Made again by each stretch that uses them, if their operands are too.
-_CHEAP = ("stablehlo.constant", "stablehlo.iota", "stablehlo.broadcast_in_dim")
-_ANNOTATIONS = ("sdy.sharding", "sdy.sharding_rule", "mhlo.sharding")
+
+def communicates(op: Any) -> bool:
+    if op.name == "stablehlo.custom_call":
+        return attribute(op, "call_target_name") == "ragged_all_to_all"
+    return bool(_COLLECTIVE.match(op.name))
 
 
 class Splitter:
-    """Works on a copy, `module`, in which the calls that concern devices are inlined."""
+    """`compile` takes a stretch as a module of its own, and gives its key."""
 
-    def __init__(self, original: Any, device_count: int) -> None:
-        self._original, self.module = original, _copy(original)
-        self._functions = functions(self.module)
-        self._main = self._functions["main"]
-        self._inline_calls(self._main)
-        self.placement = Placement(self.module, device_count)
+    def __init__(self, module: Any, compile: Callable[[Any], str]) -> None:
+        self._module, self._compile = module, compile
+        self._functions = functions(module)
+
+    def split(self) -> None:
+        main = self._functions["main"]
+        self._inline_calls(main)
+        _hoist_device_numbers(main)
+        self._split(body(main), stubs.donations(main))
+        for op in operations(main):
+            if op.name == _CONSTANT and not any(op.result.uses):
+                op.erase()
+        PassManager.parse("builtin.module(symbol-dce)").run(self._module.operation)
 
     def _inline_calls(self, function: Any) -> None:
+        """Those that lead to a collective."""
         for call in [op for op in operations(function) if op.name == "func.call"]:
-            if not any(map(concerns_devices, reachable(call, self._functions))):
+            if not any(map(communicates, reachable(call, self._functions))):
                 continue
             callee = self._functions[attribute(call, "callee")]
             self._inline_calls(callee)
             copy = callee.clone(ip=ir.InsertionPoint(callee))
-            block = body(copy)
-            for argument, operand in zip(block.arguments, call.operands, strict=True):
-                argument.replace_all_uses_with(operand)
-            for result, value in zip(call.results, returned(block), strict=True):
-                result.replace_all_uses_with(value)
-            for op in list(block)[:-1]:
-                op.move_before(call)
-            call.erase()
+            inline(body(copy), call)
             copy.erase()
 
-    def split(self, compile: Compiler) -> None:
-        self._compile = compile
-        if self.placement.gathers:
-            self._fix_result_shardings()
-        block = body(self._main)
-        self._split(block, _reuses(block, stubs.donations(self._main)))
-        for op in reversed(operations(self._main)):
-            if op.name in _CHEAP and not any(op.results[0].uses):
-                op.erase()
-        PassManager.parse("builtin.module(symbol-dce)").run(self.module.operation)
-
-    def _fix_result_shardings(self) -> None:
-        """Shardings cannot propagate through our calls, so this asks where they would end up."""
-        propagated = _copy(self._original)
-        PassManager.parse("builtin.module(sdy-propagation-pipeline)").run(propagated.operation)
-        self._main.attributes["res_attrs"] = functions(propagated)["main"].attributes["res_attrs"]
-
-    def _split(self, block: Any, reuses: dict[Any, Any]) -> None:
-        """`reuses` maps a value to the one whose buffer it will end up in."""
-        *ops, end = (op.operation for op in block)
-        for op in ops:
-            if op in self.placement.containers:
-                self._split_inside(op, reuses)
-        ops = [op for op in ops if op.name != "stablehlo.constant"]
-        for computation, runtimes in _stages(ops, self.placement.kept):
+    def _split(self, block: Any, aliases: stubs.Aliases) -> None:
+        """`aliases` pairs the block's results with the arguments whose buffers they end up in."""
+        for op in _ops(block):
+            if op.name == "stablehlo.while" and _holds_collective(op):
+                condition, step = blocks(op)
+                self._split(condition, ())
+                self._split(step, [(i, i) for i in range(len(op.results))])
+            elif op.name in ("stablehlo.case", "stablehlo.if") and _holds_collective(op):
+                for branch in blocks(op):
+                    self._split(branch, ())
+        _repeat_views(block)
+        *ops, end = _ops(block)
+        ops = [op for op in ops if op.name != _CONSTANT and op.name not in _DEVICE_NUMBERS]
+        results = returned(block)
+        reuses = {results[result]: block.arguments[argument] for result, argument in aliases}
+        for computation, runtimes in _stages(ops, _left_to_runtime(ops, end)):
             self._outline(computation, end, reuses)
             for op in runtimes:
                 op.move_before(end)
-
-    def _split_inside(self, op: Any, reuses: dict[Any, Any]) -> None:
-        if op.name == MANUAL:
-            operands = list(op.operands)
-            aliases = [
-                (place, operands.index(reuses[result]))
-                for place, result in enumerate(op.results)
-                if result in reuses and reuses[result] in operands
-            ]
-            self._split(body(op), _reuses(body(op), aliases))
-        elif op.name == "stablehlo.while":
-            condition, step = blocks(op)
-            self._split(condition, {})
-            self._split(step, _reuses(step, [(i, i) for i in range(len(op.results))]))
-        else:
-            for block in blocks(op):
-                self._split(block, {})
 
     def _outline(self, ops: list[Any], end: Any, reuses: dict[Any, Any]) -> None:
         """Moves the ops into a module of their own, and calls that just before `end`."""
@@ -98,26 +91,30 @@ class Splitter:
             return
         inside = {inner for op in ops for inner in operations(op)}
         outputs = [x for op in ops for x in op.results if _uses(x, outside=inside)]
-        has_effects = any(attribute(op, "has_side_effect") for op in inside)
-        remade, inputs = _cheap_sources(_captured(ops))
-        places = {value: place for place, value in enumerate(inputs)}
-        aliases = [
-            (place, places[reuses[x]])
-            for place, x in enumerate(outputs)
-            if reuses.get(x) in places and stubs.can_share(reuses[x].type, x.type)
-        ]
+        has_effects = any(
+            attribute(x, "has_side_effect") for op in ops for x in reachable(op, self._functions)
+        )
+        captured = _captured(ops)
+        constants = [x for x in captured if _maker(x) == _CONSTANT]
+        inputs = [x for x in captured if _maker(x) != _CONSTANT]
+        aliases = _aliases(inputs, outputs, reuses)
+        # If a call's results are all of a loop's state, XLA takes its operands for the next state,
+        # and finds that they never change. One more result, which is never written, prevents that.
+        types = [x.type for x in outputs] + [ir.Type.parse("tensor<i1>")] * (len(outputs) > 1)
         with ir.InsertionPoint(end), ops[-1].location:
-            call = stubs.call(inputs, [x.type for x in outputs], aliases, has_effects)
-        for output, result in zip(outputs, call.results, strict=True):
+            call = stubs.call(inputs, types, aliases, has_effects)
+        for output, result in zip(outputs, call.results, strict=False):
             for user, place in _uses(output, outside=inside):
                 user.operands[place] = result
-        stubs.set_key(call, self._compile(self._module_of(ops, remade, inputs, outputs), aliases))
+        module = self._module_of(ops, constants, inputs, outputs)
+        stubs.set_donations(functions(module)["main"], aliases)
+        stubs.set_key(call, self._compile(module))
 
     def _module_of(
-        self, ops: list[Any], remade: list[Any], inputs: list[Any], outputs: list[Any]
+        self, ops: list[Any], constants: list[Any], inputs: list[Any], outputs: list[Any]
     ) -> Any:
         module = ir.Module.create(ops[0].location)
-        module.operation.attributes["sym_name"] = self.module.operation.attributes["sym_name"]
+        module.operation.attributes["sym_name"] = self._module.operation.attributes["sym_name"]
         type = ir.FunctionType.get([x.type for x in inputs], [x.type for x in outputs])
         attributes = {"sym_name": ir.StringAttr.get("main"), "function_type": ir.TypeAttr.get(type)}
         with ir.InsertionPoint(module.body), ops[0].location:
@@ -125,7 +122,7 @@ class Splitter:
             block = main.regions[0].blocks.append(*type.inputs)
             local = dict(zip(inputs, block.arguments, strict=True))
             with ir.InsertionPoint(block):
-                local.update({op.results[0]: op.clone().results[0] for op in remade})
+                local.update({x: x.owner.operation.clone().results[0] for x in constants})
                 end = ir.Operation.create("func.return", operands=outputs)
             for op in ops:
                 op.move_before(end)
@@ -136,23 +133,70 @@ class Splitter:
             for op in reachable(main, self._functions):
                 if op.name == "func.func" and op != main:
                     op.clone()
-        _drop_annotations(module)
         return module
 
 
-def _copy(module: Any) -> Any:
-    copy = ir.Module.create(module.operation.location)
-    for name in module.operation.attributes:
-        copy.operation.attributes[name] = module.operation.attributes[name]
-    with ir.InsertionPoint(copy.body):
-        for op in module.body:
-            op.operation.clone()
-    return copy
+def _ops(block: Any) -> list[Any]:
+    return [op.operation for op in block]
 
 
-def _reuses(block: Any, aliases: stubs.Aliases) -> dict[Any, Any]:
-    results = returned(block)
-    return {results[result]: block.arguments[argument] for result, argument in aliases}
+def _maker(value: Any) -> str:
+    return "" if isinstance(value, ir.BlockArgument) else value.owner.operation.name
+
+
+def _holds_collective(op: Any) -> bool:
+    return any(map(communicates, operations(op))) if len(op.regions) else communicates(op)
+
+
+def _hoist_device_numbers(main: Any) -> None:
+    """Asked for once, at the start, they are operands like any other, and end no stretch."""
+    for name in _DEVICE_NUMBERS:
+        if found := [op for op in operations(main) if op.name == name]:
+            first = found[0].clone(ip=ir.InsertionPoint.at_block_begin(body(main)))
+            for op in found:
+                op.result.replace_all_uses_with(first.results[0])
+                op.erase()
+
+
+def _repeat_views(block: Any) -> None:
+    for op in reversed(_ops(block)):
+        if op.name in _VIEWS:
+            for user, place in _uses(op.result, outside=set())[1:]:
+                user.operands[place] = op.clone(ip=ir.InsertionPoint(op)).results[0]
+
+
+def _left_to_runtime(ops: list[Any], end: Any) -> set[Any]:
+    """The collectives, the control flow around them, and what would only be a copy in hlox."""
+    kept = set(filter(_holds_collective, ops))
+    computed: set[Any] = set()
+    for op in ops:
+        if op.name in (_ELEMENT, "stablehlo.reshape") and op.operands[0] not in computed:
+            users = (user for user, _ in _uses(op.result, outside=set()))
+            if op.name == _ELEMENT or all(user in kept or user == end for user in users):
+                kept.add(op)
+        if op not in kept:
+            computed.update(op.results)
+    return kept
+
+
+def _aliases(inputs: list[Any], outputs: list[Any], reuses: dict[Any, Any]) -> stubs.Aliases:
+    """An output takes the buffer that it is to end up in, or else that which it updates.
+
+    XLA hands over a copy of one that is still needed.
+    """
+    free, pairs = {value: place for place, value in enumerate(inputs)}, {}
+    for source in (reuses.get, _updated):
+        for place, output in enumerate(outputs):
+            x = source(output)
+            if place not in pairs and x in free and stubs.can_share(x.type, output.type):
+                pairs[place] = free.pop(x)
+    return sorted(pairs.items())
+
+
+def _updated(value: Any) -> Any:
+    while _maker(value) in _UPDATES:
+        value = value.owner.operands[value.result_number]
+    return value
 
 
 def _uses(value: Any, *, outside: set[Any]) -> list[tuple[Any, int]]:
@@ -166,21 +210,6 @@ def _captured(ops: Iterable[Any]) -> list[Any]:
     own = {x for op in inside for x in op.results}
     own.update(x for op in inside for block in blocks(op) for x in block.arguments)
     return list(dict.fromkeys(x for op in inside for x in op.operands if x not in own))
-
-
-def _cheap_sources(values: list[Any]) -> tuple[list[Any], list[Any]]:
-    """The ops that make the values which need no argument, and the other values."""
-    remade: dict[Any, None] = {}
-
-    def is_cheap(value: Any) -> bool:
-        op = None if isinstance(value, ir.BlockArgument) else value.owner.operation
-        if op is None or op.name not in _CHEAP or not all(map(is_cheap, op.operands)):
-            return False
-        remade[op] = None
-        return True
-
-    others = [value for value in values if not is_cheap(value)]
-    return list(remade), others
 
 
 def _stages(ops: list[Any], kept: set[Any]) -> list[tuple[list[Any], list[Any]]]:
@@ -204,17 +233,7 @@ def _stages(ops: list[Any], kept: set[Any]) -> list[tuple[list[Any], list[Any]]]
     # An op's hash follows its operands, so no set of ops is of use once the first stage is cut out.
     groups: dict[int, tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
     for op in ops:
+        if op.name == _ELEMENT:  # A call of ours takes and gives no tuple.
+            stage[op] = stage[sources[op][0]]
         groups[stage[op]][op in kept].append(op)
     return [groups[number] for number in sorted(groups)]
-
-
-def _drop_annotations(module: Any) -> None:
-    """A stretch runs on one device, and has no mesh for them to name."""
-    for op in operations(module):
-        if op.name in ("sdy.sharding_constraint", "sdy.reshard"):
-            op.results[0].replace_all_uses_with(op.operands[0])
-            op.erase()
-            continue
-        for name in _ANNOTATIONS:
-            if name in op.attributes:
-                del op.attributes[name]

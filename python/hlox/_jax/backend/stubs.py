@@ -32,7 +32,7 @@ def call(
     ]
     attributes = {
         "call_target_name": ir.StringAttr.get(target),
-        "api_version": ir.IntegerAttr.get(ir.IntegerType.get_signless(32), _TYPED_FFI),
+        "api_version": int32(_TYPED_FFI),
         "backend_config": ir.DictAttr.get({}),
         "has_side_effect": ir.BoolAttr.get(has_effects),
         "operand_layouts": ir.ArrayAttr.get([_row_major(operand.type) for operand in operands]),
@@ -70,6 +70,17 @@ def donations(main: Any) -> list[tuple[int, int]]:
         if "tf.aliasing_output" in attributes
     ]
     return [(r, a) for r, a in pairs if can_share(type.results[r], type.inputs[a])]
+
+
+def set_donations(main: Any, aliases: Aliases) -> None:
+    marks: list[dict[str, Any]] = [{} for _ in body(main).arguments]
+    for result, argument in aliases:
+        marks[argument]["tf.aliasing_output"] = int32(result)
+    main.attributes["arg_attrs"] = ir.ArrayAttr.get(list(map(ir.DictAttr.get, marks)))
+
+
+def int32(number: int) -> Any:
+    return ir.IntegerAttr.get(ir.IntegerType.get_signless(32), number)
 
 
 def whole_module(module: Any, key: str, *, is_asynchronous: bool) -> Any:
@@ -114,6 +125,11 @@ def gate_module() -> Any:
         _add_ballast(ballast)
         ir.Operation.create("func.return", operands=[result])
     return module
+
+
+def make_asynchronous(main: Any) -> None:
+    with ir.InsertionPoint.at_block_begin(body(main)):
+        _add_ballast(call([], [_ballast_type()], [], has_effects=True, target=SINK).result)
 
 
 def _ballast_type() -> Any:

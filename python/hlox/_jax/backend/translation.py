@@ -1,14 +1,13 @@
 """Compiles a module that the cache has no record of, and makes the stub that XLA gets."""
 
-from dataclasses import replace
+import io
 from typing import Any
 
 from hlox._computation import Computation
 from hlox._jax import private, refusals
-from hlox._jax.backend import handler, pending, records, stubs, survey
-from hlox._jax.backend.placement import communicates
+from hlox._jax.backend import handler, pending, records, split_records, stubs, survey
 from hlox._jax.backend.reading import computation_of
-from hlox._jax.backend.stretches import Splitter
+from hlox._jax.backend.stretches import Splitter, communicates
 from hlox._jax.backend.stub_executables import executable_for, shared_executable_for
 from hlox._jax.modules import body, functions, operations
 from hlox._runtime import cache
@@ -25,12 +24,9 @@ class Translation:
         self, request: private.Compilation, options: Options, raw: records.Raw | None
     ) -> None:
         self._request, self._raw, self._origin = request, raw, refusals.calling_line()
-        threads = max(1, options.threads // max(1, request.local_device_count))
-        self._options = replace(options, threads=threads)
+        self._options = options
         #: Kept alive here until XLA's executable owns them.
         self.entries: list[handler.Entry] = []
-        #: A module and its first op that is left for XLA to split and compute, if any.
-        self.automatic: tuple[Any, Any] | None = None
 
     @isolated
     @garbage_put_off()
@@ -49,9 +45,10 @@ class Translation:
             computation = self._read(module, aliases)
             if raw:
                 return self._recorded(computation, raw)
-            key = self._compile_here(computation)
+            _, entry = self._entry_by_value(computation)
+            entry.compiled()
             is_long = not survey.is_brief(computation)
-            return request.by_xla(stubs.whole_module(module, key, is_asynchronous=is_long))
+            return request.by_xla(stubs.whole_module(module, entry.key, is_asynchronous=is_long))
 
     def _read(self, module: Any, aliases: stubs.Aliases) -> Computation:
         computation = computation_of(module, self._origin, aliases)
@@ -66,19 +63,48 @@ class Translation:
         return self.entries[-1]
 
     def _in_stretches(self) -> Any:
-        splitter = Splitter(self._request.module, len(self._request.devices))
-        if splitter.placement.automatic:
-            self.automatic = splitter.module, splitter.placement.automatic[0]
-        splitter.split(lambda *stretch: self._compile_here(self._read(*stretch)))
-        return self._request.by_xla(splitter.module)
+        """Workers compile the stretches side by side, while XLA compiles what calls them."""
+        from hlox._jax.backend.partitioning import partitioned
+        from hlox._jax.backend.rejoining import rejoin
 
-    def _compile_here(self, computation: Computation) -> str:
+        request, raw = self._request, self._raw
+        sources: dict[handler.Entry, tuple[str, bytes]] = {}
+        jobs, are_brief = [], []
+
+        def compile(stretch: Any) -> str:
+            computation = self._read(stretch, stubs.donations(functions(stretch)["main"]))
+            digest, entry = self._entry_by_value(computation)
+            stretch.operation.write_bytecode(source := io.BytesIO())
+            sources[entry] = digest, source.getvalue()
+            are_brief.append(survey.is_brief(computation))
+            options = handler.options_for(computation, self._options)
+            if raw and not entry.is_loaded:
+                jobs.append(pending.start(entry, computation, options, self._origin))
+            return entry.key
+
+        stub, arguments, results = partitioned(request)
+        Splitter(stub, compile).split()
+        if not all(are_brief):
+            stubs.make_asynchronous(functions(stub)["main"])
+        rejoin(stub, arguments, results, len(request.devices))
+        executable = request.with_shardy().by_xla_uncached(stub)
+        for job in filter(None, jobs):
+            job.result()
+        stretches = [
+            split_records.Stretch(digest, entry.key, source, entry.compiled())
+            for entry, (digest, source) in sources.items()
+        ]
+        if raw:
+            serialized = None if request.callbacks else executable.serialize()
+            split_records.store(raw.digest, split_records.Record(stretches, str(stub), serialized))
+        return executable
+
+    def _entry_by_value(self, computation: Computation) -> tuple[str, handler.Entry]:
+        """With its digest, which follows from the computation and not from a module's text."""
         options, name = self._options, refusals.name_of(self._request.module)
         source = handler.Source(name, lambda: computation, options, self._request.callbacks)
         digest = program_key(computation, handler.options_for(computation, options))
-        entry = self._entry(digest, source, computation)
-        entry.compiled()
-        return entry.key
+        return digest, self._entry(digest, source, computation)
 
     def _recorded(self, computation: Computation, raw: records.Raw) -> Any:
         """XLA compiles the stub while a worker compiles what it calls."""

@@ -8,13 +8,16 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 from jax import lax
-from jax.sharding import Mesh, NamedSharding
+from jax.experimental.custom_partitioning import custom_partitioning
+from jax.extend import xla
+from jax.sharding import AxisType, Mesh, NamedSharding
 from jax.sharding import PartitionSpec as P
 
 import hlox
 
 MESH = Mesh(np.array(jax.devices()), ("i",))
 GRID = Mesh(np.array(jax.devices()).reshape(2, 2), ("i", "j"))
+ROWS = P("i")
 X = np.arange(4 * 12, dtype=np.float32).reshape(4, 12) % 7
 ARITHMETIC = re.compile(r" (multiply|subtract|divide|sine|dot|compare|reduce)\(")
 
@@ -27,14 +30,14 @@ def case(function):
         traceback.print_exc()
 
 
-def check(transform, function, *arguments, calls):
+def check(transform, function, *arguments, calls=None):
     """Gives XLA's values and shardings, with this many calls of hlox and no arithmetic of XLA's."""
     hlox.disable()
     expected = transform(lambda *xs: function(*xs))(*arguments)
     hlox.enable()
     ours = transform(lambda *xs: function(*xs))
     text = ours.lower(*arguments).compile().as_text()
-    assert text.count('custom_call_target="hlox"') == calls, text
+    assert calls in (None, text.count('custom_call_target="hlox"')), text
     assert not ARITHMETIC.search(text), text
     for actual, wanted in zip(*map(jax.tree.leaves, (ours(*arguments), expected)), strict=True):
         np.testing.assert_allclose(actual, wanted, rtol=1e-5)
@@ -45,8 +48,8 @@ def pmap(function):
     return jax.pmap(function, "i")
 
 
-def sharded(x):
-    return jax.device_put(x, NamedSharding(MESH, P("i")))
+def sharded(x, spec=ROWS, mesh=MESH):
+    return jax.device_put(x, NamedSharding(mesh, spec))
 
 
 @case
@@ -115,28 +118,132 @@ def two_axes():
 
 
 @case
-def small_sharded_arrays_are_gathered_and_keep_their_shardings():
-    check(jax.jit, lambda x: (x * 2, x.mean(), x.sum(1)), sharded(X), calls=1)
+def results_are_sharded_as_xla_shards_them():
+    check(jax.jit, lambda x: (x * 2, x.mean(), x.sum(1)), sharded(X), calls=2)
 
 
 @case
 def moving_shards_is_the_runtimes():
-    check(jax.jit, lambda x: x.reshape(-1), sharded(np.ones((4, 100003), np.float32)), calls=0)
+    check(jax.jit, lambda x: x.reshape(-1), sharded(X), calls=0)
 
 
 @case
-def automatic_sharding_goes_to_xla_and_says_so():
-    large = sharded(np.ones((4, 100003), np.float32))
-    with pytest.raises(hlox.Unimplemented, match=r"devices.py:.*`sin`.*sharded automatically"):
-        jnp.sin(large)
-    with pytest.MonkeyPatch.context() as patch, pytest.warns(UserWarning, match="automatically"):
-        patch.delenv("HLOX_STRICT")
-        hlox.enable()
-        twice = jax.shard_map(lambda x: x * 2, mesh=MESH, in_specs=P("i"), out_specs=P("i"))
-        compiled = jax.jit(lambda x: twice(x).sum()).lower(large).compile()
-    hlox.enable()
-    assert compiled(large) == 2 * large.size
-    assert 'custom_call_target="hlox"' in compiled.as_text()
+def constraints_and_shard_map_among_automatic_ops():
+    rows = jax.shard_map(
+        lambda x: x - lax.pmean(x, "i"),
+        mesh=GRID,
+        in_specs=P("i"),
+        out_specs=P("i"),
+        axis_names={"i"},
+    )
+
+    def function(x):
+        y = lax.with_sharding_constraint(x * x, NamedSharding(GRID, P("i", "j")))
+        return rows(y) @ y.T
+
+    check(jax.jit, function, sharded(X, P("i", "j"), GRID))
+
+
+@case
+def arrays_on_meshes_of_their_own():
+    other = Mesh(np.array(jax.devices()).reshape(1, 4), ("a", "b"))
+    columns, crossed = sharded(X, P("a", "b"), other), sharded(X + 1, P("j", "i"), GRID)
+    check(jax.jit, lambda x, y: (x * 2, y * 3, (x * y)[:, 1:8]), columns, crossed)
+
+
+@case
+def explicit_axes_and_partial_sums():
+    mesh = jax.make_mesh((2, 2), ("i", "j"), (AxisType.Explicit,) * 2)
+    with jax.set_mesh(mesh):
+        x, y = sharded(X, P("i", "j"), mesh), sharded(X.T, P("j"), mesh)
+        partial = jax.jit(lambda x, y: jnp.dot(x, y, out_sharding=P("i", unreduced={"j"})))(x, y)
+        assert partial.sharding.spec.unreduced == {"j"}
+        total = jax.jit(lambda z: jax.sharding.reshard(z + z, P("i")))(partial)
+    np.testing.assert_array_equal(total, 2 * X @ X.T)
+
+
+@case
+def a_loop_makes_one_call_for_each_stretch():
+    """For its condition and each side of the sum, and one before it for the stacked results."""
+
+    def step(x, _):
+        x = jnp.sin(x * 2) - 1
+        return x / x.sum() * 3, x[:, 0]
+
+    check(jax.jit, lambda x: lax.scan(step, x, length=3), sharded(X), calls=4)
+
+
+@case
+def a_loop_without_collectives_is_one_call():
+    def step(i, x):
+        return x * 0.5 + lax.broadcasted_iota(x.dtype, x.shape, 0) * i
+
+    check(jax.jit, lambda x: lax.fori_loop(0, 5, step, x), sharded(X), calls=1)
+
+
+@case
+def functions_that_xla_would_write_out_stay_ours():
+    def function(x):
+        return lax.lgamma(x), lax.erf_inv(x / 8), lax.erf(x), lax.reduce_precision(x, 5, 3)
+
+    x = np.linspace(0.1, 7, 48, dtype=np.float32).reshape(4, 12)
+    np.testing.assert_array_equal(jax.jit(function)(sharded(x)), jax.jit(function)(x))
+
+
+@case
+def a_donated_shard_is_updated_in_place():
+    def places(x):
+        return [shard.data.unsafe_buffer_pointer() for shard in x.addressable_shards]
+
+    x = sharded(X) + 0
+    before = places(x)
+    update = jax.jit(lambda x: x - x.sum(0), donate_argnums=0).lower(x).compile()
+    assert "output_to_operand_aliasing" in update.as_text() and " copy(" not in update.as_text()
+    y = update(x)
+    assert x.is_deleted() and places(y) == before
+    np.testing.assert_array_equal(y, X - X.sum(0))
+
+
+@case
+def a_second_compilation_partitions_nothing():
+    """The one with a callback gets another key, since it is bound to another function."""
+    seen = []
+
+    def run(scale):
+        def function(x):
+            return x.sum() * 5
+
+        def calling_back(x):
+            jax.debug.callback(lambda total: seen.append(float(total) * scale), x.sum())
+
+        jax.jit(calling_back)(sharded(X))
+        jax.effects_barrier()
+        return float(jax.jit(function)(sharded(X)))
+
+    first = run(1)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(xla, "register_hlo_module_transformation", None)
+        assert run(2) == first == X.sum() * 5
+    assert seen == [X.sum(), X.sum() * 2]
+
+
+@case
+def the_users_rule_for_partitioning_is_never_cached():
+    for scale in (2, 3):
+
+        def partition(mesh, arguments, result, scale=scale):
+            return mesh, lambda x: x * scale, result.sharding, (arguments[0].sharding,)
+
+        function = custom_partitioning(lambda x: x)
+        function.def_partition(partition, sharding_rule="i j -> i j")
+        np.testing.assert_array_equal(jax.jit(function)(sharded(X)), X * scale)
+
+
+@case
+def a_refusal_names_the_users_line():
+    call = jax.ffi.ffi_call("no_such_target", jax.ShapeDtypeStruct((), "f4"))
+    with pytest.raises(hlox.Error, match=r"devices.py:\d+.*no_such_target"):
+        jax.jit(lambda x: call(x.sum()))(sharded(X))
 
 
 @case
