@@ -27,7 +27,7 @@ from hlox_lowering.schedules.form.lanes import (
 from hlox_lowering.schedules.form.normalize import normalized, overlapping
 from hlox_lowering.schedules.form.phases import AnyPhase, Part, Phase
 from hlox_lowering.schedules.form.plans import LoopPlan
-from hlox_lowering.schedules.planning.loops import plain_loops, plan_loops
+from hlox_lowering.schedules.planning.loops import plain_loops, plan_loops, without_edges
 from hlox_lowering.target import Target
 
 
@@ -51,10 +51,26 @@ def write_loops(out: VectorWriter, phase: Phase) -> None:
     with out.scope(), out.when(legalize([guard], out.target)[0]):
         if plan.vectors.across:
             write_transposing(out, phase, plan.vectors, _store_parts)
+        elif phase.is_map and not out.unrolls and _write_pieces(out, phase, plan):
+            return
         elif phase.is_map:
             _write_map(out, phase, plan)
         else:
             _Reduction(out, phase, plan).write()
+
+
+def _write_pieces(out: VectorWriter, phase: Phase, plan: LoopPlan) -> bool:
+    """Whether the map has edges, and so has been written."""
+
+    def row(at: Bindings, _: State) -> None:
+        for piece in pieces:
+            with out.scope():
+                piece = piece.with_loops(at, piece.parallel)
+                _write_map(out, piece, plan_loops(piece, out.target))
+
+    if pieces := without_edges(phase, plan.vectors, out.target):
+        out.nest([loop for loop in phase.parallel if loop is not plan.vectors.var], row, {})
+    return bool(pieces)
 
 
 def _store_parts(out: VectorWriter, parts: Sequence[Part], points: Sequence[Bindings]) -> None:

@@ -1,5 +1,6 @@
 """Chooses how far to widen and unroll the vectorized loops of a phase."""
 
+import itertools
 from dataclasses import replace
 
 from hlox_lowering.cost_model import cost_model
@@ -27,7 +28,7 @@ _LONG_BODY = 18
 #: The sizes up to which a body is unrolled, and widened. Both keep compilation quick.
 _LARGEST_UNROLLED, _LARGEST_WIDENED = 48, 600
 #: More copies of a body than this, unrolled or widened, hide no more latency.
-_MOST_COPIES = 4
+MOST_COPIES = 4
 #: Each copy of a widened body is taken to need this many registers.
 _REGISTERS_PER_COPY = 8
 #: A map of up to this size is about one math function, which needs few registers: all copies fit.
@@ -36,6 +37,8 @@ _ONE_FUNCTION = 22
 _LANES_PER_IDLE = 16
 #: Unrolling a short last axis copies the body, which pays only in a phase of so many points.
 _FEWEST_INTERLEAVED = 256
+#: The ends of a loop get their own code if it has so many vectors, and a body of up to this size.
+_FEWEST_INNER_VECTORS, _LARGEST_PEELED = 8, 200
 #: A reduction gets one more accumulator for every so many steps, since each must be joined at the
 #: end: when its loop is the vectorized one, and when a parallel loop is.
 _STEPS_ALONG_LANES, _STEPS_ACROSS_LANES = 2, 16
@@ -80,6 +83,34 @@ def with_short_loop_unrolled(phase: Phase, target: Target) -> Phase:
     return unrolled if plan_vectors(unrolled, target).cycles < cycles else phase
 
 
+def leaves_lanes_idle(size: int, width: int) -> bool:
+    return -size % width > size // _LANES_PER_IDLE
+
+
+def without_edges(phase: Phase, vectors: VectorPlan, target: Target) -> list[Phase]:
+    """A map's vector loop in pieces, if a pad or a roll has guards that fail only near its ends.
+
+    The middle piece then needs no masks.
+    """
+    var = vectors.var
+    if var is None or index.extent(var) < _FEWEST_INNER_VECTORS * vectors.width:
+        return []
+    size, cuts = index.extent(var), set()
+    for guard in (x for x in phase.computed if isinstance(x, index.Clamp) and x.op == "within"):
+        moving, offset = index.terms(guard.args[0])
+        if moving == {var: 1}:
+            cuts |= {-offset, guard.greatest + 1 - offset}
+    start = max((x for x in cuts if 0 < x <= vectors.width), default=0)
+    stop = min((x for x in cuts if size - vectors.width <= x < size), default=size)
+    if stop - start == size or weight(phase, target) > _LARGEST_PEELED:
+        return []
+    pieces = []
+    for low, high in itertools.pairwise(sorted({0, start, stop, size})):
+        own = index.variable("edge" if high - low <= vectors.width else "middle", high - low)
+        pieces.append(phase.with_loops({var: index.add(own, low)}, [own]))
+    return pieces
+
+
 def _widened(
     vectors: VectorPlan, heaviness: int, target: Target, is_map: bool = False
 ) -> VectorPlan:
@@ -87,10 +118,9 @@ def _widened(
     assert vectors.var
     natural, width, size = vectors.width, vectors.width, index.extent(vectors.var)
     is_lean = is_map and heaviness <= _ONE_FUNCTION
-    widest = natural * (_MOST_COPIES if is_lean else target.vector_registers // _REGISTERS_PER_COPY)
+    widest = natural * (MOST_COPIES if is_lean else target.vector_registers // _REGISTERS_PER_COPY)
     while heaviness >= _LONG_BODY and width < widest:
-        is_wasteful = -size % (2 * width) > size // _LANES_PER_IDLE
-        if is_wasteful or heaviness * width > _LARGEST_WIDENED * natural:
+        if leaves_lanes_idle(size, 2 * width) or heaviness * width > _LARGEST_WIDENED * natural:
             break
         width *= 2
     return replace(vectors, width=width)
@@ -102,7 +132,7 @@ def _plan_map(phase: Phase, vectors: VectorPlan, target: Target, in_registers: b
     size, heaviness = index.extent(vectors.var), weight(phase, target)
     vectors = _widened(vectors, heaviness, target, is_map=True)
     is_short, width = heaviness <= _SHORT_BODY, vectors.width
-    unroll = _MOST_COPIES if heaviness <= _TINY_BODY else 2 if is_short and size <= 2 * width else 1
+    unroll = MOST_COPIES if heaviness <= _TINY_BODY else 2 if is_short and size <= 2 * width else 1
     # Moving the last vector back repeats a few elements, but needs no code for a remainder.
     may_repeat = phase.reads.isdisjoint(phase.writes) and not in_registers
     overlaps = size > width and size % width > 0 and not is_short and may_repeat
@@ -130,7 +160,7 @@ def _plan_reduction(
             unroll = copies = needed
         steps = index.extent(swept)
         worthwhile = steps // _STEPS_ACROSS_LANES
-    ways = order.ways if order else max(1, min(copies // unroll, _MOST_COPIES, worthwhile))
+    ways = order.ways if order else max(1, min(copies // unroll, MOST_COPIES, worthwhile))
     trips = [*(index.extent(x) for x in phase.inner if x is not swept), max(1, steps // ways)]
     blocks = blocks_of_sum(phase, trips, SUM_BLOCK)
     return LoopPlan(vectors, min(unroll, max(1, copies // ways)), ways, blocks=blocks)

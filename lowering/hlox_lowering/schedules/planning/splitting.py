@@ -5,12 +5,18 @@ from functools import partial
 
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.access import Load
+from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.schedules.form.normalize import normalized, spliced
 from hlox_lowering.schedules.form.phases import LoopPhase, Part, Phase
+from hlox_lowering.schedules.planning.loops import MOST_COPIES, leaves_lanes_idle
 from hlox_lowering.schedules.planning.temporaries import Temporaries
-from hlox_lowering.schedules.planning.vectors import plan_vectors, wants_relayout
+from hlox_lowering.schedules.planning.vectors import (
+    full_width,
+    plan_vectors,
+    wants_relayout,
+    weight,
+)
 from hlox_lowering.target import Target
 
 #: The elements of one partial result, when they lie along the lanes and when they do not. Short
@@ -27,12 +33,15 @@ _FEWEST_SHARES, _MOST_SHARES = 4, 64
 _SHORTEST_SHARED_RUN = 128
 #: The deepest matrix product that stays whole, and the terms in each part of a deeper one.
 _DEEPEST_PRODUCT, _RUN_OF_PRODUCTS = 12288, 4096
+#: A map is flattened from so many points, if it has so many instructions for each copy it needs.
+_FEWEST_FLATTENED, _WEIGHT_PER_COPY = 4096, 60
 
 
 def with_better_layouts(phase: Phase, temporaries: Temporaries, target: Target) -> Phase:
     """Copies the much-read arrays that would otherwise be read with a stride."""
     if not isinstance(phase, LoopPhase):
         return phase
+    phase = _flattened(phase, temporaries, target)
     cached = (x for x in phase.loads if x.array.nbytes <= target.l2_bytes)
     fixed = {x.array for x in cached if temporaries.hoisting and temporaries.packs_once(x)}
     relayout = partial(wants_relayout, phase, fixed=fixed)
@@ -45,6 +54,30 @@ def with_better_layouts(phase: Phase, temporaries: Temporaries, target: Target) 
     strided = [load for load in phase.loads if relayout(load, var)]
     copies = {load: temporaries.precompute(load, loops, phase.source) for load in strided}
     return phase.transformed(lambda roots: index.substitute(roots, copies))
+
+
+def _flattened(phase: Phase, temporaries: Temporaries, target: Target) -> Phase:
+    """A heavy map with a short last axis as one long loop, on copies of what it broadcasts.
+
+    Grouping keeps those copies to a few rows.
+    """
+    if not phase.is_map or len(phase.parallel) < 2 or phase.points < _FEWEST_FLATTENED:
+        return phase
+    size, walk = index.extent(phase.parallel[-1]), index.walk(phase.parallel)
+    spread = [
+        x for x in phase.loads if x.vars and index.terms(x.position)[0] != index.terms(walk)[0]
+    ]
+    if not spread or weight(phase, target) < _WEIGHT_PER_COPY * len(spread):
+        return phase
+    if not leaves_lanes_idle(size, MOST_COPIES * full_width(phase, target)):
+        return phase
+    copies = {x: Array(x.type, (phase.points,)).at(walk) for x in spread}
+    if len(normalized(phase.transformed(lambda x: index.substitute(x, copies))).parallel) > 1:
+        return phase
+    copies = {x: temporaries.new(x.type, phase.points).at(walk) for x in spread}
+    part = Part(tuple(copies), tuple(copies.values()))
+    temporaries.pending.append(replace(phase, parts=(part,)))
+    return normalized(phase.transformed(lambda x: index.substitute(x, copies)))
 
 
 def in_levels(phase: Phase, temporaries: Temporaries, target: Target) -> list[Phase]:
@@ -103,19 +136,22 @@ def _fitted(piece: int, size: int, run: int, unit: int) -> int:
 
 
 def with_partial_results(
-    phase: Phase, var: Expr, piece: int, temporaries: Temporaries
+    phase: Phase, var: Expr, piece: int, temporaries: Temporaries, depth: int = -1
 ) -> list[Phase]:
-    """Phases for the whole pieces of an inner loop, for any rest of it, and for their total."""
+    """Phases for the whole pieces of an inner loop, for any rest of it, and for their total.
+
+    The loop over the pieces goes at this depth: by default, inside those that threads already
+    share, and outside the last.
+    """
     whole, rest = divmod(index.extent(var), piece)
     count, sizes = whole + bool(rest), [index.extent(loop) for loop in phase.parallel]
-    # The new loop goes inside those that threads already share, and outside the last.
-    outer, last = phase.parallel[:-1], phase.parallel[-1:]
+    outer, last = phase.parallel[:depth], phase.parallel[depth:]
     reduced = [part for part in phase.parts if part.reducer]
     size = count * index.volume(phase.parallel)
     partials = {part: [temporaries.new(x.type, size) for x in part.values] for part in reduced}
 
     def partial_at(number: index.Index, part: Part) -> tuple[Load, ...]:
-        cell = index.flatten([*outer, number, *last], [*sizes[:-1], count, *sizes[-1:]])
+        cell = index.flatten([*outer, number, *last], [*sizes[:depth], count, *sizes[depth:]])
         return tuple(array.at(cell) for array in partials[part])
 
     def first_level(number: index.Index, length: int) -> Phase:

@@ -1,13 +1,17 @@
-"""Lets `x @ w`, what follows from it row by row, and `r @ x` share one sweep over a large x.
+"""Lets sums along the rows of a large matrix, and sums down its columns, share one sweep over it.
 
-That is the gradient of any linear model. The phases are cut into the same runs of rows, which
-grouping then takes through all of them while they are in the cache.
+That is the gradient of a linear model, `r @ x` after `x @ w`, and of a sum over all pairs, whose
+matrix then never exists whole. The phases are cut into the same runs of rows, which grouping then
+takes through all of them while they are in the cache.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Array
+from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.schedules.form.normalize import split
 from hlox_lowering.schedules.form.phases import LoopPhase, Phase
 from hlox_lowering.schedules.planning.splitting import with_partial_results
@@ -15,12 +19,16 @@ from hlox_lowering.schedules.planning.temporaries import Temporaries
 from hlox_lowering.schedules.planning.tiling import is_product
 from hlox_lowering.target import Target
 
-#: How many phases may lie between the two products.
-_WINDOW = 8
+#: How many phases may lie between the first and the last of a sweep.
+_WINDOW = 12
 #: A run's share of the L2 cache, at most and at least.
 _LARGEST_SHARE, _SMALLEST_SHARE = 1 / 4, 1 / 32
 #: Each run stores a partial result as long as a row.
 _FEWEST_ROWS = 16
+#: Longer rows leave the L2 cache. A run of them takes at most one part in so many of the last one.
+_RUNS_IN_LAST_CACHE = 4
+#: Threads share out the runs.
+_FEWEST_RUNS = 8
 
 
 def in_shared_sweeps(
@@ -29,50 +37,94 @@ def in_shared_sweeps(
     later, done = phases[::-1], []
     while later:
         first = later.pop()
-        rows = _rows_in_a_run(first, target) if is_free(first) else None
-        nearby = later[: -_WINDOW - 1 : -1] if rows else []
-        count = next((n for n, x in enumerate(nearby, 1) if _is_transposed(first, x)), 0)
-        if rows and count and (swept := _swept(first, nearby[:count], rows, is_free, temporaries)):
+        nearby = later[: -_WINDOW - 1 : -1]
+        found = _sweep_from(first, nearby, target) if is_free(first) else None
+        if found and (swept := _swept(first, nearby[: found[0]], *found[1:], is_free, temporaries)):
             done += swept
-            del later[-count:]
+            del later[-found[0] :]
         else:
             done.append(first)
     return done
 
 
+def _is_plain(phase: Phase) -> bool:
+    return isinstance(phase, LoopPhase) and bool(phase.parallel) and not is_product(phase)
+
+
 def _is_matrix_vector(phase: Phase) -> bool:
-    is_plain = isinstance(phase, LoopPhase) and not is_product(phase)
-    return is_plain and len(phase.parallel) == len(phase.inner) == len(phase.parts) == 1
+    return _is_plain(phase) and len(phase.parallel) == len(phase.inner) == len(phase.parts) == 1
 
 
-def _rows_in_a_run(phase: Phase, target: Target) -> int | None:
-    """A number that divides the rows of the large matrix that the phase reduces along them."""
-    if not _is_matrix_vector(phase):
+def _sweep_from(
+    first: Phase, nearby: Sequence[Phase], target: Target
+) -> tuple[int, int, set[Array]] | None:
+    """How many of the nearby phases to go through, the rows in a run, and the matrices."""
+    costs = cost_model(target)
+    if len(first.variables) < 2 or first.points < target.l1_bytes or not _is_plain(first):
         return None
-    position = index.walk(phase.variables)
-    size = max((x.array.nbytes for x in phase.loads if x.position is position), default=0)
-    if size < cost_model(target).streamed_caches * target.l2_bytes:
+    count, walk = index.extent(first.parallel[0]), index.walk(first.variables)
+    made = {x.array for x in first.places if x.position is walk}
+    if matrices := {x for x in made if x.nbytes >= costs.last_cache_bytes}:
+        for phase in nearby:
+            if _is_along_rows(phase, matrices, count):
+                matrices |= {x for x in phase.writes if x.size >= first.points}
+        crossing = [n for n, x in enumerate(nearby, 1) if _down_columns(x, matrices, count)]
+        # This makes the runs of all threads about as large as the partial results.
+        sizes = range(math.isqrt(count) // 2, count // _FEWEST_RUNS + 1)
+        rows = _divisor(count, sizes[: 3 * sizes.start])
+        return (crossing[-1], rows, matrices) if crossing and rows else None
+    least = costs.streamed_caches * target.l2_bytes
+    matrices = {x.array for x in first.loads if x.position is walk and x.array.nbytes >= least}
+    if not matrices or not _is_matrix_vector(first):
         return None
-    count = index.extent(phase.parallel[0])
+    crossing = [
+        number
+        for number, phase in enumerate(nearby, 1)
+        if _is_matrix_vector(phase) and _down_columns(phase, matrices, count)
+    ]
+    rows = _rows_in_a_run(count, max(x.nbytes for x in matrices), target)
+    return (crossing[0], rows, matrices) if crossing and rows else None
+
+
+def _rows_in_a_run(count: int, size: int, target: Target) -> int | None:
+    """A number that divides the rows of a matrix of so many bytes."""
     most, least = (
         int(x * target.l2_bytes * count / size) for x in (_LARGEST_SHARE, _SMALLEST_SHARE)
     )
-    return next((n for n in range(most, max(least, _FEWEST_ROWS - 1), -1) if count % n == 0), None)
+    last_cache = cost_model(target).last_cache_bytes
+    longer = min(last_cache * count // (size * _RUNS_IN_LAST_CACHE), count // _FEWEST_RUNS)
+    return _divisor(count, range(most, max(least, _FEWEST_ROWS - 1), -1)) or _divisor(
+        count, range(_FEWEST_ROWS, longer + 1 if size > last_cache else 0)
+    )
 
 
-def _is_transposed(first: Phase, other: Phase) -> bool:
-    """Whether the other phase reduces the same matrix down its columns."""
-    loops, sizes = (*other.inner, *other.parallel), [*map(index.extent, first.variables)]
-    if not _is_matrix_vector(other) or [*map(index.extent, loops)] != sizes:
+def _divisor(count: int, candidates: Sequence[int]) -> int | None:
+    return next((n for n in candidates if n > 1 and count % n == 0), None)
+
+
+def _steps_by_rows(phase: Phase, var: Expr, matrices: set[Array], count: int) -> bool:
+    accesses = [x for x in phase.loads + phase.places if x.array in matrices]
+    steps = (index.stride(x.position, var) == x.array.size // count for x in accesses)
+    return bool(accesses) and index.extent(var) == count and all(steps)
+
+
+def _is_along_rows(phase: Phase, matrices: set[Array], count: int) -> bool:
+    if not _is_plain(phase):
         return False
-    position = index.flatten(loops, sizes)
-    return any(x.position is position and x.array in first.reads for x in other.loads)
+    is_flat = len(phase.variables) == 1 and any(x.size == phase.points for x in matrices)
+    return is_flat or _steps_by_rows(phase, phase.parallel[0], matrices, count)
+
+
+def _down_columns(phase: Phase, matrices: set[Array], count: int) -> bool:
+    is_sum = _is_plain(phase) and len(phase.inner) == 1 and phase.is_reorderable
+    return is_sum and _steps_by_rows(phase, phase.inner[0], matrices, count)
 
 
 def _swept(
     first: Phase,
     others: list[Phase],
     rows: int,
+    matrices: set[Array],
     is_free: Callable[[Phase], bool],
     temporaries: Temporaries,
 ) -> list[Phase] | None:
@@ -83,15 +135,21 @@ def _swept(
     sweep = [split(first, first.parallel[0], rows)]
     for phase in others:
         is_late = any(map(phase.conflicts, after))
-        is_member = phase is others[-1] or [*map(index.extent, phase.variables)] == [count]
-        if not (is_member and isinstance(phase, LoopPhase) and is_free(phase)):
-            (after if is_late or any(map(phase.conflicts, sweep)) else before).append(phase)
+        follows = any(map(phase.conflicts, sweep))
+        is_vector = isinstance(phase, LoopPhase) and [*map(index.extent, phase.variables)] == [
+            count
+        ]
+        is_crossing = _down_columns(phase, matrices, count)
+        is_along = _is_along_rows(phase, matrices, count)
+        if not (is_free(phase) and (is_crossing or is_along or (is_vector and follows))):
+            (after if is_late or follows else before).append(phase)
         elif is_late or not phase.is_reorderable:
             after.append(phase)
-        elif not phase.inner:
+        elif is_along or not phase.inner:
             sweep.append(phase)
         else:
-            runs, total = with_partial_results(phase, phase.inner[0], rows, temporaries)
+            phase = phase.with_loops({}, sorted(phase.parallel, key=index.extent))
+            runs, total = with_partial_results(phase, phase.inner[0], rows, temporaries, depth=0)
             sweep.append(runs)
             after.append(total)
     return None if others[-1] in after else [*before, *sweep, *after]
