@@ -110,6 +110,14 @@ class CostModel:
     #: The share of one unit of work for which two threads wait on each other.
     imbalance: float = 0.1
 
+    # Stencils: tuned on benchmarks/stencils.py.
+    #: The work that hides the cost of finding a phase's next rows in a wavefront.
+    band_cycles: int = 1000
+    #: The share of a cache that the rows behind a wavefront may take.
+    wavefront_share: float = 0.75
+    #: The cheap ops that take as long as to store an element beyond the L2 cache and load it.
+    stored_element_ops: int = 20
+
     # Versions by size: tuned on benchmarks/bounded.py.
     #: What the smallest program takes.
     program_call: int = 2000

@@ -24,6 +24,7 @@ from hlox_lowering.schedules.form.plans import (
     Group,
     KernelPlan,
     RowsPlan,
+    WavefrontPlan,
     WholePlan,
 )
 from hlox_lowering.schedules.form.teams import TeamPlan
@@ -76,13 +77,17 @@ def _write_group(
         offset = index.scale(worker, size if threads > 1 else 0)
         return reserve(Array(type, (size * threads,))), offset
 
-    is_task = threads > 1 and not isinstance(plan, TeamPlan)
+    is_task = threads > 1 and not isinstance(plan, TeamPlan | WavefrontPlan)
     for table in group.tables:
         (reserve if isinstance(plan, TeamPlan) else out.on_stack)(table)
     for phase in group.preludes:
         write_phase(out, phase, scratch)
     if isinstance(plan, TeamPlan):
         write_in_pieces(Team(out, threads, [*arrays, *reserved], reserve), plan)
+    elif isinstance(plan, WavefrontPlan):
+        from hlox_lowering.schedules.emission.wavefronts import write_wavefront
+
+        write_wavefront(Team(out, threads, [*arrays], reserve), plan)
     elif tasks == units and is_task:
         _unit_writer(out, plan, scratch)(task)
     else:
@@ -99,7 +104,8 @@ def _write_group(
     functions.define(name, parameters, [*out.prologue, *out.lines], location_text(kernel.sources))
     phases = group.preludes + group.phases
     touched = sum(
-        min(a.size, max(s.points for s in phases if a in s.arrays)) * a.itemsize for a in arrays
+        min(a.size, max((s.points for s in phases if a in s.arrays), default=1)) * a.itemsize
+        for a in arrays
     )
     flops = sum(s.points * (2 if isinstance(s, ContractionPhase) else s.operations) for s in phases)
     return Interface(plan.name, flops, touched, threads, _shapes(reserved))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.schedules.form.phases import Phase
+from hlox_lowering.schedules.form.wavefronts import Wavefront
 from hlox_lowering.structured.program import CallOut, MatrixRoutine, Switch, While
 
 #: The name of the column loop of a factor that has been packed beforehand.
@@ -61,6 +62,8 @@ class LoopPlan:
     #: Whether the last vector moves back to end with the loop, instead of being a partial one.
     overlaps: bool = False
     blocks: Blocks | None = None
+    #: How many of a map's chains of arithmetic take turns, if it is made of long ones.
+    chains: int = 0
 
 
 @dataclass(frozen=True)
@@ -114,10 +117,14 @@ class Group:
     private: tuple[Array, ...] = ()
     #: Whether it runs in a loop whose trips the threads already share.
     is_serial: bool = False
+    #: How the phases follow each other, if their rows are not independent.
+    wavefront: Wavefront | None = None
 
     @property
     def arguments(self) -> set[Array]:
         arrays = {array for phase in self.preludes + self.phases for array in phase.arrays}
+        if self.wavefront and self.wavefront.steps:
+            arrays.add(self.wavefront.steps)
         return arrays.difference(self.private)
 
     @property
@@ -150,6 +157,14 @@ class RowsPlan(KernelPlan):
     tile: int
     #: The arrays of which each thread keeps only its tile.
     private: tuple[Array, ...]
+
+
+@dataclass(frozen=True)
+class WavefrontPlan(KernelPlan):
+    """A unit is a chunk of the front's way."""
+
+    phases: tuple[Phase, ...]
+    wavefront: Wavefront
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ from hlox_lowering.schedules.form.plans import (
     ContractionPlan,
     Group,
     RowsPlan,
+    WavefrontPlan,
     WholePlan,
 )
 from hlox_lowering.schedules.form.teams import SampleSortPlan, ScatterPlan, TeamPlan
@@ -84,6 +85,12 @@ def _kernel(group: Group, options: Options) -> Iterator[str]:
             for phase in plan.phases:
                 tile = phase.with_loops({row: own}, (own, *phase.parallel[1:]))
                 lines.append(_phase(tile, options))
+        case WavefrontPlan(wavefront=front):
+            head += f" chunk={front.tiles.chunk} tile={front.tiles.tile} steps={front.tiles.steps}"
+            head += f" lag={front.per_step.lag}" * bool(front.steps)
+            for phase, rows, skew in zip(plan.phases, front.rows, front.skews, strict=True):
+                one = _phase(phase.with_loops({}, phase.parallel[rows > 1 :]), options)
+                lines.append(f"rows={rows} lag={skew.lag} gap={skew.gap} {one}")
     yield head
     yield from indented(lines)
 

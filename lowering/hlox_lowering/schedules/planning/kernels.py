@@ -9,7 +9,7 @@ from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array
 from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.schedules.form.phases import ContractionPhase, LoopPhase, Phase, ScatterPhase
-from hlox_lowering.schedules.form.plans import Group, KernelPlan, RowsPlan, WholePlan
+from hlox_lowering.schedules.form.plans import Group, KernelPlan, RowsPlan, WavefrontPlan, WholePlan
 from hlox_lowering.schedules.planning.estimates import cycles_of
 from hlox_lowering.schedules.planning.grouping import by_rows, row_variable
 from hlox_lowering.schedules.planning.scatters import plan_scatter
@@ -35,6 +35,9 @@ _TRIPS_OF_LONG_CODE = 16
 
 def plan_kernel(group: Group, options: Options) -> KernelPlan:
     options = replace(options, threads=1) if group.is_serial else options
+    if front := group.wavefront:
+        threads = min(front.tiles.threads, options.threads)
+        return WavefrontPlan("wavefront", front.tiles.chunks, threads, group.phases, front)
     if isinstance(group.phases[0], ScatterPhase):
         return plan_scatter(group.phases[0], options)
     return in_pieces(group, _in_rows(group, options), options)

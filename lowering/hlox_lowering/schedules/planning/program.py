@@ -15,6 +15,7 @@ from hlox_lowering.schedules.planning.runs import plan_run
 from hlox_lowering.schedules.planning.sharing import share_loops
 from hlox_lowering.schedules.planning.temporaries import Hoisting, Temporaries
 from hlox_lowering.schedules.planning.vectors import plan_vectors, weight
+from hlox_lowering.schedules.planning.wavefronts.series import TimeTiles, time_tiles
 from hlox_lowering.structured.program import (
     Block,
     CallOut,
@@ -64,6 +65,10 @@ def _used(statement: Barrier) -> set[Array]:
     return {*read(statement), *(array for s in (statement, *inside) for array in defined(s))}
 
 
+def _declared(block: Block) -> list[Array]:
+    return [s.result for s in block.statements if isinstance(s, Empty)]
+
+
 class _Planner:
     def __init__(self, program: Program, options: Options) -> None:
         self.options = options
@@ -95,7 +100,7 @@ class _Planner:
 
     def block(self, block: Block, hoisting: Hoisting | None) -> BlockPlan:
         block = with_calls_on_copies(block, self.constants, hoisting) if hoisting else block
-        plan = BlockPlan([s.result for s in block.statements if isinstance(s, Empty)])
+        plan = BlockPlan(_declared(block))
         runs: list[list[Phase] | Barrier] = [[]]
         for statement in block.statements:
             if isinstance(statement, Barrier):
@@ -128,11 +133,29 @@ class _Planner:
         inside = (s for x in blocks_of(statement) for s in walk(x) if not isinstance(s, Constant))
         is_loop = isinstance(statement, While)
         own = Hoisting({array for s in inside for array in defined(s)}, outer) if is_loop else None
-        blocks = [self.block(inner, own or outer) for inner in blocks_of(statement)]
+        temporaries = Temporaries({}, own, self.panels)
+        tiles = None
+        if isinstance(statement, While) and (
+            tiles := time_tiles(statement, temporaries, self.options)
+        ):
+            plan.temporaries += _declared(statement.body) + temporaries.made
+            self.add(plan, [tiles.reset])
+            blocks = [self.block(statement.test, own), self.deferring(tiles, own)]
+        else:
+            blocks = [self.block(inner, own or outer) for inner in blocks_of(statement)]
         if own and own.phases:
             plan.temporaries += [phase.places[0].array for phase in own.phases]
             self.run(plan, own.phases, set(), None)
         plan.steps.append(ControlPlan(statement, blocks))
+        self.add(plan, [tiles.group] if tiles else [])
+
+    def deferring(self, tiles: TimeTiles, hoisting: Hoisting | None) -> BlockPlan:
+        """The body of a loop whose time steps wait, and then share a pass over the grid."""
+        due = BlockPlan()
+        self.add(due, [tiles.group, tiles.reset])
+        body = BlockPlan(steps=[ControlPlan(Switch(tiles.is_due, ()), [BlockPlan(), due])])
+        self.run(body, tiles.trip, set(), hoisting)
+        return body
 
     def run(
         self, plan: BlockPlan, phases: list[Phase], local: set[Array], hoisting: Hoisting | None
@@ -140,9 +163,12 @@ class _Planner:
         constants = self.constants if self.options.rearranges_constants else {}
         temporaries = Temporaries(constants, hoisting, self.panels)
         fits_inline = partial(self.fits_inline, hoisting is not None)
-        for step in plan_run(phases, local, temporaries, fits_inline, self.options):
+        self.add(plan, plan_run(phases, local, temporaries, fits_inline, self.options))
+        plan.temporaries += temporaries.made
+
+    def add(self, plan: BlockPlan, steps: list[Group | Phase]) -> None:
+        for step in steps:
             plan.steps.append(step)
             if isinstance(step, Group):
                 self.passed |= step.arguments
             self.used |= step.arguments if isinstance(step, Group) else step.arrays
-        plan.temporaries += temporaries.made

@@ -28,6 +28,7 @@ from hlox_lowering.schedules.planning.splitting import in_levels, in_runs, with_
 from hlox_lowering.schedules.planning.sweeps import in_shared_sweeps
 from hlox_lowering.schedules.planning.temporaries import Temporaries
 from hlox_lowering.schedules.planning.tiling import is_product, order_of_contraction
+from hlox_lowering.schedules.planning.wavefronts.series import chains_in
 from hlox_lowering.target import Target
 
 
@@ -42,10 +43,30 @@ def plan_run(
     if not options.tuned:
         return [Group((phase,)) for phase in phases]
 
+    phases = without_dead_stores(merge_phases(phases, is_product), lambda x: x not in local)
+
+    def between(start: int, stop: int) -> list[Group | Phase]:
+        others = {x for phase in (*phases[:start], *phases[stop:]) for x in phase.arrays}
+        return _in_groups(phases[start:stop], local - others, temporaries, fits_inline, options)
+
+    steps: list[Group | Phase] = []
+    done = 0
+    for chain in chains_in(phases, local, temporaries, options):
+        steps += [*between(done, chain.start), chain.group]
+        done = chain.stop
+    return steps + between(done, len(phases))
+
+
+def _in_groups(
+    phases: list[Phase],
+    local: set[Array],
+    temporaries: Temporaries,
+    fits_inline: Callable[[Phase], bool],
+    options: Options,
+) -> list[Group | Phase]:
     def is_shared(array: Array) -> bool:
         return array not in local
 
-    phases = without_dead_stores(merge_phases(phases, is_product), is_shared)
     phases = [normalized(phase) for phase in fuse_dfts(phases, is_shared, options.target)]
     inline = set(filter(fits_inline, phases))
 
