@@ -202,7 +202,8 @@ def test_a_librarys_script_runs_unmodified(run, library):
 
 
 @pytest.mark.newest
-def test_two_processes_train_as_they_do_under_xla():
+@pytest.mark.parametrize("example", ["two_processes.py", "two_processes_automatic.py"])
+def test_two_processes_train_as_they_do_under_xla(example):
     """In namespaces of their own, where loopback is the only network and the host's only name."""
 
     def losses(platform):
@@ -210,7 +211,7 @@ def test_two_processes_train_as_they_do_under_xla():
         isolated = ["unshare", "--map-root-user", "--net", "--uts", "sh", "-c", start, "sh"]
         variables = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
         done = subprocess.run(
-            [*isolated, sys.executable, Path(__file__).parents[3] / "examples/two_processes.py"],
+            [*isolated, sys.executable, Path(__file__).parents[3] / "examples" / example],
             env=variables | {"JAX_PLATFORMS": platform, "HLOX_STRICT": "1", "HLOX_PROFILE": "1"},
             capture_output=True,
             text=True,
