@@ -146,3 +146,86 @@ def corners(n):
         return xx * yy - xy * xy - 0.04 * (xx + yy) ** 2
 
     return f, [normal(n, n).astype(np.float32)]
+
+
+def flow(steps, relaxations, n, is_channel):
+    """Incompressible flow by projection: a driven lid, or a channel that wraps around."""
+    h, dt, viscosity = 2 / (n - 1), 0.1 / n**2, 0.1
+    middle = slice(1, -1)
+    # For each strip of columns: itself, and its neighbours to the left and to the right.
+    strips = [(middle, slice(None, -2), slice(2, None)), *[(-1, -2, 0), (0, -1, 1)] * is_channel]
+
+    def around(x, strip):
+        here, left, right = strip
+        return x[middle, here], x[middle, left], x[middle, right], x[:-2, here], x[2:, here]
+
+    def assigned(x, value):
+        for strip in strips:
+            x = x.at[middle, strip[0]].set(value(strip))
+        return x
+
+    def slopes(x, strip):
+        _, left, right, below, above = around(x, strip)
+        return (right - left) / (2 * h), (above - below) / (2 * h)
+
+    def step(_, state):
+        u, v, p = state
+
+        def divergence(strip):
+            (ux, uy), (vx, vy) = slopes(u, strip), slopes(v, strip)
+            return (ux + vy) / dt - ux**2 - 2 * uy * vx - vy**2
+
+        source = assigned(jnp.zeros_like(p), divergence)
+
+        def relaxed(_, p):
+            def mean(strip):
+                _, left, right, below, above = around(p, strip)
+                total = (left + right) * h**2 + (below + above) * h**2
+                return total / (4 * h**2) - h**2 / 4 * source[middle, strip[0]]
+
+            new = assigned(p, mean)
+            if is_channel:
+                return new.at[-1].set(new[-2]).at[0].set(new[1])
+            new = new.at[:, -1].set(new[:, -2])
+            new = new.at[0].set(new[1])
+            return new.at[:, 0].set(new[:, 1]).at[-1].set(0)
+
+        p = lax.fori_loop(0, relaxations, relaxed, p)
+
+        def moved(x, axis):
+            def value(strip):
+                here, left, right, below, above = around(x, strip)
+                carried = u[middle, strip[0]] * (here - left) + v[middle, strip[0]] * (here - below)
+                spread = viscosity * dt / h**2 * (left + right + below + above - 4 * here)
+                return here - dt / h * carried - dt * slopes(p, strip)[axis] + spread
+
+            return assigned(x, value).at[0].set(0)
+
+        return moved(u, 0).at[-1].set(1), moved(v, 1).at[-1].set(0), p
+
+    return lambda *state: lax.fori_loop(0, steps, step, state), [np.zeros((n, n))] * 3
+
+
+@workload(small=(25, 5, 61), medium=(10, 20, 201), large=(2, 20, 1201))
+def cavity(*sizes):
+    return flow(*sizes, is_channel=False)
+
+
+@workload(small=(25, 5, 61), medium=(10, 20, 201), large=(2, 20, 1201))
+def channel(*sizes):
+    return flow(*sizes, is_channel=True)
+
+
+@workload(small=(100, 128), large=(20, 1536))
+def reaction(steps, n):
+    """Two substances on a torus."""
+
+    def bend(x):
+        return sum(jnp.roll(x, by, axis) for axis in (0, 1) for by in (-1, 1)) - 4 * x
+
+    def step(_, state):
+        u, v = state
+        made = u * v * v
+        return u + 0.16 * bend(u) - made + 0.04 * (1 - u), v + 0.08 * bend(v) + made - 0.1 * v
+
+    return lambda *state: lax.fori_loop(0, steps, step, state), [abs(normal(n, n)) / 6] * 2

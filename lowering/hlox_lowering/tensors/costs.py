@@ -38,6 +38,8 @@ class Costs:
         self.options = options
         self.fusible: set[Node] = set()
         self._cost: dict[Node, int] = {}
+        #: In a loop, time steps share passes over the rows, and so what is stored stays cached.
+        self._is_callee = nodes[0].op == "parameter" and nodes[0].shape.is_tuple
         self._overwritten = set()
         #: What a loop's body, or a branch, gives in the place of each element of its parameter.
         self._successors = dict(enumerate(nodes[-1].operands))
@@ -69,12 +71,11 @@ class Costs:
         stored, waiting = set(), [operand]
         while waiting and len(inside) <= _MOST_WIDENING_OPS:
             node = waiting.pop()
-            is_cheap = node.has(traits.CHEAP) or node.has(traits.FREE)
             is_spread = (
                 operand.shape.size <= _LARGEST_SPREAD * node.shape.size or node.op == "broadcast"
             )
             is_joined = node.op == "concatenate" and node.shape.dims[-1] <= _TINY
-            if is_spread and ((is_cheap and node in self.fusible) or is_joined):
+            if is_spread and ((_is_cheap(node) and node in self.fusible) or is_joined):
                 inside.add(node)
                 waiting += [x for x in node.operands if x not in inside]
             else:
@@ -136,8 +137,12 @@ class Costs:
         new = None if index is None else self._successors.get(index)
         return x in self._overwritten or bool(new and new is not x and new.shape == x.shape)
 
-    def should_fuse(self, node: Node, uses: int, evaluations: int, users: set[str]) -> bool:
-        """Whether to compute `node` in the `uses` places that read it, so often in all."""
+    def should_fuse(self, node: Node, uses: int, evaluations: int, hosts: list[str]) -> bool:
+        """Whether to compute `node` in the `uses` places that read it, so often in all.
+
+        `hosts` has the op of each statement that those places are in.
+        """
+        users = set(hosts)
         if self.options.tuned and node in self._widening and users == {"dot"}:
             return True
         if not self.options.tuned or node not in self.fusible:
@@ -150,11 +155,33 @@ class Costs:
         if not users.isdisjoint(traits.CONTRACTION.ops) and evaluations > node.shape.size:
             return node.op == "convert" and ("convolution" not in users or _widens_integers(node))
         cost = self._cost[node]
+        is_one_map = len(hosts) == 1 and hosts[0] not in REDUCTIONS
+        if is_one_map and self._is_cheaper_than_memory(node, uses, evaluations):
+            return True
         if uses * cost > _LARGEST_COPY and uses > 1:
             return False
         return (
             cost <= _CHEAP or 4 * evaluations <= 5 * node.shape.size or node.shape.size == uses == 1
         )
+
+    def _is_cheaper_than_memory(self, node: Node, uses: int, evaluations: int) -> bool:
+        """Whether a stencil should compute a large array's element again for each neighbour."""
+        size, target = node.shape.size, self.options.target
+        is_large = node.shape.nbytes >= cost_model(target).streamed_caches * target.l2_bytes
+        if self._is_callee or not is_large or not size < evaluations <= uses * size:
+            return False
+        found, waiting = {node}, [node]
+        while waiting and len(found) <= _LARGEST_COPY:
+            new = {x for x in waiting.pop().operands if x in self.fusible and _is_cheap(x)} - found
+            found |= new
+            waiting += new
+        most = cost_model(target).stored_element_ops
+        ops = sum(not x.has(traits.FREE) for x in found if x.shape.rank)
+        return _is_cheap(node) and not waiting and ops * (evaluations - size) <= most * size
+
+
+def _is_cheap(node: Node) -> bool:
+    return node.has(traits.CHEAP) or node.has(traits.FREE)
 
 
 def _widens_integers(convert: Node) -> bool:

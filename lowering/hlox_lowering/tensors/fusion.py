@@ -171,7 +171,7 @@ class _Fusion:
             roots = (host.node for host in hosts)
             if node.operands[0] in self.in_place and not self.in_place.isdisjoint(roots):
                 return False
-        users = {host.node.op for host in hosts}
+        users = [host.node.op for host in hosts]
         return self.costs.should_fuse(node, len(reads), sum(reads.values()), users)
 
     def element(self, node: Node, at: elements.At) -> Element:

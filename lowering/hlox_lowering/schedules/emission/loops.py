@@ -10,6 +10,7 @@ from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr, constant, select
 from hlox_lowering.scalar.legalize import legalize
+from hlox_lowering.schedules.emission.chains import write_side_by_side
 from hlox_lowering.schedules.emission.summation import summed_loops
 from hlox_lowering.schedules.emission.transposes import write_transposing
 from hlox_lowering.schedules.emission.vector_writer import Bindings, State, VectorWriter
@@ -73,12 +74,16 @@ def _write_pieces(out: VectorWriter, phase: Phase, plan: LoopPlan) -> bool:
     return bool(pieces)
 
 
-def _store_parts(out: VectorWriter, parts: Sequence[Part], points: Sequence[Bindings]) -> None:
+def _store_parts(
+    out: VectorWriter, parts: Sequence[Part], points: Sequence[Bindings], chains: int = 0
+) -> None:
     """Computes everything before it stores anything, since a phase may update in place."""
     roots = [
         x for part in parts for pair in zip(part.places, part.values, strict=True) for x in pair
     ]
     found: list[Any] = [x for point in points for x in index.substitute(roots, point)]
+    if chains:
+        write_side_by_side(out, found[1::2], chains)
     for value in found[1::2]:
         out.value(value)
     stores = dict(zip(found[::2], found[1::2], strict=True))
@@ -107,7 +112,7 @@ def _write_map(out: VectorWriter, phase: Phase, plan: LoopPlan) -> None:
     def row(at: Bindings, _: State) -> None:
         def body(pieces: list[Expr], _: State = ()) -> None:
             _prefetch(out, phase, {**at, var: pieces[0]})
-            _store_parts(out, parts, [{**at, var: piece} for piece in pieces])
+            _store_parts(out, parts, [{**at, var: piece} for piece in pieces], plan.chains)
 
         if plan.overlaps:
             out.repeat(

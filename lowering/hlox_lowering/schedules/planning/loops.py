@@ -39,6 +39,10 @@ _LANES_PER_IDLE = 16
 _FEWEST_INTERLEAVED = 256
 #: The ends of a loop get their own code if it has so many vectors, and a body of up to this size.
 _FEWEST_INNER_VECTORS, _LARGEST_PEELED = 8, 200
+#: A body of so many ops, in chains of this length on average, has the order of its ops chosen.
+_FEWEST_CHAINED, _SHORTEST_CHAIN = 24, 6
+#: The registers of results that such a body has under way. More would not leave room for operands.
+_IN_FLIGHT = 8
 #: A reduction gets one more accumulator for every so many steps, since each must be joined at the
 #: end: when its loop is the vectorized one, and when a parallel loop is.
 _STEPS_ALONG_LANES, _STEPS_ACROSS_LANES = 2, 16
@@ -112,15 +116,15 @@ def without_edges(phase: Phase, vectors: VectorPlan, target: Target) -> list[Pha
 
 
 def _widened(
-    vectors: VectorPlan, heaviness: int, target: Target, is_map: bool = False
+    vectors: VectorPlan, heaviness: int, target: Target, is_lean: bool = False
 ) -> VectorPlan:
     """Makes vectors several registers wide. LLVM then interleaves the registers' instructions."""
     assert vectors.var
     natural, width, size = vectors.width, vectors.width, index.extent(vectors.var)
-    is_lean = is_map and heaviness <= _ONE_FUNCTION
     widest = natural * (MOST_COPIES if is_lean else target.vector_registers // _REGISTERS_PER_COPY)
+    largest = _LARGEST_WIDENED * (2 if is_lean else 1)
     while heaviness >= _LONG_BODY and width < widest:
-        if leaves_lanes_idle(size, 2 * width) or heaviness * width > _LARGEST_WIDENED * natural:
+        if leaves_lanes_idle(size, 2 * width) or heaviness * width > largest * natural:
             break
         width *= 2
     return replace(vectors, width=width)
@@ -130,13 +134,25 @@ def _plan_map(phase: Phase, vectors: VectorPlan, target: Target, in_registers: b
     if vectors.var is None:
         return LoopPlan(vectors)
     size, heaviness = index.extent(vectors.var), weight(phase, target)
-    vectors = _widened(vectors, heaviness, target, is_map=True)
+    natural, is_chained = vectors.width, not in_registers and _is_long_chains(phase)
+    vectors = _widened(vectors, heaviness, target, is_lean=is_chained or heaviness <= _ONE_FUNCTION)
+    chains = max(1, _IN_FLIGHT * natural // vectors.width) if is_chained else 0
     is_short, width = heaviness <= _SHORT_BODY, vectors.width
     unroll = MOST_COPIES if heaviness <= _TINY_BODY else 2 if is_short and size <= 2 * width else 1
     # Moving the last vector back repeats a few elements, but needs no code for a remainder.
     may_repeat = phase.reads.isdisjoint(phase.writes) and not in_registers
     overlaps = size > width and size % width > 0 and not is_short and may_repeat
-    return LoopPlan(vectors, unroll, overlaps=overlaps)
+    return LoopPlan(vectors, unroll, overlaps=overlaps, chains=chains)
+
+
+def _is_long_chains(phase: Phase) -> bool:
+    """Whether, as they are written, nearly all ops are cheap and wait for the one just before."""
+    if phase.operations < _FEWEST_CHAINED:
+        return False
+    ops = [x for x in phase.computed if "." in x.op and x.vars]
+    starts = sum(before not in op.args for before, op in itertools.pairwise(ops))
+    is_cheap = all(op.op.startswith("arith.") or op.op == "math.fma" for op in ops)
+    return is_cheap and _SHORTEST_CHAIN * max(starts, len(phase.loads)) <= len(ops)
 
 
 def _plan_reduction(
