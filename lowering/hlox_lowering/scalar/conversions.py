@@ -5,6 +5,7 @@ import math
 from hlox_dialect.element_types import PRED, ElementType
 from hlox_lowering.scalar.expr import Expr, apply, cast, compare, select
 from hlox_lowering.scalar.formats import FORMATS
+from hlox_lowering.scalar.promotion import saturated
 from hlox_lowering.scalar.values import (
     as_bits,
     as_float,
@@ -45,8 +46,11 @@ def _float_to_integer(x: Expr, to: ElementType) -> Expr:
     low = -end if signed else 0
     # Out of range the conversion is poison, which the selects leave unused.
     op = "arith.fptosi" if signed or to.bits < 32 else "arith.fptoui"
-    result = cast(op, select(compare("ogt", x, low), x, low), f"i{max(to.bits, 32)}")
-    result = select(compare("oge", x, end), end - 1, result)
+    if to.bits < 32:  # The greatest value is a float too.
+        result = cast(op, saturated(x, low, end - 1), "i32")
+    else:
+        raised = select(compare("ogt", x, low), x, low)
+        result = select(compare("oge", x, end), end - 1, cast(op, raised, f"i{to.bits}"))
     if signed:
         result = select(compare("uno", x, x), 0, result)
     return resize(result, storage_type(to), signed=signed)

@@ -7,7 +7,16 @@ extending a register costs a shuffle for each field.
 from typing import NamedTuple
 
 from hlox_lowering.scalar.bits import resize
-from hlox_lowering.scalar.expr import Expr, apply, bit_width, bits_of, cast, select, value_of
+from hlox_lowering.scalar.expr import (
+    Expr,
+    apply,
+    bit_width,
+    bits_of,
+    cast,
+    compare,
+    select,
+    value_of,
+)
 
 
 class _Promoted(NamedTuple):
@@ -21,8 +30,35 @@ def promoted_conversion(conversion: Expr) -> Expr:
     (narrow,) = conversion.args
     if narrow.type not in ("i8", "i16"):
         return conversion
+    if conversion.op == "arith.uitofp" and (real := _before_truncation(narrow, conversion.type)):
+        return real
     wide = _promoted(narrow, signed=conversion.op == "arith.sitofp").value
     return conversion if wide.args == (narrow,) else cast("arith.sitofp", wide, conversion.type)
+
+
+def _before_truncation(narrow: Expr, type: str) -> Expr | None:
+    """The float that became this unsigned integer, if it is whole and was brought into range."""
+    if narrow.op != "arith.trunci" or narrow.args[0].op != "arith.fptosi":
+        return None
+    (real,), greatest = narrow.args[0].args, (1 << bit_width(narrow.type)) - 1
+    if real.type != type or real.op != "arith.select" or real.args[1].op != "arith.select":
+        return None
+    x = real.args[1].args[1]
+    return real if _is_whole(x) and real is saturated(x, 0, greatest) else None
+
+
+def saturated(x: Expr, least: int, greatest: int) -> Expr:
+    """A float brought into this range. NaN gives the least."""
+    raised = select(compare("ogt", x, least), x, least)
+    return select(compare("olt", raised, greatest), raised, greatest)
+
+
+def _is_whole(x: Expr) -> bool:
+    if x.op == "arith.addf":
+        return all(map(_is_whole, x.args))
+    if x.is_constant:
+        return value_of(x).is_integer()
+    return x.op in ("math.roundeven", "arith.sitofp", "arith.uitofp")
 
 
 def _promoted(x: Expr, *, signed: bool) -> _Promoted:

@@ -84,7 +84,7 @@ def _convolution(node: Node) -> Node:
     ]:
         kernel = ops.reverse(kernel, dimensions=backwards)
     x, window = _padded(x, constant(0, x.shape.element_type), window, labels.input[2:])
-    x, kernel = _as_type(x, wide), _as_type(kernel, wide)
+    x, kernel = (_as_type(y, wide, _LARGEST_CONVERTED_FACTOR) for y in (x, kernel))
     result = ops.convolution(x, kernel, **{**node.attrs, "window": window, "to": wide})
     return _as_type(replace(result, name=node.name), node.shape.element_type)
 

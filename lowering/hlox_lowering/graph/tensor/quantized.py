@@ -3,8 +3,7 @@
 from collections.abc import Callable
 
 from hlox_dialect.element_types import S8, S32, U8, ElementType
-from hlox_lowering.graph.constants import integer_range
-from hlox_lowering.graph.tensor.core import Tensor, constant, function, matmul, maximum, minimum
+from hlox_lowering.graph.tensor.core import Tensor, constant, function, matmul
 from hlox_lowering.graph.tensor.networks import per_feature
 from hlox_lowering.graph.tensor.reductions import total
 from hlox_lowering.graph.tensor.values import folded, known
@@ -17,9 +16,8 @@ _MOST_WEIGHTS = 1 << 28
 
 def quantize(x: Tensor, zero: Tensor | None, type: ElementType) -> Tensor:
     """To an integer type: rounded to even, shifted by the zero point, and saturated."""
-    whole, made = integer_range(type), round_to_even(x)
-    made = made + zero.astype(made.type) if is_nonzero(zero) and zero else made
-    return minimum(maximum(made, whole[0]), whole[-1]).astype(type)
+    made = round_to_even(x)
+    return (made + zero.astype(made.type) if is_nonzero(zero) and zero else made).astype(type)
 
 
 def is_nonzero(zero: Tensor | None) -> bool:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from hlox_lowering.cost_model import cost_model
@@ -44,12 +45,17 @@ class _Way(NamedTuple):
     left: Factor
     right: Factor
     dot: Dot
+    factors: Factors
     rows: tuple[Expr, ...]
     columns: Columns
     width: int
     #: The steps that are summed in 16 bits, and the multiplications for each step of a vector.
     links: int = 1
     multiplications: float = 1
+
+    @property
+    def packing(self) -> Packing:
+        return Packing(self.factors, self.columns, self.dot)
 
 
 def as_integer_product(phase: Phase, temporaries: Temporaries, options: Options) -> Phase | None:
@@ -63,18 +69,27 @@ def as_integer_product(phase: Phase, temporaries: Temporaries, options: Options)
         return None
     if not all(x.vars.issuperset(phase.inner) and index.loads([x]) for x in product.args):
         return None
-    factors, target = Factors(phase, temporaries), options.target
-    ways = _ways(factors, target)
-    if not (way := min(ways, key=lambda way: _cycles(way, factors, target), default=None)):
+    target = options.target
+    ways = (way for x in _orders(phase) for way in _ways(Factors(x, temporaries), target))
+    if not (way := min(ways, key=lambda way: _cycles(way, target), default=None)):
         return None
-    exact = _less_zero_points(total, way, factors)
+    exact = _less_zero_points(total, way)
     exact = (
         exact + part.inits[0]
         if part.inits and part.inits[0] not in part.reducer.identities
         else exact
     )
     epilogue = LoopPhase((), (), phase.parts[1:] or (Part((total,), part.places),))
-    return _tiled(way, factors, epilogue.with_loops({total: exact}, ()), options)
+    return _tiled(way, epilogue.with_loops({total: exact}, ()), options)
+
+
+def _orders(phase: Phase) -> Iterator[Phase]:
+    """Also with another summed loop innermost, if windows lie along that one."""
+    yield phase
+    windows = [x for x in phase.loads if index.volume(x.vars) > x.array.size]
+    for var in phase.inner[:-1]:
+        if any(index.stride(x.position, var) == 1 for x in windows):
+            yield replace(phase, inner=(*(x for x in phase.inner if x is not var), var))
 
 
 def _ways(factors: Factors, target: Target) -> Iterator[_Way]:
@@ -87,10 +102,10 @@ def _ways(factors: Factors, target: Target) -> Iterator[_Way]:
         for var in phase.parallel:
             if var in right.vars - left.vars and index.extent(var) >= _FEWEST_LANES:
                 batch = tuple(x for x in phase.parallel if x is not var and x not in rows)
-                for *pair, dot in _instructions(left, right, factors, target):
+                for a, b, dot in _instructions(left, right, factors, target):
                     width, columns = _panels(batch, var, dot, target)
-                    way = _Way(*pair, dot, rows, columns, width)
-                    yield _chained(way, factors) if dot == dots.PMADDUBSW else way
+                    way = _Way(a, b, dot, factors, rows, columns, width)
+                    yield _chained(way) if dot == dots.PMADDUBSW else way
 
 
 def _instructions(
@@ -129,8 +144,8 @@ def _panels(batch: tuple[Expr, ...], var: Expr, dot: Dot, target: Target) -> tup
     return width, Columns(batch, var, panel, index.variable("column", min(padded, count)), padded)
 
 
-def _chained(way: _Way, factors: Factors) -> _Way:
-    chains = Packing(factors, way.columns, way.dot).chains(way.left.value, way.right.value)
+def _chained(way: _Way) -> _Way:
+    chains = way.packing.chains(way.left.value, way.right.value)
     links = chains.steps.shape[1]
     return way._replace(links=links, multiplications=chains.share * (links + 1) / links)
 
@@ -163,33 +178,32 @@ def _tile_rows(way: _Way, target: Target) -> int:
     return min(heights, key=lambda rows: -(-count // rows) * _step_cycles(way, rows, target))
 
 
-def _arithmetic(way: _Way, phase: Phase, target: Target) -> float:
+def _arithmetic(way: _Way, target: Target) -> float:
     rows = _tile_rows(way, target)
     tiles = -(-index.volume(way.rows) // rows) * index.volume(
         [*way.columns.batch, way.columns.panel]
     )
-    steps = index.volume(phase.inner) / way.dot.fields
+    steps = way.packing.steps(way.left.value)
     return tiles * (steps * _step_cycles(way, rows, target) + cost_model(target).tile_entry)
 
 
-def _cycles(way: _Way, factors: Factors, target: Target) -> float:
-    phase, costs = factors.phase, cost_model(target)
-    cycles = _arithmetic(way, phase, target)
+def _cycles(way: _Way, target: Target) -> float:
+    factors, phase, costs = way.factors, way.factors.phase, cost_model(target)
+    cycles = _arithmetic(way, target)
     for place in phase.places:
         together = way.width if step_along(place, way.columns.var) == 1 else 1
         cycles += costs.result_store * index.volume(phase.parallel) / together
-    left, right = (index.volume(x.value.vars) / way.dot.fields / way.width for x in way[:2])
-    if not factors.is_in_place(way.left.value, way.dot):
-        cycles += left * costs.pack_vector
+    cycles += way.packing.copying_cycles(way.left.value, target)
+    right = index.volume(way.right.value.vars) / way.dot.fields / way.width
     sources = (x.array for x in index.loads([way.right.value]))
     if not all(map(factors.temporaries.is_fixed, sources)):
         cycles += right * (way.dot.fields + costs.pack_transposed_vector)
     return cycles
 
 
-def _less_zero_points(total: Expr, way: _Way, factors: Factors) -> Expr:
+def _less_zero_points(total: Expr, way: _Way) -> Expr:
     """sum (a - p)(b - q) = sum ab - p sum b - q (sum a - depth p), exactly, as integers wrap."""
-    (a, *_, p), (b, *_, q) = way.left, way.right
+    (a, *_, p), (b, *_, q), factors = way.left, way.right, way.factors
     if p:
         total -= factors.sums(b, times=p)
     if q:
@@ -202,7 +216,7 @@ def _blocks(way: _Way, phase: Phase, tile_rows: int, options: Options) -> tuple[
     """The tiles and the panels of a block."""
     target, costs, columns = options.target, cost_model(options.target), way.columns
     all_tiles, all_panels = -(-index.volume(way.rows) // tile_rows), index.extent(columns.panel)
-    batch, whole = index.volume(columns.batch), _arithmetic(way, phase, target)
+    batch, whole = index.volume(columns.batch), _arithmetic(way, target)
     threads, each = threads_for(whole, options), whole / (batch * all_tiles * all_panels)
     row_bytes = index.volume(phase.inner) * way.dot.bits // 8
     stored = min(x.array.itemsize for x in phase.places) * columns.padded
@@ -229,8 +243,8 @@ def _blocks(way: _Way, phase: Phase, tile_rows: int, options: Options) -> tuple[
     return min(itertools.product(sorted(heights), sorted(widths)), key=cycles)
 
 
-def _tiled(way: _Way, factors: Factors, epilogue: Phase, options: Options) -> Phase:
-    phase, columns, packing = factors.phase, way.columns, Packing(factors, way.columns, way.dot)
+def _tiled(way: _Way, epilogue: Phase, options: Options) -> Phase:
+    phase, columns, packing = way.factors.phase, way.columns, way.packing
     laid_out = packing.in_chains if way.dot == dots.PMADDUBSW else packing.in_panels
     left, right, summed, trips, link = laid_out(way.left.value, way.right.value)
     count, all_panels = index.volume(way.rows), index.extent(columns.panel)
@@ -255,7 +269,7 @@ def _tiled(way: _Way, factors: Factors, epilogue: Phase, options: Options) -> Ph
         (Part(values, ()), *epilogue.parts),
         *(way.dot, way.width, tile, row, panel, columns.column, summed, link, field_of(way.dot)),
         depth=index.volume(phase.inner),
-        cycles_per_point=_arithmetic(way, phase, options.target) / phase.points,
+        cycles_per_point=_arithmetic(way, options.target) / phase.points,
         source=phase.source,
     )
     panel_at = index.add(overlapping(column_block, panels, all_panels), panel)

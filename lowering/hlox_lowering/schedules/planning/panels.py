@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.bits import resize
@@ -20,6 +21,7 @@ from hlox_lowering.schedules.form.normalize import overlapping
 from hlox_lowering.schedules.form.phases import real_loops
 from hlox_lowering.schedules.planning.chains import in_chains
 from hlox_lowering.schedules.planning.integer_factors import Factors
+from hlox_lowering.target import Target
 
 #: Chains are padded to a multiple of one part in so many of the fewest that there can be. Layers of
 #: one shape then mostly have arrays of one size, and so share their kernels.
@@ -132,6 +134,22 @@ class Packing:
         at = index.add(first, least, index.clamp(table.at(step), span), field_of(self.dot))
         vectors = chains.weights.at(index.scale(step, columns.padded, columns.column))
         return Operands(load.array.at(at), vectors, (chain,), index.scale(start, -1, stop), link)
+
+    def steps(self, left: Expr) -> int:
+        """The words in a sum."""
+        *outer, run = self._summed(left)
+        return index.volume(outer) * -(-index.extent(run) // self.dot.fields)
+
+    def copying_cycles(self, left: Expr, target: Target) -> float:
+        costs, (*_, run) = cost_model(target), self.phase.inner
+        if self.factors.is_in_place(left, self.dot):
+            return 0
+        loads, count = index.loads([left]), index.volume(left.vars)
+        if self._keeps_layout(left):
+            count = max(x.array.size for x in loads)
+        elif any(index.stride(x.position, run) not in (0, 1) for x in loads):
+            return count / costs.ops_per_cycle
+        return count * self.dot.bits / 8 / target.vector_bytes * costs.pack_vector
 
     def _keeps_layout(self, left: Expr) -> bool:
         """Where windows overlap, their array is converted as it lies."""

@@ -2,18 +2,18 @@
 
 from typing import Any
 
+from hlox._importers.onnx.quantized_arrays import Dequantized, Quantized, Scaled, with_bias
 from hlox._importers.onnx.rules.casts import cast
 from hlox._importers.onnx.rules.windows import sliding_of
 from hlox._importers.onnx.table import reads, type_of
 from hlox_dialect.element_types import F32, F64, S8, U8, ElementType
 from hlox_lowering.graph.tensor import Tensor, where, windows
 from hlox_lowering.graph.tensor.indexing import at_axis
-from hlox_lowering.graph.tensor.networks import affine, per_feature
+from hlox_lowering.graph.tensor.networks import per_feature
 from hlox_lowering.graph.tensor.promotion import widened
 from hlox_lowering.graph.tensor.quantized import (
     integer_convolution,
     integer_matmul,
-    is_nonzero,
     quantize,
 )
 from hlox_lowering.graph.tensor.reductions import extremes
@@ -21,39 +21,6 @@ from hlox_lowering.graph.tensor.values import folded
 
 #: A longer sum of products of differences between bytes could overflow an s32.
 _DEEPEST_SUM = (1 << 31) // 255**2
-
-
-class Dequantized(Tensor):
-    """Floats that keep the integers that they stand for, so that a product can take those."""
-
-    def __init__(
-        self, stored: Tensor, scale: Tensor, zero: Tensor | None, type: ElementType
-    ) -> None:
-        """The scale and the zero point broadcast to the integers."""
-        wide = F64 if type is F64 else F32
-        shifted = (
-            stored.astype(wide) - zero.astype(wide)
-            if zero and is_nonzero(zero)
-            else stored.astype(wide)
-        )
-        super().__init__((shifted * scale.astype(wide)).astype(type).node, stored.shape)
-        self.stored, self.scale, self.zero = stored, scale, zero
-
-    def transpose(self, *order: int) -> Tensor:
-        def moved(x: Tensor) -> Tensor:
-            return (
-                x.reshape(*[1] * (self.rank - x.rank), *x.shape).transpose(*order) if x.rank else x
-            )
-
-        return Dequantized(
-            moved(self.stored), moved(self.scale), self.zero and moved(self.zero), self.type
-        )
-
-    def is_uniform_along(self, *axes: int) -> bool:
-        """Whether it is bytes whose scale and zero point do not vary along these axes."""
-        shapes = [(1,) * (self.rank - x.rank) + x.shape for x in (self.scale, self.zero) if x]
-        is_uniform = all(shape[axis] == 1 for shape in shapes for axis in axes)
-        return is_uniform and self.stored.type in (S8, U8)
 
 
 def _aligned(parameter: Tensor, x: Tensor, axis: int, block: int = 0) -> Tensor:
@@ -108,7 +75,12 @@ def quantized(
     exact = type_of(precision) if precision else scale.type
     exact = exact if exact.is_float and exact.bits >= 16 else F32
     scale, zero = _aligned(scale, x, axis, block_size), zero and _aligned(zero, x, axis, block_size)
-    ratio = widened(x.astype(exact) / scale.astype(exact))
+    if isinstance(x, Scaled) and exact is F32 and type.is_integer:
+        ratio = x.over(scale.astype(F32))
+    else:
+        ratio = widened(x.astype(exact) / scale.astype(exact))
+    if type is S8 and x.node.op != "constant":
+        return Quantized(ratio, zero)
     if type.is_integer:
         return quantize(ratio, zero, type)
     return cast(ratio + zero.astype(ratio.type) if zero else ratio, type, saturate)
@@ -137,7 +109,7 @@ def matmul(a: Tensor, b: Tensor) -> Tensor:
 
 
 def _scaled(sums: Tensor, first: Tensor, second: Tensor, type: ElementType) -> Tensor:
-    return (sums.astype(F32) * folded(first.astype(F32) * second.astype(F32))).astype(type)
+    return Scaled(sums, folded(first.astype(F32) * second.astype(F32))).astype(type)
 
 
 @reads("Gemm")
@@ -157,7 +129,7 @@ def gemm(
 
     a = a.move_axis(-1, -2) if transA and a.rank > 1 else a
     made = times(matmul(a, b.transpose(1, 0) if transB else b), alpha)
-    return made + times(folded(c), beta) if c and beta else made
+    return with_bias(made, times(folded(c), beta)) if c and beta else made
 
 
 @reads("Conv")
@@ -176,7 +148,7 @@ def convolution(
         made = _scaled(sums, x.scale, per_feature(kernel.scale.reshape(-1), sums), x.type)
     else:
         made = windows.convolution(x, kernel, sliding, group)
-    return affine(made, None, bias and per_feature(folded(bias), made))
+    return with_bias(made, bias and per_feature(folded(bias), made))
 
 
 def by_rows(parameter: Tensor | None) -> Tensor | None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from hlox._importers.onnx.quantized_arrays import Dequantized
 from hlox._importers.onnx.table import Call, integers, one_of, reads
 from hlox_dialect import ops
 from hlox_dialect.element_types import S64
@@ -11,7 +12,7 @@ from hlox_lowering.graph.tensor.indexing import scatter, updated_at
 from hlox_lowering.graph.tensor.networks import affine, per_feature
 from hlox_lowering.graph.tensor.promotion import widened
 from hlox_lowering.graph.tensor.reductions import mean, reduced, total
-from hlox_lowering.graph.tensor.sizes import Size, product
+from hlox_lowering.graph.tensor.sizes import Size, at_most, product
 from hlox_lowering.graph.tensor.trace import as_axis
 from hlox_lowering.graph.tensor.values import sizes_in
 from hlox_lowering.graph.tensor.windows import Sliding
@@ -75,12 +76,22 @@ def _pooling(x: Tensor, ceil_mode: int, window: dict[str, Any]) -> tuple[Sliding
     return stated, stated.rounded_up() if is_rounded else stated
 
 
+def _always_meets_data(sliding: Sliding) -> bool:
+    return all(
+        gap == 1 and at_most(low, taps - 1) and at_most(high, taps - 1)
+        for taps, _, gap, low, high in zip(*sliding, strict=True)
+    )
+
+
 @reads("MaxPool")
 def _max_pool(
     x: Tensor, *, ceil_mode: int = 0, storage_order: int = 0, call: Call, **window: Any
 ) -> tuple[Tensor, ...]:
-    _, sliding = _pooling(x, ceil_mode, window)
+    stated, sliding = _pooling(x, ceil_mode, window)
     if call.outputs == 1:
+        if isinstance(x, Dequantized) and x.keeps_order and _always_meets_data(stated):
+            greatest = windows.pool(ops.maximum, x.stored, sliding)
+            return (Dequantized(greatest, x.scale, x.zero, x.type),)
         return (windows.pool(ops.maximum, x, sliding),)
     values, places = windows.max_pool_with_indices(x, sliding)
     space = x.shape[2:]
