@@ -103,3 +103,25 @@ def test_the_last_of_equal_indices_wins():
     expected[i] = v
     executable = compiled(lambda x, i, v: x.at[i].set(v), [x, i, v], 8, "scatter")
     assert_same(executable(x, i, v), expected)
+
+
+def test_a_factorization_by_tiles_and_narrow_strips_has_the_same_bits():
+    def f(a, b):
+        factor = jnp.linalg.cholesky(a)
+        return factor, lax.linalg.triangular_solve(factor, b, left_side=True, lower=True)
+
+    rng = np.random.default_rng(0)
+    a, b = rng.normal(size=(601, 601)) + 100 * np.eye(601), rng.normal(size=(601, 43))
+    alone, shared = compiled(f, [a, b], 1, "cholesky"), compiled(f, [a, b], 24, "cholesky")
+    assert_same(shared(a, b), alone(a, b))
+
+
+def test_rows_are_several_loops_if_no_one_goes_round():
+    (x,) = whole_numbers("f32[5,1009,7,32]")
+    executable = compiled(lambda x: jnp.tanh(x[:, :, ::-1]).max(1), [x], 32, "reduction")
+    assert_same(executable(x), np.tanh(x[:, :, ::-1]).max(1), rtol=1e-6)
+
+
+def test_many_threads_sort_a_long_row_for_its_median():
+    (x,) = whole_numbers("f32[200003]", limit=10**6)
+    assert compiled(lambda x: jnp.sort(x)[100001], [x], 16, "sort")(x) == np.median(x)

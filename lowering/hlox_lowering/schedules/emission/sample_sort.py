@@ -137,7 +137,7 @@ class _SampleSort:
         )
         first, count = self.span(at)
         # Apart, since a search could not start until the counts before it have been stored.
-        radix.sweep(count, 1, radix.batch // 2, search)
+        radix.sweep(count, 1, radix.batch, search)
         radix.sweep(count, 1, radix.batch, tally)
 
     def counter(self, at: Bindings, position: Expr) -> Load:

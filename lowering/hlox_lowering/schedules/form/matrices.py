@@ -93,3 +93,5 @@ class BlockedPlan(MatrixPlan):
     is_shared: bool
     #: Whether the columns are too few for blocks, so vectors lie down each of them.
     goes_by_columns: bool
+    #: Whether a unit of work is one square of a block of columns, rather than all of it.
+    in_tiles: bool

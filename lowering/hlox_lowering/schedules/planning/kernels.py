@@ -8,8 +8,16 @@ from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array
 from hlox_lowering.scalar.expr import Expr
+from hlox_lowering.schedules.form.normalize import split
 from hlox_lowering.schedules.form.phases import ContractionPhase, LoopPhase, Phase, ScatterPhase
-from hlox_lowering.schedules.form.plans import Group, KernelPlan, RowsPlan, WavefrontPlan, WholePlan
+from hlox_lowering.schedules.form.plans import (
+    Group,
+    KernelPlan,
+    RowsPlan,
+    VectorPlan,
+    WavefrontPlan,
+    WholePlan,
+)
 from hlox_lowering.schedules.planning.estimates import cycles_of
 from hlox_lowering.schedules.planning.grouping import by_rows, row_variable
 from hlox_lowering.schedules.planning.scatters import plan_scatter
@@ -102,8 +110,26 @@ def _shared_out(phase: Phase, threads: int, options: Options) -> Phase:
 
     even = (v for v in phase.parallel if shares_evenly(pieces(v) or 1, threads))
     var = next(even, None) or max(phase.parallel, key=pieces)
+    joined = _joined(phase, plan) if pieces(var) < threads and not plan.across else None
+    if joined and index.extent(joined.parallel[0]) >= 2 * pieces(var):
+        return joined
     row = row_variable(index.extent(var))
     return phase.with_loops({var: row}, (row, *(x for x in phase.parallel if x is not var)))
+
+
+def _joined(phase: Phase, plan: VectorPlan) -> Phase | None:
+    """The phase with all its parallel loops as the rows, but for one vector of the lanes."""
+    lanes = [var for var in phase.parallel if var is plan.var]
+    if lanes and index.extent(lanes[0]) > plan.width and index.extent(lanes[0]) % plan.width == 0:
+        position = phase.parallel.index(lanes[0])
+        phase = split(phase, lanes[0], plan.width)
+        lanes = [phase.parallel[position + 1]]
+    loops = [var for var in phase.parallel if var not in lanes]
+    if len(loops) < 2:
+        return None
+    row = row_variable(index.volume(loops))
+    bindings = dict(zip(loops, index.digits_for(row, loops), strict=True))
+    return phase.with_loops(bindings, (row, *lanes))
 
 
 def _tile_rows(
@@ -119,7 +145,10 @@ def _tile_rows(
         if row in (plan.var, plan.across) and _NEGLIGIBLE_RATIO * own >= sum(cycles):
             is_wide = phase.inner and count >= EVEN_PIECES * threads * plan.width
             vectors = _VECTORS_SIDE_BY_SIDE if is_wide else 1
-            unit = max(unit, plan.block[row is plan.var], plan.width * vectors)
+            side = plan.block[row is plan.var]
+            while side > plan.width and side * threads > count:  # Too few blocks to go round.
+                side //= 2
+            unit = max(unit, side, plan.width * vectors)
     wanted = count // tasks_for(threads, options.target)
     if len(phases) > 1:
         moving = {x.array for phase in phases for x in phase.loads + phase.places if row in x.vars}

@@ -25,6 +25,9 @@ _MOST_UNROLLED_PRODUCTS = 80
 _MOST_COLUMNS_OF_NARROW_QR = 28
 #: The depth of the blocks of a solve that walks down the columns of a, in place.
 _STREAMED_COLUMNS = 8
+#: From so many threads, the last columns of a Cholesky factor would keep the others waiting. Its
+#: tiles employ one thread for every so many that the whole square has.
+_FEWEST_THREADS_ON_TILES, _TILES_PER_THREAD = 4, 4
 
 
 def plan_matrices(problem: MatrixProblem, options: Options) -> MatrixPlan:
@@ -49,14 +52,22 @@ def plan_matrices(problem: MatrixProblem, options: Options) -> MatrixPlan:
         _block(problem, math.lcm(rows, panel), target) if packs else _depth_in_place(problem, rows)
     )
     team = threads_for(cycles / costs.launches_per_team, options)
-    team = min(team, panels if problem.has_right_sides else -(-problem.columns // block))
+    if problem.op == "triangular_solve" and 2 * batch * panels <= team:
+        # Slower, but with a strip for more threads. The sums stay as they are.
+        panel, panels = width, -(-problem.columns // width)
+    blocks = -(-problem.columns // block)
+    in_tiles = problem.op == "cholesky" and min(team, blocks) >= _FEWEST_THREADS_ON_TILES
+    most = blocks * blocks // _TILES_PER_THREAD if in_tiles else blocks
+    team = min(team, panels if problem.has_right_sides else most)
     by_columns = _goes_by_columns(problem, width)
     is_shared = team > 1 and not by_columns and not shares_evenly(batch, options.threads)
+    is_shared &= batch < team * -(-batch // options.threads)
     threads = team if is_shared else min(batch, threads_for(batch * cycles, options))
     strips = -(-panels // max(_square_in_l1(problem, target) // panel, 1))
     strips = min(panels, strips + -strips % threads) if is_shared else strips
+    sizes = width, rows, panel, block, strips
     return BlockedPlan(
-        problem, threads, flops, width, rows, panel, block, strips, packs, is_shared, by_columns
+        problem, threads, flops, *sizes, packs, is_shared, by_columns, in_tiles and is_shared
     )
 
 

@@ -28,9 +28,11 @@ _FEW_VECTORS, _RUN_OF_FEW_RESULTS = 4, 1024
 _MOST_RUNS_UNSPLIT = 32
 #: Runs are gathered into shares for threads. Their number follows from the work alone, since it
 #: decides the order of the sums.
-_FEWEST_SHARES, _MOST_SHARES = 4, 64
+_FEWEST_SHARES, _MOST_SHARES = 4, 256
 #: A sum whose terms take longer than the launch of a thread is shared though it is short.
 _SHORTEST_SHARED_RUN = 128
+#: The work, in launches, that pays for one more share of it. Each stores only one number.
+_LAUNCHES_PER_RUN = 2
 #: The deepest matrix product that stays whole, and the terms in each part of a deeper one.
 _DEEPEST_PRODUCT, _RUN_OF_PRODUCTS = 12288, 4096
 #: A map is flattened from so many points, if it has so many instructions for each copy it needs.
@@ -92,24 +94,29 @@ def in_levels(phase: Phase, temporaries: Temporaries, target: Target) -> list[Ph
         run = max(run, _RUN_OF_FEW_RESULTS)
     launch = cost_model(target).parallel_launch
     if plan.var in phase.inner and results < _FEWEST_SHARES and plan.cycles > launch:
-        run = min(run, max(length // _FEWEST_SHARES, _SHORTEST_SHARED_RUN))
+        shares = _shares(plan.cycles / (_LAUNCHES_PER_RUN * launch))
+        run = min(run, max(length // shares, _SHORTEST_SHARED_RUN))
     is_large = 4 * phase.points > target.l2_bytes or plan.cycles > launch
     if length < 2 * run or not (is_large or length > _MOST_RUNS_UNSPLIT * run):
         return [phase]
     var, piece = _cut(phase, run)
     if var is not phase.inner[0] and not all(x.identities for x in reducers):
         return [phase]
-    size, shares = index.extent(var), _FEWEST_SHARES
-    share_cycles = cost_model(target).launches_per_share * launch
-    most = min(plan.cycles / share_cycles, size // (2 * piece), _MOST_SHARES)
-    while 2 * shares <= most:
-        shares *= 2
+    size, share_cycles = index.extent(var), cost_model(target).launches_per_share * launch
+    shares = _shares(min(plan.cycles / share_cycles, size // (2 * piece)))
     is_shared = len(phase.parallel) > (plan.var in phase.parallel)
     if plan.var in phase.parallel and not is_shared and size >= 2 * shares * piece:
         piece = -(-size // shares)  # The runs within a share then live in per-thread scratch.
     piece = _fitted(piece, size, run, plan.width if var is plan.var else 1)
     phases = with_partial_results(phase, var, piece, temporaries)
     return [final for new in phases for final in in_levels(normalized(new), temporaries, target)]
+
+
+def _shares(most: float) -> int:
+    shares = _FEWEST_SHARES
+    while 2 * shares <= min(most, _MOST_SHARES):
+        shares *= 2
+    return shares
 
 
 def in_runs(product: Phase, temporaries: Temporaries) -> list[Phase]:

@@ -42,39 +42,61 @@ class Cholesky(Blocked):
     def units(self) -> Units:
         count = self.block_count
         self.blocks = self.team.shared(count * (count + 1) // 2 * self.block, self.block)
-        return [(count, self.factor_block)]
+        if self.plan.in_tiles:
+            return [(count * count, self.factor_tile)]
+        return [(count, lambda number: self.factor_tiles(number, 0, number + 1))]
+
+    def tile(self, row: Index, column: Index) -> Index:
+        return quotient(column * (column + 1), 2) + row
 
     def column(self, number: Index) -> View:
         """A block of columns, down to the diagonal."""
-        return self.blocks.at(quotient(number * (number + 1), 2) * self.block)
+        return self.blocks.at(self.tile(0, number) * self.block)
 
-    def factor_block(self, number: Index) -> None:
+    def factor_tile(self, unit: Index) -> None:
+        """Row by row, so that a tile needs only earlier ones."""
+        row = quotient(unit, self.block_count)
+        column = unit - row * self.block_count
+        with self.out.when_less(row, column + 1):
+            self.factor_tiles(column, row, row + 1)
+
+    def factor_tiles(self, number: Index, start: Index, stop: Index) -> None:
+        """Some tiles of a block of columns, which may end with the one on the diagonal."""
         out, tiles, block, width = self.out, self.tiles, self.block, self.plan.width
         a, result = (as_upper(self.problem, x) for x in self.views)
         own, (first, columns) = self.column(number), self.span(number, self.steps)
-        padded, bottom = self.padded(columns), first + columns
+        padded, above = self.padded(columns), start * block
+        height = least(stop * block, first + columns) - above
         with out.when_less(columns, padded):
-            clear(own.at(0, padded - self.panel), bottom, self.panel, width)
-            clear(own.at(bottom), padded - columns, padded, width)
-        copy(own, a.at(0, first), bottom, columns, width, a)
-        for earlier in out.loop(0, number):
-            self.team.wait_for(earlier)
-            top, lower = earlier * block, self.column(earlier).adjoint()
-            for k in out.loop(0, top, block):
-                tiles.subtract_product(own.at(top), lower.at(0, k), own.at(k), block, padded, block)
+            clear(own.at(above, padded - self.panel), height, self.panel, width)
+            with out.when_less(number, stop):
+                clear(own.at(first + columns), padded - columns, padded, width)
+        copy(own.at(above), a.at(above, first), height, columns, width, a)
+        for row in out.loop(start, least(stop, number)):
+            top, lower = row * block, self.column(row).adjoint()
+            for k in out.loop(0, row):
+                self.team.wait_for(self.tile(k, row))
+                self.team.wait_for(self.tile(k, number))
+                factors = lower.at(0, k * block), own.at(k * block)
+                tiles.subtract_product(own.at(top), *factors, block, padded, block)
+            self.team.wait_for(self.tile(row, row))
             corner = lower.at(0, top)
             real = replace(corner, arrays=corner.arrays[:1])
             tiles.substitute(own.at(top), corner, block, padded, partial(_divided, real))
-        for k in out.loop(0, first, block):
-            for c in out.loop(0, padded, self.panel):
-                factors = own.at(k).adjoint(), own.at(k, c)
-                tiles.subtract_product(
-                    own.at(first, c), *factors, c + self.panel, self.panel, block
-                )
-        self.factor_corner(own.at(first), columns, padded)
-        self.team.announce(number)
-        copy(result.at(0, first), own, bottom, columns, width, result)
-        self.clear_below(result, bottom, first, columns)
+            self.team.announce(self.tile(row, number))
+        with out.when_less(number, stop):
+            for k in out.loop(0, number):
+                self.team.wait_for(self.tile(k, number))
+                for c in out.loop(0, padded, self.panel):
+                    factors = own.at(k * block).adjoint(), own.at(k * block, c)
+                    tiles.subtract_product(
+                        own.at(first, c), *factors, c + self.panel, self.panel, block
+                    )
+            self.factor_corner(own.at(first), columns, padded)
+            self.team.announce(self.tile(number, number))
+        copy(result.at(above, first), own.at(above), height, columns, width, result)
+        with out.when_less(number, stop):
+            self.clear_below(result, first + columns, first, columns)
 
     def factor_corner(self, corner: View, size: Index, padded: Index) -> None:
         out, tiles, rows = self.out, self.tiles, self.plan.tile_rows

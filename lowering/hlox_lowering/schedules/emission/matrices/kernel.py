@@ -34,7 +34,7 @@ _BLOCKED: dict[str, Callable[[BlockedPlan, Sequence[View], Team], Blocked]] = {
     "apply_reflectors": ReflectorProduct,
     "householder_product": ReflectorProduct,
 }
-#: A team's counters: the units taken, the matrix in hand, and then one for each block.
+#: A team's counters: the units taken, the matrix in hand, and then one for each block or tile.
 _TAKEN, _MATRIX, _ANNOUNCED = range(3)
 #: Threads' scratch starts this far apart at least, since CPUs fetch cache lines in pairs.
 _APART = 2 * ALIGNMENT
@@ -118,7 +118,8 @@ class MatrixKernel:
         one that a running thread has taken, however few threads the pool can spare."""
         out, own = self.out, partial(self.reserve, [self.problem.type] * self.problem.a.parts)
         blocks = -(-max(self.problem.a.columns, self.problem.steps) // plan.block)
-        counters = self.new_array("i64", _ANNOUNCED + blocks)
+        announced = blocks * (blocks + 1) // 2 if self.problem.op == "cholesky" else blocks
+        counters = self.new_array("i64", _ANNOUNCED + announced)
 
         def announce(number: Index) -> None:
             out.add_atomically(counters, number + _ANNOUNCED, 1)
