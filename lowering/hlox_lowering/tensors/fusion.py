@@ -117,7 +117,7 @@ class _Fusion:
         self.in_place = in_place
         self.context, self.stored, function = context, barriers.stored, barriers.function
         self.costs = Costs(function.nodes, context.options)
-        self.selections = selections(function.nodes) if context.options.tuned else set()
+        self.selections = selections(function.nodes, context.options)
         self.costs.fusible -= self.selections
         self.reads: defaultdict[Node, dict[tuple[Expr, _Host], int]] = defaultdict(dict)
         self.definitions: dict[Expr, Expr] = {}

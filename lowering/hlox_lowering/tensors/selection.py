@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from hlox_dialect import traits
 from hlox_dialect.graph import Node
+from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array
 from hlox_lowering.scalar.expr import Expr
@@ -18,6 +19,8 @@ from hlox_lowering.tensors.routines import keys_of, sort_key
 _SHORTEST_ROW = 128
 #: One selection takes about as long as so many of the log(n)^2 layers of a sorting network.
 _LAYERS_PER_SELECTION = 12
+#: A selection has one thread. So many threads for each sort a long row sooner.
+_LONG_ROW, _THREADS_PER_SELECTION = 1 << 17, 16
 
 
 def _sort_behind(x: Node) -> tuple[Node, int]:
@@ -25,10 +28,10 @@ def _sort_behind(x: Node) -> tuple[Node, int]:
     return (x.operands[0], x.attrs["index"]) if x.op == "get_tuple_element" else (x, 0)
 
 
-def selections(nodes: Sequence[Node]) -> set[Node]:
+def selections(nodes: Sequence[Node], options: Options) -> set[Node]:
     """The slices and gathers of those sorts of which nothing else is read. The root is last."""
     readers: defaultdict[Node, list[Node | None]] = defaultdict(list)
-    for node in nodes:
+    for node in nodes if options.tuned else ():
         for position, x in enumerate(node.operands):
             if (sort := _sort_behind(x)[0]).op == "sort" and _sort_behind(node)[0] is not sort:
                 readers[sort].append(node if node.has(traits.EXTRACTS) and not position else None)
@@ -36,7 +39,10 @@ def selections(nodes: Sequence[Node]) -> set[Node]:
     for sort, all_readers in readers.items():
         parts, shape = [node for node in all_readers if node], sort.operands[0].shape
         length = shape.dims[sort.attrs["dimension"]]
-        cost = _LAYERS_PER_SELECTION * length * sum(node.shape.size for node in parts)
+        count = sum(node.shape.size for node in parts)
+        if length >= _LONG_ROW and options.threads >= _THREADS_PER_SELECTION * count:
+            continue
+        cost = _LAYERS_PER_SELECTION * length * count
         is_quicker = (
             _SHORTEST_ROW <= length < 2**31 and cost <= shape.size * length.bit_length() ** 2
         )
