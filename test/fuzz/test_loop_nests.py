@@ -12,6 +12,9 @@ import pytest
 from jax import lax
 
 from compiling import checked
+from hlox_lowering.scalar import index
+from hlox_lowering.schedules.emission import shared_trips
+from hlox_lowering.schedules.planning import sharing
 
 EXAMPLES = int(os.environ.get("HLOX_FUZZ_EXAMPLES", 8))
 SEED = int(os.environ.get("HLOX_FUZZ_SEED", 0))
@@ -108,12 +111,28 @@ class Nest:
             lambda: (a.at[some[:, None], some].max(self.table[some[:2, None], some][0]), v),
         )()
 
+    def own(self, a, v):
+        """Mostly in the row of one counter, so that the trips may be independent."""
+        i = self.one_of(self.counters[0], self.counters[0], self.counters[-1])
+        i, j = self.one_of(i, i, i + 1, 10 - i, 2 * i), self.index()
+        near = self.one_of(i, i, i, i, i - 1, i + 1, j)
+        return self.one_of(
+            lambda: (a.at[i].set((a[near, ::-1] + self.table[j]) % 7), v),
+            lambda: (a.at[i].set(jnp.where(self.mask(len(v)), (a[near] + v) % 7, a[i])), v),
+            lambda: (a.at[i, j].set((a[near, j - 1] + a[i].sum()) % 7), v),
+            lambda: (a.at[:, i].set((a[:, near] + j) % 7), v),
+            lambda: (a, v.at[i].set((v[near] + self.scalar(self.table, self.table[0])) % 7)),
+            lambda: ((a * self.table + i) % 7, v),
+        )()
+
     def loop(self, a, v):
         ends = [*self.counters, *self.counters, self.numbers[0], self.numbers[1]]
         first, last = self.one_of(0, 0, 1, 1, -2, *ends), self.one_of(5, 9, 11, 11, *ends)
         kinds = self.one_of([Nest.cell], [Nest.lines], [Nest.masked], [Nest.masked], [Nest.loop])
         kinds += self.one_of([], [], [], kinds, [Nest.cell], [Nest.masked], [Nest.loop])
         kinds += [Nest.masked] * 2 * (kinds[0] is Nest.masked)  # Many masks leave no interval.
+        owned = self.one_of([Nest.own], [Nest.own] * 2, [Nest.own, Nest.loop])
+        kinds = self.one_of(kinds, kinds, owned)
         kinds = [Nest.cell if x is Nest.loop and self.counters else x for x in kinds]
         seed = self.rng.random()
 
@@ -142,6 +161,17 @@ def draw(seed):
     return program, a, v, table, np.array(numbers, "int64" if type == "float64" else "int32")
 
 
+class LastTaskFirst(shared_trips.VectorWriter):
+    """Trips that depend on each other then go wrong, even if one thread takes them all."""
+
+    def variable(self, name, size):
+        var = super().variable(name, size)
+        return index.scale(var, -1, size - 1) if name == "%task" else var
+
+
 @pytest.mark.parametrize("seed", range(SEED * EXAMPLES, (SEED + 1) * EXAMPLES))
-def test_a_random_nest_agrees_with_the_reference(seed):
+def test_a_random_nest_agrees_with_the_reference(seed, monkeypatch):
+    monkeypatch.setattr(sharing, "threads_for", lambda cycles, options: options.threads)
+    monkeypatch.setattr(sharing, "EVEN_PIECES", 1)
+    monkeypatch.setattr(shared_trips, "VectorWriter", LastTaskFirst)
     checked(*draw(seed))

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from jax import lax
 
-from compiling import checked, traced, whole_numbers
+from compiling import checked, kinds, traced, whole_numbers
 from graph_passes import check_passes, op_counts
 
 N = 131
@@ -118,6 +118,19 @@ def test_a_masked_update(name):
         return lax.fori_loop(0, len(ends), lambda i, a: update(between(ends[i]), a), a)
 
     assert is_bounded(f, ENDS, *whole_numbers(f"f32[5,{N}]")) == expected
+
+
+@pytest.mark.parametrize("rows", [between, lambda ends: between(ends[::-1] // 2)])
+def test_a_masked_block_is_updated_row_by_row(rows):
+    def f(ends, a):
+        def step(i, a):
+            block = rows(ends[i] + jnp.array([0, 9]))[:, None] & between(ends[i])
+            return jnp.where(block, (a + jnp.outer(a[:, i + 5], a[i + 6]) + 1) % 5, a)
+
+        return lax.fori_loop(0, len(ends), step, a)
+
+    code = checked(f, ENDS, *whole_numbers(f"s32[{N},{N}]"))
+    assert kinds(code).count("while") == 3
 
 
 def test_a_long_sum_stays_accurate():

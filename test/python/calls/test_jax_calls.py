@@ -211,3 +211,25 @@ def test_jaxlibs_sparse_product(backend):
     assert_same(
         np.asarray(jax.jit(lambda m, x: m @ x)(matrix, X)), np.float32([[1, 2], [0, 3]]) @ X
     )
+
+
+@pytest.mark.parametrize(("type", "columns"), [("f4", ()), ("i4", (5,)), ("c8", (300,))])
+def test_a_sparse_product_is_our_own_code(type, columns):
+    from jax.experimental import sparse
+
+    rng = np.random.default_rng(0)
+    dense = (rng.integers(-3, 4, (41, 23)) * (rng.random((41, 23)) < 0.1)).astype(type)
+    x = rng.integers(-3, 4, (23, *columns)).astype(type)
+    matrix = sparse.BCSR.fromdense(dense, nse=131)  # With empty rows, and unused entries.
+    arrays = matrix.data, matrix.indices, matrix.indptr, x
+
+    def product(*arrays):
+        return sparse.BCSR(arrays[:3], shape=dense.shape) @ arrays[3]
+
+    compiled = hlox.compile(hlox.jit(product).computation(*arrays))
+    assert_same(compiled(*arrays), dense @ x)
+    assert "call" not in [kernel.kind for kernel in compiled._code.kernels]
+    wild = np.full(131, -(2**31), "i4"), np.int32([0, -1] * 21)
+    last = np.tile([1, 0], 21)[:41].astype(type)
+    expected = np.multiply.outer(last * np.sum(matrix.data), x[-1]).astype(type)
+    assert_same(compiled(matrix.data, *wild, x), expected)

@@ -22,7 +22,10 @@ from hlox_lowering.structured.program import While
 Linear = dict[Array | None, int]
 #: The scalars that a trip has written so far. Some have no linear value.
 Scalars = dict[Array, Linear | None]
+#: A position, with the values of its atoms where those are linear.
+Access = tuple[Expr, dict[Expr, Linear]]
 
+_NARROWEST_COLUMN_BYTES = 64
 #: Numbers below this that are equal modulo 2**32 are equal, and so are their differences.
 _LARGEST_EXACT = 1 << 29
 _SIGNS = {
@@ -70,8 +73,8 @@ class _Trip:
         own = {array for block in body.walk() for array in block.temporaries}
         self.shared = _written(body) - own
         self.scalars: Scalars = {}
-        #: Each position in a shared array, with the values of its atoms. None if it is unknown.
-        self._accesses = defaultdict[Array, list[tuple[Expr, dict[Expr, Linear]] | None]](list)
+        #: None is an access that may be anywhere.
+        self._accesses = defaultdict[Array, list[Access | None]](list)
         self._follow(body)
 
     def _follow(self, block: BlockPlan) -> None:
@@ -127,30 +130,48 @@ class _Trip:
         return dict(total) if factors else None
 
     def is_divided(self, array: Array, counters: dict[Array, int]) -> bool:
-        """Whether all trips stay in windows that move on by at least their own length."""
+        """Whether the trips have their own rows, or their own columns of every row."""
         accesses = list(filter(None, self._accesses[array]))
         if len(accesses) < len(self._accesses[array]) or array.size > _LARGEST_EXACT:
             return False
-        # An atom that all the accesses have alike only shifts the windows, if it does not move.
-        common = set.intersection(
-            *({_term(at, atom, x) for atom, x in values.items()} for at, values in accesses)
-        )
-        origins, ends = set(), list[int]()
-        for position, values in accesses:
-            origin, rest = Counter[Array | None](), position
-            for atom, value in values.items():
-                if value.keys() & counters.keys() or _term(position, atom, value) in common:
-                    factor = index.terms(position)[0][atom]
-                    origin.update({key: factor * own for key, own in value.items()})
-                    rest = index.scale(atom, -factor, rest)
-            ends += index.bounds(index.add(rest, origin.pop(None, 0)))
-            origins.add(frozenset(origin.items()))
-        stride = sum(origin[counter] * step for counter, step in counters.items())
-        return len(origins) == 1 and max(ends) - min(ends) < abs(stride) < _LARGEST_EXACT
+        lengths = {factor for at, _ in accesses for factor in index.terms(at)[0].values()}
+        for length in (array.size, *sorted(x for x in lengths if x > 1)):
+            columns = [(_in_row(at, length), values) for at, values in accesses]
+            ends = [end for at, _ in columns for end in index.bounds(at)]
+            if min(ends) >= 0 and max(ends) < length and (stride := _stride(columns, counters)):
+                # Threads that wrote to the same cache lines all along would wait for each other.
+                return length == array.size or stride * array.itemsize >= _NARROWEST_COLUMN_BYTES
+        return False
+
+
+def _in_row(position: Expr, length: int) -> Expr:
+    """The position without its multiples of the length."""
+    parts, offset = index.terms(position)
+    return index.linear(((x, f) for x, f in parts.items() if f % length), offset % length)
+
+
+def _stride(accesses: list[Access], counters: dict[Array, int]) -> int:
+    """How far each trip moves a window that holds all the accesses. Zero if windows overlap."""
+    # An atom that all the accesses have alike only shifts the windows, if it does not move.
+    common = set.intersection(
+        *({_term(at, atom, x) for atom, x in values.items()} for at, values in accesses)
+    )
+    origins, ends = set(), list[int]()
+    for position, values in accesses:
+        origin, rest = Counter[Array | None](), position
+        for atom, factor in index.terms(position)[0].items():
+            value = values.get(atom, {})
+            if value.keys() & counters.keys() or _term(position, atom, value) in common:
+                origin.update({key: factor * own for key, own in value.items()})
+                rest = index.scale(atom, -factor, rest)
+        ends += index.bounds(index.add(rest, origin.pop(None, 0)))
+        origins.add(frozenset(origin.items()))
+    stride = abs(sum(origin[counter] * step for counter, step in counters.items()))
+    return stride if len(origins) == 1 and max(ends) - min(ends) < stride < _LARGEST_EXACT else 0
 
 
 def _term(position: Expr, atom: Expr, value: Linear) -> object:
-    return index.terms(position)[0][atom], frozenset(value.items())
+    return index.terms(position)[0].get(atom), frozenset(value.items())
 
 
 def _written(block: BlockPlan) -> set[Array]:

@@ -21,6 +21,8 @@ from hlox_lowering.target import Target
 _LAUNCH_CYCLES = 1 << 29
 #: A greater bound on a loop's trips comes from its counter's type alone, and says nothing.
 _MOST_TRIPS = 1 << 30
+#: Up to so many trips, a loop is taken to make half of those that it may.
+_LIKELY_RUN = 512
 #: Each thread has its own temporaries. They may fill so many L2 caches.
 _MOST_PRIVATE_CACHES = 4
 
@@ -98,7 +100,9 @@ def _likely_trips(loop: While) -> float:
     if loop.trips is not None:
         return loop.trips
     most = loop.most_trips
-    return math.inf if most is None or most > _MOST_TRIPS else min(most / 2, 4 * math.sqrt(most))
+    if most is None or most > _MOST_TRIPS:
+        return math.inf
+    return min(most / 2, max(_LIKELY_RUN, 4 * math.sqrt(most)))
 
 
 def _cycles(block: BlockPlan, target: Target) -> float:

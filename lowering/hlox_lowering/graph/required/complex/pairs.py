@@ -117,7 +117,8 @@ def plain_magnitude(z: Complex) -> Tensor:
 
 def magnitude(z: Complex) -> Tensor:
     scaled, scale = rescaled(z)
-    return plain_magnitude(scaled) / scale
+    inverse = where(scale < 1, 2.0**600, where(scale > 1, 2.0**-600, scale))
+    return plain_magnitude(scaled) * inverse
 
 
 def sign(z: Complex) -> Complex:

@@ -18,13 +18,14 @@ from hlox_lowering.graph.loops.analysis import Loop
 from hlox_lowering.graph.loops.driver import LoopRules, Replacement
 from hlox_lowering.graph.loops.ranges import carry_index
 from hlox_lowering.graph.tensor import Tensor, constant, elementwise, where
+from hlox_lowering.graph.tensor.control import while_loop
 from hlox_lowering.graph.tuning.in_loops.chunks import SMALLEST_CHUNK, Chunks, whole, window_of
 from hlox_lowering.graph.tuning.in_loops.masks import Line, Mask, Outside, cone, masks_in, sources
 from hlox_lowering.graph.tuning.simplify.driver import tuning_pass
 from hlox_lowering.options import Options
 
 #: Along a shorter axis, all positions cost little more than the loops that would skip some.
-_SHORTEST_AXIS = 8 * SMALLEST_CHUNK
+_SHORTEST_AXIS = 5 * SMALLEST_CHUNK
 #: A pass over a whole array may cost at most this share of the work that it helps to skip.
 _LARGEST_OVERHEAD = 1 / 4
 _RULES = LoopRules()
@@ -115,7 +116,9 @@ def _bounded(
             break
     else:
         return None
-    chunks = Chunks(mask, extent)
+    # A lane that is left out of a gather still costs its load.
+    has_gather = any(node.op == "gather" for node, _ in cone(*roots) or ())
+    chunks = Chunks(mask, extent, SMALLEST_CHUNK // (1 + has_gather))
     if finite.flag is not None:  # Zero times infinity is NaN, so then no position may be skipped.
         chunks.low, chunks.high = (
             where(finite.flag, chunks.low, 0),
@@ -134,10 +137,10 @@ def _bounded(
             return [result, elementwise(op, lanes, math.prod(parts[1:], start=parts[0]))]
         return [elementwise(op, result, total(parts)), lanes]
 
-    blank = neutral.broadcast(sink.shape.dims), neutral.broadcast([SMALLEST_CHUNK])
+    blank = neutral.broadcast(sink.shape.dims), neutral.broadcast([chunks.smallest])
     at, *state = chunks.run(lambda at, n, *xs: added(parts_at(at, n), *xs), blank, is_wide=is_wide)
     start, is_left = chunks.rest(at)
-    pairs = zip(parts_at(start, SMALLEST_CHUNK), roots, strict=True)
+    pairs = zip(parts_at(start, chunks.smallest), roots, strict=True)
     result, lanes = added([where(is_left(x, a), x, neutral) for x, (_, a) in pairs], *state)
     if in_lanes:
         result = elementwise(op, result, lanes.reduce(op, neutral, 0).reshape())
@@ -221,25 +224,44 @@ def _bound_update(node: Node, loop: Loop) -> Replacement | None:
             is_window = x.attrs["starts"] == tuple(map(known_scalar, starts))
         return x.shape == values.shape and (is_window or (x is target and not starts))
 
+    found: dict[int, Chunks] = {}
     for axis, extent in enumerate(values.shape.dims):
         for mask in _masks(node, [(values, axis)], loop, target):
             if extent == target.shape.dims[axis] and is_old(values, axis, mask):
-                return Replacement(_updated(target, values, starts, axis, Chunks(mask, extent)))
-    return None
+                found.setdefault(axis, Chunks(mask, extent))
+    if values.shape.rank == len(found) == 2:
+        return Replacement(_updated_by_rows(target, values, found[0], found[1]))
+    return Replacement(_updated(target, values, starts, *min(found.items()))) if found else None
 
 
 _STORED = ("get_tuple_element", "dynamic_update_slice")
 
 
-def _updated(target: Node, values: Node, starts: list[Node], axis: int, chunks: Chunks) -> Node:
-    """A chunk reads only its own positions of the target, which no earlier one has changed."""
+def _updated_by_rows(target: Node, values: Node, rows: Chunks, columns: Chunks) -> Node:
+    """A block of a matrix, as in an elimination. Threads can share the rows."""
+
+    def step(row: Tensor, array: Tensor) -> list[Tensor]:
+        line = rows.cutter(row, 1, {target: (array.node, 0)})(values, 0)
+        return [row + 1, Tensor(_updated(array.node, line, [row.node] * 2, 1, columns, target))]
+
+    return while_loop(lambda row, _: row < rows.high, step, [rows.low, Tensor(target)])[1].node
+
+
+def _updated(
+    target: Node, values: Node, starts: list[Node], axis: int, chunks: Chunks, *earlier: Node
+) -> Node:
+    """A chunk reads only its own positions of the target, which no earlier one has changed.
+
+    The `earlier` versions of the target are gone by then, so their windows are taken beforehand.
+    """
 
     def place(at: Tensor) -> list[Tensor]:
         corner = [Tensor(x).astype(at.type) for x in starts] or whole(target)[1]
         return [at if a == axis else start for a, start in enumerate(corner)]
 
     def chunk(at: Tensor, size: int, array: Tensor) -> Tensor:
-        return Tensor(chunks.cutter(at, size, {target: (array.node, axis)})(values, axis))
+        stand_ins = {x: (x, -1) for x in earlier} | {target: (array.node, axis)}
+        return Tensor(chunks.cutter(at, size, stand_ins)(values, axis))
 
     def step(at: Tensor, size: int, array: Tensor) -> list[Tensor]:
         return [array.with_block(place(at), chunk(at, size, array))]

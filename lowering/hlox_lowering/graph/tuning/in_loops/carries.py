@@ -22,6 +22,8 @@ _SMALLEST_ARRAY = 1024
 _SHORTEST_RUN = 4
 #: What an element costs in a transposition, over what it saves when it is no longer strided.
 _TRANSPOSED_ELEMENT = 0.75
+#: The walls of a grid are a smaller share of all accesses than this, and are not worth a copy.
+_SMALLEST_GAIN = 1 / 16
 _WINDOWS = ("slice", "dynamic_slice", "dynamic_update_slice")
 
 
@@ -55,14 +57,16 @@ def _best_order(loop: Loop, index: int) -> Dims | None:
     if shape.rank < 2 or shape.size < _SMALLEST_ARRAY:
         return None
     #: For each axis, the elements that are accessed with a stride if it is the last.
-    strided = [0.0] * shape.rank
+    strided, total = [0.0] * shape.rank, 0.0
     for window, count in _accesses(loop, index):
+        total += count * math.prod(window or shape.dims)
         for axis in range(shape.rank):
             is_short = axis < shape.rank - 1 if window is None else window[axis] < _SHORTEST_RUN
             strided[axis] += count * math.prod(window or shape.dims) * is_short
     best = min(reversed(range(shape.rank)), key=strided.__getitem__)
     copies = 1 if index in loop.unchanged else 2
-    if not strided[-1] - strided[best] >= copies * _TRANSPOSED_ELEMENT * shape.size:
+    least = max(copies * _TRANSPOSED_ELEMENT * shape.size, _SMALLEST_GAIN * total)
+    if not strided[-1] - strided[best] >= least:
         return None
     return (*(axis for axis in range(shape.rank) if axis != best), best)
 

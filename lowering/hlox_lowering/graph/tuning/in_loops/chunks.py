@@ -26,14 +26,15 @@ Cutter = Callable[[Node, int], Node]
 class Chunks:
     """The interval [low, high) of an axis."""
 
-    def __init__(self, mask: Mask, extent: int) -> None:
+    def __init__(self, mask: Mask, extent: int, smallest: int = SMALLEST_CHUNK) -> None:
+        self.smallest = smallest
         self.extent, self.inside, end = extent, mask.inside, constant(extent, S64)
         self.low = minimum(reduce(maximum, mask.lows, constant(0, S64)), end)
         self.high = maximum(reduce(minimum, mask.highs, end), self.low)
 
     def run(self, step: Step, state: Sequence[Tensor], *, is_wide: bool) -> tuple[Tensor, ...]:
         """Takes all the whole chunks, the largest first. Gives where they end, and the state."""
-        sizes, ratio = [SMALLEST_CHUNK], _RATIO_OF_WIDE_CHUNKS if is_wide else _RATIO
+        sizes, ratio = [self.smallest], _RATIO_OF_WIDE_CHUNKS if is_wide else _RATIO
         while 2 * ratio * sizes[-1] <= self.extent:
             sizes.append(ratio * sizes[-1])
         at, length = self.low, maximum(self.high - self.low, 0)
@@ -49,7 +50,7 @@ class Chunks:
 
     def rest(self, at: Tensor) -> tuple[Tensor, Callable[[Tensor, int], Tensor]]:
         """The start of a smallest chunk that holds all that is left, and which places those are."""
-        start = minimum(at, self.extent - SMALLEST_CHUNK)
+        start = minimum(at, self.extent - self.smallest)
 
         def is_left(like: Tensor, axis: int) -> Tensor:
             offsets = iota(like.dims, axis)

@@ -16,7 +16,7 @@ from hlox_lowering.graph.loops.editing import edited
 from hlox_lowering.graph.loops.ranges import carry_index
 from hlox_lowering.graph.tensor import Tensor, constant
 from hlox_lowering.graph.tensor.control import while_loop
-from hlox_lowering.graph.tuning.in_loops.chunks import cutter, window_of
+from hlox_lowering.graph.tuning.in_loops.chunks import cutter
 from hlox_lowering.graph.tuning.in_loops.masks import sources
 from hlox_lowering.graph.tuning.simplify.driver import tuning_pass
 from hlox_lowering.options import Options
@@ -89,14 +89,15 @@ def _is_pointwise(loop: Loop) -> bool:
                 return False
         elif axis is not None and (axes := sources(node, axis)) is not None:
             waiting += zip(node.operands, axes, strict=True)
-        elif node.shape.is_array and (
-            node.shape.size <= _LARGEST_REPEATED
-            or (axis is not None and window_of(node, axis)[0] is not node)
-        ):
+        elif node.has(traits.FREE) or all(map(_is_small, (node, *node.operands))):
             waiting += [(x, None) for x in node.operands]
         else:
             return False
     return True
+
+
+def _is_small(node: Node) -> bool:
+    return node.shape.is_array and node.shape.size <= _LARGEST_REPEATED
 
 
 def _in_tiles(loop: Loop, rows: int) -> list[Node]:

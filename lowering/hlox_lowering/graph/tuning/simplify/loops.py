@@ -106,7 +106,9 @@ def with_invariants_outside(loop: Loop) -> Node | None:
         if node.op == "constant" or carry_index(node) is not None:
             footprint[node] = size
             continue
-        held = sum(footprint[x] for x in set(node.operands))
+        # A roll joins an array to itself, and the loop would have to store that too.
+        parts = node.operands if node.op == "concatenate" else set(node.operands)
+        held = sum(footprint[x] for x in parts)
         footprint[node] = min(size, held)
         is_work = node.operands and not node.has(traits.VIEW)
         is_costly = node.has(traits.CONTRACTION)  # never fused, so in memory anyway
