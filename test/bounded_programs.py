@@ -12,6 +12,7 @@ from hlox_lowering.graph.required.calls import lower_calls
 from hlox_lowering.graph.required.dynamic import planning
 from hlox_lowering.graph.required.dynamic.agreement import check_sizes
 from hlox_lowering.graph.required.dynamic.choice import Choice
+from hlox_lowering.graph.required.dynamic.chunks import Chunks
 from hlox_lowering.graph.required.dynamic.driver import make_shapes_static
 from hlox_lowering.options import Options
 from hlox_lowering.target import host_target
@@ -23,8 +24,18 @@ OPTIONS = Options(host_target())
 def forced_versions(*, cut=False):
     """Gives versions to regions too small to gain by them, and with `cut` cuts all that can be."""
     limits = {"_MOST_UNCUT_OPS": 0 if cut else np.inf, "_MOST_PASSING_SHARE": np.inf}
-    with mock.patch.multiple(planning, choose_versions=_some_versions, **limits):
+    choices = {"choose_versions": _some_versions, "choose_chunks": _some_chunks}
+    with mock.patch.multiple(planning, **choices, **limits):
         yield
+
+
+def _some_chunks(estimate, bound):
+    """Sizes that seldom add up to the rows, so that the last chunk passes them, or the bound."""
+    sizes = [size for size in (7, 3, 2) if size < bound] or [bound]
+    rests = np.arange(sizes[0])
+    smallest = 1 << len(sizes) - 1
+    table = np.where(rests > sum(sizes[1:]), 1, 2 * smallest - 2)
+    return Chunks(sizes, np.where(rests <= sizes[-1], smallest, table) * (rests > 0), bound)
 
 
 def _some_versions(estimate, bounds, batch):

@@ -5,14 +5,20 @@ from contextlib import nullcontext
 from functools import partial
 
 import numpy as np
+import pytest
 
-from bounded_programs import forced_versions, static_runner
+from bounded_programs import OPTIONS, forced_versions, static_runner
 from graph_passes import core_form, op_counts
 from guard_cases import each, either, gathered, nodes_of, on_scalars, op, reduced
 from hlox_dialect import reference
 from hlox_dialect.element_types import F32, S8, S32, element_type
 from hlox_dialect.graph import reachable
 from hlox_dialect.shape import Shape
+from hlox_lowering.graph.required.dynamic.choice import Estimate
+from hlox_lowering.graph.required.dynamic.chunks import choose_chunks
+from hlox_lowering.graph.required.dynamic.groups import Groups
+from hlox_lowering.graph.required.dynamic.regions import Region
+from hlox_lowering.graph.required.dynamic.work import Work
 from hlox_lowering.graph.tensor import Tensor, constant
 from support import assert_same, function_of, random_array
 
@@ -187,6 +193,10 @@ def dense(rows, w):
     return product(rows, w, [2], [0])
 
 
+def after_a_total(y, w):
+    return dense(add(y, spread(total(total(total(y, 2), 1), 0), [6, 4, 3])), w)
+
+
 ROWS = {
     "two_row_ops_in_a_row": lambda rows, w: op("negate", dense(dense(rows, w), w)),
     "operand_that_varies_by_row": lambda rows, w: add(
@@ -205,6 +215,17 @@ ROWS = {
     "broadcast_of_a_row_op": lambda rows, w: total(
         spread(dense(rows, w), [6, 4, 3, 2], 0, 1, 2), 0
     ),
+    "rows_that_wait_for_a_total": lambda rows, w: after_a_total(dense(rows, w), w),
+    "waiting_rows_that_are_mixed_too": lambda rows, w: add(
+        after_a_total(y := dense(rows, w), w), op("reverse", y, dimensions=[1])
+    ),
+    "waiting_rows_that_are_a_result_too": lambda rows, w: [
+        y := dense(rows, w),
+        after_a_total(y, w),
+    ],
+    "waiting_rows_whose_size_is_read": lambda rows, w: add(
+        after_a_total(y := dense(rows, w), w), spread(size(y, 1).astype(F32), [6, 4, 3])
+    ),
     "rows_along_one_axis": lambda x, w: add(y := product(x, w, [1], [0]), product(y, w, [1], [0])),
 }
 
@@ -212,6 +233,17 @@ ROWS = {
 @each(ROWS)
 def test_regions_cut_at_their_rows(case):
     check(case, forced_versions(cut=True))
+
+
+@pytest.mark.parametrize("bound", [5, 300, 5000])
+def test_the_chosen_chunks_cover_any_rows(bound):
+    shapes = f"f32[<={bound},64]", "f32[64,512]"
+    y = function_of(lambda x, w: product(Tensor(x), Tensor(w), [1], [0]).node, *shapes).root
+    region = Region(list(y.operands), [y], [y])
+    work = Work(region, Groups(region), OPTIONS.target)
+    sizes, table, _ = choose_chunks(Estimate(work, 1.3, 48), bound)
+    covered = (table[:, None] >> np.arange(len(sizes)) & 1) @ sizes
+    assert len(table) == sizes[0] <= bound and (covered >= np.arange(sizes[0])).all()
 
 
 def test_only_a_batch_takes_several_chunks():

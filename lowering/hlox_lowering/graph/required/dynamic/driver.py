@@ -67,7 +67,7 @@ class _Versioning(Evaluator):
             return not homes.keys().isdisjoint(region.outputs)
 
         for plan in plan_regions(regions, self.options, is_in_place):
-            inputs = [self._value(x, values) for x in plan.region.inputs]
+            inputs = [self._value(x, values) for x in plan.inputs]
             outputs = plan.region.outputs
             with located(outputs[-1].location):
                 starts = [homes.get(x) or self._blank(y) for x in outputs for y in x.shape.leaves()]

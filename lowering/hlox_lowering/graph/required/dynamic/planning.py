@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from numpy.typing import NDArray
@@ -12,9 +13,10 @@ from hlox_dialect.graph import Node
 from hlox_dialect.shape import Dims
 from hlox_lowering.graph.required.dynamic.batches import find_batch
 from hlox_lowering.graph.required.dynamic.choice import Estimate, choose_versions
+from hlox_lowering.graph.required.dynamic.chunks import choose_chunks
 from hlox_lowering.graph.required.dynamic.groups import Axis, Groups, dynamic_axes
 from hlox_lowering.graph.required.dynamic.regions import Region, enclosed, is_fused
-from hlox_lowering.graph.required.dynamic.rows import RowOp, Rows, as_row_op
+from hlox_lowering.graph.required.dynamic.rows import Compact, RowOp, Rows, as_row_op
 from hlox_lowering.graph.required.dynamic.versions import Versions, bound_of
 from hlox_lowering.graph.required.dynamic.work import Work, weights_of
 from hlox_lowering.options import Options
@@ -24,7 +26,7 @@ Plan = Versions | Rows
 
 #: What a size may cost over a static build, by estimate. The masks come on top of it.
 _ALLOWED_RATIO = 1.35
-#: When a region is cut, this much of that goes to the parts between the row ops.
+#: When a region is cut, this much of that goes to the parts without weights.
 _SPARED_SHARE = 0.08
 #: Compile time and code size set this for a function, and `Options.most_versions` for a region.
 #: Past them, sizes cost more than is allowed.
@@ -64,16 +66,22 @@ def _plans(
 ) -> list[Plan]:
     most = max(min(options.most_versions, int(budget // work.ops)), 1)
     estimate = Estimate(work, _ALLOWED_RATIO, most)
-    plans: list[Plan] = [_versions(region, groups.members, estimate, may_chunk=not is_in_place)]
+    whole = _versions(region, groups.members, estimate, may_chunk=not is_in_place)
+    plans: list[Plan] = [whole]
     if not is_in_place and _ops(plans) > _MOST_UNCUT_OPS:
         parts = _in_parts(region, groups, estimate, options.target)
-        if parts and (plans[0].choice.is_loose or _ops(parts) < _ops(plans)):
+        if parts and (whole.choice.is_loose or _ops(parts) < _ops(plans)):
             plans = parts
-    return [plan for plan in plans if plan.choice.batch is not None or plan.choice.versions[1:]]
+    kept = [plan for plan in plans if plan.gains]
+    rows = [plan for plan in kept if isinstance(plan, Rows)]
+    if rows and (compact := Compact.among(rows, [plan.region for plan in plans], region)):
+        for plan in rows:
+            plan.compact = compact
+    return kept
 
 
 def _ops(plans: Sequence[Plan]) -> int:
-    return sum(len(plan.choice.versions) * len(plan.region.nodes) for plan in plans)
+    return sum(plan.count * len(plan.region.nodes) for plan in plans)
 
 
 def _versions(
@@ -104,24 +112,30 @@ def _in_parts(region: Region, groups: Groups, whole: Estimate, target: Target) -
         or sum(work.stores for work in works) > _MOST_PASSING_SHARE * whole.work.at_bounds
     ):
         return []
-    between = sum(part.outputs[0] not in row_ops for part in parts)
-    ratio, plans = whole.ratio - _SPARED_SHARE * bool(between), list[Plan]()
-    for part, work in zip(parts, works, strict=True):
+    claims = [
+        0 if part.outputs[0] in row_ops and work.has_weights else math.sqrt(work.at_bounds)
+        for part, work in zip(parts, works, strict=True)
+    ]
+    ratio, plans = whole.ratio - _SPARED_SHARE * any(claims), list[Plan]()
+    for part, work, claim in zip(parts, works, claims, strict=True):
+        spared = claim and _SPARED_SHARE * claim / sum(claims)
         if part.outputs[0] in row_ops:
-            estimate = Estimate(work.along(counted), ratio, whole.most)
-            plans.append(Rows(part, choose_versions(estimate, [math.prod(bounds)], 0), row_ops))
+            by_rows = partial(_spare, whole.work.along(counted), spared, [True])
+            estimate = Estimate(work.along(counted), ratio, whole.most, by_rows)
+            plans.append(Rows(part, choose_chunks(estimate, math.prod(bounds)), row_ops))
             continue
         members: list[list[Axis]] = [[] for _ in groups.members]
         for axis in (axis for x in part.inputs for axis in dynamic_axes(x) if axis.bound > 1):
             members[groups.growth(axis)[0]].append(axis)
-
-        def spare(shares: Sequence[Any], own: list[list[Axis]] = members) -> NDArray[Any]:
-            known = [share if axes else 0 for share, axes in zip(shares, own, strict=True)]
-            return _SPARED_SHARE / between * whole.work.cycles(known)
-
+        spare = partial(_spare, whole.work, spared, list(map(bool, members)))
         estimate = Estimate(work, ratio, whole.most, spare)
         plans.append(_versions(part, members, estimate, may_chunk=True))
     return plans
+
+
+def _spare(whole: Work, part: float, is_known: list[bool], shares: Sequence[Any]) -> NDArray[Any]:
+    """A part of the whole region's cycles, at the sizes that are known."""
+    return part * whole.cycles([x * known for x, known in zip(shares, is_known, strict=True)])
 
 
 def _row_ops(region: Region, groups: Groups, counted: Dims, bounds: Dims) -> dict[Node, RowOp]:
@@ -131,12 +145,23 @@ def _row_ops(region: Region, groups: Groups, counted: Dims, bounds: Dims) -> dic
             found[node] = RowOp(found[node.operands[0]].axes, {})
         elif row_op := as_row_op(node, groups, counted, bounds):
             found[node] = row_op
-    return found
+    # Those that no row op joins to a product, as in a softmax, are not worth a cut.
+    neighbours: defaultdict[Node, list[Node]] = defaultdict(list)
+    for node in found:
+        for x in filter(found.__contains__, node.operands):
+            neighbours[x].append(node)
+            neighbours[node].append(x)
+    waiting, joined = list(filter(weights_of, found)), dict[Node, RowOp]()
+    while waiting:
+        if (node := waiting.pop()) not in joined:
+            joined[node] = found[node]
+            waiting += neighbours[node]
+    return joined
 
 
 def _cut(region: Region, row_ops: dict[Node, RowOp]) -> list[Region]:
     """Parts of row ops and parts of other ops, in turn. Each op is in the first that it can be."""
-    fused: set[Node] = set()
+    fused, totals = set[Node](), set[Node]()
     turn = dict.fromkeys(region.inputs, 0)
     members: defaultdict[int, set[Node]] = defaultdict(set)
     for node in region.nodes:
@@ -146,7 +171,11 @@ def _cut(region: Region, row_ops: dict[Node, RowOp]) -> list[Region]:
             node.has(traits.ELEMENTWISE) and fused.issuperset(node.operands)
         )
         fits_any_part = node in row_ops or row_ops.keys().isdisjoint(node.operands)
-        if (is_fused(node) or is_spread) and fits_any_part and node not in region.outputs:
+        # Arithmetic on a total of all the rows is done once, beside that total.
+        follows_total = node.has(traits.ELEMENTWISE) and not totals.isdisjoint(node.operands)
+        if node.shape.is_static and (node.op == "reduce" or follows_total):
+            totals.add(node)
+        elif (is_fused(node) or is_spread) and fits_any_part and node not in region.outputs:
             fused.add(node)
             continue
         turn[node] += (turn[node] + (node not in row_ops)) % 2

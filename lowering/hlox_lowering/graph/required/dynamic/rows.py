@@ -4,23 +4,24 @@ A dense layer on `[batch, length, width]` has `batch * length` rows. Its version
 number, where those of a whole model would differ in two.
 """
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hlox_dialect import ops
+from hlox_dialect import ops, traits
 from hlox_dialect.graph import Node, located
 from hlox_dialect.ops.checks import other_axes
 from hlox_dialect.shape import Dims
-from hlox_lowering.graph.functions import evaluate
+from hlox_lowering.graph.functions import evaluate, remake
 from hlox_lowering.graph.required.dynamic.bounded import (
     Bounded,
     greatest,
+    least,
     positions,
     replaced,
     times,
 )
-from hlox_lowering.graph.required.dynamic.choice import Choice
-from hlox_lowering.graph.required.dynamic.dispatch import dispatch
+from hlox_lowering.graph.required.dynamic.chunks import Chunks, in_chunks
 from hlox_lowering.graph.required.dynamic.evaluation import (
     Evaluator,
     Narrowing,
@@ -64,56 +65,156 @@ def as_row_op(node: Node, groups: Groups, counted: Dims, bounds: Dims) -> RowOp 
 
 
 @dataclass
+class Compact:
+    """The arrays that only row ops read. Their live rows lie together, so a chunk is a slice."""
+
+    #: That which was cut into parts.
+    whole: Region
+    #: With the axes that count their rows: these arrays, and the outputs of all the parts.
+    arrays: dict[Node, Dims]
+    outputs: dict[Node, Dims]
+    _counts: list[Node] | None = None
+
+    @staticmethod
+    def among(plans: "list[Rows]", parts: list[Region], whole: Region) -> "Compact | None":
+        if any(node.has(traits.CONTROL_FLOW) for node in whole.nodes):
+            return None  # Its sizes could depend on its data.
+        row_ops, chunked = plans[0].row_ops, {id(plan.region) for plan in plans}
+        outputs = {x: row_ops[x].axes for plan in plans for x in plan.region.outputs}
+        arrays = {
+            x: axes
+            for x, axes in outputs.items()
+            if x.shape.is_array and x not in whole.outputs
+            if len(axes) > 1 and axes == tuple(range(axes[0], axes[-1] + 1))
+        }
+        for part in parts:
+            given = set(part.inputs)
+            for node in (x for x in part.nodes if x.op != "get_dimension_size"):
+                is_chunked = id(part) in chunked and node in row_ops
+                read = row_ops[node].operands if is_chunked else {}
+                for number, x in enumerate(node.operands):
+                    if x in given and read.get(number) != arrays.get(x):
+                        arrays.pop(x, None)
+        return Compact(whole, arrays, outputs) if arrays else None
+
+    def counts(self, inputs: list[Value]) -> list[Node]:
+        """All the parts must number the rows alike."""
+        if self._counts is None:
+            self._counts = _counts(_sizes(self.whole, inputs), self.outputs)
+        return self._counts
+
+
+def _sizes(region: Region, inputs: list[Value]) -> dict[Node, Value]:
+    """Only the sizes of this evaluation are used."""
+    values = dict(zip(region.inputs, inputs, strict=True))
+    evaluate(region.nodes, values, Evaluator().step)
+    return values
+
+
+def _counts(values: dict[Node, Value], outputs: dict[Node, Dims]) -> list[Node]:
+    each = ([x.size(a) for a in axes] for y, axes in outputs.items() for x in leaves(values[y]))
+    return [greatest(*dict.fromkeys(sizes)) for sizes in zip(*each, strict=True)]
+
+
+@dataclass
 class Rows:
     """A region whose outputs are all row ops. Its other ops do not depend on any of those."""
 
     region: Region
-    choice: Choice
+    chunks: Chunks
     row_ops: dict[Node, RowOp]
+    compact: Compact | None = None
+
+    @property
+    def count(self) -> int:
+        return len(self.chunks.sizes)
+
+    @property
+    def gains(self) -> bool:
+        return self.chunks.sizes != [self.chunks.bound]
+
+    @property
+    def inputs(self) -> list[Node]:
+        return self.region.inputs + (self.compact.whole.inputs if self.compact else [])
 
     def outputs(self, inputs: list[Value], starts: list[Node]) -> list[Bounded]:
         """`starts` has an array to write each output into."""
-        # Only the sizes of this evaluation are used.
-        whole = dict(zip(self.region.inputs, inputs, strict=True))
-        evaluate(self.region.nodes, whole, Evaluator().step)
-        made = [(x, self.row_ops[y].axes) for y in self.region.outputs for x in leaves(whole[y])]
-        each = ([x.size(axis) for axis in axes] for x, axes in made)
-        counts = [greatest(*dict.fromkeys(sizes)) for sizes in zip(*each, strict=True)]
-        given = [*leaves(inputs), *(Bounded(count, {}) for count in counts[1:])]
-        targets = [Bounded(start, {}) for start in starts]
-        written = dispatch(self.choice, [times(1, *counts)], self._version, targets, given)
-        return [Bounded(y.data, x.sizes) for (x, _), y in zip(made, written, strict=True)]
+        region, own = self.region, inputs[: len(self.region.inputs)]
+        whole = _sizes(region, own)
+        if self.compact:
+            counts = self.compact.counts(inputs[len(own) :])
+        else:
+            counts = _counts(whole, {x: self.row_ops[x].axes for x in region.outputs})
+        made = [(node, x) for node in region.outputs for x in leaves(whole[node])]
+        given = [
+            Bounded(self._held(node, x.data), x.sizes)
+            for node, value in zip(region.inputs, own, strict=True)
+            for x in leaves(value)
+        ]
+        given += [Bounded(count, {}) for count in counts[1:]]
+        targets = [Bounded(self._held(x, y), {}) for (x, _), y in zip(made, starts, strict=True)]
+        written = in_chunks(self.chunks, times(1, *counts), self._version, targets, given)
+        pairs = zip(made, written, strict=True)
+        return [Bounded(self._declared(node, y.data), x.sizes) for (node, x), y in pairs]
+
+    def _compact_axes(self, node: Node) -> Dims | None:
+        return self.compact.arrays.get(node) if self.compact else None
+
+    def _held(self, node: Node, data: Node) -> Node:
+        """A compact array has its rows along one axis."""
+        if not (axes := self._compact_axes(node)):
+            return data
+        dims = data.shape.dims
+        dims = *dims[: axes[0]], math.prod(dims[a] for a in axes), *dims[axes[-1] + 1 :]
+        if data.op == "uninitialized":
+            return remake(data, [], shape=data.shape.with_dims(dims))
+        return ops.reshape(data, sizes=dims)
+
+    def _declared(self, node: Node, data: Node) -> Node:
+        return ops.reshape(data, sizes=node.shape.dims) if self._compact_axes(node) else data
 
     def _version(
         self, lengths: tuple[int, ...], done: Node, targets: list[Bounded], inputs: list[Bounded]
     ) -> list[Bounded]:
-        flat, region = iter(inputs), self.region
+        flat, region, (count,) = iter(inputs), self.region, lengths
         values = {x: nested(x.shape, flat) for x in region.inputs}
         minor_counts = [x.data for x in flat]
-        if minor_counts:
-            chunk: _Gathered | _Sliced = _Gathered(done, lengths[0], minor_counts)
-        else:
-            chunk = _Sliced(done, lengths[0])
+        if self.compact:  # A slice that would pass the bound moves back, and the others must too.
+            done = least(done, self.chunks.bound - count)
+        sliced = _Sliced(done, count)
+        chunk = _Gathered(done, count, minor_counts) if minor_counts else sliced
         whole, narrowing, inside = Evaluator(), Narrowing(), set()
         for node in region.nodes:
             operands = [values[x] for x in node.operands]
             with located(node.location):
                 if node not in self.row_ops:
+                    for number, x in enumerate(node.operands):
+                        if self._compact_axes(x):  # Only its sizes are read.
+                            data, sizes = operands[number]
+                            operands[number] = Bounded(self._declared(x, data), sizes)
                     values[node] = whole.step(node, operands)
                     continue
                 for number, axes in self.row_ops[node].operands.items():
-                    if node.operands[number] not in inside:
-                        operands[number] = Bounded(_part(chunk, operands[number].data, axes), {})
+                    if (x := node.operands[number]) not in inside:
+                        own = sliced if self._compact_axes(x) else chunk
+                        operands[number] = Bounded(_part(own, x, operands[number].data, axes), {})
                 values[node] = narrowing.step(node, operands)
                 inside.add(node)
-        made = [(x.data, self.row_ops[y].axes) for y in region.outputs for x in leaves(values[y])]
-        pairs = zip(targets, made, strict=True)
-        return [Bounded(chunk.write(target.data, *rows), {}) for target, rows in pairs]
+        made = [(node, x.data) for node in region.outputs for x in leaves(values[node])]
+        return [
+            Bounded(
+                (sliced if self._compact_axes(node) else chunk).write(
+                    target.data, rows, self.row_ops[node].axes
+                ),
+                {},
+            )
+            for target, (node, rows) in zip(targets, made, strict=True)
+        ]
 
 
-def _part(chunk: "_Gathered | _Sliced", data: Node, axes: Dims) -> Node:
+def _part(chunk: "_Gathered | _Sliced", node: Node, data: Node, axes: Dims) -> Node:
     """The chunk's rows along the first of the axes. The others get length 1."""
-    dims = replaced(data.shape.dims, {**dict.fromkeys(axes, 1), axes[0]: chunk.count})
+    dims = replaced(node.shape.dims, {**dict.fromkeys(axes, 1), axes[0]: chunk.count})
     if data.op == "broadcast" and set(axes).isdisjoint(data.attrs["dimensions"]):
         return ops.broadcast(*data.operands, sizes=dims, dimensions=data.attrs["dimensions"])
     return ops.reshape(chunk.read(data, axes), sizes=dims)
@@ -129,7 +230,7 @@ class _Sliced:
         return Tensor(data).along(axes[0], self.start, self.count).node
 
     def write(self, target: Node, rows: Node, axes: Dims) -> Node:
-        return Tensor(target).updated(axes[0], self.start, Tensor(rows)).node
+        return Tensor(target).updated(axes[0], self.start, Tensor(rows).squeeze(*axes[1:])).node
 
 
 class _Gathered:

@@ -45,6 +45,18 @@ class Versions:
     groups: list[list[Axis]]
     batch: Batch | None
 
+    @property
+    def count(self) -> int:
+        return len(self.choice.versions)
+
+    @property
+    def gains(self) -> bool:
+        return self.choice.batch is not None or self.count > 1
+
+    @property
+    def inputs(self) -> list[Node]:
+        return self.region.inputs
+
     def outputs(self, inputs: list[Value], starts: list[Node]) -> list[Bounded]:
         """`starts` has an array to write each output into."""
         flat, shapes = leaves(inputs), (x for y in self.region.outputs for x in y.shape.leaves())

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hlox_dialect import traits
+from hlox_dialect.element_types import S8, U8
 from hlox_dialect.graph import Node
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.graph.required.dynamic.groups import Axis, Groups
@@ -20,6 +21,8 @@ from hlox_lowering.target import Target
 #: The trips that a loop is taken to make.
 _TRIPS = 16
 _FLOAT_BYTES = 4
+#: How many products of bytes most CPUs make in the time of one of floats.
+_BYTE_PRODUCTS = 2.5
 #: The width of the usual register tile.
 _TILE_VECTORS = 2
 
@@ -68,6 +71,10 @@ class Work:
             total += -rows % np.ceil(rows / height) * cycles / most
             total += np.where((rows == 1) & (is_packed and most > 1), np.inf, 0)
         return total
+
+    @property
+    def has_weights(self) -> bool:
+        return self._weight_bytes > 0
 
     @property
     def at_bounds(self) -> float:
@@ -119,6 +126,8 @@ class Work:
                     self._elements(second, node.attrs["rhs_contracting_dims"]),
                     key=_rank,
                 )
+            if all(x.shape.element_type in (S8, U8) for x in (first, second)):
+                lanes *= _BYTE_PRODUCTS
             term = _product(results, summed, (1 / (lanes * costs.fmas_per_cycle), ()))
             if node.op == "dot" and weights_of(node) and term[0]:
                 weights = first if first.shape.is_static else second
