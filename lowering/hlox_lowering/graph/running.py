@@ -21,9 +21,9 @@ Polynomial = dict[tuple[int, ...], Fraction]
 
 def running_axis(node: Node) -> int | None:
     """The axis along which a reduce_window is a running reduction, if it is one."""
-    window, inits = node.attrs["window"], node.operands[len(node.operands) // 2 :]
+    window = node.attrs["window"]
     long = [axis for axis, size in enumerate(window.size) if size > 1]
-    if len(long) != 1 or any(init.op != "constant" for init in inits):
+    if len(long) != 1:
         return None
     size, plain = node.operands[0].shape.dims[long[0]], Window.of(window.size)
     padding = tuple(n - 1 for n in window.size)
@@ -31,14 +31,26 @@ def running_axis(node: Node) -> int | None:
         return None
     if window.size[long[0]] != size or size < _SHORTEST_SCAN:
         return None
-    # Windows that end together share their work only if it is grouped from the right.
-    if any(window.pad_high) and not (_is_one_op_each(node) or is_associative(node)):
+    if not has_repeatable_inits(node):
         return None
-    # The padding repeats the init, so that must come to the same as using it once.
+    # Windows that end together share their work only if it is grouped from the right.
+    return None if any(window.pad_high) and not can_regroup(node) else long[0]
+
+
+def can_regroup(node: Node) -> bool:
+    """For a node whose inits are constants."""
+    return _is_one_op_each(node) or is_associative(node)
+
+
+def has_repeatable_inits(node: Node) -> bool:
+    """Padding repeats the inits, so that must come to the same as using them once."""
+    inits = node.operands[len(node.operands) // 2 :]
+    if any(init.op != "constant" for init in inits):
+        return False
     start = [init.attrs["value"] for init in inits]
     twice = reference.evaluate(node.attrs["to_apply"], start * 2)
     pairs = zip(twice if isinstance(twice, tuple) else [twice], start, strict=True)
-    return long[0] if all(a == b or (a != a and b != b) for a, b in pairs) else None
+    return all(a == b or (a != a and b != b) for a, b in pairs)
 
 
 def is_associative(node: Node) -> bool:

@@ -19,6 +19,7 @@ from hlox_lowering.graph.tuning.simplify import (  # noqa: F401
     loops,
     repeats,
     views,
+    windows,
 )
 from hlox_lowering.graph.tuning.simplify.liveness import drop_dead_results
 from hlox_lowering.graph.tuning.simplify.rules import rules_for
