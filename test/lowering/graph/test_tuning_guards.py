@@ -20,12 +20,14 @@ from hlox_dialect.element_types import F16, F32, F64, S8, S32
 from hlox_lowering.graph.tensor import concatenate, constant, iota, maximum, stack, where, zeros
 from hlox_lowering.graph.tensor.control import while_loop
 from hlox_lowering.graph.tensor.core import dot
+from hlox_lowering.graph.tensor.windows import Sliding, max_pool_with_indices
 from hlox_lowering.options import Options
 from hlox_lowering.passes import PASSES, Unit
 from hlox_lowering.target import named_target
 from support import assert_same
 
 SIDE, SIZE, COUNT = 384, 1024, 2048
+WINDOW = Sliding([2, 2], [1, 1], [1, 1], [1, 0], [0, 1])
 INPUTS = {
     "image": "f32[2,8,4,4]",
     "kernel": "f32[32,8,3,3]",
@@ -60,7 +62,15 @@ AFTER_A_CONVOLUTION = {
     "window_in_order": lambda y: windowed(digits, y, start(), (1, 2, 2, 1)),
     "window_over_space": lambda y: windowed(digits, y, start(), (1, 1, 2, 1), pad_low=(0, 0, 1, 0)),
     "reshape": lambda y: y.reshape(2, 128),
+    "reshape_of_the_places": lambda y: y.reshape(2, 32, 4),
+    "reshape_of_the_features": lambda y: y.reshape(2, 2, 16, 4),
+    "reshape_that_shifts_the_features": lambda y: y.reshape(4, 32, 2),
+    "reshape_of_transposed_places": lambda y: y.transpose(0, 1, 3, 2).reshape(2, 32, 4),
     "broadcast": lambda y: y.broadcast([2, *y.dims]),
+    "broadcast_that_transposes": lambda y: y.broadcast([2, 3, 2, 32, 2], [4, 3, 0, 2]),
+    "greatest_with_their_places": lambda y: stack(
+        [x.astype(F32) for x in max_pool_with_indices(y, WINDOW)], 0
+    ),
     "transpose": lambda y: y.transpose(0, 1, 3, 2) - y,
     "views": lambda y: concatenate([y.reverse(2), y[:, 1:4].pad(1, [0, 1, 0, 0], [0] * 4)], 1),
     "dynamic_slice": lambda y: y.along(1, 3, 2),

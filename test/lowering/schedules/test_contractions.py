@@ -36,6 +36,26 @@ def test_matrix_vector_products_are_reductions(cpu):
     assert "contraction" not in kinds(code)
 
 
+def test_the_rows_of_a_large_matrix_are_summed_in_spread_runs():
+    checked(jnp.matmul, *whole_numbers("f32[2203]", "f32[2203,1031]"), threads=2)
+
+
+def test_a_large_result_is_transposed_after_its_product():
+    inputs = whole_numbers("f32[1024,1283]", "f32[1024,131]", "f32[131]")
+    checked(lambda g, x, b: jnp.einsum("km,kn->mn", g, x) + b, *inputs, threads=2)
+
+
+@pytest.mark.parametrize(("kernel", "inputs"), [("OIHW", 67), ("OIHW", 102), ("IOHW", 102)])
+def test_weights_with_their_taps_last(kernel, inputs):
+    def f(x, w):
+        w = w[..., ::-1, ::-1] if kernel == "IOHW" else w
+        labels = "NHWC", kernel, "NHWC"
+        return lax.conv_general_dilated(x, w, (1, 1), "VALID", dimension_numbers=labels)
+
+    features = f"37,{inputs}" if kernel == "OIHW" else f"{inputs},37"
+    checked(f, *whole_numbers(f"f32[2,5,7,{inputs}]", f"f32[{features},3,3]"), threads=2)
+
+
 def test_bias_and_activation_are_an_epilogue():
     inputs = whole_numbers("f32[97,64]", "f32[64,200]", "f32[200]")
     code = checked(lambda x, w, b: jax.nn.relu(x @ w + b).T, *inputs)

@@ -252,6 +252,19 @@ def test_only_plain_frozen_convolutions_take_winograds_method(
     assert any(node.op == "dot" for node in compilations[0]._function.nodes) == is_tiled
 
 
+@pytest.mark.parametrize(
+    "window", [(2,), (2, 3, 1), ((2, 3), (2, 4), 0, 1, True), (3, 2, 1), (2, 2, 0, 2)], ids=str
+)
+def test_gradient_of_max_pooling_between_convolutions(window):
+    x, w = torch.randn(2, 8, 9, 13), torch.randn(17, 8, 3, 3, requires_grad=True)
+
+    def loss(w):
+        return nn.functional.max_pool2d(nn.functional.conv2d(x, w), *window).square().mean()
+
+    ours, theirs = (torch.autograd.grad(f(w), w) for f in (compiled(loss), loss))
+    assert_close(ours, theirs)
+
+
 def test_unknown_options_are_refused():
     with pytest.raises(Exception, match=r"one option, 'freeze', but got \['frozen'\]"):
         compiled(torch.sin, options={"frozen": True})(torch.ones(3))

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from hlox_dialect import traits
+from hlox_dialect import ops, traits
 from hlox_dialect.element_types import F32
 from hlox_dialect.graph import Function, Node, all_nodes, located
 from hlox_dialect.ops.attributes import ConvDims, Window
@@ -18,6 +18,7 @@ from hlox_lowering.graph.functions import (
     interpret,
     only_op,
     remake,
+    results,
     with_callees,
     with_root,
 )
@@ -39,7 +40,7 @@ _PER_AXIS = {
 
 
 class _Stored(NamedTuple):
-    """Axis n of the node is axis `order[n]` of the array that it stands for."""
+    """Axis n of the node, or of each array in it, is axis `order[n]` of what it stands for."""
 
     node: Node
     order: Dims
@@ -54,6 +55,8 @@ class _Stored(NamedTuple):
     def laid_out(self, order: Sequence[int]) -> Node:
         if not self.order:
             return self.node
+        if self.node.shape.is_tuple:
+            return ops.tuple_(*(_Stored(x, self.order).laid_out(order) for x in results(self.node)))
         return Tensor(self.node).transpose(*self.places(order)).node
 
     def plain(self) -> Node:
@@ -90,7 +93,8 @@ def _rearranged(function: Function, visit: Callable[[Function], Function], lanes
 
 
 def _is_static(node: Node) -> bool:
-    return all(x.shape.is_array and not x.shape.dynamic_axes for x in (node, *node.operands))
+    shapes = (leaf for x in (node, *node.operands) for leaf in x.shape.leaves())
+    return all(x.is_array and not x.dynamic_axes for x in shapes)
 
 
 def _starts_chain(node: Node, lanes: int) -> bool:
@@ -114,11 +118,19 @@ def _moved(node: Node, operands: list[_Stored], lanes: int) -> _Stored | None:
         features = node.shape.dims[node.attrs["dim_labels"].output[1]]
         follows = leader and features >= lanes
         return _convolution(node, *operands) if follows or _starts_chain(node, lanes) else None
+    if leader is None and node.op == "transpose" and _brings_features_first(node, lanes):
+        leader = operands[0]
     if leader is None or not _is_static(node):
         return None
     order, changed = leader.order, dict[str, Any]()
     if node.op == "transpose":
         return _Stored(leader.node, tuple(map(node.attrs["dimensions"].index, order)))
+    if node.op in ("broadcast", "reshape"):
+        return _resized(node, leader)
+    if node.op == "get_tuple_element":
+        return _Stored(remake(node, [leader.node]), order)
+    if node.shape.is_tuple and node.op != "reduce_window":
+        return None
     if node.op in _PER_AXIS:
         changed = {key: _permuted(node.attrs[key], order) for key in _PER_AXIS[node.op]}
     elif node.op == "concatenate":
@@ -134,6 +146,33 @@ def _moved(node: Node, operands: list[_Stored], lanes: int) -> _Stored | None:
         kept = [axis for axis in order if axis not in node.attrs["dimensions"]]
         order = tuple(map(sorted(kept).index, kept))
     return _Stored(made, order)
+
+
+def _brings_features_first(transpose: Node, lanes: int) -> bool:
+    """Whether it shows images that are stored with their features last, as saved ones are."""
+    rank = transpose.shape.rank
+    is_shown = tuple(transpose.attrs["dimensions"]) == (0, rank - 1, *range(1, rank - 1))
+    return rank > 3 and is_shown and transpose.shape.dims[1] >= lanes
+
+
+def _resized(node: Node, x: _Stored) -> _Stored | None:
+    """A broadcast or a reshape that leaves the features whole, as one that enlarges images does."""
+    (*others, feature), old, new = x.order, node.operands[0].shape.dims, node.shape.dims
+    if others != sorted(others):
+        return None
+    if node.op == "broadcast":
+        axis = node.attrs["dimensions"][feature]
+    else:
+        span = math.prod(old[:feature]), old[feature]
+        axis = next((a for a, n in enumerate(new) if (math.prod(new[:a]), n) == span), None)
+    if axis is None:
+        return None
+    order = (*(a for a in range(len(new)) if a != axis), axis)
+    sizes = [new[a] for a in order]
+    if node.op == "reshape":
+        return _Stored(Tensor(x.node).reshape(*sizes).node, order)
+    places = [order.index(node.attrs["dimensions"][a]) for a in x.order]
+    return _Stored(remake(node, [x.node], sizes=sizes, dimensions=places), order)
 
 
 def _ignores_order(node: Node, order: Dims) -> bool:
@@ -161,7 +200,10 @@ def _convolution(node: Node, x: _Stored, kernel: _Stored) -> _Stored:
     def feature_last(axes: Dims) -> Dims:
         return axes[0], *axes[2:], axes[1]
 
-    if not x.is_moved and not kernel.is_moved:
+    if labels.input[1] == 0 and kernel.is_moved:
+        # A kernel's gradient sums over places, so those had best lie side by side.
+        x = _as_it_is(x.plain())
+    elif not x.is_moved and not kernel.is_moved:
         x = _Stored(x.laid_out(feature_last(labels.input)), feature_last(labels.input))
     order = feature_last(labels.output)
     output = tuple(map(order.index, labels.output))

@@ -27,7 +27,11 @@ from hlox_lowering.schedules.form.phases import LoopPhase, map_phase, real_loops
 from hlox_lowering.schedules.form.plans import PACKED_COLUMN, ContractionPlan
 from hlox_lowering.schedules.planning.inner_products import largest_load
 from hlox_lowering.schedules.planning.residency import is_far
-from hlox_lowering.schedules.planning.tiling import is_widened_for_packing
+from hlox_lowering.schedules.planning.tiling import (
+    in_memory_order,
+    is_widened_for_packing,
+    is_woven,
+)
 
 
 @dataclass(frozen=True)
@@ -218,7 +222,9 @@ class ContractionWriter:
         return place
 
     def pack(self, out: VectorWriter, scratch: Scratch, vectors: Expr) -> Expr:
-        layout = [self.panel, *self.summed, self.column]
+        has_taps = is_woven(self.phase, self.roles)
+        summed = in_memory_order(self.summed, vectors) if has_taps else self.summed
+        layout = [self.panel, *summed, self.column]
         sizes = [index.extent(var) for var in layout]
         sizes[-1] += -sizes[-1] % self.tiling.width
         array, offset = scratch(vectors.type, index.volume(layout[:-1]) * sizes[-1])
@@ -229,6 +235,8 @@ class ContractionWriter:
         positions = [load.position for load in index.loads([vectors])]
         is_transposed = any(index.stride(p, var) == 1 for p in positions for var in self.summed)
         order = layout if is_transposed else [*self.summed, self.panel, self.column]
+        if has_taps:
+            order = [*in_memory_order(layout[:-1], vectors), self.column]
         write_loops(out, map_phase(order, place, vectors))
         return place
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array
-from hlox_lowering.schedules.form.normalize import normalized, overlapping, spliced
+from hlox_lowering.schedules.form.normalize import normalized, overlapping, spliced, split
 from hlox_lowering.schedules.form.phases import (
     ContractionPhase,
     LoopPhase,
@@ -18,11 +18,14 @@ from hlox_lowering.schedules.form.phases import (
 from hlox_lowering.schedules.form.plans import PACKED_COLUMN
 from hlox_lowering.schedules.planning.merging import as_epilogue
 from hlox_lowering.schedules.planning.temporaries import Temporaries
-from hlox_lowering.schedules.planning.tiling import choose_tiling, is_product
+from hlox_lowering.schedules.planning.tiling import choose_tiling, is_product, is_woven
+from hlox_lowering.schedules.planning.vectors import plan_vectors, step_along
 from hlox_lowering.target import Target
 
 #: How many phases a product may be moved down to meet its consumer.
 _EPILOGUE_WINDOW = 8
+#: About so many features, with all their taps, are packed together.
+_WOVEN_FEATURES = 64
 
 
 def _contraction(product: Phase, epilogue: tuple[Part, ...], *, keeps_sum: bool) -> Phase:
@@ -71,6 +74,29 @@ def as_contractions(
     return done
 
 
+def with_transposing_apart(phase: Phase, temporaries: Temporaries, target: Target) -> list[Phase]:
+    """Moves an epilogue that would store lane by lane to a map, which transposes in registers."""
+    if sum(array.nbytes for array in phase.writes) <= target.l2_bytes:
+        return [phase]
+    tiling = choose_tiling(phase, target, may_copy=True, is_packed_once=temporaries.packs_once)
+    assert tiling
+    roles, total = tiling.roles, total_of(phase.parts[0])
+    is_along = any(step_along(place, roles.column) == 1 for place in phase.places)
+    if is_along or tiling.tile_rows >= tiling.width:
+        return [phase]
+    size, walk = index.volume(phase.parallel), index.walk([*roles.batch, *roles.rows, roles.column])
+
+    def epilogue(sums: Array) -> Phase:
+        stores = LoopPhase(phase.parallel, (), phase.parts[1:], source=phase.source)
+        return normalized(stores.with_loops({total: sums.at(walk)}, phase.parallel))
+
+    if not plan_vectors(epilogue(Array(total.type, (size,))), target).across:
+        return [phase]
+    sums = temporaries.new(total.type, size)
+    parts = phase.parts[0], Part((total,), (sums.at(walk),))
+    return [normalized(replace(phase, parts=parts)), epilogue(sums)]
+
+
 def with_operands_ready(phase: Phase, temporaries: Temporaries, target: Target) -> Phase:
     """Computes the scalar factor beforehand, and packs a vector factor that does not change."""
     tiling = choose_tiling(phase, target, may_copy=True, is_packed_once=temporaries.packs_once)
@@ -90,4 +116,18 @@ def with_operands_ready(phase: Phase, temporaries: Temporaries, target: Target) 
         vectors = temporaries.precompute(vectors, loops, phase.source)
         phase = phase.with_loops(placed, spliced(phase.parallel, roles.column, panel, column))
     product = phase.parts[0].values[0].with_args((scalars, vectors))
-    return replace(phase, parts=(replace(phase.parts[0], values=(product,)), *phase.parts[1:]))
+    phase = replace(phase, parts=(replace(phase.parts[0], values=(product,)), *phase.parts[1:]))
+    is_packed_in_blocks = vectors is roles.vectors
+    return _by_features(phase) if is_packed_in_blocks and is_woven(phase, roles) else phase
+
+
+def _by_features(phase: Phase) -> Phase:
+    """A convolution whose passes each take some features, which lie together with their taps."""
+    *taps, feature = phase.inner
+    size = index.extent(feature)
+    wanted = range(_WOVEN_FEATURES, _WOVEN_FEATURES // 4, -1)
+    count = next((n for n in wanted if size % n == 0), size)
+    if count == size:
+        return phase
+    phase = split(phase, feature, count)
+    return replace(phase, inner=(phase.inner[-2], *taps, phase.inner[-1]))

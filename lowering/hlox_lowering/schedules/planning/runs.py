@@ -22,7 +22,11 @@ from hlox_lowering.schedules.planning.inner_products import as_inner_product
 from hlox_lowering.schedules.planning.integer_products import as_integer_product
 from hlox_lowering.schedules.planning.loops import order_of_loops, with_short_loop_unrolled
 from hlox_lowering.schedules.planning.merging import merge_phases, without_dead_stores
-from hlox_lowering.schedules.planning.products import as_contractions, with_operands_ready
+from hlox_lowering.schedules.planning.products import (
+    as_contractions,
+    with_operands_ready,
+    with_transposing_apart,
+)
 from hlox_lowering.schedules.planning.residency import with_cold_bytes
 from hlox_lowering.schedules.planning.splitting import in_levels, in_runs, with_better_layouts
 from hlox_lowering.schedules.planning.sweeps import in_shared_sweeps
@@ -89,7 +93,8 @@ def _in_groups(
         elif in_words := as_integer_product(phase, temporaries, options):
             new = [in_words]
         elif isinstance(phase, ContractionPhase):
-            new = [_ordered(with_operands_ready(phase, temporaries, target), target)]
+            product, *after = with_transposing_apart(phase, temporaries, target)
+            new = [_ordered(with_operands_ready(product, temporaries, target), target), *after]
         else:
             phase = with_short_loop_unrolled(phase, target)
             levels = in_levels(with_better_layouts(phase, temporaries, target), temporaries, target)

@@ -22,6 +22,9 @@ from hlox_lowering.target import Target
 #: The elements of one partial result, when they lie along the lanes and when they do not. Short
 #: runs keep a sum's rounding error small and a walk down the columns within the cache.
 _RUN_ALONG_LANES, _RUN_ACROSS_LANES = 16384, 64
+#: Rows of at least so many bytes that come from memory are read so many at a time, each to its
+#: end and on into the next. A prefetcher follows that, but no walk down the columns.
+_SHORTEST_STREAMED_ROW, _STREAMED_ROWS = 2048, 8
 #: Results that fill fewer vectors than this need longer runs, to pay for storing them.
 _FEW_VECTORS, _RUN_OF_FEW_RESULTS = 4, 1024
 #: A small reduction is split only for accuracy, from this many runs.
@@ -90,6 +93,8 @@ def in_levels(phase: Phase, temporaries: Temporaries, target: Target) -> list[Ph
     length, results = index.volume(phase.inner), index.volume(phase.parallel)
     plan = plan_vectors(phase, target)
     run = _RUN_ALONG_LANES if plan.var in phase.inner else _RUN_ACROSS_LANES
+    if is_streamed := _sums_far_rows(phase, plan.var, temporaries, target):
+        run = _STREAMED_ROWS
     if results < _FEW_VECTORS * plan.width:
         run = max(run, _RUN_OF_FEW_RESULTS)
     launch = cost_model(target).parallel_launch
@@ -106,10 +111,28 @@ def in_levels(phase: Phase, temporaries: Temporaries, target: Target) -> list[Ph
     shares = _shares(min(plan.cycles / share_cycles, size // (2 * piece)))
     is_shared = len(phase.parallel) > (plan.var in phase.parallel)
     if plan.var in phase.parallel and not is_shared and size >= 2 * shares * piece:
-        piece = -(-size // shares)  # The runs within a share then live in per-thread scratch.
+        # The runs within a share then live in per-thread scratch.
+        piece, is_streamed = -(-size // shares), False
     piece = _fitted(piece, size, run, plan.width if var is plan.var else 1)
-    phases = with_partial_results(phase, var, piece, temporaries)
+    phases = with_partial_results(phase, var, piece, temporaries, is_spread=is_streamed)
     return [final for new in phases for final in in_levels(normalized(new), temporaries, target)]
+
+
+def _sums_far_rows(
+    phase: Phase, column: Expr | None, temporaries: Temporaries, target: Target
+) -> bool:
+    """Whether it adds up the long rows of a matrix that is in no near cache."""
+    commutes = all(x.is_sum for x in phase.reducers)
+    if not (column and column in phase.parallel and len(phase.inner) == 1 and commutes):
+        return False
+    return any(
+        index.stride(x.position, column) == 1
+        and index.extent(column) * x.array.itemsize >= _SHORTEST_STREAMED_ROW
+        and x.vars == set(phase.variables)
+        and not phase.cold_bytes < x.array.nbytes <= cost_model(target).near_bytes
+        and x.array not in temporaries.made
+        for x in phase.loads
+    )
 
 
 def _shares(most: float) -> int:
@@ -143,12 +166,19 @@ def _fitted(piece: int, size: int, run: int, unit: int) -> int:
 
 
 def with_partial_results(
-    phase: Phase, var: Expr, piece: int, temporaries: Temporaries, depth: int = -1
+    phase: Phase,
+    var: Expr,
+    piece: int,
+    temporaries: Temporaries,
+    depth: int = -1,
+    *,
+    is_spread: bool = False,
 ) -> list[Phase]:
     """Phases for the whole pieces of an inner loop, for any rest of it, and for their total.
 
     The loop over the pieces goes at this depth: by default, inside those that threads already
-    share, and outside the last.
+    share, and outside the last. The steps of a spread piece lie far apart, each just before its
+    like in the next piece.
     """
     whole, rest = divmod(index.extent(var), piece)
     count, sizes = whole + bool(rest), [index.extent(loop) for loop in phase.parallel]
@@ -169,6 +199,8 @@ def with_partial_results(
         step = index.variable(f"{index.name_of(var)}_step", length)
         inner = spliced(phase.inner, var, step)
         bindings = {var: index.scale(number, piece, step)}
+        if is_spread and length == piece:
+            bindings = {var: index.scale(step, whole, number)}
         loops = [*outer, index.as_index(number), *last]
         return replace(phase, parts=tuple(parts)).with_loops(bindings, loops, inner)
 

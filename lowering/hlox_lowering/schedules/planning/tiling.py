@@ -7,7 +7,7 @@ loop, the *columns*, from a packed panel. A register tile of rows by vectors hol
 import enum
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -55,6 +55,8 @@ class _Layout(enum.Enum):
     TRANSPOSED = enum.auto()
     #: Along the sum, with arithmetic that has to come before the transposition.
     WIDENED = enum.auto()
+    #: Along some summed loops but not the last, as a convolution's taps are in PyTorch's weights.
+    WOVEN = enum.auto()
     SCATTERED = enum.auto()
 
 
@@ -103,7 +105,21 @@ def _layout(phase: Phase, roles: Roles) -> _Layout:
     is_transposed = all(index.stride(load.position, phase.inner[-1]) == 1 for load in loads)
     if is_transposed:
         return _Layout.TRANSPOSED
+    if isinstance(roles.vectors, Load) and len(phase.inner) > 1:
+        steps = (index.stride(roles.vectors.position, var) for var in phase.inner[:-1])
+        if any(step in (1, -1) for step in steps):
+            return _Layout.WOVEN
     return _Layout.WIDENED if _is_widened_by_tile(phase, roles.vectors) else _Layout.SCATTERED
+
+
+def in_memory_order(loops: Sequence[Expr], load: Expr) -> list[Expr]:
+    """From the loop that moves the load farthest."""
+    assert isinstance(load, Load)
+    return sorted(loops, key=lambda var: -abs(index.stride(load.position, var) or 0))
+
+
+def is_woven(phase: Phase, roles: Roles) -> bool:
+    return _layout(phase, roles) is _Layout.WOVEN
 
 
 def is_widened_for_packing(phase: Phase, roles: Roles) -> bool:
@@ -119,7 +135,7 @@ def _register_tile(problem: _Problem, target: Target) -> tuple[float, int, int, 
     pack_cycles = costs.pack_element * width
     if layout in (_Layout.ROWS, _Layout.COMPUTED):
         pack_cycles = costs.pack_vector
-    elif layout in (_Layout.TRANSPOSED, _Layout.WIDENED) and columns >= width:
+    elif layout in (_Layout.TRANSPOSED, _Layout.WIDENED, _Layout.WOVEN) and columns >= width:
         pack_cycles = costs.pack_transposed_vector + (layout is _Layout.WIDENED)
     columns_in_l1 = int(target.l1_bytes * costs.l1_panel_share) // (depth * itemsize)
     in_l1 = columns <= columns_in_l1
@@ -295,6 +311,9 @@ def _choose_blocking(phase: Phase, tiling: Tiling, target: Target, threads: int)
     heights = {-(-all_tiles // blocks) for blocks in range(1, most_blocks + 1)}
     depths = (costs.streams, *_DEPTHS_TRIED, depth)
     passes = {min(outermost, -(-depth // steps)) for steps in depths}
+    farthest = in_memory_order(phase.inner, roles.vectors)[0] if is_woven(phase, roles) else None
+    if farthest and farthest is not phase.inner[0]:
+        passes = {1}  # A part of the taps could not be transposed in whole vectors.
     if phase.order:
         passes = {-(-outermost // phase.order.depth)}
     panels, tiles, count = min(

@@ -9,7 +9,7 @@ from hlox._importers.torch.rules.movement import above_diagonal
 from hlox._importers.torch.rules.random import dropout
 from hlox._importers.torch.table import Call, cast, rule, rules, with_an_axis
 from hlox_dialect import ops
-from hlox_lowering.graph.tensor import Tensor, iota, networks, where
+from hlox_lowering.graph.tensor import Tensor, iota, networks, sqrt, where
 from hlox_lowering.graph.tensor.core import matmul
 from hlox_lowering.graph.tensor.indexing import put_along, take_along
 from hlox_lowering.graph.tensor.networks import affine, per_feature, standardized
@@ -43,7 +43,8 @@ def _layer_norm(out: Call, x: Tensor, sizes: Sequence[Size], *rest: Any) -> list
 @rule("_native_batch_norm_legit_no_training")
 def _batch_norm(out: Call, x: Tensor, *rest: Any) -> list[Tensor]:
     weight, bias, average, variance, _, epsilon = rest
-    scale = affine(networks.rsqrt(cast(variance, out.wide) + epsilon), weight)
+    # Unlike `rsqrt`, these round exactly, and so fold if the statistics are constants.
+    scale = affine(1 / sqrt(cast(variance, out.wide) + epsilon), weight)
     offset = affine(-cast(average, out.wide), scale, bias)
     made = widened(x) * per_feature(scale, x) + per_feature(offset, x)
     return [made, out[1].full(0), out[2].full(0)]

@@ -1,16 +1,17 @@
 """Pooling and its gradients."""
 
 import math
+import operator
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from hlox._importers.torch.rules.convolution import per_axis, spanning
 from hlox._importers.torch.rules.movement import summed_into
-from hlox._importers.torch.table import Call, rule, static
+from hlox._importers.torch.table import Call, Rule, rule, static
 from hlox_dialect import ops
 from hlox_dialect.element_types import S64
-from hlox_lowering.graph.tensor import Tensor, constant, iota, minimum, where, zeros
+from hlox_lowering.graph.tensor import Tensor, constant, index_type, iota, minimum, where, zeros
 from hlox_lowering.graph.tensor.indexing import gather, scatter
 from hlox_lowering.graph.tensor.promotion import widened
 from hlox_lowering.graph.tensor.reductions import arg_extreme
@@ -25,12 +26,13 @@ from hlox_lowering.graph.tensor.windows import (
 )
 
 
-def spatial(names: str) -> Callable[[Callable[..., Any]], None]:
+def spatial(names: str) -> Callable[[Rule], Rule]:
     """A rule for ops in two and three dimensions, which first takes that number."""
 
-    def register(function: Callable[..., Any]) -> None:
+    def register(function: Rule) -> Rule:
         for count in (2, 3):
             rule(names.replace("Nd", f"{count}d"))(partial(function, count))
+        return function
 
     return register
 
@@ -50,16 +52,38 @@ def _max_pool(count: int, out: Call, x: Tensor, *options: Any) -> tuple[Tensor, 
     return pool(ops.maximum, x, sliding), max_pool_with_indices(x, sliding)[1]
 
 
-@spatial(
-    "max_poolNd_with_indices_backward adaptive_max_poolNd_backward fractional_max_poolNd_backward"
-)
+@spatial("max_poolNd_with_indices_backward")
 def _max_pool_backward(count: int, out: Call, grad: Tensor, x: Tensor, *options: Any) -> Tensor:
-    outer = x.shape[:-count]
-    grad, places = (y.reshape(*outer, product(y.shape[-count:])) for y in (grad, options[-1]))
-    indices = {axis: iota(places.shape, axis) for axis in range(len(outer))}
-    start = zeros((*outer, product(x.shape[-count:])), out.wide)
+    """Where windows do not overlap, each element asks its own, which fuses with what follows."""
+    sliding, space = _sliding(count, *options[:4]), x.dims[-count:]
+    is_fixed = all(isinstance(n, int) for n in (*x.shape, *sliding.low))
+    if not is_fixed or any(map(operator.gt, sliding.spans, sliding.stride)):
+        return _scattered(count, out, grad, x, *options)
+
+    def of_own_window(y: Tensor) -> Tensor:
+        for axis, step in enumerate(sliding.stride, x.rank - count):
+            before, size, after = y.dims[:axis], y.dims[axis], y.dims[axis + 1 :]
+            y = y.unsqueeze(axis + 1).broadcast((*before, size, step, *after))
+            y = y.reshape(*before, size * step, *after)
+        low = [0] * (x.rank - count) + [-bound(n) for n in sliding.low]
+        return y.pad(0, low, [a - b - c for a, b, c in zip(x.dims, y.dims, low, strict=True)])
+
+    places = iota([math.prod(space)], 0, index_type(math.prod(space))).reshape(*space)
+    return where(of_own_window(options[-1].astype(places.type)) == places, of_own_window(grad), 0)
+
+
+@spatial("adaptive_max_poolNd_backward fractional_max_poolNd_backward")
+def _scattered(count: int, out: Call, grad: Tensor, x: Tensor, *options: Any) -> Tensor:
+    """With the features last, as the convolutions around it have them."""
+    *outer, features = x.shape[:-count]
+    grad, places = (
+        y.move_axis(len(outer), -1).reshape(*outer, product(y.shape[-count:]), features)
+        for y in (grad, options[-1])
+    )
+    indices = {axis: iota(places.shape, axis) for axis in range(places.rank)}
+    start = zeros((*outer, product(x.shape[-count:]), features), out.wide)
     made = scatter(start, {**indices, len(outer): places}, widened(grad), [], ops.add)
-    return made.reshape(*x.shape)
+    return made.reshape(*outer, *x.shape[-count:], features).move_axis(-1, len(outer))
 
 
 def _average_window(count: int, *options: Any) -> tuple[Sliding, Sliding | None, int | None]:
