@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from hlox_lowering.passes import FIRST_STAGE, Unit, module_pass
 from hlox_lowering.report import Source
 from hlox_lowering.scalar import index
+from hlox_lowering.scalar.congruence import are_apart
 from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.structured.program import (
     Array,
@@ -73,7 +74,9 @@ def _reads_only_what_it_writes(nest: Nest, is_same: Callable[[Array], bool]) -> 
         return True
     place = nest.written
     reads = [load for load in index.loads(nest.expressions()) if is_same(load.array)]
-    return not reads or (not nest.combiner and all(load.position is place for load in reads))
+    others = (x.position for x in reads if x.position is not place)
+    is_safe = all(nest.into and are_apart(position, place) for position in others)
+    return not reads or (not nest.combiner and is_safe)
 
 
 def _is_map_of(statement: Statement, array: Array) -> bool:

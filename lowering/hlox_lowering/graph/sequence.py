@@ -11,7 +11,6 @@ from hlox_lowering.graph.tuning.in_loops import (  # noqa: F401
     checks,
     forwarding,
     searches,
-    tiles,
 )
 from hlox_lowering.graph.tuning.invariants import driver as invariants  # noqa: F401
 from hlox_lowering.graph.tuning.simplify import driver as simplify  # noqa: F401
@@ -41,7 +40,6 @@ def graph_passes(options: Options) -> list[str]:
         "hlo-split-checks",
         "hlo-forward-stores",
         "hlo-prepare-searches",
-        "hlo-tile-loops",
         "hlo-skip-unchosen",
         "hlo-triangular-products",
         "hlo-scale-fading-products",

@@ -112,6 +112,16 @@ class _Host:
         return next(iter(self.nodes))
 
 
+def _feeds_own_update(part: Node, reads: dict[tuple[Expr, _Host], int]) -> bool:
+    """As the row before does in a recurrence. Bufferization then sees if the two lie apart."""
+    return part.op == "dynamic_slice" and all(
+        host.node.op == "dynamic_update_slice"
+        and host.node.operands[0] is part.operands[0]
+        and points == part.shape.size > 1
+        for (_, host), points in reads.items()
+    )
+
+
 class _Fusion:
     def __init__(self, context: Context, barriers: Barriers, in_place: set[Node]) -> None:
         self.in_place = in_place
@@ -171,6 +181,8 @@ class _Fusion:
             roots = (host.node for host in hosts)
             if node.operands[0] in self.in_place and not self.in_place.isdisjoint(roots):
                 return False
+        if self.context.options.tuned and len(hosts) == 1 and _feeds_own_update(node, reads):
+            return True
         users = [host.node.op for host in hosts]
         return self.costs.should_fuse(node, len(reads), sum(reads.values()), users)
 

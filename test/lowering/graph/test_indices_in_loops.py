@@ -162,3 +162,27 @@ def test_a_matrix_is_relaxed_in_place_from_its_own_row_and_column():
 
     (d,) = whole_numbers("s32[67,67]")
     assert checked(f, abs(d)).arena_bytes < d.nbytes
+
+
+@pytest.mark.parametrize(
+    ("read", "written", "kernels"),
+    [
+        (lambda i: 300 * i - 300, lambda i: 300 * i, 1),
+        (lambda i: 3000 - i, lambda i: 2700 - i, 1),
+        (lambda i: 300 * i - 299, lambda i: 300 * i, 2),
+        (lambda i: 2999 - i, lambda i: 2700 - i, 2),
+        (lambda i: 100 * i, lambda i: 200 * i + 300, 2),
+        (lambda i: 400 * i - 400, lambda i: 400 * i, 2),
+    ],
+    ids=["before", "after", "overlaps below", "overlaps above", "another pace", "clamped"],
+)
+def test_a_window_that_lies_apart_is_read_in_place(read, written, kernels):
+    def step(i, x):
+        part = lax.dynamic_slice(x, [read(i)], [300], allow_negative_indices=False)
+        return lax.dynamic_update_slice(
+            x, part[::-1] + i, [written(i)], allow_negative_indices=False
+        )
+
+    code = checked(lambda x: lax.fori_loop(1, 10, step, x), *whole_numbers("s64[3301]"))
+    sources = [" ".join(kernel.ops) for kernel in code.kernels]
+    assert sum("dynamic_" in source for source in sources) == kernels

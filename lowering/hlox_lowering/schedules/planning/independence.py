@@ -3,12 +3,13 @@
 The proof is on the loads and stores themselves, so it holds whatever copies earlier passes made.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array, Load
-from hlox_lowering.scalar.expr import Expr, value_of
+from hlox_lowering.scalar.congruence import LARGEST_EXACT, Linear, as_linear, combined
+from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.schedules.form.phases import (
     ContractionPhase,
     InnerProductPhase,
@@ -18,21 +19,12 @@ from hlox_lowering.schedules.form.phases import (
 from hlox_lowering.schedules.form.plans import BlockPlan, ControlPlan, Group
 from hlox_lowering.structured.program import While
 
-#: An integer modulo 2**32, as the factor of what each scalar held when the trip began. None is 1.
-Linear = dict[Array | None, int]
-#: The scalars that a trip has written so far. Some have no linear value.
+#: The scalars that a trip has written so far, in terms of what scalars held when it began.
 Scalars = dict[Array, Linear | None]
 #: A position, with the values of its atoms where those are linear.
 Access = tuple[Expr, dict[Expr, Linear]]
 
 _NARROWEST_COLUMN_BYTES = 64
-#: Numbers below this that are equal modulo 2**32 are equal, and so are their differences.
-_LARGEST_EXACT = 1 << 29
-_SIGNS = {
-    "arith.addi": (1, 1),
-    "arith.subi": (1, -1),
-    **dict.fromkeys(("arith.extsi", "arith.extui", "arith.trunci"), (1,)),
-}
 
 
 def phases_in(block: BlockPlan) -> Iterator[Phase]:
@@ -61,7 +53,7 @@ def independent_counters(body: BlockPlan) -> dict[Array, int] | None:
     counters = {}
     for array, value in trip.scalars.items():
         if array in trip.shared:
-            if value is None or value.get(array) != 1 or value.keys() != {array, None}:
+            if value is None or value.get(array.at(0)) != 1 or value.keys() != {array.at(0), None}:
                 return None
             counters[array] = value[None]
     arrays = trip.shared - counters.keys()
@@ -111,28 +103,23 @@ class _Trip:
                 values = {atom: value for atom in atoms if (value := self._linear(atom.args[0]))}
                 self._accesses[x.array].append((x.position, values))
 
-    def _linear(self, expr: Expr, depth: int = 8) -> Linear | None:
-        if expr.type not in ("i32", "i64") or not depth:
-            return None
-        if expr.is_constant:
-            return {None: value_of(expr)}
-        if isinstance(expr, Load):
-            return self.scalars.get(expr.array, {expr.array: 1}) if expr.array.size == 1 else None
-        args, factors = expr.args, _SIGNS.get(expr.op)
-        if expr.op == "arith.muli" and any(x.is_constant for x in args):
-            other, number = sorted(args, key=lambda x: x.is_constant)
-            args, factors = (other,), (value_of(number),)
-        total = Counter[Array | None]()
-        for arg, factor in zip(args, factors or (), strict=False):
-            if (value := self._linear(arg, depth - 1)) is None:
+    def _linear(self, expr: Expr) -> Linear | None:
+        multiples = []
+        for atom, factor in as_linear(expr).items():
+            value: Linear | None = {atom: 1}
+            if isinstance(atom, Load) and atom.array.size == 1 and atom.type in ("i32", "i64"):
+                value = self.scalars.get(atom.array, value)
+            elif atom is not None:
                 return None
-            total.update({key: factor * own for key, own in value.items()})
-        return dict(total) if factors else None
+            if value is None:
+                return None
+            multiples.append((value, factor))
+        return combined(*multiples)
 
     def is_divided(self, array: Array, counters: dict[Array, int]) -> bool:
         """Whether the trips have their own rows, or their own columns of every row."""
         accesses = list(filter(None, self._accesses[array]))
-        if len(accesses) < len(self._accesses[array]) or array.size > _LARGEST_EXACT:
+        if len(accesses) < len(self._accesses[array]) or array.size > LARGEST_EXACT:
             return False
         lengths = {factor for at, _ in accesses for factor in index.terms(at)[0].values()}
         for length in (array.size, *sorted(x for x in lengths if x > 1)):
@@ -156,18 +143,19 @@ def _stride(accesses: list[Access], counters: dict[Array, int]) -> int:
     common = set.intersection(
         *({_term(at, atom, x) for atom, x in values.items()} for at, values in accesses)
     )
+    steps: Linear = {counter.at(0): step for counter, step in counters.items()}
     origins, ends = set(), list[int]()
     for position, values in accesses:
-        origin, rest = Counter[Array | None](), position
+        origin, rest = combined(), position
         for atom, factor in index.terms(position)[0].items():
             value = values.get(atom, {})
-            if value.keys() & counters.keys() or _term(position, atom, value) in common:
-                origin.update({key: factor * own for key, own in value.items()})
+            if value.keys() & steps.keys() or _term(position, atom, value) in common:
+                origin = combined((origin, 1), (value, factor))
                 rest = index.scale(atom, -factor, rest)
         ends += index.bounds(index.add(rest, origin.pop(None, 0)))
         origins.add(frozenset(origin.items()))
-    stride = abs(sum(origin[counter] * step for counter, step in counters.items()))
-    return stride if len(origins) == 1 and max(ends) - min(ends) < stride < _LARGEST_EXACT else 0
+    stride = abs(sum(origin.get(counter, 0) * step for counter, step in steps.items()))
+    return stride if len(origins) == 1 and max(ends) - min(ends) < stride < LARGEST_EXACT else 0
 
 
 def _term(position: Expr, atom: Expr, value: Linear) -> object:
