@@ -12,6 +12,7 @@ from hlox_lowering.buffers import arena, bufferize  # noqa: F401
 from hlox_lowering.graph.sequence import graph_passes
 from hlox_lowering.linalg_import import passes  # noqa: F401
 from hlox_lowering.native import constant_addresses, to_llvm  # noqa: F401
+from hlox_lowering.native.pool import POLL_STRAND
 from hlox_lowering.native.sites import POLL
 from hlox_lowering.native.translation import translate
 from hlox_lowering.options import Options
@@ -108,7 +109,7 @@ class Lowered(Unit):
 
     @property
     def polls(self) -> bool:
-        return any(op.attributes["sym_name"].value == POLL for op in self.module.body)
+        return any(x.attributes["sym_name"].value in (POLL, POLL_STRAND) for x in self.module.body)
 
     @cached_property
     def llvm_ir(self) -> str:

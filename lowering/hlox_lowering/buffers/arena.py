@@ -52,6 +52,8 @@ def plan_arena(unit: Unit) -> None:
         ]
         del function.attributes["hlox.results"]
         known = {result.value: result for result in results}
+        for launch, strands, call in _strands_in(function, unit.module):
+            _plan_strands(launch, strands, call)
         _find_lifetimes(function.entry_block, known, [], 0)
         found = list(known.values())[len(results) :]
         counters, plain, scratch = (
@@ -69,6 +71,48 @@ def plan_arena(unit: Unit) -> None:
             for b in placed
         ]
         _replace_allocations(function, unit.workspace_bytes, placed, results)
+
+
+def _strands_in(caller: Any, module: Any) -> list[tuple[Any, Any, Any]]:
+    """For each set of strands: the declaration that launches them, their function, and the call."""
+    from mlir import ir
+
+    functions = {op.attributes["sym_name"].value: op for op in module.body}
+    launches = {name: op for name, op in functions.items() if "hlox.strands" in op.attributes}
+    found = []
+
+    def visit(op: Any) -> Any:
+        if op.name == "func.call" and (launch := launches.get(op.attributes["callee"].value)):
+            found.append((launch, functions[launch.attributes["hlox.strands"].value], op))
+        return ir.WalkResult.ADVANCE
+
+    if launches:
+        caller.operation.walk(visit)
+    return found
+
+
+def _plan_strands(launch: Any, function: Any, call: Any) -> None:
+    """Gives each strand its own part of an arena, which becomes a temporary of their caller."""
+    from mlir import ir
+    from mlir.dialects import func, memref
+
+    switch = next(op for op in function.entry_block if op.operation.name == "scf.index_switch")
+    placed: list[_Buffer] = []
+    end = 0
+    for region in switch.regions:
+        known: dict[Any, _Buffer] = {}
+        _find_lifetimes(region.blocks[0], known, [], 0)
+        end = _place(list(known.values()), end)
+        placed += known.values()
+    with located(_origin(max(placed, key=lambda buffer: buffer.bytes)) if placed else None):
+        check_allocation(end, "the program's temporaries")
+    _replace_allocations(function, end, placed, [])
+    name, type = launch.attributes["sym_name"].value, function.type.inputs[-1]
+    with ir.InsertionPoint(call), call.location:
+        func.CallOp([], name, [*call.operands, memref.AllocOp(type, [], []).result])
+        inputs = [*launch.type.inputs, type]
+        launch.attributes["function_type"] = ir.TypeAttr.get(ir.FunctionType.get(inputs, []))
+    call.erase()
 
 
 def _origin(buffer: _Buffer) -> Location | None:
@@ -90,7 +134,8 @@ def _replace_allocations(
         arena = function.entry_block.add_argument(type, location)
         inputs = [*function.type.inputs, type]
         function.attributes["function_type"] = ir.TypeAttr.get(ir.FunctionType.get(inputs, []))
-        function.arg_attrs = [ir.DictAttr.get({"llvm.noalias": ir.UnitAttr.get()})] * len(inputs)
+        own, none = ir.DictAttr.get({"llvm.noalias": ir.UnitAttr.get()}), ir.DictAttr.get({})
+        function.arg_attrs = [own if isinstance(x, ir.MemRefType) else none for x in inputs]
         hosts = {reuser: result.value for result in results for reuser in result.reusers}
         for buffer in (*placed, *hosts):
             alloc, type = buffer.value.owner, buffer.value.type

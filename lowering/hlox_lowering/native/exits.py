@@ -11,6 +11,7 @@ from mlir.dialects import arith, func, llvm, scf
 
 from hlox_dialect.call_sites import CallSite
 from hlox_lowering.native.counters import counter_definitions
+from hlox_lowering.native.pool import POLL_STRAND
 from hlox_lowering.native.sites import POLL, symbol_of
 
 #: The operations and bytes between polls: some milliseconds of work.
@@ -44,22 +45,31 @@ class Exits:
             for number, name in enumerate(external)
         }
         self.definitions |= counter_definitions(sites)
-        self._work = work
+        self._work = dict(work)
         for callee in callees.values():
             _take_context(callee)
 
-    def mark(self, entry: Any) -> None:
+    def mark(self, entry: Any, poll: str = POLL) -> int:
+        """Returns the function's work, but for what its loops count themselves."""
         _take_context(entry)
         with entry.context, ir.Location.unknown() as location:
             self._i32, self._i64 = map(ir.IntegerType.get_signless, (32, 64))
             self._pointer, body = llvm.PointerType.get(), entry.entry_block
-            self._entry, self._budget = entry, None
+            self._entry, self._poll, self._budget = entry, poll, None
             self._context = body.add_argument(self._pointer, location)
             last = body.operations[len(body.operations) - 1]
             with ir.InsertionPoint(last):
                 func.ReturnOp([arith.constant(self._i32, 0)])
             last.erase()
-            self._mark(body)
+            return self._mark(body)
+
+    def mark_strands(self, name: str, launch: Any, strands: Any) -> bool:
+        """For strands, before whatever calls their launch. Returns whether they poll."""
+        work, polls = self.mark(strands, POLL_STRAND), self._budget is not None
+        # What their loops have counted is lost when they end, so a loop around them polls too.
+        self._work[name] = work + polls * _WORK_BETWEEN_POLLS
+        _take_context(launch)
+        return polls
 
     def finish(self, entry: Any) -> None:
         """In the LLVM dialect, replaces the blocks that leave with returns."""
@@ -96,8 +106,8 @@ class Exits:
     def _count_trip(self, body: Any, work: int) -> None:
         """One subtraction and one branch, which no other work of the loop waits for."""
         if self._budget is None:  # All loops share it, so that short inner ones count too.
-            text = f"llvm.func @{POLL}(!llvm.ptr) -> i32 {_COLD}"
-            self._define(POLL, [self._pointer], [self._i32], text)
+            text = f"llvm.func @{self._poll}(!llvm.ptr) -> i32 {_COLD}"
+            self._define(self._poll, [self._pointer], [self._i32], text)
             with ir.InsertionPoint.at_block_begin(self._entry.entry_block):
                 self._budget = llvm.alloca(self._pointer, arith.constant(self._i32, 1), self._i64)
                 self._refill()
@@ -107,7 +117,7 @@ class Exits:
             llvm.store(left, self._budget)
             is_spent = arith.cmpi(arith.CmpIPredicate.slt, left, arith.constant(self._i64, 0))
             with ir.InsertionPoint(scf.IfOp(is_spent).then_block):
-                self._leave_unless_ok(func.CallOp([self._i32], POLL, [self._context]).result)
+                self._leave_unless_ok(func.CallOp([self._i32], self._poll, [self._context]).result)
                 self._refill()
                 scf.YieldOp([])
 

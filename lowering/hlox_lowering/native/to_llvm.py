@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from hlox_lowering.native.pool import CALL_STRANDS, POLL_STRAND
 from hlox_lowering.passes import Unit, module_pass
 
 ENTRY_POINT = "hlox_main"
@@ -16,6 +17,8 @@ _CONVERSIONS = (
 #: LLVM takes quadratic time to optimize a call with more arguments, which it cannot improve.
 _MOST_OPTIMIZED_ARGUMENTS = 128
 _UNOPTIMIZED = "attributes {no_inline, optimize_none}"
+_ON_POOL = """llvm.call @hlox_parallel(%unpack, %pointers, %tasks, %threads)
+    : (!llvm.ptr, !llvm.ptr, i64, i64) -> ()"""
 _CLOCK = """
 llvm.func @clock_gettime(i32, !llvm.ptr) -> i32
 llvm.func internal @hlox.clock() -> i64 {
@@ -57,13 +60,22 @@ def lower_to_llvm(unit: Unit) -> None:
     definitions = dict(launches)
     if "hlox.clock" in functions:
         definitions["hlox.clock"] = _CLOCK
-    texts = ["llvm.func @hlox_parallel(!llvm.ptr, !llvm.ptr, i64, i64)"] if launches else []
+    forks = {name: op for name, op in functions.items() if "hlox.strands" in op.attributes}
+    texts = [f"llvm.func @hlox_parallel({_pointers(2)}, i64, i64)"] if launches or forks else []
     work = {kernel.name: kernel.flops + kernel.bytes for kernel in unit.kernels}
     exits = Exits(functions, work, unit.options.threads)
+    strands = [op.attributes["hlox.strands"].value for op in forks.values()]
+    for (name, op), task in zip(forks.items(), strands, strict=True):
+        polls = exits.mark_strands(name, op, functions[task])
+        exits.definitions[name] = _launch_strands(name, counts[name] + 1, op.attributes, polls)
+        if counts[name] > _MOST_OPTIMIZED_ARGUMENTS:
+            _drop_idle_attributes(functions[task])
     for name in public:
         exits.mark(functions[name])
     definitions |= exits.definitions
     texts += definitions.values()
+    if POLL_STRAND in definitions:
+        texts.append(f"llvm.func @{CALL_STRANDS}({_pointers(3)}, i64, i64, {_pointers(2)}) -> i32")
     unit.sites = exits.sites
     if len(public) == 1:
         attributes = functions[public[0]].attributes
@@ -80,7 +92,7 @@ def lower_to_llvm(unit: Unit) -> None:
         name = op.attributes["sym_name"].value
         if name in definitions:
             op.erase()
-        elif name in (*public, "program"):
+        elif name in (*public, "program", *strands):
             exits.finish(op)
     present = {op.attributes["sym_name"].value for op in module.body}
     additions = [ir.Module.parse("\n".join(texts), module.context)]
@@ -111,20 +123,21 @@ def _pointers(count: int) -> str:
 
 
 def _unpacking_call(
-    callee: str, count: int, extra: dict[str, str], has_status: bool = False
+    callee: str,
+    count: int,
+    extra: dict[str, str],
+    has_status: bool = False,
+    first: dict[str, str] | None = None,
 ) -> str:
-    """Calls `callee` on the pointers in the array `%pointers`, and then on `extra`."""
+    """Calls `callee` on `first`, on the pointers in the array `%pointers`, and on `extra`."""
     lines = [
         f"%at{n} = llvm.getelementptr %pointers[{n}] : (!llvm.ptr) -> !llvm.ptr, !llvm.ptr\n"
         f"%p{n} = llvm.load %at{n} : !llvm.ptr -> !llvm.ptr"
         for n in range(count)
     ]
-    names = ", ".join([*(f"%p{n}" for n in range(count)), *extra])
-    types = ", ".join([*["!llvm.ptr"] * count, *extra.values()])
-    call = f"llvm.call @{callee}({names}) : ({types})"
-    if has_status:
-        return "\n".join([*lines, f"%status = {call} -> i32", "llvm.return %status : i32"])
-    return "\n".join([*lines, f"{call} -> ()", "llvm.return"])
+    arguments = {**(first or {}), **{f"%p{n}": "!llvm.ptr" for n in range(count)}, **extra}
+    call = f"llvm.call @{callee}({', '.join(arguments)}) : ({', '.join(arguments.values())})"
+    return "\n".join([*lines, f"%status = {call} -> i32" if has_status else f"{call} -> ()"])
 
 
 def _entry_point(count: int) -> str:
@@ -136,29 +149,67 @@ llvm.func @program({_pointers(count + 2)}) -> i32
 llvm.func @{ENTRY_POINT}(%pointers: !llvm.ptr, %workspace: !llvm.ptr, %context: !llvm.ptr) -> i32
 {attributes} {{
 {_unpacking_call("program", count, extra, has_status=True)}
+llvm.return %status : i32
 }}"""
 
 
 def _launch(name: str, count: int, attributes: Any) -> str:
     """Defines a parallel kernel: it hands the pool its arguments and a task that unpacks them."""
     task = attributes["hlox.task"].value
+    return f"""
+llvm.func @{task}({_pointers(count)}, i64, i64)
+llvm.func internal @{name}_unpack(%pointers: !llvm.ptr, %task: i64, %worker: i64) {{
+{_unpacking_call(task, count, {"%task": "i64", "%worker": "i64"})}
+llvm.return
+}}
+llvm.func internal @{name}({_parameters(count)}) {{
+{_job(name, count, attributes)}
+{_ON_POOL}
+llvm.return
+}}"""
+
+
+def _launch_strands(name: str, count: int, attributes: Any, polls: bool) -> str:
+    """The same for strands, whose last pointer is the context. It returns a status."""
+    task = attributes["hlox.strands"].value
+    unoptimized = _UNOPTIMIZED if count > _MOST_OPTIMIZED_ARGUMENTS else ""
+    state, run = "", f"{_ON_POOL}\n%status = llvm.mlir.constant(0 : i32) : i32"
+    if polls:
+        state = f"llvm.mlir.global internal @{name}.brief(0 : i64) {{alignment = 8 : i64}} : i64"
+        run = f"""
+%parallel = llvm.mlir.addressof @hlox_parallel : !llvm.ptr
+%brief = llvm.mlir.addressof @{name}.brief : !llvm.ptr
+%status = llvm.call @{CALL_STRANDS}(%parallel, %unpack, %pointers, %tasks, %threads, %at{count - 1},
+    %brief) : ({_pointers(3)}, i64, i64, {_pointers(2)}) -> i32"""
+    return f"""
+{state}
+llvm.func @{task}(i64, {_pointers(count)}) -> i32
+llvm.func internal @{name}_unpack(%pointers: !llvm.ptr, %task: i64, %worker: i64) {unoptimized} {{
+{_unpacking_call(task, count, {}, has_status=True, first={"%task": "i64"})}
+llvm.return
+}}
+llvm.func internal @{name}({_parameters(count)}) -> i32 {unoptimized} {{
+{_job(name, count, attributes)}
+{run}
+llvm.return %status : i32
+}}"""
+
+
+def _parameters(count: int) -> str:
+    return ", ".join(f"%p{n}: !llvm.ptr" for n in range(count))
+
+
+def _job(name: str, count: int, attributes: Any) -> str:
+    """Makes the operands of `_ON_POOL`."""
     stores = "\n".join(
         f"%at{n} = llvm.getelementptr %pointers[{n}] : (!llvm.ptr) -> !llvm.ptr, !llvm.ptr\n"
         f"llvm.store %p{n}, %at{n} : !llvm.ptr, !llvm.ptr"
         for n in range(count)
     )
     return f"""
-llvm.func @{task}({_pointers(count)}, i64, i64)
-llvm.func internal @{name}_unpack(%pointers: !llvm.ptr, %task: i64, %worker: i64) {{
-{_unpacking_call(task, count, {"%task": "i64", "%worker": "i64"})}
-}}
-llvm.func internal @{name}({", ".join(f"%p{n}: !llvm.ptr" for n in range(count))}) {{
 %count = llvm.mlir.constant({count} : i32) : i32
 %pointers = llvm.alloca %count x !llvm.ptr : (i32) -> !llvm.ptr
 {stores}
 %unpack = llvm.mlir.addressof @{name}_unpack : !llvm.ptr
 %tasks = llvm.mlir.constant({attributes["hlox.tasks"].value} : i64) : i64
-%threads = llvm.mlir.constant({attributes["hlox.threads"].value} : i64) : i64
-llvm.call @hlox_parallel(%unpack, %pointers, %tasks, %threads) : ({_pointers(2)}, i64, i64) -> ()
-llvm.return
-}}"""
+%threads = llvm.mlir.constant({attributes["hlox.threads"].value} : i64) : i64"""

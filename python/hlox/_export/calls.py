@@ -9,12 +9,20 @@ from hlox_dialect.graph import Node
 from hlox_dialect.targets import REGISTERED, CFunction
 from hlox_lowering.native import sites
 from hlox_lowering.native.generated_ir import ir_of
+from hlox_lowering.native.pool import CALL_STRANDS, POLL_STRAND
 from hlox_lowering.target import Target
 
 _RUNNERS = {"registered": "hlox_call_c", "fail": "hlox_call_fail", "lapack": "hlox_call_lapack"}
 _PARAMETERS = "void *out, const void **in, const char *opaque, size_t size, const char **error"
 #: A library leaves signals to its host, so its loops keep no trace of polling.
-_NO_POLLING = f"define i32 @{sites.POLL}(ptr %context) alwaysinline {{ ret i32 0 }}"
+_NO_POLLING = f"""
+define i32 @{sites.POLL}(ptr %context) alwaysinline {{ ret i32 0 }}
+define i32 @{POLL_STRAND}(ptr %context) alwaysinline {{ ret i32 0 }}
+define i32 @{CALL_STRANDS}(ptr %parallel, ptr %strand, ptr %pointers, i64 %count, i64 %threads,
+    ptr %context, ptr %brief_runs) alwaysinline {{
+  call void %parallel(ptr %strand, ptr %pointers, i64 %count, i64 %threads)
+  ret i32 0
+}}"""
 
 
 class ExportedCalls:

@@ -21,7 +21,7 @@ _RESERVED = re.compile(
     r"|using|virtual|void|volatile|while|xor|xor_eq"
     r"|main|std|linux|unix|NULL|atexit|pthread_atfork"
     r"|(u?int\w*|size|w?char\d*)_t|(U?INT|SIZE|PTRDIFF|WCHAR|WINT|SIG_ATOMIC)\w*_(MIN|MAX|WIDTH|C)"
-    r"|hlox_(main|parallel|poll|(pool|call|site)_\w+)"
+    r"|hlox_(main|parallel|poll(_strand)?|(pool|call|site)_\w+)"
 )
 #: Macros of the standard headers, which would replace a parameter's name.
 _MACROS = re.compile(r"complex|errno|imaginary|noreturn|stdin|stdout|stderr|i386|s[ait]_\w+")

@@ -21,6 +21,7 @@ from hlox_dialect.scipy_lapack import cython_lapack
 from hlox_dialect.targets import REGISTERED, Callbacks, CFunction, find_target
 from hlox_lowering.native import sites
 from hlox_lowering.native.loader import LoadedObject
+from hlox_lowering.native.pool import CALL_STRANDS, POLL_STRAND
 
 if TYPE_CHECKING:
     from hlox._computation import Computation
@@ -109,7 +110,7 @@ class BoundSites:
 
     def __init__(self, calls: Sequence[CallSite], callbacks: Callbacks) -> None:
         self._kept: list[object] = []
-        self.symbols = {sites.POLL: _native().address(sites.POLL)}
+        self.symbols = {x: _native().address(x) for x in (sites.POLL, CALL_STRANDS, POLL_STRAND)}
         for number, call in enumerate(calls):
             if call.target == runner.LINK:
                 self.symbols |= runner.symbols()
@@ -176,6 +177,6 @@ def _lapack_routine(name: str) -> int:
 
 @cache
 def _native() -> LoadedObject:
-    code = shared.load_once(_SOURCE, sites.CALLS_SOURCE)
+    code = shared.load_once(_SOURCE, sites.CALLS_SOURCE, _SOURCE.with_name("strands.c"))
     PYFUNCTYPE(None, py_object)(code.address("hlox_initialize_callouts"))(Error)
     return code

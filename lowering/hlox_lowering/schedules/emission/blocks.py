@@ -10,9 +10,8 @@ from hlox_lowering.scalar.legalize import legalize
 from hlox_lowering.schedules.emission.library import Library
 from hlox_lowering.schedules.emission.loops import write_loops
 from hlox_lowering.schedules.emission.vector_writer import VectorWriter
-from hlox_lowering.schedules.form.kernels import Kernel
 from hlox_lowering.schedules.form.phases import Phase, joined_sources
-from hlox_lowering.schedules.form.plans import BlockPlan, ControlPlan, Group
+from hlox_lowering.schedules.form.plans import BlockPlan, ControlPlan, Group, SideBySide, Step
 from hlox_lowering.structured.locations import location_text
 from hlox_lowering.structured.program import Array, CallOut, MatrixRoutine, While
 from hlox_lowering.structured.writer import memref_type
@@ -34,24 +33,25 @@ class BlockWriter(ABC):
     def recorded(self, info: KernelInfo) -> AbstractContextManager[None]:
         return nullcontext()
 
+    def suits_registers(self, array: Array) -> bool:
+        return array not in self.passed and array.nbytes <= _LARGEST_STACK_ARRAY
+
     def write(self, plan: BlockPlan) -> None:
         for array in filter(self.used.__contains__, plan.temporaries):
-            if array in self.passed or array.nbytes > _LARGEST_STACK_ARRAY:
-                self.allocate(array)
-            else:
+            if self.suits_registers(array):
                 self.out.on_stack(array)
+            else:
+                self.allocate(array)
         for step in plan.steps:
             self.write_step(step)
 
-    def write_step(self, step: Phase | Group | MatrixRoutine | CallOut | ControlPlan) -> None:
+    def write_step(self, step: Step) -> None:
         out = self.out
-        assert not isinstance(step, CallOut)
+        assert not isinstance(step, CallOut | SideBySide)
         if isinstance(step, Phase):
             write_loops(out, step)
         elif isinstance(step, Group | MatrixRoutine):
-            kernel = Kernel.of(step)
-            info, scratch = self.kernels.call(kernel)
-            self.write_call(info, kernel.arrays, scratch)
+            self.write_call(*self.kernels.call(step))
         elif isinstance(step.statement, While):
             self.write_loop(step.statement, step)
         else:

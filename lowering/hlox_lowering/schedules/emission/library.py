@@ -1,5 +1,6 @@
 """The kernels of a module. Each is written once, and not at all if it was compiled before."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from hlox_lowering.passes import Unit
@@ -8,6 +9,9 @@ from hlox_lowering.scalar.access import Array
 from hlox_lowering.schedules.emission.functions import Functions
 from hlox_lowering.schedules.emission.kernels import write_kernel
 from hlox_lowering.schedules.form.kernels import Kernel
+from hlox_lowering.schedules.form.plans import Group
+from hlox_lowering.schedules.planning.steps import kernel_cycles
+from hlox_lowering.structured.program import MatrixRoutine
 from hlox_lowering.structured.writer import memref_type
 
 #: Small kernels wait for others until they come to so many ops, since MLIR and LLVM take time to
@@ -34,12 +38,22 @@ class Library:
         self.calls_out: dict[str, str] = {}
         self._known: dict[Kernel, tuple[str, Interface]] = {}
         self._waiting = _Batch()
+        self._cycles: dict[str, float] = {}
+        self._called: dict[Group | MatrixRoutine, tuple[Kernel, str, Interface]] = {}
 
-    def call(self, kernel: Kernel) -> tuple[KernelInfo, list[Array]]:
-        """What to call, and the scratch to pass after the kernel's arrays."""
-        name, interface = self._known.get(kernel) or self._add(kernel)
-        kind, flops, size, is_parallel, _ = interface
-        return KernelInfo(name, kind, flops, size, kernel.sources, is_parallel), _scratch(interface)
+    def call(self, step: Group | MatrixRoutine) -> tuple[KernelInfo, Sequence[Array], list[Array]]:
+        """What to call, its arrays, and the scratch to pass after them."""
+        kernel, name, interface = self._find(step)
+        kind, flops, size, threads, _ = interface
+        info = KernelInfo(name, kind, flops, size, kernel.sources, threads)
+        return info, kernel.arrays, _scratch(interface)
+
+    def serial_cycles(self, step: Group | MatrixRoutine) -> float | None:
+        """None for a kernel that runs on several threads."""
+        _, name, interface = self._find(step)
+        if interface.threads == 1 and name not in self._cycles:
+            self._cycles[name] = kernel_cycles(step, self._options)
+        return self._cycles.get(name)
 
     def finish(self, calls: int) -> list[str]:
         """The lines that the entry functions need beside them, given how many calls they make."""
@@ -49,6 +63,12 @@ class Library:
         else:
             self.functions.extend(self._waiting.functions)
         return self.functions.lines
+
+    def _find(self, step: Group | MatrixRoutine) -> tuple[Kernel, str, Interface]:
+        if step not in self._called:
+            kernel = Kernel.of(step)
+            self._called[step] = kernel, *(self._known.get(kernel) or self._add(kernel))
+        return self._called[step]
 
     def _add(self, kernel: Kernel) -> tuple[str, Interface]:
         number, functions = len(self._known), None

@@ -183,15 +183,15 @@ class BlockPlan:
     """A block's temporaries and its steps: kernels, phases in line, calls and control flow."""
 
     temporaries: list[Array] = field(default_factory=list)
-    steps: "list[Group | Phase | ControlPlan | CallOut | MatrixRoutine]" = field(
-        default_factory=list
-    )
+    steps: "list[Step]" = field(default_factory=list)
+    #: How many steps come before each fence.
+    fences: list[int] = field(default_factory=list)
 
     def walk(self) -> "Iterator[BlockPlan]":
         """Itself and all the blocks inside it."""
         yield self
         for step in self.steps:
-            for block in step.blocks if isinstance(step, ControlPlan) else ():
+            for block in step.blocks if isinstance(step, ControlPlan | SideBySide) else ():
                 yield from block.walk()
 
 
@@ -215,6 +215,26 @@ class ControlPlan:
     statement: While | Switch
     blocks: list[BlockPlan]
     sharing: Sharing | None = None
+
+
+@dataclass(kw_only=True)
+class Strand(BlockPlan):
+    """Steps that one thread runs, and the temporaries that only they use."""
+
+    #: All that the steps touch, and what they write of that.
+    arrays: set[Array]
+    writes: set[Array]
+
+
+@dataclass
+class SideBySide:
+    """Strands that run at once. None touches what another writes."""
+
+    blocks: list[Strand]
+    threads: int
+
+
+Step = Group | Phase | ControlPlan | CallOut | MatrixRoutine | SideBySide
 
 
 @dataclass

@@ -24,6 +24,7 @@ from hlox_lowering.schedules.form.plans import (
     ContractionPlan,
     Group,
     RowsPlan,
+    SideBySide,
     WavefrontPlan,
     WholePlan,
 )
@@ -50,6 +51,10 @@ def explain(plan: BlockPlan, options: Options) -> Iterator[str]:
             yield _matrices(plan_matrices(MatrixProblem.of(step), options))
         elif isinstance(step, CallOut):
             yield f"call {step.kind} {step.target!r}: {step.signature}"
+        elif isinstance(step, SideBySide):
+            yield f"side by side: threads={step.threads}"
+            for strand in step.blocks:
+                yield from indented(["strand", *indented(explain(strand, options))])
         else:
             is_loop = isinstance(step.statement, While)
             names = ["while", "do"] if is_loop else [f"case {n}" for n in range(len(step.blocks))]

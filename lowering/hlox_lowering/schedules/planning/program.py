@@ -60,7 +60,7 @@ def plan_program(program: Program, options: Options) -> ProgramPlan:
     return ProgramPlan(body, planner.constants, planner.used, planner.passed)
 
 
-def _used(statement: Barrier) -> set[Array]:
+def _used(statement: Barrier | Fence) -> set[Array]:
     inside = (s for block in blocks_of(statement) for s in walk(block))
     return {*read(statement), *(array for s in (statement, *inside) for array in defined(s))}
 
@@ -101,12 +101,10 @@ class _Planner:
     def block(self, block: Block, hoisting: Hoisting | None) -> BlockPlan:
         block = with_calls_on_copies(block, self.constants, hoisting) if hoisting else block
         plan = BlockPlan(_declared(block))
-        runs: list[list[Phase] | Barrier] = [[]]
+        runs: list[list[Phase] | Barrier | Fence] = [[]]
         for statement in block.statements:
-            if isinstance(statement, Barrier):
+            if isinstance(statement, Barrier | Fence):
                 runs += [statement, []]
-            elif isinstance(statement, Fence):
-                runs.append([])
             elif isinstance(statement, Nest | Routine) and isinstance(runs[-1], list):
                 runs[-1].append(phase_of(statement))
         used = [
@@ -119,6 +117,8 @@ class _Planner:
             if isinstance(run, list):
                 local = {x for x in arrays & declared if users[x] == 1 and x not in self.used}
                 self.run(plan, run, local, hoisting)
+            elif isinstance(run, Fence):
+                plan.fences.append(len(plan.steps))
             elif isinstance(run, CallOut | MatrixRoutine):
                 plan.steps.append(run)
                 self.passed |= arrays
