@@ -246,6 +246,13 @@ def test_the_chosen_chunks_cover_any_rows(bound):
     assert len(table) == sizes[0] <= bound and (covered >= np.arange(sizes[0])).all()
 
 
+def test_a_chunk_has_no_loops_over_its_live_positions():
+    function = function_for(lambda wide: total(op("exponential", wide), 1))
+    with forced_versions():
+        bodies = [f for f in reachable(core_form(function)) if f.name == "next_chunk"]
+    assert bodies and not any(op_counts(f)["while"] for f in bodies)
+
+
 def test_only_a_batch_takes_several_chunks():
     def case(wide):
         return op("reverse", op("exponential", wide), dimensions=[1])

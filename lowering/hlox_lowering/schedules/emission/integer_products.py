@@ -1,11 +1,13 @@
 """Writes a product of narrow integers: register tiles of dot instructions, then the epilogue."""
 
+import itertools
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr, constant, post_order
+from hlox_lowering.schedules.emission.look_ahead import LookAhead, along_run
 from hlox_lowering.schedules.emission.loops import write_loops
 from hlox_lowering.schedules.emission.vector_writer import Bindings, Scratch, State, VectorWriter
 from hlox_lowering.schedules.form.integer_products import (
@@ -39,8 +41,8 @@ def write_integer_product(out: VectorWriter, phase: IntegerProductPhase, scratch
             here = at | dict.fromkeys(real_loops([phase.tile]), tile)
             values = index.substitute(phase.parts[0].values, here)
             # LLVM would otherwise spill the sums to keep the constants of the code around them.
-            with out.outlined("tile", [*values, sums]):
-                _Tile(out, phase, values, sums).write()
+            with out.outlined("tile", [*values, sums, tile]):
+                _Tile(out, phase, values, sums).write(tile)
             write_loops(out, epilogue.with_loops({**here, phase.total: sums}, loops))
 
         (tiles,) = index.substitute([phase.parts[0].values[2]], at)
@@ -73,22 +75,29 @@ class _Tile:
         padded = index.extent(phase.column) + -index.extent(phase.column) % phase.width
         self.columns = range(0, padded, phase.width // height)
 
-    def write(self) -> None:
+    def write(self, tile: Expr) -> None:
         start, row = index.scale(self.offset, -1, self.left.position), self.phase.row
         view = cache(self.view)
         for number in range(index.extent(row)):
             (own,) = index.substitute([start], _real({row: index.as_index(number)}))
             distance = index.terms(own)[1]
             self.views.append((view(index.add(own, -distance)), distance))
-        self.out.nest(real_loops([self.phase.panel]), self.one_panel, {})
+        self.out.nest(real_loops([self.phase.panel]), partial(self.one_panel, tile), {})
 
-    def one_panel(self, at: Bindings, _: State) -> None:
+    def one_panel(self, tile: Expr, at: Bindings, _: State) -> None:
         out, (outermost, *others) = self.out, self.phase.summed
         trips = self.known([self.trips], at)[0]
 
+        fetch = self.next_block(tile, at) if self.phase.looks_ahead else None
+
+        def one_step(at: Bindings, totals: State) -> State:
+            if fetch:
+                fetch(index.substitute([index.walk(self.phase.summed)], at)[0])
+            return self.add_products(at, totals)
+
         def trip(step: Expr, totals: State) -> State:
             here = at | dict.fromkeys(real_loops([outermost]), step)
-            return out.nest(others, self.add_products, here, totals)
+            return out.nest(others, one_step, here, totals)
 
         zeros = [self.zero] * (len(self.rows) * len(self.columns))
         stop = None if trips.is_constant else trips
@@ -102,6 +111,17 @@ class _Tile:
                     place = {self.phase.row: index.as_index(row)}
                     place[self.phase.column] = index.add(first, lanes(self.width))
                     out.store(index.substitute([self.sums], _real(at | place))[0], vector)
+
+    def next_block(self, tile: Expr, at: Bindings) -> LookAhead:
+        """Each tile fetches its share of the like panel of the next block."""
+        phase, tiles = self.phase, index.extent(self.phase.tile)
+        start = dict.fromkeys([*phase.summed, phase.link, phase.column], index.as_index(0))
+        (first,) = self.known([self.right], at | start)
+        assert isinstance(first, Load)
+        panel = -(-phase.depth // self.dot.fields) * self.columns.stop
+        onward = index.scale(tile, -(-panel // tiles), panel * index.extent(phase.panel))
+        pace = -(-index.extent(phase.link) * self.columns.stop // tiles)
+        return along_run(self.out, first, index.as_integer(onward), pace)
 
     def by_row(self, totals: State) -> list[State]:
         """An instruction that takes two rows leaves two columns of each in a vector."""
@@ -121,29 +141,33 @@ class _Tile:
         return roots
 
     def add_products(self, at: Bindings, totals: State) -> State:
-        out, phase = self.out, self.phase
-        sums = [out.value(x) for x in totals]
-        chains: list[str] = []
-        for link in range(index.extent(phase.link)):
+        out, phase, count = self.out, self.phase, len(self.columns)
+        sums, pairs = [out.value(x) for x in totals], dict[int, str]()
+        links, rows = range(index.extent(phase.link)), range(len(self.rows))
+
+        @cache
+        def factors(link: int) -> tuple[Expr, list[str]]:
             point = at | {phase.link: index.as_index(link), phase.field: index.as_index(0)}
             offset, right = self.known([self.offset, self.right], point)
-            vectors = [self.right_words(right, first) for first in self.columns]
-            products = []
-            for rows in self.rows:
-                word = self.left_words(offset, rows)
-                for vector in vectors:
-                    number = len(products)
-                    if self.dot != PMADDUBSW:
-                        products.append(self.multiplied(sums[number], word, vector))
-                        continue
-                    name = _PAIRED_PRODUCTS[self.width][0]
-                    pairs = self.call(name, [word, vector], [self.bytes] * 2, self.halves)
-                    if chains:
-                        pairs = out.op(f"arith.addi {chains[number]}, {pairs} : {self.halves}")
-                    is_last = link == index.extent(phase.link) - 1
-                    products.append(self.widened(sums[number], pairs) if is_last else pairs)
-            chains = products
-        return [out.named(x, self.zero) for x in chains]
+            return offset, [self.right_words(right, first) for first in self.columns]
+
+        # Either the weights of all the links stay in registers, or the 16-bit sums of all the rows.
+        turns = sorted(itertools.product(links, rows), key=lambda x: x[len(links) <= 2])
+        for link, row in turns:
+            offset, vectors = factors(link)
+            word = self.left_words(offset, self.rows[row])
+            for number, vector in enumerate(vectors, row * count):
+                if self.dot != PMADDUBSW:
+                    sums[number] = self.multiplied(sums[number], word, vector)
+                    continue
+                name = _PAIRED_PRODUCTS[self.width][0]
+                new = self.call(name, [word, vector], [self.bytes] * 2, self.halves)
+                if link:
+                    new = out.op(f"arith.addi {pairs[number]}, {new} : {self.halves}")
+                pairs[number] = self.opaque(new) if 0 < link < links[-1] else new
+                if link == links[-1]:
+                    sums[number] = self.widened(sums[number], new)
+        return [out.named(x, self.zero) for x in sums]
 
     @property
     def fields(self) -> str:
@@ -180,6 +204,10 @@ class _Tile:
     def call(self, name: str, args: list[str], types: list[str], result: str) -> str:
         signature = f"({', '.join(types)}) -> {result}"
         return self.out.op(f'llvm.call_intrinsic "llvm.{name}"({", ".join(args)}) : {signature}')
+
+    def opaque(self, pairs: str) -> str:
+        """LLVM would regroup a chain's sum as a tree, for which there are too few registers."""
+        return self.out.op(f'llvm.inline_asm "", "=v,0" {pairs} : ({self.halves}) -> {self.halves}')
 
     def widened(self, total: str, pairs: str) -> str:
         ones, name = self.out.constant(f"dense<1> : {self.halves}"), _PAIRED_PRODUCTS[self.width][1]

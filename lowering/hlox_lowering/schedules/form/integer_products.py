@@ -55,6 +55,8 @@ class IntegerProductPhase(Phase):
     #: The products in each sum.
     depth: int
     cycles_per_point: float
+    #: Whether the tiles of a block fetch the weights of the next.
+    looks_ahead: bool
 
     @property
     def name(self) -> str:

@@ -13,7 +13,7 @@ from hlox_lowering.scalar.expr import Expr, bit_width, constant, post_order, val
 from hlox_lowering.schedules.form.integer_products import Dot
 from hlox_lowering.schedules.form.normalize import normalized
 from hlox_lowering.schedules.form.phases import LoopPhase, Phase
-from hlox_lowering.schedules.planning.temporaries import Temporaries
+from hlox_lowering.schedules.planning.temporaries import Temporaries, rearranged
 
 _EXTENSIONS = ("arith.extsi", "arith.extui")
 
@@ -88,20 +88,17 @@ class Factors:
         """Weights at each point of these loops, which they may not all depend on."""
         (core, shift), load = _without_shift(value), self.weights(value)
         assert load
-        copy = self.temporaries.precompute(load, loops, self.phase.source).array
-        numbers = _numbers(core, self.temporaries.constants.pop(copy)).astype(type)
+        own = [x for x in loops if x in load.vars]
+        copy = rearranged(self.temporaries.constants[load.array], load.position, own)
+        numbers = _numbers(core, copy).astype(type)
         numbers += np.array(shift).astype(type)
         sizes = [index.extent(x) if x in load.vars else 1 for x in loops]
         return np.broadcast_to(numbers.reshape(sizes), [*map(index.extent, loops)])
 
     def key(self, value: Expr, loops: list[Expr]) -> tuple[object, ...]:
-        """Equal for products that read a constant alike, as the versions of a program do."""
         (core, shift), load = _without_shift(value), self.weights(value)
         assert load
-        numbered = {x: index.variable(f"loop{n}", index.extent(x)) for n, x in enumerate(loops)}
-        (position,) = index.substitute([load.position], numbered)
-        address = self.temporaries.constants[load.array].ctypes.data
-        return address, core.op, load.type, shift, position, *numbered.values()
+        return core.op, shift, *self.temporaries.key_of(load, loops)
 
     def stored(self, numbers: NDArray[Any]) -> Array:
         array = Array(f"i{8 * numbers.itemsize}", (numbers.size,))

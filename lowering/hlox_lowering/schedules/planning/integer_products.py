@@ -33,8 +33,10 @@ _FEWEST_USES = 8
 _FEWEST_LANES = 4
 #: pmaddwd and its addition fill every vector unit, and so fall short of their peak.
 _HALVES_FACTOR = 1.2
-#: A chain has sums of both widths. If they do not all fit, some of the wide ones go to the stack.
-_SPILLING_FACTOR = 1.1
+#: A long chain has sums of both widths. If they do not all fit, some go to the stack.
+_SPILLING_FACTOR = 1.15
+#: With more rows, waiting for the weights takes less time than asking for them ahead.
+_MOST_ROWS_LOOKING_AHEAD = 96
 #: A row of a register tile takes at most one in so many of the registers.
 _REGISTERS_PER_VECTOR = 8
 #: How many tiles lower than the tallest are tried, in search of one that divides the rows.
@@ -157,7 +159,7 @@ def _step_cycles(way: _Way, rows: int, target: Target) -> float:
     arithmetic = -(-rows // height) * vectors * way.multiplications / costs.fmas_per_cycle
     if way.dot == dots.PMADDWD:
         arithmetic *= _HALVES_FACTOR
-    if way.links > 1 and 2 * rows > _rows_in_registers(way, target) + 1:
+    if way.links > 2 and 2 * rows > _rows_in_registers(way, target) + 1:
         arithmetic *= _SPILLING_FACTOR
     loads = (rows + vectors) / costs.loads_per_cycle
     return max(arithmetic, loads) + loads * costs.exposed_load
@@ -212,6 +214,12 @@ def _less_zero_points(total: Expr, way: _Way) -> Expr:
     return total
 
 
+def _looks_ahead(way: _Way, target: Target) -> bool:
+    weights = way.factors.weights(way.right.value)
+    is_few = index.volume(way.rows) <= _MOST_ROWS_LOOKING_AHEAD
+    return is_few and weights is not None and weights.array.nbytes > 2 * target.l1_bytes
+
+
 def _blocks(way: _Way, phase: Phase, tile_rows: int, options: Options) -> tuple[int, int]:
     """The tiles and the panels of a block."""
     target, costs, columns = options.target, cost_model(options.target), way.columns
@@ -220,6 +228,7 @@ def _blocks(way: _Way, phase: Phase, tile_rows: int, options: Options) -> tuple[
     threads, each = threads_for(whole, options), whole / (batch * all_tiles * all_panels)
     row_bytes = index.volume(phase.inner) * way.dot.bits // 8
     stored = min(x.array.itemsize for x in phase.places) * columns.padded
+    waiting = _looks_ahead(way, target) / costs.memory_bytes_per_cycle
 
     def cycles(block: tuple[int, int]) -> float:
         tiles, panels = block
@@ -235,7 +244,10 @@ def _blocks(way: _Way, phase: Phase, tile_rows: int, options: Options) -> tuple[
         work += tiles * (tile_rows * lines * costs.line_reread + costs.tile_reentry)
         work += size / costs.cached_weight_bytes
         units = batch * -(-all_tiles // tiles) * -(-all_panels // panels)
-        return work * (-(-units // threads) + (costs.imbalance if threads > 1 else 0))
+        # Nothing hides a thread's first block.
+        return waiting * size + work * (
+            -(-units // threads) + (costs.imbalance if threads > 1 else 0)
+        )
 
     widest = max(1, target.l1_bytes // 2 // (4 * tile_rows * columns.padded))
     widths = {min(widest, -(-all_panels // n)) for n in range(1, all_panels + 1)}
@@ -270,6 +282,7 @@ def _tiled(way: _Way, epilogue: Phase, options: Options) -> Phase:
         *(way.dot, way.width, tile, row, panel, columns.column, summed, link, field_of(way.dot)),
         depth=index.volume(phase.inner),
         cycles_per_point=_arithmetic(way, options.target) / phase.points,
+        looks_ahead=_looks_ahead(way, options.target),
         source=phase.source,
     )
     panel_at = index.add(overlapping(column_block, panels, all_panels), panel)

@@ -77,6 +77,12 @@ class Temporaries:
             self.shared[key] = make()
         return self.shared[key]
 
+    def key_of(self, load: Load, loops: list[Expr]) -> tuple[object, ...]:
+        """Equal for phases that read a constant alike, as the versions of a program do."""
+        numbered = {x: index.variable(f"loop{n}", index.extent(x)) for n, x in enumerate(loops)}
+        (position,), value = index.substitute([load.position], numbered), self.constants[load.array]
+        return value.ctypes.data, value.dtype, position, *numbered.values()
+
     def take_pending(self) -> list[Phase]:
         pending, self.pending = self.pending, []
         return pending
@@ -102,7 +108,8 @@ class Temporaries:
         place = array.at(index.walk(loops))
         if is_folded:
             assert isinstance(value, Load)
-            self.constants[array] = _rearranged(self.constants[value.array], value.position, loops)
+            whole, key = self.constants[value.array], self.key_of(value, loops)
+            self.constants[array] = self.once(key, lambda: rearranged(whole, value.position, loops))
         else:
             if hoisting and hoisting.outer:
                 hoisting.outer.note_written(array)
@@ -111,7 +118,7 @@ class Temporaries:
         return place
 
 
-def _rearranged(constant: NDArray[Any], position: Expr, loops: list[Expr]) -> NDArray[Any]:
+def rearranged(constant: NDArray[Any], position: Expr, loops: list[Expr]) -> NDArray[Any]:
     """The constant's element at `position`, for each point of the loops."""
     sizes = [index.extent(var) for var in loops]
     found: dict[Expr, Any] = dict(zip(loops, np.indices(sizes, sparse=True), strict=True))

@@ -16,9 +16,9 @@ from hlox_dialect.graph import Node
 from hlox_lowering.graph.functions import define, results
 from hlox_lowering.graph.required.dynamic.bounded import Bounded
 from hlox_lowering.graph.required.dynamic.choice import Estimate
-from hlox_lowering.graph.required.dynamic.dispatch import Version
+from hlox_lowering.graph.required.dynamic.dispatch import Version, over_chunks
 from hlox_lowering.graph.required.dynamic.values import flattened, unflattened
-from hlox_lowering.graph.tensor import Tensor, constant, loop
+from hlox_lowering.graph.tensor import Tensor, constant
 
 #: Starting a chunk is nothing beside so many rows, and the table has an entry for each.
 _LONGEST_CHUNK = 2048
@@ -85,7 +85,7 @@ def in_chunks(
     top, carried, given = chunks.sizes[0], flattened(outputs), flattened(inputs)
     bits = constant(chunks.table, S64).block([Tensor(rows) % top], [1]).reshape()
 
-    def run(size: int, done: Tensor, *flat: Tensor) -> list[Tensor]:
+    def run(size: int, done: Tensor, flat: Sequence[Tensor]) -> list[Tensor]:
         values = unflattened([*outputs, *inputs], flat)
         return flattened(
             version((size,), done.node, values[: len(outputs)], values[len(outputs) :])
@@ -94,9 +94,8 @@ def in_chunks(
     def branch(size: int, state: Node) -> Node:
         *flat, done, count = map(Tensor, results(state))
         if size < top or top == chunks.bound:
-            return ops.tuple_(*(x.node for x in run(size, done, *flat)))
-        kept, fixed = flat[: len(carried)], flat[len(carried) :]
-        made = loop(count, lambda trip, *flat: run(size, trip * size, *flat), kept, fixed)
+            return ops.tuple_(*(x.node for x in run(size, done, flat)))
+        made = over_chunks(count, size, partial(run, size), flat, len(carried))
         return ops.tuple_(*(x.node for x in made))
 
     done = constant(0, S64)

@@ -17,6 +17,26 @@ from hlox_lowering.graph.tensor import Tensor, constant, loop
 Version = Callable[[tuple[int, ...], Node, list[Bounded], list[Bounded]], list[Bounded]]
 
 
+#: The name of the body of a loop over chunks.
+NEXT_CHUNK = "next_chunk"
+
+
+def over_chunks(
+    trips: Tensor,
+    size: int,
+    run: Callable[[Tensor, Sequence[Tensor]], list[Tensor]],
+    state: Sequence[Tensor],
+    carried: int,
+) -> list[Tensor]:
+    """`run` takes what is done and the state, and gives the first `carried` of that anew."""
+
+    def step(trip: Tensor, *state: Tensor) -> list[Tensor]:
+        return run(trip * size, state)
+
+    step.__name__ = NEXT_CHUNK
+    return loop(trips, step, state[:carried], state[carried:])
+
+
 def dispatch(
     choice: Choice,
     sizes: Sequence[Node],
@@ -40,13 +60,9 @@ def dispatch(
         if choice.batch is None or lengths not in choice.repeated:
             return ops.tuple_(*(x.node for x in run(lengths, size_node(0), flat)))
         count = lengths[choice.batch]
-
-        def next_chunk(trip: Tensor, *flat: Tensor) -> list[Tensor]:
-            return run(lengths, (trip * count).node, flat)
-
         # An empty batch takes a chunk too, for the outputs that it is not in.
         trips = (Tensor(greatest(total.node, 1)) + (count - 1)) / count
-        made = loop(trips, next_chunk, flat[:carried], flat[carried:])
+        made = over_chunks(trips, count, lambda done, x: run(lengths, done.node, x), flat, carried)
         return ops.tuple_(*(x.node for x in made))
 
     state = ops.tuple_(*(x.node for x in flattened([*outputs, *inputs])), sizes[choice.batch or 0])

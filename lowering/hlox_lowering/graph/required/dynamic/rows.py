@@ -215,8 +215,10 @@ class Rows:
 def _part(chunk: "_Gathered | _Sliced", node: Node, data: Node, axes: Dims) -> Node:
     """The chunk's rows along the first of the axes. The others get length 1."""
     dims = replaced(node.shape.dims, {**dict.fromkeys(axes, 1), axes[0]: chunk.count})
-    if data.op == "broadcast" and set(axes).isdisjoint(data.attrs["dimensions"]):
-        return ops.broadcast(*data.operands, sizes=dims, dimensions=data.attrs["dimensions"])
+    if data.op == "broadcast":
+        (x,), targets = data.operands, data.attrs["dimensions"]
+        if all(size == 1 for size, to in zip(x.shape.dims, targets, strict=True) if to in axes):
+            return ops.broadcast(x, sizes=dims, dimensions=targets)
     return ops.reshape(chunk.read(data, axes), sizes=dims)
 
 

@@ -17,6 +17,7 @@ from hlox_lowering.graph.functions import only_op, remake
 from hlox_lowering.graph.loops.analysis import Loop
 from hlox_lowering.graph.loops.driver import LoopRules, Replacement
 from hlox_lowering.graph.loops.ranges import carry_index
+from hlox_lowering.graph.required.dynamic.dispatch import NEXT_CHUNK
 from hlox_lowering.graph.tensor import Tensor, constant, elementwise, where
 from hlox_lowering.graph.tensor.control import while_loop
 from hlox_lowering.graph.tuning.in_loops.chunks import SMALLEST_CHUNK, Chunks, whole, window_of
@@ -39,6 +40,8 @@ def bound_masks(entry: Function, options: Options) -> Function:
 
 def _masks(sink: Node, roots: Sequence[Line], loop: Loop, target: Node | None = None) -> list[Mask]:
     """Those in the roots, unless the whole of what they mask is needed anyway."""
+    if loop.body.name == NEXT_CHUNK:  # A version by size leaves out most of the padding already.
+        return []
     size = max(node.shape.size for node, _ in roots)
     if roots[0][0].shape.dims[roots[0][1]] < _SHORTEST_AXIS or not (lines := cone(*roots)):
         return []
