@@ -132,7 +132,8 @@ class Nest:
         kinds += self.one_of([], [], [], kinds, [Nest.cell], [Nest.masked], [Nest.loop])
         kinds += [Nest.masked] * 2 * (kinds[0] is Nest.masked)  # Many masks leave no interval.
         owned = self.one_of([Nest.own], [Nest.own] * 2, [Nest.own, Nest.loop])
-        kinds = self.one_of(kinds, kinds, owned)
+        if self.rng.random() < 0.3:
+            kinds, first, last = owned, self.one_of(0, 1, 1, first), self.one_of(3, 5, 8)
         kinds = [Nest.cell if x is Nest.loop and self.counters else x for x in kinds]
         seed = self.rng.random()
 

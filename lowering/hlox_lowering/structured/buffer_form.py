@@ -109,6 +109,7 @@ def _index_fault(op: Any) -> str | None:
         "arith.muli": bound is not None,
         **dict.fromkeys(("arith.divui", "arith.remui"), bound is not None and bound > 0),
         "arith.index_cast": set(_users(op.result)) <= {"arith.maxsi"},
+        "arith.index_castui": "hlox.greatest" in op.attributes,
         "arith.maxsi": bound == 0 and set(_users(op.result)) <= {"arith.minsi"},
         "arith.minsi": bound is not None and bound >= 0 and _maker(op.operands[0]) == "arith.maxsi",
     }

@@ -133,6 +133,17 @@ def test_a_masked_block_is_updated_row_by_row(rows):
     assert kinds(code).count("while") == 3
 
 
+@pytest.mark.parametrize("side", [jnp.less, jnp.greater_equal])
+def test_a_recurrence_takes_its_newest_term_alone(side):
+    def f(limits, x):
+        def step(i, x):
+            return x.at[limits[i]].set(jnp.where(side(jnp.arange(N), limits[i]), x, 2).sum() % 7)
+
+        return lax.fori_loop(0, len(limits), step, x)
+
+    assert is_bounded(f, np.append(ENDS, np.int32([1, 16, 17, N - 1])), *whole_numbers(f"s32[{N}]"))
+
+
 def test_a_long_sum_stays_accurate():
     def f(ends, x):
         return lax.map(lambda pair: jnp.where(between(pair, len(x)), x, 0).sum(), ends)

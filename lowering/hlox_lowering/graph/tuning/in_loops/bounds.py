@@ -140,15 +140,22 @@ def _bounded(
             return [result, elementwise(op, lanes, math.prod(parts[1:], start=parts[0]))]
         return [elementwise(op, result, total(parts)), lanes]
 
+    skipped, newest = extent - (chunks.high - chunks.low), None
+    moving = [any(loop.ranges.value(x.node) is None for x in xs) for xs in (mask.lows, mask.highs)]
+    if in_lanes and moving[0] != moving[1] and _reads_carry(roots, loop):
+        # The last trip may have stored the element at the end. A vector would wait long for it.
+        position, is_there = chunks.take_end(is_last=moving[1])
+        newest = where(is_there, total(parts_at(position, 1)), neutral)
     blank = neutral.broadcast(sink.shape.dims), neutral.broadcast([chunks.smallest])
     at, *state = chunks.run(lambda at, n, *xs: added(parts_at(at, n), *xs), blank, is_wide=is_wide)
-    start, is_left = chunks.rest(at)
+    start, is_left = chunks.rest(at, reaches_back=newest is not None)
     pairs = zip(parts_at(start, chunks.smallest), roots, strict=True)
     result, lanes = added([where(is_left(x, a), x, neutral) for x, (_, a) in pairs], *state)
     if in_lanes:
         result = elementwise(op, result, lanes.reduce(op, neutral, 0).reshape())
+    result = result if newest is None else elementwise(op, result, newest)
     if known_scalar(fold(beyond) or beyond) != known_scalar(neutral.node):
-        skipped, rest = extent - (chunks.high - chunks.low), Tensor(beyond)
+        rest = Tensor(beyond)
         if name == "add" and type is not PRED:
             summed = sink.attrs.get("dimensions") or sink.attrs["lhs_contracting_dims"]
             rest *= (skipped * (math.prod(first.shape.dims[a] for a in summed) // extent)).astype(
@@ -156,6 +163,11 @@ def _bounded(
             )
         result = elementwise(op, result, where(skipped > 0, rest, neutral))
     return Replacement(result.node, carried=finite.carried)
+
+
+def _reads_carry(roots: Sequence[Line], loop: Loop) -> bool:
+    arrays = (window_of(*line)[0] for line in cone(*roots) or ())
+    return any(x.op in _STORED and x not in loop.invariants for x in arrays)
 
 
 class _Finite:

@@ -48,9 +48,21 @@ class Chunks:
             at = self.low + (length & -size)  # Unlike the loop's result, this has a known range.
         return at, *state
 
-    def rest(self, at: Tensor) -> tuple[Tensor, Callable[[Tensor, int], Tensor]]:
+    def take_end(self, *, is_last: bool) -> tuple[Tensor, Tensor]:
+        """Leaves out a position at one end. Gives that, and whether there was any."""
+        is_there = self.low < self.high
+        if is_last:
+            self.high = maximum(self.high - 1, self.low)
+            return self.high, is_there
+        first, self.low = self.low, minimum(self.low + 1, self.high)
+        return first, is_there
+
+    def rest(
+        self, at: Tensor, *, reaches_back: bool = False
+    ) -> tuple[Tensor, Callable[[Tensor, int], Tensor]]:
         """The start of a smallest chunk that holds all that is left, and which places those are."""
-        start = minimum(at, self.extent - self.smallest)
+        start = maximum(self.high - self.smallest, 0) if reaches_back else at
+        start = minimum(start, self.extent - self.smallest)
 
         def is_left(like: Tensor, axis: int) -> Tensor:
             offsets = iota(like.dims, axis)
