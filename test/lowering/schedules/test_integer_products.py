@@ -158,11 +158,11 @@ def test_overlapping_windows_of_bytes(features, limit):
     assert "vpmaddwd" in assembly(convolve, x, cpu="x86-64-v3")
 
 
-@pytest.mark.parametrize(("zero", "is_packed"), [(200, True), (-200, True), (40000, False)])
-def test_a_factor_less_its_zero_point_is_packed_if_it_fits(zero, is_packed):
+@pytest.mark.parametrize("zero", [200, -200, 40000])
+def test_a_zero_point_stays_in_a_half_only_if_it_fits(zero):
     def product(a, b):
         return (a.astype(jnp.int32) - zero) @ b.astype(jnp.int32)
 
     inputs = bytes_("u1", (37, 64), 0, 255), bytes_("i1", (64, 43), -128, 127)
     checked(product, *inputs)
-    assert ("vpmaddwd" in assembly(product, *inputs, cpu="x86-64-v3")) == is_packed
+    assert "vpmaddwd" in assembly(product, *inputs, cpu="x86-64-v3")

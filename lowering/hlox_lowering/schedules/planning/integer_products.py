@@ -115,8 +115,9 @@ def _instructions(
 ) -> Iterator[tuple[Factor, Factor, Dot]]:
     a, b = factors.whole(left), factors.whole(right)
     depth = index.volume(factors.phase.inner)
-    if a.fits(16) and b.fits(16):
-        yield a, b, dots.PMADDWD
+    halves = [x if x.fits(16) else factors.less_zero_point(x.value) for x in (a, b)]
+    if all(x.fits(16) for x in halves):
+        yield halves[0], halves[1], dots.PMADDWD
     a, b = factors.less_zero_point(left), factors.less_zero_point(right)
     if target.architecture == "aarch64":
         able = [dots.SDOT] * target.has_dot_product + [

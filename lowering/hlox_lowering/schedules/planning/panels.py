@@ -202,7 +202,7 @@ class Packing:
         return np.ascontiguousarray(np.pad(words, [(0, 0), (0, 0), (0, padded - width)]))
 
     def _packed_in_each_run(self, right: Expr, outer: list[Expr], run: Expr, word: Expr) -> Array:
-        """First as words, in the order that the elements have in memory, and then as panels."""
+        """Unless its columns are neighbours, it first becomes words in the order that it has."""
         dot, columns, inner, source = self.dot, self.columns, self.phase.inner, self.phase.source
         if run not in inner:
             digits = dict(zip(inner, index.digits_for(run, inner), strict=True))
@@ -216,17 +216,19 @@ class Packing:
                 field = select(is_new, field, 0)
             joined |= resize(field, dot.word_type, signed=False) << number * dot.bits
         load = max(index.loads([right]), key=lambda x: len(x.vars))
-        loops = [*columns.batch, columns.var, *outer, run]
-        loops.sort(key=lambda var: -abs(index.stride(load.position, var) or 0))
-        words = self.temporaries.precompute(
-            joined, [word if x is run else x for x in loops], source
-        )
+        if index.stride(load.position, columns.var) != 1:
+            loops = [*columns.batch, columns.var, *outer, run]
+            loops.sort(key=lambda var: -abs(index.stride(load.position, var) or 0))
+            loops = [word if x is run else x for x in loops]
+            joined = self.temporaries.precompute(joined, loops, source)
         lane = index.variable("padded_column", columns.padded)
         (at,) = index.substitute([columns.position], {columns.column: lane})
         at = index.clamp(at, index.extent(columns.var) - 1)
+        (words,) = index.substitute([joined], {columns.var: at})
         loops = [*columns.batch, columns.panel, *outer, word, lane]
-        (words,) = index.substitute([words], {columns.var: at})
-        return self.temporaries.precompute(words, loops, source).array
+        by_rows = [*columns.batch, *outer, word, columns.panel, lane]
+        order = by_rows if index.stride(load.position, columns.var) == 1 else loops
+        return self.temporaries.precompute(words, loops, source, order).array
 
 
 def _narrowed(value: Expr, type: str) -> Expr:

@@ -1,6 +1,6 @@
 """The copies that schedules ask for, each made as early as it can be."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -95,8 +95,13 @@ class Temporaries:
         key = address, index.stride(factor.position, column), index.extent(column)
         return self.once(key, lambda: wanted)
 
-    def precompute(self, value: Expr, loops: list[Expr], source: Sources) -> Load:
-        """A load of `value` from a copy, which is laid out with the last loop contiguous."""
+    def precompute(
+        self, value: Expr, loops: list[Expr], source: Sources, order: Sequence[Expr] = ()
+    ) -> Load:
+        """A load of `value` from a copy, which is laid out with the last loop contiguous.
+
+        The loops run in that order too, unless another is given.
+        """
         loops = [var for var in loops if var in value.vars]
         sources = {load.array for load in index.loads([value])}
         is_fixed = all(map(self.is_fixed, sources))
@@ -114,7 +119,7 @@ class Temporaries:
             if hoisting and hoisting.outer:
                 hoisting.outer.note_written(array)
             phases = hoisting.phases if hoisting else self.pending
-            phases.append(normalized(map_phase(loops, place, value, source)))
+            phases.append(normalized(map_phase(order or loops, place, value, source)))
         return place
 
 
