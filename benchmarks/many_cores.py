@@ -2,6 +2,7 @@
 
 A program is compiled for each machine's threads, and run on one core with simulated_pool.c as its
 pool and its clock. So the plan and the time of each task are real, and only who runs a task is not.
+Work that would run side by side runs in turn, since its kernels are timed.
 The same code for one and two threads also runs on real ones, as a check. Needs a C compiler.
 """
 

@@ -96,6 +96,15 @@ def test_a_long_scatter_adds_in_order(target, count, threads):
         assert_same(executable(x, i, v), expected)
 
 
+@pytest.mark.parametrize(("count", "window"), [(41, 4001), (20_011, 7)])
+def test_windows_that_overlap_in_part_are_not_shared(count, window):
+    def f(x, i, v):
+        return lax.scatter_add(x, i, v, lax.ScatterDimensionNumbers((1,), (), (0,)))
+
+    inputs = whole_numbers("f32[9001]", f"s32[{count},1]", f"f32[{count},{window}]")
+    assert not hlox.compile(traced(f, *inputs), threads=8)._code.kernels[-1].is_parallel
+
+
 def test_the_last_of_equal_indices_wins():
     """Its combiner does not round, but its order shows all the same."""
     x, v = whole_numbers("s32[53]", "s32[100003]", limit=1000)

@@ -185,7 +185,8 @@ class _SampleSort:
         unsorted = index.as_integer(index.add(self.base(at), rank))
         own = index.as_integer(index.scale(worker, self.spare, 2 * self.half))
         spare = select(compare("sle", count, self.spare), own, unsorted)
-        counts = out.stack_array("i32", radix.passes << radix.bits), index.as_index(0)
+        size = radix.passes << radix.bits
+        counts = self.team.shared("i32", self.team.threads * size), index.scale(worker, size)
 
         def store(numbers: list[Expr], _: State) -> None:
             for number in numbers:
