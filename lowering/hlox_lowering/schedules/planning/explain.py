@@ -172,7 +172,7 @@ def _matrices(plan: MatrixPlan) -> str:
     if plan.goes_by_columns:
         return f"{head} by-columns width={plan.width}"
     words = [f"tile={plan.tile_rows}x{plan.panel} block={plan.block}"]
-    words += [f"strips={plan.strips}"] * plan.problem.has_right_sides
+    words += [f"strips={plan.strips}"] * plan.problem.has_right_sides + ["tiles"] * plan.in_tiles
     return " ".join([head, *words, *["in-place"] * (not plan.packs), *["shared"] * plan.is_shared])
 
 
