@@ -18,6 +18,8 @@ from hlox_lowering.target import host_target
 
 #: Never emptied: threads and results outlive the executables that made them.
 _LOADED: dict[str, LoadedObject] = {}
+#: What `widen_pool` was given, for a pool that is loaded later.
+_pool_widths: set[int] = set()
 
 
 @isolated
@@ -39,6 +41,13 @@ def load_once(*sources: Path, symbols: Mapping[str, int] | None = None) -> Loade
     return _LOADED.setdefault(name, LoadedObject(code, symbols))
 
 
+def widen_pool(threads: int) -> None:
+    """Lets the jobs that run at once have so many threads between them."""
+    _pool_widths.add(threads)
+    if pool := _LOADED.get("pool"):
+        ctypes.PYFUNCTYPE(None, ctypes.c_int64)(pool.address("hlox_pool_widen"))(threads)
+
+
 def parallel_address() -> int:
     """The address of `hlox_parallel`."""
     pool = _LOADED.get("pool")
@@ -47,8 +56,8 @@ def parallel_address() -> int:
         if sys.platform != "linux":  # It was compiled with Linux's headers, so it starts no thread.
             ctypes.PYFUNCTYPE(None, ctypes.c_int64)(pool.address("hlox_pool_set_limit"))(1)
         with suppress(InvalidArgument):  # A bad default is reported to those who rely on it.
-            widen = ctypes.PYFUNCTYPE(None, ctypes.c_int64)(pool.address("hlox_pool_widen"))
-            widen(thread_count(None))
+            widen_pool(thread_count(None))
+        widen_pool(max(_pool_widths, default=1))
         os.register_at_fork(
             after_in_child=ctypes.PYFUNCTYPE(None)(pool.address("hlox_pool_forget"))
         )

@@ -13,6 +13,7 @@ from hlox_lowering.native.generated_ir import ir_of
 from hlox_lowering.native.loader import LoadedObject
 from hlox_lowering.native.pool import MAX_THREADS, POOL_SOURCE
 from hlox_lowering.target import host_target
+from running import run_python
 
 # The context is 256 flags, one for each worker, then a count of faults, then a count per index.
 TASKS = """
@@ -155,6 +156,24 @@ def test_jobs_run_at_once_on_workers_of_their_own(pool):
     with ThreadPoolExecutor(3) as callers:
         list(callers.map(lambda _: pool.parallel(*job), range(3)))
     assert context[0] == 12
+
+
+def test_the_pool_of_a_process_has_its_default_threads_for_narrow_jobs(objects, tmp_path):
+    script = """
+    import ctypes, sys, threading
+    from hlox._runtime import shared
+    from hlox_lowering.native.loader import LoadedObject
+
+    tasks, context = LoadedObject(open(sys.argv[1], "rb").read()), (ctypes.c_int32 * 2)(0, 9)
+    parallel = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 4)(shared.parallel_address())
+    job = tasks.address("meet"), context, 3, 3
+    callers = [threading.Thread(target=parallel, args=job) for _ in range(3)]
+    for step in (threading.Thread.start, threading.Thread.join):
+        list(map(step, callers))
+    print(context[0])
+    """
+    (tmp_path / "tasks.o").write_bytes(objects[1])
+    assert run_python(script, tmp_path / "tasks.o", HLOX_NUM_THREADS="9") == "9"
 
 
 def test_concurrent_callers_start_no_more_threads_than_the_widest_job_has(pool):

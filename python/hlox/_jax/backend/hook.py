@@ -27,6 +27,7 @@ from hlox._jax.interruptions import is_interruption
 from hlox._runtime import cache as disk
 from hlox._runtime import workers
 from hlox._runtime.environment import dump_folder
+from hlox._runtime.shared import widen_pool
 from hlox_dialect.isolation import imports_uninterrupted
 from hlox_lowering import extensions
 from hlox_lowering.native.loader import check_executable_memory
@@ -138,6 +139,8 @@ def _compile(request: private.Compilation) -> Any:
 def _executable(request: private.Compilation, options: Options) -> tuple[Any, Any]:
     """XLA's executable, and its entries."""
     threads = max(1, options.threads // max(1, request.local_device_count))
+    if 1 < threads < options.threads:
+        widen_pool(options.threads)
     options = replace(options, threads=threads)
     is_plain = not (options.profile or extensions.RULES or dump_folder())
     text = records.text_of(request.module) if is_plain else None
