@@ -166,3 +166,15 @@ def test_a_zero_point_stays_in_a_half_only_if_it_fits(zero):
     inputs = bytes_("u1", (37, 64), 0, 255), bytes_("i1", (64, 43), -128, 127)
     checked(product, *inputs)
     assert "vpmaddwd" in assembly(product, *inputs, cpu="x86-64-v3")
+
+
+def test_floats_that_become_integers_and_floats_again():
+    def restored(x):
+        sources = x, jnp.rint(x), jnp.rint(x) + 7, jnp.rint(x) + 0.5
+        narrow = [y.astype(type) for y in sources for type in ("u1", "i1", "u2")]
+        narrow += [jnp.rint(x).astype("u2").astype("u1"), jnp.rint(x).astype("i1").view("u1")]
+        return [y.astype("f4").view("i4") for y in narrow]
+
+    checked(
+        restored, np.float32([np.nan, np.inf, -np.inf, -0.0, *np.linspace(-300, 7e4, 999), -0.3])
+    )

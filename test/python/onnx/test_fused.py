@@ -182,3 +182,42 @@ def test_a_product_of_dequantized_bytes_is_one_of_bytes(tmp_path, operator, axis
     computation = imported(model, tmp_path)
     assert products_in(computation) == {products}
     assert_agrees(hlox.compile(computation), model, normal(2, 4, *space))
+
+
+@pytest.mark.parametrize("zero", [i1(-77), u1(51)])
+def test_a_chain_of_quantized_operators(tmp_path, zero):
+    """The scales are powers of two, so that nothing rounds but the quantizers."""
+    model = model_of(
+        """g (float[1, 8, 9, 7] x) => (y, pooled) {
+            q = QuantizeLinear(x, scale, zero)  a = DequantizeLinear(q, scale, zero)
+            b = DequantizeLinear(w, fine)  c = Conv<pads = [1, 1, 1, 1]>(a, b, bias)
+            r = QuantizeLinear(c, scale, zero)  d = DequantizeLinear(r, scale, zero)
+            s = Add(d, a)  y = QuantizeLinear(s, scale, zero)  e = DequantizeLinear(y, scale, zero)
+            pooled = MaxPool<kernel_shape = [3, 3], pads = [1, 1, 1, 1]>(e)
+        }""",
+        scale=f4(1 / 32),
+        fine=f4(1 / 256),
+        zero=zero,
+        w=whole(i1, 8, 8, 3, 3) // 2,
+        bias=f4(whole(i1, 8) / 64),
+    )
+    x = normal(1, 8, 9, 7) * 3
+    assert_agrees(hlox.compile(imported(model, tmp_path)), model, x, tolerance=0)
+
+
+@pytest.mark.parametrize(
+    ("scale", "window", "expected"),
+    [
+        (-1, "pads = [0, 0]", [-1, -2]),
+        (1, "pads = [2, 0]", [-np.inf, 1, 2, 3]),
+        (1, "pads = [1, 1], dilations = [4]", [-np.inf]),
+    ],
+)
+def test_pooling_that_bytes_would_get_wrong(tmp_path, scale, window, expected):
+    model = model_of(
+        f"""g (uint8[1, 1, 3] x) => (y) {{
+            a = DequantizeLinear(x, scale)  y = MaxPool<kernel_shape = [2], {window}>(a)
+        }}""",
+        scale=f4(scale),
+    )
+    assert hlox.compile(imported(model, tmp_path))(u1([[[1, 2, 3]]])).ravel().tolist() == expected
