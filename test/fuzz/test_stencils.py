@@ -58,7 +58,7 @@ class Stencils:
         cuts, more = self.cuts(x), [self.one_of(1, 2), *[0] * (x.ndim - 1)]
         both = [a + b for a, b in zip(cuts, more, strict=True)]
         side, edge = (slice(None),) * self.rng.randrange(x.ndim), self.one_of(0, -1, 0, -1, 3)
-        near = self.one_of(*[edge + (1 if edge >= 0 else -1)] * 6, -2 - edge)
+        near = self.one_of(*[edge + (1 if edge >= 0 else -1)] * 2, -2 if edge >= 0 else 1)
         update = self.one_of("set", "set", "add")
 
         def assigned(cuts, value):
@@ -69,10 +69,10 @@ class Stencils:
             lambda: assigned(both, self.stencil([self.stencil(sources, cuts)], more)),
             lambda: self.padded(sources),
             lambda: x.at[(*side, edge)].set(self.one_of(*grids)[(*side, near)] + self.scalar),
+            lambda: (x + jnp.roll(self.one_of(*grids), self.one_of(1, -1, -2), len(side))) / 3,
         ] * 4
         makers += [
             lambda: x.at[(*side, edge)].set(self.scalar),
-            lambda: (x + jnp.roll(self.one_of(*grids), self.one_of(1, -2), len(side))) / 3,
             lambda: (x + self.one_of(*grids)[self.one_of(2, slice(None, None, -1))]) / 3,
             lambda: x.at[::2].set(self.one_of(*grids)[::2] / 3),
             lambda: self.one_of(*grids),
@@ -84,7 +84,7 @@ class Stencils:
 def draw(seed):
     rng, values = random.Random(seed), np.random.default_rng(seed)
     shape, type = rng.choice(SHAPES), rng.choice(["float32", "float64"])
-    count, length, trips = rng.randint(1, 3), rng.randint(1, 4), rng.choice([0, 1, 2, 5, 7, 7, 12])
+    count, length, trips = rng.randint(1, 3), rng.randint(1, 4), rng.choice([0, 1, 2, 6, 7, 8, 12])
     form = rng.choice(["chain", "static", "dynamic"])
 
     def program(drive, last, fixed, *grids):
@@ -95,7 +95,7 @@ def draw(seed):
                 gain = inner.choice([gain, gain, gain * 0.75 + drive[t]])
                 scalar = inner.choice([0.25, drive[t], gain])
                 grids = Stencils(inner, fixed, scalar).statement(grids)
-            return [gain, *grids]
+            return [gain, *inner.choice([grids, grids, grids[1:] + grids[:1]])]
 
         state = [drive[0], *grids]
         if form == "chain":
@@ -110,11 +110,15 @@ def any_tiles(rng):
     """Chooses as planning may on some machine: a chunk has room for its gap, and that is all."""
 
     def tiles_for(grid, skews, most_steps, options):
+        if rng.random() < 0.3:
+            return None
         steps, chunks = min(most_steps, rng.choice([2, 3, 5, 64])), rng.choice([1, 2, 3, 5, 99])
         while steps > 2 and skews.gap(steps) > skews.rows:
             steps //= 2
         chunk = max(-(-skews.rows // chunks), skews.gap(steps), 1)
         chunks = -(-skews.rows // chunk)
+        if skews.wraps and skews.rows - (chunks - 1) * chunk < skews.gap(steps):
+            return tiles_for(grid, skews, most_steps, options)
         return Tiles(min(chunks, rng.choice([1, 2])), chunks, chunk, rng.choice([1, 2, 7]), steps)
 
     return tiles_for

@@ -44,7 +44,7 @@ def steps_of(step):
     "function",
     [
         until_a_cell_is_hot,
-        steps_of(lambda u, t: u.at[0].set(u[-2])),
+        steps_of(lambda u, t: u.at[0].set(u[100])),
         steps_of(lambda u, t: u.at[20 * t].set(u[1])),
         steps_of(lambda u, t: u / 2 + u[5, 7]),
         steps_of(lambda u, t: u - u.max()),
@@ -54,6 +54,29 @@ def steps_of(step):
 def test_steps_that_need_distant_rows_run_one_by_one(function):
     code = checked(function, GRID)
     assert kinds(code).count("wavefront") == 0
+
+
+@pytest.mark.parametrize(
+    "step",
+    [lambda u, t: u.at[0].set(u[-2]), lambda u, t: u.at[:, 1:].add(jnp.roll(u, -1, 0)[:, :-1])],
+)
+def test_a_periodic_grid_has_its_ends_as_neighbours(step):
+    assert "wavefront" in kinds(checked(steps_of(step), np.tile(GRID, (2, 2))))
+
+
+def test_copies_back_give_way_to_buffers_that_trade_places():
+    def f(u, trips):
+        def step(_, levels):
+            return levels[0][::-1] / 2 + levels[1], levels[0]
+
+        return lax.fori_loop(0, trips, step, (u, u + 1))
+
+    for trips in 3, 4, 5:
+        code = checked(f, GRID[:9], np.int32(trips))
+    assert (
+        sum(any(x.label.startswith("reverse") for x in kernel.sources) for kernel in code.kernels)
+        == 3
+    )
 
 
 def test_a_chain_keeps_only_a_few_rows_of_its_middle_values():
@@ -115,5 +138,9 @@ def test_a_matrix_that_is_made_by_rows_is_summed_both_ways():
     checked(f, *whole_numbers("f32[2064]", "f32[2053]", limit=9))
 
 
-def test_both_products_of_wide_rows_share_a_sweep():
-    assert kinds(lowered(lambda a, x: jnp.tanh(a @ x) @ a, (4000, 10_007), (10_007,)))[0] == "rows"
+@pytest.mark.parametrize(
+    "function", [lambda a, x: jnp.tanh(a @ x) @ a, lambda a, x: (x[:4000] @ a, a @ x)]
+)
+def test_both_products_of_wide_rows_share_a_sweep(function):
+    kernels = lowered(function, (4000, 10_007), (10_007,)).kernels
+    assert sum(kernel.bytes > 100 << 20 for kernel in kernels) == 1

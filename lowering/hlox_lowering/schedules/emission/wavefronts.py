@@ -1,6 +1,7 @@
 """Writes a wavefront: a launch for the chunks, and one for the gaps at their starts."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import Expr, apply, compare, constant, select
@@ -38,35 +39,32 @@ class _Unit:
     fills: Expr
 
     def write(self, unit: Expr) -> None:
-        """The first unit also fills the gap after the last chunk, since both are half empty."""
-        out, front, tiles = self.out, self.plan.wavefront, self.plan.wavefront.tiles
-        moves = [
-            constant(-(-rows // tiles.tile), "i64") for rows in (front.widest_gap, tiles.chunk)
-        ]
+        front, tiles = self.plan.wavefront, self.plan.wavefront.tiles
+        moves = [constant(-(-x // tiles.tile), "i64") for x in (front.widest_gap, tiles.chunk)]
         stop = index.clamp(select(self.fills, *moves), tiles.chunk)
-        has_both_ends = self.fills & compare("eq", index.as_integer(unit), 0)
+        self.out.repeat(tiles.chunk + 1, lambda move, _: self._write_tile(unit, move), stop=stop)
 
-        def from_cut(end: Expr, _: object) -> None:
-            cut = index.as_integer(index.scale(index.scale(end, tiles.chunks, unit), tiles.chunk))
-            out.repeat(tiles.chunk + 1, lambda move, _: self._write_tile(cut, move), stop=stop)
-
-        out.repeat(2, from_cut, stop=index.clamp(select(has_both_ends, constant(2, "i64"), 1), 2))
-
-    def _write_tile(self, cut: Expr, move: Expr) -> None:
+    def _write_tile(self, unit: Expr, move: Expr) -> None:
+        """The first unit's gap has one half at each end of the grid."""
         front, tiles = self.plan.wavefront, self.plan.wavefront.tiles
         start = index.as_integer(index.scale(move, tiles.tile))
+        cut = index.as_integer(index.scale(unit, tiles.chunk))
+        chunk = apply("arith.minsi", front.length - cut, tiles.chunk)
+        halves = select(self.fills & compare("eq", cut, 0), constant(2, "i64"), 1)
+
+        def write_half(step: Expr, number: int, half: Expr, _: object) -> None:
+            phase, rows, skew = self.plan.phases[number], front.rows[number], front.skews[number]
+            lag = index.linear([(step, front.per_step.lag), (half, -front.length)], skew.lag)
+            gap = index.as_integer(index.scale(step, front.per_step.gap, skew.gap))
+            low = apply("arith.maxsi", start, select(self.fills, 0, gap))
+            high = apply("arith.minsi", start + tiles.tile, select(self.fills, gap, chunk))
+            first, last = (index.clamp(x + cut - index.as_integer(lag), rows) for x in (low, high))
+            now = phase.with_loops({step_variable(): step}, phase.parallel)
+            self._write_rows(now, rows, first, last)
 
         def write_step(step: Expr, _: object = None) -> None:
-            for phase, rows, skew in zip(self.plan.phases, front.rows, front.skews, strict=True):
-                lag = index.as_integer(index.scale(step, front.per_step.lag, skew.lag))
-                gap = index.as_integer(index.scale(step, front.per_step.gap, skew.gap))
-                low = apply("arith.maxsi", start, select(self.fills, 0, gap))
-                high = apply(
-                    "arith.minsi", start + tiles.tile, select(self.fills, gap, tiles.chunk)
-                )
-                first, last = (index.clamp(x + (cut - lag), rows) for x in (low, high))
-                now = phase.with_loops({step_variable(): step}, phase.parallel)
-                self._write_rows(now, rows, first, last)
+            for number in range(len(front.rows)):
+                self.out.repeat(2, partial(write_half, step, number), stop=index.clamp(halves, 2))
 
         if front.steps:
             stop = index.clamp(front.steps.at(0), tiles.steps)

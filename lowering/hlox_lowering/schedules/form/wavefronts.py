@@ -46,6 +46,8 @@ class Wavefront:
     skews: tuple[Skew, ...]
     #: What each time step adds to the skews.
     per_step: Skew
+    #: The rows of the front's way. Its end joins its start, as the rows of a periodic grid do.
+    length: int
     tiles: Tiles
     #: Holds how many time steps to take, if the phases are those of a loop.
     steps: Array | None

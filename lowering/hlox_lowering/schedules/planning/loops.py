@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
+from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.schedules.form.interleaving import MOST_INTERLEAVED
 from hlox_lowering.schedules.form.lanes import without_guards
 from hlox_lowering.schedules.form.normalize import normalized
@@ -91,6 +92,17 @@ def leaves_lanes_idle(size: int, width: int) -> bool:
     return -size % width > size // _LANES_PER_IDLE
 
 
+def unguarded_range(phase: Phase, var: Expr, edge: int) -> tuple[int, int]:
+    """The steps of a loop without its ends, where a guard turns at most so far from them."""
+    size, cuts = index.extent(var), set()
+    for guard in (x for x in phase.computed if isinstance(x, index.Clamp) and x.op == "within"):
+        moving, offset = index.terms(guard.args[0])
+        if moving == {var: 1}:
+            cuts |= {-offset, guard.greatest + 1 - offset}
+    start = max((x for x in cuts if 0 < x <= edge), default=0)
+    return start, min((x for x in cuts if max(start, size - edge) <= x < size), default=size)
+
+
 def without_edges(phase: Phase, vectors: VectorPlan, target: Target) -> list[Phase]:
     """A map's vector loop in pieces, if a pad or a roll has guards that fail only near its ends.
 
@@ -99,13 +111,7 @@ def without_edges(phase: Phase, vectors: VectorPlan, target: Target) -> list[Pha
     var = vectors.var
     if var is None or index.extent(var) < _FEWEST_INNER_VECTORS * vectors.width:
         return []
-    size, cuts = index.extent(var), set()
-    for guard in (x for x in phase.computed if isinstance(x, index.Clamp) and x.op == "within"):
-        moving, offset = index.terms(guard.args[0])
-        if moving == {var: 1}:
-            cuts |= {-offset, guard.greatest + 1 - offset}
-    start = max((x for x in cuts if 0 < x <= vectors.width), default=0)
-    stop = min((x for x in cuts if size - vectors.width <= x < size), default=size)
+    size, (start, stop) = index.extent(var), unguarded_range(phase, var, vectors.width)
     if stop - start == size or weight(phase, target) > _LARGEST_PEELED:
         return []
     pieces = []

@@ -11,6 +11,7 @@ from hlox_lowering.schedules.form.phases import LoopPhase, Phase
 from hlox_lowering.schedules.form.plans import BlockPlan, ControlPlan, Group, ProgramPlan
 from hlox_lowering.schedules.form.statements import phase_of
 from hlox_lowering.schedules.planning.calls import with_calls_on_copies
+from hlox_lowering.schedules.planning.rotation import with_rotation
 from hlox_lowering.schedules.planning.runs import plan_run
 from hlox_lowering.schedules.planning.sharing import share_loops
 from hlox_lowering.schedules.planning.temporaries import Hoisting, Temporaries
@@ -63,6 +64,11 @@ def plan_program(program: Program, options: Options) -> ProgramPlan:
 def _used(statement: Barrier | Fence) -> set[Array]:
     inside = (s for block in blocks_of(statement) for s in walk(block))
     return {*read(statement), *(array for s in (statement, *inside) for array in defined(s))}
+
+
+def _hoisting(loop: While, outer: Hoisting | None) -> Hoisting:
+    inside = (s for x in blocks_of(loop) for s in walk(x) if not isinstance(s, Constant))
+    return Hoisting({array for s in inside for array in defined(s)}, outer)
 
 
 def _declared(block: Block) -> list[Array]:
@@ -130,9 +136,7 @@ class _Planner:
     def control(self, plan: BlockPlan, statement: While | Switch, outer: Hoisting | None) -> None:
         test = statement.condition if isinstance(statement, While) else statement.selector
         self.used.update(load.array for load in index.loads([test]))
-        inside = (s for x in blocks_of(statement) for s in walk(x) if not isinstance(s, Constant))
-        is_loop = isinstance(statement, While)
-        own = Hoisting({array for s in inside for array in defined(s)}, outer) if is_loop else None
+        own = _hoisting(statement, outer) if isinstance(statement, While) else None
         temporaries = Temporaries({}, own, self.panels)
         tiles = None
         if isinstance(statement, While) and (
@@ -142,6 +146,9 @@ class _Planner:
             self.add(plan, [tiles.reset])
             blocks = [self.block(statement.test, own), self.deferring(tiles, own)]
         else:
+            if isinstance(statement, While) and self.options.tuned:
+                statement = with_rotation(statement)
+                own = _hoisting(statement, outer)
             blocks = [self.block(inner, own or outer) for inner in blocks_of(statement)]
         if own and own.phases:
             plan.temporaries += [phase.places[0].array for phase in own.phases]

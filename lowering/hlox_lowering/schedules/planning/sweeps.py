@@ -36,7 +36,7 @@ def in_shared_sweeps(
 ) -> list[Phase]:
     later, done = phases[::-1], []
     while later:
-        first = later.pop()
+        first = later.pop(-_leader(later[: -_WINDOW - 1 : -1], target))
         nearby = later[: -_WINDOW - 1 : -1]
         found = _sweep_from(first, nearby, target) if is_free(first) else None
         if found and (swept := _swept(first, nearby[: found[0]], *found[1:], is_free, temporaries)):
@@ -45,6 +45,16 @@ def in_shared_sweeps(
         else:
             done.append(first)
     return done
+
+
+def _leader(phases: Sequence[Phase], target: Target) -> int:
+    """Which to take next, from 1: a sweep starts along the rows, even if the columns come first."""
+    first = phases[0]
+    is_large = first.points >= target.l1_bytes and _is_matrix_vector(first)
+    for number, phase in enumerate(phases[1:] if is_large else (), 1):
+        if _sweep_from(phase, [first], target) and not any(map(phase.conflicts, phases[:number])):
+            return number + 1
+    return 1
 
 
 def _is_plain(phase: Phase) -> bool:

@@ -1,5 +1,6 @@
 """Cuts maps into rows, and finds which part of each changing array a row touches."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.schedules.form.lanes import without_guards
 from hlox_lowering.schedules.form.normalize import normalized, split
 from hlox_lowering.schedules.form.phases import LoopPhase, Phase
-from hlox_lowering.schedules.planning.loops import plan_loops
+from hlox_lowering.schedules.planning.loops import plan_loops, unguarded_range
 from hlox_lowering.schedules.planning.vectors import full_width, plan_vectors
 from hlox_lowering.target import Target
 
@@ -18,6 +19,8 @@ from hlox_lowering.target import Target
 _EDGE_RATIO = 8
 #: A step of the outermost loop with fewer vectors than this is too short to be a row by itself.
 _FEWEST_VECTORS = 4
+#: Each row of an edge has code of its own.
+_WIDEST_EDGE = 2
 
 
 class Reach(NamedTuple):
@@ -74,6 +77,19 @@ def as_grid(phases: Sequence[Phase]) -> Grid | None:
         row = own.parallel[0] if found else index.as_index(0)
         bands[phase] = Band(own, row, tuple(_reaches(own, row, changing, pitches)))
     return Grid([bands[phase] for phase in phases], pitches)
+
+
+def with_edges_apart(phase: Phase) -> list[Phase]:
+    """A phase for each first or last row in which a roll wraps around, and one for the others."""
+    if not phase.parallel:
+        return [phase]
+    var, *others = phase.parallel
+    size, (start, stop) = index.extent(var), unguarded_range(phase, var, _WIDEST_EDGE)
+    pieces = []
+    for low, high in itertools.pairwise(sorted({*range(start + 1), *range(stop, size + 1)})):
+        own = index.variable(index.name_of(var), high - low)
+        pieces.append(phase.with_loops({var: index.add(own, low)}, (own, *others)))
+    return pieces
 
 
 def _unflattened(phase: Phase, access: Load, pitches: dict[Array, int]) -> Phase:

@@ -16,7 +16,11 @@ from hlox_lowering.schedules.form.wavefronts import MOST_STEPS, Wavefront, step_
 from hlox_lowering.schedules.planning.merging import merge_phases, without_dead_stores
 from hlox_lowering.schedules.planning.temporaries import Temporaries
 from hlox_lowering.schedules.planning.wavefronts.rings import with_rings
-from hlox_lowering.schedules.planning.wavefronts.rows import as_grid, with_whole_vectors
+from hlox_lowering.schedules.planning.wavefronts.rows import (
+    as_grid,
+    with_edges_apart,
+    with_whole_vectors,
+)
 from hlox_lowering.schedules.planning.wavefronts.skews import skews_of
 from hlox_lowering.schedules.planning.wavefronts.tiles import tiles_for
 from hlox_lowering.structured.program import Constant, Empty, Nest, While, read, walk
@@ -82,9 +86,11 @@ def _has_stencil(phases: Sequence[Phase]) -> bool:
 
 def time_tiles(loop: While, temporaries: Temporaries, options: Options) -> TimeTiles | None:
     """For a loop of maps, if its test and its scalars need nothing from the grid."""
-    nests = [x for x in loop.body.statements if not isinstance(x, Empty | Constant)]
-    sizes = [math.prod(x.sizes) if isinstance(x, Nest) else -1 for x in nests]
-    if len(nests) > _MOST_PHASES or min(sizes, default=-1) < 0 or max(sizes) < _FEWEST_POINTS:
+    statements = [x for x in loop.body.statements if not isinstance(x, Empty | Constant)]
+    nests = [x for x in statements if isinstance(x, Nest) and not x.reduced]
+    if len(nests) < len(statements) or len(nests) > _MOST_PHASES:
+        return None
+    if all(math.prod(x.sizes) < _FEWEST_POINTS for x in nests):
         return None
     if not options.tuned or (loop.trips is not None and loop.trips < 2):
         return None
@@ -159,14 +165,18 @@ def _as_wavefront(
     options: Options,
     count: Array | None = None,
 ) -> Group | None:
-    if not (grid := as_grid(phases)):
+    if not (grid := as_grid(phases)) and count:
+        pieces = [piece for phase in phases for piece in with_edges_apart(phase)]
+        grid = as_grid(pieces) if len(phases) < len(pieces) <= _MOST_PHASES else None
+    if not grid:
         return None
     grid = with_whole_vectors(grid, options.target)
     if not (skews := skews_of(grid, repeats=most_steps > 1)):
         return None
     if not (tiles := tiles_for(grid, skews, most_steps, options)):
         return None
-    bands = with_rings(grid, skews, tiles, private, temporaries)
+    bands = with_rings(grid, skews, tiles, () if skews.wraps else private, temporaries)
     rows = tuple(band.rows for band in bands)
-    wavefront = Wavefront(rows, skews.phases, skews.per_step, tiles, count)
+    length = skews.rows if skews.wraps else tiles.chunks * tiles.chunk
+    wavefront = Wavefront(rows, skews.phases, skews.per_step, length, tiles, count)
     return Group(tuple(band.phase for band in bands), wavefront=wavefront)

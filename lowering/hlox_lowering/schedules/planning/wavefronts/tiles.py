@@ -39,7 +39,7 @@ def tiles_for(grid: Grid, skews: Skews, most_steps: int, options: Options) -> Ti
             break
     steps = max(steps, 1)  # A single pass loses nothing where its rows fit in no cache.
     for threads in range(options.threads, threads_for(max(whole), options) - 1, -1):
-        spare = -(-skews.rows // threads) - skews.gap(1)
+        spare = skews.shortest_chunk(threads) - skews.gap(1)
         fitting = min(steps, _steps_within(spare, skews.per_step.gap))
         is_worthwhile = threads_for(cycles * fitting / _LAUNCHES_PER_PASS, options) >= threads
         if fitting >= min(2, most_steps) and is_worthwhile:
@@ -49,11 +49,13 @@ def tiles_for(grid: Grid, skews: Skews, most_steps: int, options: Options) -> Ti
     held = max(cache * threads, costs.near_bytes)
     spares_memory = row_bytes * skews.rows > held
     is_brief = cycles < costs.launches_per_share * costs.parallel_launch * len(grid.bands)
-    if not (spares_memory or (most_steps > 1 and threads > 1 and is_brief)):
+    spares_launches = most_steps > 1 and threads > 1 and is_brief and not _copies_back(grid)
+    if not (spares_memory or spares_launches):
         return None
     extent = _GAPS_PER_CHUNK * max(skews.gap(fitting), tile)
     shares = min(skews.rows // extent, int(cycles * fitting // costs.parallel_launch)) // threads
     chunks = threads * max(1, min(shares, costs.tasks_per_thread)) if threads > 1 else 1
+    chunks = chunks if skews.shortest_chunk(chunks) >= skews.gap(fitting) else threads
     return Tiles(threads, chunks, -(-skews.rows // chunks), tile, fitting)
 
 
@@ -61,6 +63,12 @@ def _steps_within(spare_rows: int, rows_per_step: int) -> int:
     if spare_rows < 0:
         return 0
     return 1 + spare_rows // rows_per_step if rows_per_step else 1 << 30
+
+
+def _copies_back(grid: Grid) -> bool:
+    """Whether a step ends with a whole copy, which buffers that trade places would spare."""
+    last = next((band for band in reversed(grid.bands) if band.rows > 1), grid.bands[-1])
+    return [source.label for source in last.phase.source] == ["copy"]
 
 
 def _row_bytes(grid: Grid) -> int:
