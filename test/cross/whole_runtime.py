@@ -18,6 +18,14 @@ def test_threads():
     assert_same(hlox.compile(computation, threads=2)(*arguments), expected, atol=1e-4)
 
 
+def test_loops_side_by_side():
+    def counted_down(x):
+        return ops.while_(lambda x: x > 1, lambda x: x - 1, x)
+
+    computation = built(lambda x, y: counted_down(x) - 2 * counted_down(y), "f32[]", "f32[]")
+    assert hlox.compile(computation, threads=2)(4e6 + 0.5, 3e6 + 0.75) == -1
+
+
 def test_a_loop_that_calls_python():
     hlox.register_custom_call("halve", lambda x: x / 2)
 
