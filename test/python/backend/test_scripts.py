@@ -161,6 +161,10 @@ def test_several_devices(on_four_devices, case):
     assert f"passed {case}\n" in on_four_devices.stdout, on_four_devices.stderr
 
 
+def test_several_devices_draw_no_warning_from_xla(on_four_devices):
+    assert not re.search(r"^W\d{4} ", on_four_devices.stderr, re.MULTILINE)
+
+
 def test_a_profile_fits_one_screen_and_names_the_users_lines(run):
     source = """
         import jax, jax.numpy as jnp, numpy as np

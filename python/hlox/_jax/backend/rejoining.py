@@ -4,12 +4,15 @@ A `shard_map` has one mesh, but each array may have its own. So the program take
 that pass as replicated, and empty `shard_map`s turn shards into those, and back. They cost nothing.
 """
 
+import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 from jaxlib.mlir import ir
 from jaxlib.mlir.passmanager import PassManager
+from numpy.typing import NDArray
 
 from hlox._jax.backend import stubs
 from hlox._jax.modules import body, functions, returned
@@ -27,22 +30,24 @@ class End(NamedTuple):
 
 
 class _Mesh(NamedTuple):
-    """Axis i splits the array's axis i. Any that follow hold copies or partial sums."""
+    """A mesh, and how one array lies on it."""
 
     sizes: tuple[int, ...]
-    devices: tuple[int, ...] = ()
-    #: Those that hold partial sums.
+    #: For each axis of the array, the mesh's axes that split it.
+    splits: tuple[tuple[int, ...], ...] = ()
+    #: The axes that hold partial sums.
     unreduced: tuple[int, ...] = ()
+    #: Only if they are not in order.
+    devices: tuple[int, ...] = ()
 
-    def names(self, axes: Any) -> str:
+    def names(self, axes: Iterable[int]) -> str:
         return "{" + ", ".join(f'"a{axis}"' for axis in axes if self.sizes[axis] > 1) + "}"
 
     def sharding(self, type: Any, *, is_split: bool) -> str:
         axes = ", ".join(f'"a{axis}"={size}' for axis, size in enumerate(self.sizes) if size > 1)
-        is_in_order = list(self.devices) == sorted(self.devices)
-        order = "" if is_in_order else f", device_ids={list(self.devices)}"
+        order = f", device_ids={list(self.devices)}" if self.devices else ""
         rank = type.rank if stubs.is_array(type) else 0
-        dims = ", ".join(self.names([axis] * is_split) for axis in range(rank))
+        dims = ", ".join(map(self.names, self.splits if is_split else [()] * rank))
         sums = f", unreduced={self.names(self.unreduced)}" if is_split and self.unreduced else ""
         return f"<mesh<[{axes}]{order}>, [{dims}]{sums}>"
 
@@ -73,13 +78,38 @@ def _mesh_of(end: End, devices: int) -> _Mesh | None:
         return None
     rank = end.type.rank
     if sharding.is_unreduced():
-        return _Mesh((*[1] * rank, devices), unreduced=(rank,))
-    kinds = enumerate(sharding.subgroup_types(), rank)
-    return _Mesh(
-        tuple(sharding.tile_assignment_dimensions()),
-        tuple(sharding.tile_assignment_devices()),
-        tuple(axis for axis, kind in kinds if kind.name == "UNREDUCED"),
+        return _Mesh((devices,), ((),) * rank, unreduced=(0,))
+    tiles = np.reshape(sharding.tile_assignment_devices(), sharding.tile_assignment_dimensions())
+    mesh = _in_order(tiles) or _Mesh(
+        tiles.shape,
+        tuple((axis,) for axis in range(tiles.ndim)),
+        devices=tuple(tiles.ravel().tolist()),
     )
+    kinds = zip(mesh.splits[rank:], sharding.subgroup_types(), strict=False)
+    sums = sorted(axis for axes, kind in kinds if kind.name == "UNREDUCED" for axis in axes)
+    return mesh._replace(splits=mesh.splits[:rank], unreduced=tuple(sums))
+
+
+def _in_order(tiles: NDArray[Any]) -> _Mesh | None:
+    """The mesh with its devices in order that gives these tiles, if any. XLA warns of others."""
+    runs = []  # Of the tiles' axes: the step from one device to the next, the count, and the axis.
+    for axis in range(tiles.ndim):
+        line, own = np.moveaxis(tiles, axis, 0).reshape(tiles.shape[axis], -1)[:, 0], []
+        while len(line) > 1:
+            count = 1 + int(np.cumprod(np.diff(line) == line[1] - line[0]).sum())
+            own.append((int(line[1] - line[0]), count, axis))
+            line = line[::count]
+        runs += reversed(own)
+    axes = sorted(runs, reverse=True)
+    sizes, order = tuple(count for _, count, _ in axes), list(map(axes.index, runs))
+    if math.prod(sizes) != tiles.size or len(set(order)) < len(order):
+        return None
+    if not np.array_equal(
+        np.arange(tiles.size).reshape(sizes).transpose(order).ravel(), tiles.ravel()
+    ):
+        return None
+    splits = (tuple(axes.index(x) for x in runs if x[2] == axis) for axis in range(tiles.ndim))
+    return _Mesh(sizes, tuple(splits))
 
 
 def _wrap(main: Any, arguments: Sequence[End], results: Sequence[End], everywhere: _Mesh) -> None:

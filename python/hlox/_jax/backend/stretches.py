@@ -1,14 +1,14 @@
 """In one device's program, replaces each stretch between collectives with one call of hlox."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 from jaxlib.mlir import ir
 from jaxlib.mlir.passmanager import PassManager
 
 from hlox._jax.backend import stubs
+from hlox._jax.backend.stages import ELEMENT, captured_by, stages
 from hlox._jax.modules import (
     attribute,
     blocks,
@@ -25,7 +25,7 @@ _COLLECTIVE = re.compile(
     r"|replica_id|send|recv|\w*unreduced)"
 )
 _DEVICE_NUMBERS = ("stablehlo.partition_id", "stablehlo.replica_id")
-_CONSTANT, _ELEMENT = "stablehlo.constant", "stablehlo.get_tuple_element"
+_CONSTANT = "stablehlo.constant"
 #: These cost nothing where they are fused, so each user gets its own, and none is ever stored.
 _VIEWS = tuple(f"stablehlo.{op}" for op in ("iota", "broadcast_in_dim", "reshape", "transpose"))
 _UPDATES = ("stablehlo.dynamic_update_slice", "stablehlo.scatter")
@@ -80,7 +80,7 @@ class Splitter:
         ops = [op for op in ops if op.name != _CONSTANT and op.name not in _DEVICE_NUMBERS]
         results = returned(block)
         reuses = {results[result]: block.arguments[argument] for result, argument in aliases}
-        for computation, runtimes in _stages(ops, _left_to_runtime(ops, end)):
+        for computation, runtimes in stages(ops, _left_to_runtime(ops, end)):
             self._outline(computation, end, reuses)
             for op in runtimes:
                 op.move_before(end)
@@ -94,7 +94,7 @@ class Splitter:
         has_effects = any(
             attribute(x, "has_side_effect") for op in ops for x in reachable(op, self._functions)
         )
-        captured = _captured(ops)
+        captured = captured_by(ops)
         constants = [x for x in captured if _maker(x) == _CONSTANT]
         inputs = [x for x in captured if _maker(x) != _CONSTANT]
         aliases = _aliases(inputs, outputs, reuses)
@@ -170,9 +170,9 @@ def _left_to_runtime(ops: list[Any], end: Any) -> set[Any]:
     kept = set(filter(_holds_collective, ops))
     computed: set[Any] = set()
     for op in ops:
-        if op.name in (_ELEMENT, "stablehlo.reshape") and op.operands[0] not in computed:
+        if op.name in (ELEMENT, "stablehlo.reshape") and op.operands[0] not in computed:
             users = (user for user, _ in _uses(op.result, outside=set()))
-            if op.name == _ELEMENT or all(user in kept or user == end for user in users):
+            if op.name == ELEMENT or all(user in kept or user == end for user in users):
                 kept.add(op)
         if op not in kept:
             computed.update(op.results)
@@ -202,38 +202,3 @@ def _updated(value: Any) -> Any:
 def _uses(value: Any, *, outside: set[Any]) -> list[tuple[Any, int]]:
     uses = [(use.owner.operation, use.operand_number) for use in value.uses]
     return [use for use in uses if use[0] not in outside]
-
-
-def _captured(ops: Iterable[Any]) -> list[Any]:
-    """The values that the ops, or those inside them, take from elsewhere."""
-    inside = [inner for op in ops for inner in operations(op)]
-    own = {x for op in inside for x in op.results}
-    own.update(x for op in inside for block in blocks(op) for x in block.arguments)
-    return list(dict.fromkeys(x for op in inside for x in op.operands if x not in own))
-
-
-def _stages(ops: list[Any], kept: set[Any]) -> list[tuple[list[Any], list[Any]]]:
-    """Orders the ops as stages, each of some computation and then some of the runtime's ops.
-
-    The runtime's ops come as early as they can, so that independent collectives share a stage.
-    The computation comes as late as it can, to fuse with its users.
-    """
-    makers = {x: op for op in ops for x in op.results}
-    sources = {op: [makers[x] for x in _captured([op]) if x in makers] for op in ops}
-    stage: dict[Any, int] = {}
-    for op in ops:
-        earliest = (stage[x] + (x in kept and op not in kept) for x in sources[op])
-        stage[op] = max(earliest, default=0)
-    latest = dict.fromkeys(ops, max(stage.values(), default=0))
-    for op in reversed(ops):
-        if op not in kept:
-            stage[op] = latest[op]
-        for source in sources[op]:
-            latest[source] = min(latest[source], stage[op])
-    # An op's hash follows its operands, so no set of ops is of use once the first stage is cut out.
-    groups: dict[int, tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
-    for op in ops:
-        if op.name == _ELEMENT:  # A call of ours takes and gives no tuple.
-            stage[op] = stage[sources[op][0]]
-        groups[stage[op]][op in kept].append(op)
-    return [groups[number] for number in sorted(groups)]

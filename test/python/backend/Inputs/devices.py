@@ -163,6 +163,17 @@ def explicit_axes_and_partial_sums():
 
 
 @case
+def an_array_does_not_wait_for_a_collective_only_to_be_summed():
+    def function(x):
+        y = jnp.sin(x)
+        return y.mean() + (y * y).sum(1)
+
+    x = sharded(np.ones((4, 1009), np.float32))
+    check(jax.jit, function, x, calls=2)
+    assert jax.jit(function).lower(x).compile().as_text().count("1009]{1,0} get-tuple") == 0
+
+
+@case
 def a_loop_makes_one_call_for_each_stretch():
     """For its condition and each side of the sum, and one before it for the stacked results."""
 
