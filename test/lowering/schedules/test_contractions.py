@@ -40,6 +40,10 @@ def test_the_rows_of_a_large_matrix_are_summed_in_spread_runs():
     checked(jnp.matmul, *whole_numbers("f32[2203]", "f32[2203,1031]"), threads=2)
 
 
+def test_the_rows_of_a_large_matrix_keep_their_order_in_a_search():
+    checked(lambda x: jnp.argmax(x, 0), *whole_numbers("f32[2203,1031]"), threads=2)
+
+
 def test_a_large_result_is_transposed_after_its_product():
     inputs = whole_numbers("f32[1024,1283]", "f32[1024,131]", "f32[131]")
     checked(lambda g, x, b: jnp.einsum("km,kn->mn", g, x) + b, *inputs, threads=2)
