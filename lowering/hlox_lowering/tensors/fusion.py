@@ -112,13 +112,19 @@ class _Host:
         return next(iter(self.nodes))
 
 
-def _feeds_own_update(part: Node, reads: dict[tuple[Expr, _Host], int]) -> bool:
+def _feeds_own_update(
+    part: Node, reads: dict[tuple[Expr, _Host], int], ranges: Ranges | None
+) -> bool:
     """As the row before does in a recurrence. Bufferization then sees if the two lie apart."""
-    return part.op == "dynamic_slice" and all(
-        host.node.op == "dynamic_update_slice"
-        and host.node.operands[0] is part.operands[0]
-        and points == part.shape.size > 1
-        for (_, host), points in reads.items()
+    update = next(iter(reads))[1].node
+    if not ranges or (part.op, update.op) != ("dynamic_slice", "dynamic_update_slice"):
+        return False
+    whole, window, *corner = update.operands
+    is_own = part.operands[0] is whole and set(reads.values()) == {part.shape.size} != {1}
+    return is_own and all(
+        ranges.is_within(start, 0, extent - size)
+        for x, starts in ((part, part.operands[1:]), (window, corner))
+        for start, extent, size in zip(starts, whole.shape.dims, x.shape.dims, strict=True)
     )
 
 
@@ -181,7 +187,7 @@ class _Fusion:
             roots = (host.node for host in hosts)
             if node.operands[0] in self.in_place and not self.in_place.isdisjoint(roots):
                 return False
-        if self.context.options.tuned and len(hosts) == 1 and _feeds_own_update(node, reads):
+        if len(hosts) == 1 and _feeds_own_update(node, reads, self.context.trusted):
             return True
         users = [host.node.op for host in hosts]
         return self.costs.should_fuse(node, len(reads), sum(reads.values()), users)

@@ -186,3 +186,15 @@ def test_a_window_that_lies_apart_is_read_in_place(read, written, kernels):
     code = checked(lambda x: lax.fori_loop(1, 10, step, x), *whole_numbers("s64[3301]"))
     sources = [" ".join(kernel.ops) for kernel in code.kernels]
     assert sum("dynamic_" in source for source in sources) == kernels
+
+
+@pytest.mark.parametrize("greatest", [15, 31])
+def test_a_gather_keeps_its_clamp_past_the_end_and_under_a_mask(greatest):
+    """In the padding, a masked load of `far` gives 0, which is a long way before the table."""
+
+    def f(table, x):
+        far = (x & greatest) + 2**29
+        found = table.at[(far >> 1) - 2**28].get(mode="promise_in_bounds")
+        return far, jnp.pad(found, 5) + 1
+
+    checked(f, np.arange(8, dtype="i4"), np.arange(131, dtype="i4"))

@@ -22,6 +22,10 @@ def repeated(a, i):
     return lax.fori_loop(i // 8, 9, lambda k, a: with_row(a, i, a[i] + k), a)
 
 
+def smoothed(row):
+    return lax.fori_loop(0, 9, lambda _, x: x.at[1:-1].set((x[2:] + x[:-2]) % 7), row)
+
+
 def window(a, start, length):
     part = lax.dynamic_slice(a, (0, start), (ROWS, length))
     return lax.dynamic_update_slice(a, (part + start) % 7, (0, start))
@@ -31,6 +35,7 @@ STEPS = {
     "its own row": (lambda i, a: with_row(a, i, a[i]), True),
     "backwards, with a temporary": (lambda i, a: with_row(a, 34 - i, a[34 - i, ::-1]), True),
     "an inner loop": (lambda i, a: repeated(a, i), True),
+    "time steps on a row": (lambda i, a: with_row(a, i, smoothed(a[i])), True),
     "its own columns": (lambda i, a: window(a, 100 * i, 100), True),
     "columns that overlap": (lambda i, a: window(a, 100 * i, 101), False),
     "the row before": (lambda i, a: with_row(a, i, a[i - 1]), False),
