@@ -4,6 +4,8 @@ Samples of the keys give the buckets' bounds. Each piece of the row moves its el
 buckets, in order, and each bucket then has a radix sort. So an element changes cores only once.
 """
 
+from functools import partial
+
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr, apply, cast, compare, constant, select
@@ -76,7 +78,7 @@ class _SampleSort:
 
     def element(self, at: Bindings, column: Expr) -> list[Expr]:
         found = self.radix.element(at, self.out.as_position(column, self.length))
-        return [self.out.fetch(x) for x in legalize(found, self.out.target)]
+        return [self.out.fetch(x) for x in legalize([*found], self.out.target)]
 
     def take_samples(self, at: Bindings, _: State) -> None:
         """They become the whole of the first bucket, so that the result gets their order."""
@@ -133,7 +135,7 @@ class _SampleSort:
 
         write_loops(out, map_phase([self.bucket], self.count(at, self.bucket), constant(0, "i32")))
         self.team.on_piece(
-            at[self.piece], self.plan.piece, self.length, lambda *x: radix.fill(at, *x, base)
+            at[self.piece], self.plan.piece, self.length, partial(radix.fill, at, base=base)
         )
         first, count = self.span(at)
         # Apart, since a search could not start until the counts before it have been stored.

@@ -169,7 +169,7 @@ class _SharedScatter:
         """A list has each update's offset, and then its values, or its number if it is a window."""
         team, out, phase, buckets = self.team, self.out, self.phase, self.plan.buckets
         updates = phase.parts[0].values[len(phase.steps) :]
-        carried = [index.as_integer(*phase.counter, "i32")] if phase.window else updates
+        carried = [index.as_integer(phase.counter[0], "i32")] if phase.window else updates
         lists = [team.shared(x.type, self.batches * BATCH) for x in (self.offset, *carried)]
         # Skipped updates have the last bucket. Each count ends as the end of its list.
         stride = buckets + 2 + -(buckets + 2) % (_APART // 4)

@@ -166,7 +166,8 @@ class _Network:
         rank = index.add(start, each)
         at = {**at, **dict.fromkeys(real_loops([self.phase.rank]), rank)}
         position = cast("arith.trunci", self.places(rank)[-1], "i32")
-        write_loops(self.out, map_phase([each], *index.substitute(self.phase.places, at), position))
+        (place,) = index.substitute(self.phase.places, at)
+        write_loops(self.out, map_phase([each], place, position))
 
     def sort_row(self, at: Bindings, _: State) -> None:
         self.fill(at, 0, self.length)

@@ -52,9 +52,10 @@ def plan_matrices(problem: MatrixProblem, options: Options) -> MatrixPlan:
         _block(problem, math.lcm(rows, panel), target) if packs else _depth_in_place(problem, rows)
     )
     team = threads_for(cycles / costs.launches_per_team, options)
-    if problem.op == "triangular_solve" and 2 * batch * panels <= team:
-        # Slower, but with a strip for more threads. The sums stay as they are.
-        panel, panels = width, -(-problem.columns // width)
+    vectors = -(-problem.columns // width)
+    if problem.op == "triangular_solve" and 2 * panels <= vectors <= team // batch:
+        # Narrow strips are slower, but each has a thread. The sums stay as they are.
+        panel, panels = width, vectors
     blocks = -(-problem.columns // block)
     in_tiles = problem.op == "cholesky" and min(team, blocks) >= _FEWEST_THREADS_ON_TILES
     most = blocks * blocks // _TILES_PER_THREAD if in_tiles else blocks
