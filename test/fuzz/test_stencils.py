@@ -85,7 +85,7 @@ def draw(seed):
     rng, values = random.Random(seed), np.random.default_rng(seed)
     shape, type = rng.choice(SHAPES), rng.choice(["float32", "float64"])
     count, length, trips = rng.randint(1, 3), rng.randint(1, 4), rng.choice([0, 1, 2, 6, 7, 8, 12])
-    form = rng.choice(["chain", "static", "dynamic"])
+    form = rng.choice(["chain", "chain", "static", "dynamic", "dynamic", "nested", "batched"])
 
     def program(drive, last, fixed, *grids):
         def step(t, state):
@@ -100,7 +100,15 @@ def draw(seed):
         state = [drive[0], *grids]
         if form == "chain":
             return step(1, step(0, state))[: rng.randint(2, 4) if count > 1 else 2]
-        return lax.fori_loop(0, last if form == "dynamic" else trips, step, state)
+
+        def solve(state):
+            return lax.fori_loop(0, last if form == "dynamic" else trips, step, state)
+
+        if form == "batched":
+            return lax.map(lambda gain: solve([gain, *grids]), drive[:9])
+        return (
+            lax.fori_loop(0, 2, lambda _, x: solve(x), state) if form == "nested" else solve(state)
+        )
 
     arrays = (values.uniform(-1, 1, shape).astype(type) for _ in range(1 + count))
     return program, values.uniform(-1, 1, 12).astype(type), np.int32(trips), *arrays
