@@ -9,6 +9,7 @@ from hlox_lowering.scalar import index
 from hlox_lowering.structured.program import (
     Array,
     Block,
+    Fence,
     Nest,
     Statement,
     Switch,
@@ -114,10 +115,14 @@ def put_in_order(block: Block, takeovers: Takeovers, also_needed: tuple[Array, .
         for array in dict.fromkeys(inputs[statement]):
             readers[array].append(statement)
     position = {statement: number for number, statement in enumerate(live)}
+    fences_passed = list(itertools.accumulate(isinstance(x, Fence) for x in live))
     placed: dict[Statement, None] = {}
 
-    def place_before(update: Statement, reader: Statement) -> None:
-        """Places `reader` and what it needs, unless that includes the update itself."""
+    def place_before(update: Statement, reader: Statement, spared: Array) -> None:
+        """Places `reader` and what it needs, unless that includes the update itself.
+
+        They cross a fence only to spare a copy that is larger than what they make.
+        """
         moved, stack = {reader}, [reader]
         while stack and update not in moved and len(moved) <= _LONGEST_MOVE:
             for array in inputs[stack.pop()]:
@@ -125,7 +130,10 @@ def put_in_order(block: Block, takeovers: Takeovers, also_needed: tuple[Array, .
                 if producer and producer not in placed and producer not in moved:
                     moved.add(producer)
                     stack.append(producer)
-        if not stack and update not in moved and effects.isdisjoint(moved):
+        if stack or update in moved or not effects.isdisjoint(moved):
+            return
+        crosses = fences_passed[position[reader]] > fences_passed[position[update]]
+        if not crosses or sum(x.nbytes for s in moved for x in defined(s)) < spared.nbytes:
             placed.update(dict.fromkeys(sorted(moved, key=position.__getitem__)))
 
     for statement in live:
@@ -135,7 +143,7 @@ def put_in_order(block: Block, takeovers: Takeovers, also_needed: tuple[Array, .
         for target in targets if statement not in placed else ():
             for reader in readers[target][-_LONGEST_MOVE:]:
                 if reader not in placed:
-                    place_before(statement, reader)
+                    place_before(statement, reader, target)
         placed[statement] = None
     block.statements = list(placed)
     return block

@@ -131,10 +131,11 @@ def test_a_loop_with_a_call_keeps_to_the_callers_thread():
     assert "side by side" not in plan_of(built(program, "f32[]", "f32[]"))
 
 
-def test_nothing_crosses_a_barrier():
+@pytest.mark.parametrize("first", [0, 1])  # With 0, both counters start in one array.
+def test_nothing_crosses_a_barrier(first):
     def program(x, y):
         x, y = lax.optimization_barrier((mixed(x), y))
-        return x, mixed(y, first=jnp.int32(1))
+        return x, mixed(y, first=jnp.int32(first))
 
     large = np.tile(Y, 31)
     assert "side by side" not in plan_of(traced(program, large, large))
