@@ -125,6 +125,16 @@ def test_a_factorization_by_tiles_and_narrow_strips_has_the_same_bits():
     assert_same(shared(a, b), alone(a, b))
 
 
+def test_a_short_batch_of_solves_is_shared_by_its_right_sides():
+    def f(a, b):
+        return lax.linalg.triangular_solve(a, b, left_side=True, lower=True)
+
+    a, b = whole_numbers("f32[8,131,131]", "f32[8,131,127]")
+    a += 100 * np.eye(131, dtype=np.float32)
+    alone, shared = (compiled(f, [a, b], threads, "triangular_solve") for threads in (1, 24))
+    assert_same(shared(a, b), alone(a, b))
+
+
 def test_rows_are_several_loops_if_no_one_goes_round():
     (x,) = whole_numbers("f32[5,1009,7,32]")
     executable = compiled(lambda x: jnp.tanh(x[:, :, ::-1]).max(1), [x], 32, "reduction")

@@ -63,9 +63,13 @@ def plan_matrices(problem: MatrixProblem, options: Options) -> MatrixPlan:
     by_columns = _goes_by_columns(problem, width)
     is_shared = team > 1 and not by_columns and not shares_evenly(batch, options.threads)
     is_shared &= batch < team * -(-batch // options.threads)
-    threads = team if is_shared else min(batch, threads_for(batch * cycles, options))
+    worthwhile = threads_for(batch * cycles, options)
+    # Threads that a batch leaves over each take some of a solve's right sides.
+    parts = min(panels, max(worthwhile // batch, 1)) if problem.op == "triangular_solve" else 1
+    parts = parts if batch > 1 else 1
+    threads = team if is_shared else min(batch * parts, worthwhile)
     strips = -(-panels // max(_square_in_l1(problem, target) // panel, 1))
-    strips = min(panels, strips + -strips % threads) if is_shared else strips
+    strips = min(panels, strips + -strips % (threads if is_shared else parts))
     sizes = width, rows, panel, block, strips
     return BlockedPlan(
         problem, threads, flops, *sizes, packs, is_shared, by_columns, in_tiles and is_shared

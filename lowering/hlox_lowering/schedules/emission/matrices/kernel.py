@@ -106,12 +106,19 @@ class MatrixKernel:
         alone = Team(own, own, lambda _: None, lambda _: None)
         algorithm = (_BY_COLUMNS if plan.goes_by_columns else _BLOCKED)[self.problem.op]
 
-        def matrix(number: Index) -> None:
-            for count, write in algorithm(plan, self.views(number), alone).units():
-                for unit in self.out.loop(0, count):
+        parts = -(-plan.threads // self.problem.batch)
+
+        def part(number: Index) -> None:
+            """All that prepares a matrix, and a share of the last kind of unit."""
+            matrix = quotient(number, parts)
+            units = algorithm(plan, self.views(matrix), alone).units()
+            for kind, (count, write) in enumerate(units, 1):
+                ends = [quotient((number - matrix * parts + n) * count, parts) for n in (0, 1)]
+                start, stop = ends if parts > 1 and kind == len(units) else (0, count)
+                for unit in self.out.loop(start, stop):
                     write(unit)
 
-        self.share_out(self.problem.batch, matrix)
+        self.share_out(self.problem.batch * parts, part)
 
     def write_for_team(self, plan: BlockedPlan) -> None:
         """A task takes the next unit, whatever its own number. So a unit only ever waits for
