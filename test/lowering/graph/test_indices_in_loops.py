@@ -7,10 +7,13 @@ import pytest
 from jax import lax
 
 import hlox
-from compiling import checked, traced, whole_numbers
+from compiling import checked, llvm_ir, traced, whole_numbers
 from graph_passes import check_passes, op_counts, run_core_form
 from hlox_dialect import reference
 from hlox_dialect.graph import reachable
+from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Array
+from hlox_lowering.scalar.pool import own_pool
 from support import assert_same
 
 
@@ -188,13 +191,19 @@ def test_a_window_that_lies_apart_is_read_in_place(read, written, kernels):
     assert sum("dynamic_" in source for source in sources) == kernels
 
 
-@pytest.mark.parametrize("greatest", [15, 31])
-def test_a_gather_keeps_its_clamp_past_the_end_and_under_a_mask(greatest):
-    """In the padding, a masked load of `far` gives 0, which is a long way before the table."""
-
+@pytest.mark.parametrize(("greatest", "is_clamped"), [(7, False), (15, True)])
+def test_a_gather_is_clamped_only_if_it_may_pass_the_end(greatest, is_clamped):
     def f(table, x):
-        far = (x & greatest) + 2**29
-        found = table.at[(far >> 1) - 2**28].get(mode="promise_in_bounds")
-        return far, jnp.pad(found, 5) + 1
+        return table.at[x & greatest].get(mode="promise_in_bounds")
 
-    checked(f, np.arange(8, dtype="i4"), np.arange(131, dtype="i4"))
+    arguments = np.arange(8, dtype="i4"), np.arange(131, dtype="i4")
+    checked(f, *arguments)
+    assert ("llvm.smin" in llvm_ir(f, *arguments, cpu="x86-64-v3")) == is_clamped
+
+
+def test_an_index_that_is_loaded_under_a_mask_is_clamped_again():
+    with own_pool():
+        at = index.variable("d0", 13)
+        position = index.proven(Array("i32", (13,)).at(at), 7)
+        (padded,) = index.substitute([position], {at: index.within(index.add(at, -5), 13)})
+        assert (position.op, padded.op) == ("proven", "clamp")
