@@ -92,7 +92,8 @@ def _mesh_of(end: End, devices: int) -> _Mesh | None:
 
 def _in_order(tiles: NDArray[Any]) -> _Mesh | None:
     """The mesh with its devices in order that gives these tiles, if any. XLA warns of others."""
-    runs = []  # Of the tiles' axes: the step from one device to the next, the count, and the axis.
+    # Each has the step from one device to the next, the count, and the axis of the tiles.
+    runs: list[tuple[int, int, int]] = []
     for axis in range(tiles.ndim):
         line, own = np.moveaxis(tiles, axis, 0).reshape(tiles.shape[axis], -1)[:, 0], []
         while len(line) > 1:

@@ -187,7 +187,7 @@ def _aliases(inputs: list[Any], outputs: list[Any], reuses: dict[Any, Any]) -> s
     free, pairs = {value: place for place, value in enumerate(inputs)}, {}
     for source in (reuses.get, _updated):
         for place, output in enumerate(outputs):
-            x = source(output)
+            x: Any = source(output)
             if place not in pairs and x in free and stubs.can_share(x.type, output.type):
                 pairs[place] = free.pop(x)
     return sorted(pairs.items())
