@@ -7,19 +7,20 @@ from dataclasses import replace
 from hlox_dialect import ops, reference, traits
 from hlox_dialect.aligned import frozen_copy
 from hlox_dialect.declaration import OPS
-from hlox_dialect.element_types import F32, PRED, S8, S32, U8, ElementType
+from hlox_dialect.element_types import F32, PRED, S8, S16, S32, U8, ElementType
 from hlox_dialect.graph import Function, Node, rewrite
 from hlox_dialect.ops.attributes import Window
 from hlox_dialect.shape import Dims, Shape
-from hlox_lowering.graph.constants import constant, neutral_element
+from hlox_lowering.graph.constants import constant, integer_range, neutral_element
 from hlox_lowering.graph.functions import define, with_callees
-from hlox_lowering.graph.loops.ranges import carry_index
+from hlox_lowering.graph.loops.ranges import Ranges, carry_index
 from hlox_lowering.graph.running import running_axis
 from hlox_lowering.options import Options
 from hlox_lowering.passes import graph_pass
 
 #: A reduction of up to this many elements is written out in order, as an elementwise op.
 SHORT_REDUCTION = 9
+_HALVES = integer_range(S16)
 _LARGEST_CONVERTED_CONSTANT = 16 << 20
 #: Larger weights stay narrow, since a product widens them faster than memory brings wide ones.
 _LARGEST_CONVERTED_FACTOR = 1 << 16
@@ -72,11 +73,21 @@ def _padded(x: Node, value: Node, window: Window, axes: Dims) -> tuple[Node, Win
     return x, Window.of(window.size, stride=window.stride, rhs_dilate=window.rhs_dilate)
 
 
+def _narrowest(x: Node) -> Node:
+    """Integers that were widened, perhaps less a zero point, in a type that products pack."""
+    if x.op not in ("convert", "add", "subtract") or x.shape.element_type is not S32:
+        return x
+    if x.op == "convert" and x.operands[0].shape.element_type in (S8, U8, S16):
+        return x.operands[0]
+    least, greatest = Ranges().of(x)
+    return ops.convert(x, to=S16) if least in _HALVES and greatest in _HALVES else x
+
+
 def _convolution(node: Node) -> Node:
     if not node.shape.size:
         return node
     wide, labels, window = _accumulator(node), node.attrs["dim_labels"], node.attrs["window"]
-    x, kernel = node.operands
+    x, kernel = map(_narrowest, node.operands) if wide is S32 else node.operands
     if not (x.shape.element_type.is_integer and wide.is_integer):  # Those are padded while narrow.
         x, kernel = _as_type(x, wide), _as_type(kernel, wide)
     if backwards := [

@@ -94,10 +94,15 @@ def test_weights_that_are_all_large_are_multiplied_as_halves():
     assert "vpmaddubsw" not in assembly(times(weights), extremes(weights), cpu="x86-64-v3")
 
 
-@pytest.mark.parametrize("shape", [(1, 5, 8), (1, 67, 131), (2, 64, 9), (211, 24, 307)])
+@pytest.mark.parametrize(
+    "shape", [(1, 5, 8), (9, 10, 16), (1, 67, 131), (2, 64, 9), (211, 24, 307)]
+)
 def test_few_and_many_rows_times_constant_weights(shape):
     rows, depth, columns = shape
-    checked(times(bell(20, (depth, columns))), bytes_("i1", (rows + 4, depth), -128, 127)[4:])
+    checked(
+        times(bell(min(depth // 3, 20), (depth, columns))),
+        bytes_("i1", (rows + 4, depth), -128, 127)[4:],
+    )
 
 
 def test_each_product_of_a_batch_has_its_own_chains():
@@ -166,6 +171,18 @@ def test_a_zero_point_stays_in_a_half_only_if_it_fits(zero):
     inputs = bytes_("u1", (37, 64), 0, 255), bytes_("i1", (64, 43), -128, 127)
     checked(product, *inputs)
     assert "vpmaddwd" in assembly(product, *inputs, cpu="x86-64-v3")
+
+
+@pytest.mark.parametrize(("zero", "is_packed"), [(0, True), (32768, True), (32769, False)])
+def test_a_padded_convolution_of_widened_bytes(zero, is_packed):
+    def convolve(x, kernel):
+        wide = x.astype("i4") - zero if zero else x.astype("i4"), kernel.astype("i4")
+        labels = "NHWC", "HWIO", "NHWC"
+        return jax.lax.conv_general_dilated(*wide, (1, 1), "SAME", dimension_numbers=labels)
+
+    inputs = bytes_("u1", (5, 7, 5, 8), 0, 255), bell(30, (3, 3, 8, 16))
+    checked(convolve, *inputs)
+    assert ("vpmaddwd" in assembly(convolve, *inputs, cpu="x86-64-v3")) == is_packed
 
 
 def test_floats_that_become_integers_and_floats_again():

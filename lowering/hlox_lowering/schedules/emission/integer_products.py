@@ -62,7 +62,8 @@ class _Tile:
         assert isinstance(left, Load)
         self.left, self.sums = left, sums
         self.view_type = f"memref<{left.array.size}x{left.type}, strided<[1], offset: ?>>"
-        steps, atoms = {*phase.summed, phase.field}, index.terms(left.position)[0].items()
+        steps = {phase.panel, *phase.summed, phase.link, phase.field}
+        atoms = index.terms(left.position)[0].items()
         self.offset = index.linear((x, n) for x, n in atoms if not steps.isdisjoint(x.vars))
         #: For each row, a view and how far into it the row starts.
         self.views: list[tuple[str, int]] = []

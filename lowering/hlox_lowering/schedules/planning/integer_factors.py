@@ -88,7 +88,7 @@ class Factors:
         """Weights at each point of these loops, which they may not all depend on."""
         (core, shift), load = _without_shift(value), self.weights(value)
         assert load
-        own = [x for x in loops if x in load.vars]
+        own: list[Expr] = [x for x in loops if x in load.vars]
         copy = rearranged(self.temporaries.constants[load.array], load.position, own)
         numbers = _numbers(core, copy).astype(type)
         numbers += np.array(shift).astype(type)
