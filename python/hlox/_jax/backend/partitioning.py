@@ -1,7 +1,7 @@
 """Has XLA's partitioner turn a module into the program of one device.
 
-XLA starts to compile with only its partitioner switched on. A pass of ours takes the result, and
-stops it.
+XLA starts to compile with the passes after its partitioner switched off. A pass of ours takes
+the result, and stops it.
 """
 
 import itertools
@@ -18,16 +18,25 @@ from hlox._importers.stablehlo.rules import OWN_MATH
 from hlox._jax import private
 from hlox._jax.backend import stubs
 from hlox._jax.backend.rejoining import End
-from hlox._jax.modules import attribute, attributes_of, body, functions, inline, operations
+from hlox._jax.modules import attribute, attributes_of, functions, operations
 
-#: XLA's pipelines that partition, for several devices and for one, and that which holds our pass.
-_PIPELINES = "spmd-partitioner,spmd-cleanup,sharding-removal,HLO passes after scheduling"
+#: XLA's passes and pipelines between its partitioner and our pass, but for those that only tidy.
+#: Ours has no fixed name, so they cannot be named the other way round.
+_SKIPPED = (
+    "SubbytePacker pipeline", "HLO passes through layout assignment", "hlo normalization",
+    "dot-library-passes", "after layout assignment", "reshape-decomposer", "fusion",
+    "fusion-wrapper", "cpu_multi_output_fusion", "simplify-fp-conversions",
+    "onednn-contraction-rewriter", "cpu-all-reduce-combiner",
+    "simplification after layout assignment", "cpu-parallel-task-assigner",
+    "optimize_input_output_buffer_alias", "copy-insertion", "small-while-loop-hoisting",
+    "propagate-call-metadata",
+)  # fmt: skip
 _FLAGS = {
-    "xla_enable_hlo_passes_only": f"async-collective,{_PIPELINES}",
-    "xla_disable_hlo_passes": "",  # The user may have set it, and XLA refuses to have both.
+    "xla_disable_hlo_passes": ",".join(_SKIPPED),
+    "xla_enable_hlo_passes_only": "",  # The user may have set it, and XLA refuses to have both.
     "xla_enable_rgv3_materialization": False,  # Groups that name a mesh get mixed up in StableHLO.
 }
-_STAGE = xla.PipelineStage.POST_SCHEDULER
+_STAGE = xla.PipelineStage.PRE_SCHEDULER
 _SERIALS = itertools.count()
 #: XLA would write out the functions that HLO lacks, less exactly than we compute them. So they
 #: pass it as `reduce_precision`, with this many bits of mantissa and their number as the exponent.
@@ -125,7 +134,7 @@ def _partition(request: private.Compilation) -> bytes:
     finally:
         xla.clear_hlo_module_transformation(name, _STAGE, "cpu")
     if not found:
-        raise private.moved("a pass of its own after XLA's scheduler")
+        raise private.moved("a pass of its own before XLA's scheduler")
     return found[0]
 
 
@@ -155,8 +164,6 @@ def _restore(op: Any) -> None:
         _replace(op, op.name.replace("mhlo", "chlo"), {})
     elif op.name == "mhlo.topk" and attribute(op, "largest", True):
         _replace(op, "chlo.top_k", {"k": op.attributes["k"]})
-    elif op.name == "mhlo.fusion":  # XLA wraps ops before it schedules them, whatever it is told.
-        inline(body(op), op)
     elif op.name == "mhlo.copy":
         op.result.replace_all_uses_with(op.operands[0])
         op.erase()

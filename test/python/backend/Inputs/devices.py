@@ -145,6 +145,11 @@ def constraints_and_shard_map_among_automatic_ops():
 
 
 @case
+def a_product_whose_batch_axis_comes_last():
+    check(jax.jit, lambda x: jnp.einsum("ac,ac->c", x, x), sharded(X), calls=1)
+
+
+@case
 def arrays_on_meshes_of_their_own():
     other = Mesh(np.array(jax.devices()).reshape(1, 4), ("a", "b"))
     columns, crossed = sharded(X, P("a", "b"), other), sharded(X + 1, P("j", "i"), GRID)
