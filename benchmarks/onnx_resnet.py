@@ -1,6 +1,7 @@
 """Times a ResNet-50 that ONNX Runtime's tools have quantized, beside ONNX Runtime and OpenVINO.
 
-Its weights are random, which does not change its speed. Needs onnx, onnxruntime and openvino.
+Its weights are random. On AVX2 that is a little slower than trained ones, of which fewer are large.
+Needs onnx, onnxruntime and openvino.
 """
 
 import logging
