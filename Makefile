@@ -4,8 +4,10 @@ BIN := .venv/bin
 
 CLANG ?= clang-22
 WHEELS ?= build/wheels
+# These start many processes, which would take `make test` past ten minutes.
+SCRIPT_TESTS := test/test_docs.py test/python/backend/test_scripts.py test/examples
 
-.PHONY: demo test mutate bench native check-native clean
+.PHONY: demo test test-scripts mutate bench native check-native clean
 
 demo: .venv/runtime.stamp
 	$(BIN)/python examples/demo.py
@@ -15,7 +17,10 @@ test: .venv/dev.stamp
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lit --succinct --verbose test
-	$(BIN)/pytest --quiet --numprocesses auto
+	$(BIN)/pytest --quiet --numprocesses auto $(SCRIPT_TESTS:%=--ignore=%)
+
+test-scripts: .venv/dev.stamp
+	$(BIN)/pytest --quiet --numprocesses auto $(SCRIPT_TESTS)
 
 # MUTATE may name files or folders, and hold options of the script.
 mutate: .venv/dev.stamp
