@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from hlox_dialect.shape import Dims
 from hlox_lowering.report import Sources
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.access import Array
+from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr
 
 
@@ -299,6 +299,12 @@ def has_effects(statement: Statement) -> bool:
     )
 
 
+def tested_by(statement: While | Switch) -> list[Load]:
+    """The loads that decide whether to go on, or which branch to take."""
+    test = statement.condition if isinstance(statement, While) else statement.selector
+    return index.loads([test])
+
+
 def read(statement: Statement) -> list[Array]:
     """The arrays that the statement or anything inside it reads, apart from `updated`."""
     match statement:
@@ -307,8 +313,7 @@ def read(statement: Statement) -> list[Array]:
         case Routine():
             return list(statement.inputs)
         case While() | Switch():
-            test = statement.condition if isinstance(statement, While) else statement.selector
-            found = [load.array for load in index.loads([test])]
+            found = [load.array for load in tested_by(statement)]
             for block in blocks_of(statement):
                 found += block.yields
                 for inner in block.statements:

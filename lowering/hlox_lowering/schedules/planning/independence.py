@@ -17,7 +17,7 @@ from hlox_lowering.schedules.form.phases import (
     Phase,
 )
 from hlox_lowering.schedules.form.plans import BlockPlan, ControlPlan, Group
-from hlox_lowering.structured.program import While
+from hlox_lowering.structured.program import tested_by
 
 #: The scalars that a trip has written so far, in terms of what scalars held when it began.
 Scalars = dict[Array, Linear | None]
@@ -39,12 +39,7 @@ def tested_in(block: BlockPlan) -> Iterator[Load]:
     """What the loops and branches inside the block decide on."""
     for step in (step for inner in block.walk() for step in inner.steps):
         if isinstance(step, ControlPlan):
-            yield from _tested(step)
-
-
-def _tested(step: ControlPlan) -> list[Load]:
-    control = step.statement
-    return index.loads([control.condition if isinstance(control, While) else control.selector])
+            yield from tested_by(step.statement)
 
 
 def independent_counters(body: BlockPlan) -> dict[Array, int] | None:
@@ -78,7 +73,7 @@ class _Trip:
                     self.scalars = dict(before)
                     self._follow(inner)
                 self.scalars = before
-                self._note(_tested(step))
+                self._note(tested_by(step.statement))
             else:
                 for phase in phases_in(BlockPlan([], [step])):
                     self._run(phase)

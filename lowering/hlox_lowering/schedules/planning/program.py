@@ -32,6 +32,7 @@ from hlox_lowering.structured.program import (
     blocks_of,
     defined,
     read,
+    tested_by,
     walk,
 )
 
@@ -134,8 +135,7 @@ class _Planner:
         return plan
 
     def control(self, plan: BlockPlan, statement: While | Switch, outer: Hoisting | None) -> None:
-        test = statement.condition if isinstance(statement, While) else statement.selector
-        self.used.update(load.array for load in index.loads([test]))
+        self.used.update(load.array for load in tested_by(statement))
         own = _hoisting(statement, outer) if isinstance(statement, While) else None
         temporaries = Temporaries({}, own, self.panels)
         tiles = None

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.options import Options
-from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array
 from hlox_lowering.schedules.form.matrices import MatrixProblem
 from hlox_lowering.schedules.form.phases import Phase
@@ -13,7 +12,7 @@ from hlox_lowering.schedules.form.plans import ControlPlan, Group, Step
 from hlox_lowering.schedules.planning.estimates import cycles_of
 from hlox_lowering.schedules.planning.kernels import plan_kernel
 from hlox_lowering.schedules.planning.vectors import weight
-from hlox_lowering.structured.program import CallOut, MatrixRoutine, Switch, While
+from hlox_lowering.structured.program import CallOut, MatrixRoutine, While, tested_by
 
 #: What a loop's unknown trips count as. One inside another is often a short search.
 _GUESSED_TRIPS, _GUESSED_INNER_TRIPS = 1000, 8
@@ -52,12 +51,6 @@ def planned_serial_cycles(options: Options, kernel: Group | MatrixRoutine) -> fl
     else:
         threads = plan_matrices(MatrixProblem.of(kernel), options).threads
     return kernel_cycles(kernel, options) if threads == 1 else None
-
-
-def tested(statement: While | Switch) -> set[Array]:
-    """The arrays that decide whether to go on, or which branch to take."""
-    test = statement.condition if isinstance(statement, While) else statement.selector
-    return {load.array for load in index.loads([test])}
 
 
 class Summaries:
@@ -111,7 +104,7 @@ class Summaries:
                 cycles += 2 * self._costs.parallel_launch
         inside = [x for block in blocks for x in block]
         return Summary(
-            tested(statement).union(*(x.reads for x in inside)),
+            {x.array for x in tested_by(statement)}.union(*(x.reads for x in inside)),
             {array for x in inside for array in x.writes},
             cycles / step.sharing.threads if step.sharing else cycles,
             not step.sharing and all(x.is_serial for x in inside),

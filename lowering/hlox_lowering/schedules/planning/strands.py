@@ -22,9 +22,9 @@ from hlox_lowering.schedules.form.plans import (
     Step,
     Strand,
 )
-from hlox_lowering.schedules.planning.steps import SerialCycles, Summaries, Summary, tested
+from hlox_lowering.schedules.planning.steps import SerialCycles, Summaries, Summary
 from hlox_lowering.schedules.planning.threads import threads_for
-from hlox_lowering.structured.program import While
+from hlox_lowering.structured.program import While, tested_by
 
 #: How many steps are looked at together, which keeps planning linear.
 _WINDOW = 128
@@ -93,7 +93,7 @@ class _Planner:
             if isinstance(step, ControlPlan) and not step.sharing:
                 is_inner = in_loop or isinstance(step.statement, While)
                 for block in step.blocks:
-                    self.block(block, tested(step.statement), is_inner)
+                    self.block(block, {x.array for x in tested_by(step.statement)}, is_inner)
 
     def regroup(self, plan: BlockPlan, kept: set[Array], in_loop: bool) -> None:
         summaries = [self.summaries.of(step, in_loop) for step in plan.steps]

@@ -20,7 +20,6 @@ _RATIO, _RATIO_OF_WIDE_CHUNKS = 32, 8
 
 #: From a chunk's start, its size and the state, the next state.
 Step = Callable[..., Sequence[Tensor]]
-Cutter = Callable[[Node, int], Node]
 
 
 class Chunks:
@@ -71,50 +70,38 @@ class Chunks:
 
         return start, is_left
 
-    def cutter(self, start: Tensor, size: int, stand_ins: Mapping[Node, Line]) -> Cutter:
-        known = {
-            (node, axis): splat(value, node.shape.with_dims(_cut_dims(node, axis, size)))
-            for (node, axis), value in self.inside.items()
-        }
-        return cutter(start, size, known, stand_ins)
+    def cutter(
+        self, start: Tensor, size: int, stand_ins: Mapping[Node, Line]
+    ) -> Callable[[Node, int], Node]:
+        """What gives the chunk of any line, computed from the chunks of its sources.
 
+        An array in `stand_ins` is being overwritten along an axis. Another holds its chunk there.
+        """
 
-def cutter(
-    start: Tensor, size: int, known: Mapping[Line, Node], stand_ins: Mapping[Node, Line]
-) -> Cutter:
-    """What gives the chunk of any line: that in `known`, or else from the chunks of its sources.
+        @cache
+        def cut(node: Node, axis: int | None) -> Node:
+            if axis is None:
+                return node
+            dims = [size if a == axis else n for a, n in enumerate(node.shape.dims)]
+            if (node, axis) in self.inside:
+                return splat(self.inside[node, axis], node.shape.with_dims(dims))
+            if node.op == "iota":
+                along = node.attrs["iota_dimension"]
+                counts = iota(dims, along, index_type(max(node.shape.dims)))
+                counts += start.astype(counts.type) if along == axis else 0
+                return counts.astype(node.shape.element_type).node
+            if node not in stand_ins and (axes := sources(node, axis)) is not None:
+                sizes = {"sizes": dims} if node.has(traits.RESIZES) else {}
+                return remake(node, map(cut, node.operands, axes), **sizes)
+            array, starts = window_of(node, axis)
+            if array in stand_ins:
+                other, along = stand_ins[array]
+                is_aligned = along == axis and array.shape.dims[axis] == node.shape.dims[axis]
+                array, starts = (other, starts) if is_aligned else whole(node)
+            starts[axis] += start
+            return Tensor(array).block(starts, dims).node
 
-    An array in `stand_ins` is being overwritten along an axis. Another holds its chunk there.
-    """
-
-    @cache
-    def cut(node: Node, axis: int | None) -> Node:
-        if axis is None:
-            return node
-        if (node, axis) in known:
-            return known[node, axis]
-        dims = _cut_dims(node, axis, size)
-        if node.op == "iota":
-            along = node.attrs["iota_dimension"]
-            counts = iota(dims, along, index_type(max(node.shape.dims)))
-            counts += start.astype(counts.type) if along == axis else 0
-            return counts.astype(node.shape.element_type).node
-        if node not in stand_ins and (axes := sources(node, axis)) is not None:
-            sizes = {"sizes": dims} if node.has(traits.RESIZES) else {}
-            return remake(node, map(cut, node.operands, axes), **sizes)
-        array, starts = window_of(node, axis)
-        if array in stand_ins:
-            other, along = stand_ins[array]
-            is_aligned = along == axis and array.shape.dims[axis] == node.shape.dims[axis]
-            array, starts = (other, starts) if is_aligned else whole(node)
-        starts[axis] += start
-        return Tensor(array).block(starts, dims).node
-
-    return cut
-
-
-def _cut_dims(node: Node, axis: int, size: int) -> list[int]:
-    return [size if a == axis else n for a, n in enumerate(node.shape.dims)]
+        return cut
 
 
 def whole(node: Node) -> tuple[Node, list[Tensor]]:
