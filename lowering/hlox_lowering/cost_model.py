@@ -156,6 +156,11 @@ class CostModel:
     prefetch_bytes: int = 4096
     #: With more panels than this, reading the scalar factor is too small a part of the time.
     most_panels_prefetching: int = 4
+    #: The prefetcher has barely found a row of this length when it ends.
+    short_row_bytes: int = 2048
+    #: A trip of a long product takes up to so many multiplications of vectors. Counting each step
+    #: costs a tenth of the time where two threads share a core's decoder.
+    unrolled_products: int = 48
     #: Storing a vector of results.
     result_store: float = 1.5
     #: Packing a vector that lies along a row, one that must be transposed, and a single element.

@@ -25,6 +25,21 @@ def test_products_of_awkward_sizes(equation, left, right, cpu):
     assert "contraction" in kinds(code) or "rows" in kinds(code)
 
 
+@pytest.mark.parametrize("depth", [2052, 4100, 1011, 1021])
+def test_a_long_product_takes_several_steps_in_a_trip(depth):
+    checked(jnp.matmul, *whole_numbers(f"f32[67,{depth}]", f"f32[{depth},101]"), threads=2)
+
+
+def test_only_a_large_product_is_unrolled_and_fetches_ahead():
+    small, large = (
+        assembly(jnp.matmul, *whole_numbers(f"f32[{n},64]", "f32[64,96]"), cpu="x86-64-v3")
+        for n in (48, 4800)
+    )
+    assert large.count("vfmadd") == 4 * small.count("vfmadd")
+    assert "prefetch" in large
+    assert "prefetch" not in small
+
+
 def test_a_tall_product_in_blocks_of_rows_and_columns():
     inputs = whole_numbers("f32[2,409,131]", "f32[2,131,211]")
     assert kinds(checked(jnp.matmul, *inputs, threads=23)) == ["contraction"]

@@ -4,7 +4,8 @@ Wherever a size is not a whole number of blocks, the last block is moved back to
 results are then computed twice, to the same values, and there is no code for remainders.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Load
@@ -14,6 +15,7 @@ from hlox_lowering.schedules.emission.look_ahead import (
     LookAhead,
     along_run,
     down_rows,
+    fetch_tile,
     step_distance,
 )
 from hlox_lowering.schedules.emission.loops import write_loops
@@ -31,6 +33,7 @@ from hlox_lowering.schedules.planning.tiling import (
     in_memory_order,
     is_widened_for_packing,
     is_woven,
+    steps_per_trip,
 )
 
 
@@ -55,7 +58,7 @@ class ContractionWriter:
     def __init__(self, plan: ContractionPlan) -> None:
         phase, tiling, blocking = plan.phase, plan.tiling, plan.blocking
         self.phase, self.tiling, self.blocking, self.roles = phase, tiling, blocking, tiling.roles
-        self.total, self.sum_blocks = total_of(phase.parts[0]), plan.blocks
+        self.plan, self.total = plan, total_of(phase.parts[0])
         self.row_count = index.volume(self.roles.rows)
         self.column_count = index.extent(self.roles.column)
         self.block_columns = blocking.panels * tiling.tile_columns
@@ -111,17 +114,20 @@ class ContractionWriter:
                 if not isinstance(own, Load):
                     own = self.widen(out, scratch, own, self.tile_row, prefetches=not streamed)
                 this = _Pass(own, packed, number, skipped, vectors)
+                far = self.far_in_epilogue(out, at | rows)
 
                 def one_panel(panel: Expr, _: State) -> None:
                     turn = index.scale(tile, self.blocking.panels, panel)
                     ahead = self.next_vectors(out, this, row_block, turn)
                     if streamed and not ahead:
-                        ahead = self.next_scalars(out, streamed)
+                        ahead = self.next_scalars(out, streamed, panel)
+                    for x in index.substitute(far, {self.panel: panel}):
+                        fetch_tile(out, x, self.tile_row, self.column)
                     self.multiply(out, this, panel, place, ahead)
 
                 # LLVM would otherwise spill the sums to keep the constants of the code around them.
                 captured = [own, packed, number, skipped, vectors, tile, row_block, place]
-                with out.outlined("tile", [*captured, streamed or own]):
+                with out.outlined("tile", [*captured, streamed or own, *far]):
                     out.repeat(self.blocking.panels, one_panel)
                 if not direct:
                     with out.when(compare("eq", index.as_integer(number), self.passes - 1)):
@@ -184,16 +190,32 @@ class ContractionWriter:
         else:
             row = index.stride(load.position, self.tile_row) or 0
             is_dense = 0 < row <= index.volume(self.summed) and not index.loads(load.args)
-        if self.column_count > out.costs.most_panels_prefetching * self.tiling.tile_columns:
+        is_few = self.column_count <= out.costs.most_panels_prefetching * self.tiling.tile_columns
+        is_short = index.volume(self.summed) * load.array.itemsize <= out.costs.short_row_bytes
+        if not (is_few or (is_short and isinstance(scalars, Load))):
             return None
         return load if is_dense and is_far(load.array, self.phase, out.target) else None
 
-    def next_scalars(self, out: VectorWriter, load: Load) -> LookAhead:
-        """The steps fetch the next tile of rows."""
+    def next_scalars(self, out: VectorWriter, load: Load, panel: Expr) -> LookAhead:
+        """The steps of all the panels fetch the next tile of rows."""
         steps = index.volume(self.summed)
         size = self.tiling.tile_rows * (index.stride(load.position, self.tile_row) or steps)
         first = _at_start(load, [self.tile_row, *self.summed])
-        return along_run(out, first, constant(size, "i64"), -(-size // steps))
+        share = -(-size // self.blocking.panels)
+        onward = index.as_integer(index.scale(panel, share, size))
+        return along_run(out, first, onward, -(-share // steps))
+
+    def far_in_epilogue(self, out: VectorWriter, at: Bindings) -> list[Load]:
+        """What a tile's epilogue would wait for, if the sum is short enough for that to matter."""
+        epilogue = LoopPhase((), (), self.phase.parts[1:])
+        far = [
+            x
+            for x in dict.fromkeys([*epilogue.loads, *epilogue.places])
+            if is_far(x.array, self.phase, out.target)
+            and index.stride(x.position, self.roles.column) == 1
+            and not index.loads(x.args)
+        ]
+        return index.substitute(far, at) if self.passes == 1 else []
 
     def widen(
         self, out: VectorWriter, scratch: Scratch, factor: Expr, row: Expr, prefetches: bool = True
@@ -284,13 +306,17 @@ class ContractionWriter:
         # Each pass starts from zero too, and is added to those before it.
         start = init if self.passes == 1 else select(is_first, init, splat(zero, width))
         zeros = [splat(zero, width)] * len(places)
-        outermost, *others = summed_loops(out, len(self.phase.inner), self.sum_blocks, zeros, added)
+        *outer, innermost = self.step, *self.phase.inner[1:]
+        unroll, blocks = steps_per_trip(self.plan, out.target), self.plan.blocks
+        if blocks and blocks.level == len(outer):
+            blocks = replace(blocks, trips=blocks.trips // unroll)
+        trip = index.variable("trip", index.extent(innermost) // unroll)
+        loops = summed_loops(out, len(outer) + 1, blocks, zeros, added)
+        if not this.skipped.is_constant:
+            loops[0] = partial(loops[0], start=index.div(this.skipped, 1 if outer else unroll))
 
         def add_products(at: Bindings, totals: State) -> State:
             assert part.reducer
-            if look_ahead:
-                steps = [at[var] for var in self.summed]
-                look_ahead(index.flatten(steps, [*map(index.extent, self.summed)]))
             right = [out.pin(x) for x in index.substitute(vectors, at)]
             left = index.substitute(scalars, at)
             products = (part.values[0].with_args((x, y)) for x in left for y in right)
@@ -299,12 +325,16 @@ class ContractionWriter:
                 part.reducer.step([so_far], [product], out.target)[0] for so_far, product in pairs
             ]
 
-        def one_step(step: Expr, totals: State) -> State:
-            return out.nest(self.phase.inner[1:], add_products, {self.step: step}, totals, others)
+        def one_trip(at: Bindings, totals: State) -> State:
+            steps = [at | {innermost: index.scale(at[trip], unroll, n)} for n in range(unroll)]
+            if look_ahead:
+                look_ahead(index.substitute([index.walk(self.summed)], steps[0])[0], unroll)
+            for step in steps:
+                totals = [out.pin(x) for x in add_products(step, totals)]
+            return totals
 
         with out.scope():
-            skipped = 0 if this.skipped.is_constant else this.skipped
-            totals = outermost(self.blocking.depth, one_step, [start] * len(places), start=skipped)
+            totals = out.nest([*outer, trip], one_trip, {}, [start] * len(places), loops)
             if self.passes > 1:
                 pairs = zip(places, totals, strict=True)
                 totals = [select(is_first, total, place + total) for place, total in pairs]

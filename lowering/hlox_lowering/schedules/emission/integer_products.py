@@ -93,7 +93,7 @@ class _Tile:
 
         def one_step(at: Bindings, totals: State) -> State:
             if fetch:
-                fetch(index.substitute([index.walk(self.phase.summed)], at)[0])
+                fetch(index.substitute([index.walk(self.phase.summed)], at)[0], 1)
             return self.add_products(at, totals)
 
         def trip(step: Expr, totals: State) -> State:

@@ -43,6 +43,9 @@ _REFERENCE_THREADS = 2
 _LOWER_TILES_TRIED = 4
 #: The depths of a pass that are tried, beside the whole sum and one that the prefetcher follows.
 _DEPTHS_TRIED = (64, 128, 256, 512, 1024, 2048)
+#: So many multiplications in a product pay for compiling one more step in each trip.
+_POINTS_PER_UNROLLED_STEP = 1 << 20
+_MOST_UNROLLED_STEPS = 4
 
 
 class _Layout(enum.Enum):
@@ -245,6 +248,22 @@ def plan_contraction(phase: Phase, target: Target, threads: int) -> ContractionP
     trips = [blocking.depth, *map(index.extent, phase.inner[1:])]
     blocks = blocks_of_sum(phase, trips, PRODUCT_BLOCK)
     return ContractionPlan(phase.name, units, min(threads, units), phase, tiling, blocking, blocks)
+
+
+def steps_per_trip(plan: ContractionPlan, target: Target) -> int:
+    """Those of the innermost summed loop that are written out. They leave no remainder."""
+    phase, tiling, innermost = plan.phase, plan.tiling, len(plan.phase.inner) - 1
+    registers = tiling.tile_rows * -(-tiling.tile_columns // tiling.width)
+    most = cost_model(target).unrolled_products // registers
+    most = min(most, phase.points // _POINTS_PER_UNROLLED_STEP, _MOST_UNROLLED_STEPS)
+    if not (tiling.packs or isinstance(tiling.roles.vectors, Load)):
+        return 1
+    whole = math.gcd(
+        index.extent(phase.inner[-1]),
+        0 if innermost else plan.blocking.depth,
+        plan.blocks.trips if plan.blocks and plan.blocks.level == innermost else 0,
+    )
+    return next((n for n in range(most, 1, -1) if whole % n == 0), 1)
 
 
 def order_of_contraction(phase: Phase, target: Target) -> Order:
