@@ -29,3 +29,18 @@ func.func @divisions(%x: tensor<f32>) -> tensor<f32> {
   %1 = "hlo.divide"(%0, %three) : (tensor<f32>, tensor<f32>) -> tensor<f32>
   return %1 : tensor<f32>
 }
+
+// -----
+
+// The gradient of a split writes each element once.
+// CHECK-LABEL: func.func @padded_pieces(
+// CHECK-NOT:     hlo.pad
+// CHECK:         %[[JOINED:.+]] = "hlo.concatenate"{{.+}} : (tensor<2xf32>, tensor<3xf32>)
+// CHECK-NEXT:    return %[[JOINED]]
+func.func @padded_pieces(%x: tensor<2xf32>, %y: tensor<3xf32>) -> tensor<5xf32> {
+  %zero = "hlo.constant"() {value = dense<0.0> : tensor<f32>} : () -> tensor<f32>
+  %0 = "hlo.pad"(%x, %zero) {low = array<i64: 0>, high = array<i64: 3>, interior = array<i64: 0>} : (tensor<2xf32>, tensor<f32>) -> tensor<5xf32>
+  %1 = "hlo.pad"(%y, %zero) {low = array<i64: 2>, high = array<i64: 0>, interior = array<i64: 0>} : (tensor<3xf32>, tensor<f32>) -> tensor<5xf32>
+  %2 = "hlo.add"(%1, %0) : (tensor<5xf32>, tensor<5xf32>) -> tensor<5xf32>
+  return %2 : tensor<5xf32>
+}

@@ -351,3 +351,31 @@ CONVOLUTIONS = {
 @each(CONVOLUTIONS)
 def test_transposed_convolutions(case):
     check_graph(case, INPUTS, atol=0)
+
+
+def placed(v, start, stop, fill=0, size=8):
+    return v[start:stop].pad(fill, [start], [size - stop])
+
+
+PIECES = {
+    "out_of_order": lambda edges: placed(edges, 5, 8) + placed(edges, 0, 2) + placed(edges, 2, 5),
+    "negative_zeros": lambda edges: placed(edges, 0, 3, -0.0) + placed(edges, 3, 8, -0.0),
+    "zeros_of_two_signs": lambda edges: placed(edges, 0, 3, -0.0) + placed(edges, 3, 8),
+    "another_filler": lambda edges: sum(
+        (placed(edges, 1, 3, 1), placed(edges, 3, 8, 1)), placed(edges, 0, 1, 1)
+    ),
+    "gap": lambda edges: placed(edges, 0, 3) + placed(edges, 4, 8),
+    "short": lambda edges: placed(edges, 0, 3) + placed(edges, 3, 7),
+    "overlap_and_gap": lambda edges: placed(edges, 0, 5) + placed(edges, 4, 7),
+    "another_term": lambda edges: placed(edges, 0, 3) + edges + placed(edges, 3, 8),
+    "interior": lambda v: v[:2].pad(0, [0], [1], [1]) + placed(v, 2, 4, size=4),
+    "cut": lambda v: placed(v, 0, 2, size=4) + v[:2].pad(0, [2], [-1], [1]),
+    "part_of_a_row": lambda x: x[:1, :4].pad(0, [0, 0], [2, 1]) + x[1:].pad(0, [1, 0], [0, 0]),
+    "unknown_start": lambda v, one: v.splat(0).updated(0, one, v[:2]) + placed(v, 2, 4, size=4),
+    "update": lambda v: v.splat(0).updated(0, 0, v[:2]) + placed(v, 2, 4, size=4),
+}
+
+
+@each(PIECES)
+def test_sums_of_padded_pieces(case):
+    check_graph(case, INPUTS)

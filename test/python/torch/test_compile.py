@@ -372,3 +372,14 @@ def test_a_script_uses_one_pool_and_gets_a_profile_by_its_lines(tmp_path, monkey
     assert done.returncode == 0, done.stderr
     assert "1 compilations" in done.stderr and "2 calls" in done.stderr
     assert "script.py:8 dot" in done.stderr
+
+
+def test_one_hot_rows_are_not_scattered(compilations):
+    one_hot = compiled(lambda labels: torch.zeros(3, 5).scatter(1, labels, -1.0))
+    labels = torch.tensor([[4], [0], [2]])
+    assert_close(one_hot(labels), torch.zeros(3, 5).scatter(1, labels, -1.0))
+    assert "scatter" not in str(compilations[0])
+    with pytest.raises(IndexError, match="outside an axis of size 5"):
+        one_hot(labels + 1)
+    for others in (labels[:2], torch.tensor([[4, 1], [0, 3], [2, 2]])):
+        assert_close(one_hot(others), torch.zeros(3, 5).scatter(1, others, -1.0))

@@ -17,6 +17,7 @@ from hlox_lowering.graph.tuning.simplify import (  # noqa: F401
     folding,
     indexing,
     loops,
+    pieces,
     repeats,
     views,
     windows,

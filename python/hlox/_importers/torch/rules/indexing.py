@@ -8,6 +8,7 @@ from hlox._importers.torch.rules.ordering import insertion_places
 from hlox._importers.torch.table import Call, Value, cast, rule, rules, with_an_axis
 from hlox_dialect import ops
 from hlox_dialect.element_types import PRED, S32, S64, U8
+from hlox_lowering.graph.constants import known_scalar
 from hlox_lowering.graph.tensor import Tensor, iota, maximum, stack, where, zeros
 from hlox_lowering.graph.tensor.indexing import (
     WHOLE,
@@ -86,6 +87,13 @@ def _reduced_into(x: Tensor, put: Any, new: Tensor, how: str | None, counts_own:
     return made / counts
 
 
+def _is_one_hot(x: Tensor, axis: int, indices: Tensor) -> bool:
+    """One place in each row of a filled array, as in a loss's gradient. That need not be stored."""
+    if not x.rank or known_scalar(x.node) is None:
+        return False
+    return indices.shape == tuple(1 if a == x.axis(axis) else n for a, n in enumerate(x.shape))
+
+
 @rule("scatter scatter_reduce")
 def _scatter(
     out: Call,
@@ -99,6 +107,9 @@ def _scatter(
     if 0 in indices.dims:
         return x
     indices, new = with_an_axis(indices), cast(new, x.type)
+    if not (how or new.rank) and _is_one_hot(x, axis, indices):
+        chosen = in_range(indices, x.shape[axis], wraps=False)
+        return where(iota(x.shape, x.axis(axis), chosen.type) == chosen, new, x)
     new = new[tuple(map(slice, indices.shape))] if new.rank else new.broadcast(indices.shape)
 
     def put(array: Tensor, update: Tensor, op: Any) -> Tensor:
