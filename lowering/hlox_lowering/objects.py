@@ -6,11 +6,11 @@ symbol is therefore weak, and is a hash of all that makes one copy as good as an
 
 import hashlib
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from mlir import ir
 
@@ -46,8 +46,8 @@ class KernelCache(Protocol):
 
 @dataclass
 class _Batch:
+    lines: list[str]
     kernels: Mapping[str, tuple[str, Interface]]
-    compile: Callable[[], bytes]
     code: bytes = b""
 
 
@@ -63,10 +63,7 @@ class ObjectFiles:
         self._found: list[bytes] = []
         #: The symbol of each kernel, by the name that the program calls it.
         self._symbols: dict[str, str] = {}
-        try:
-            self.context, self._served = _idle_contexts.pop()
-        except IndexError:
-            self.context, self._served = lowering_context(), 0
+        self.context, self._served = _take_context()
 
     def __enter__(self) -> "ObjectFiles":
         return self
@@ -84,10 +81,8 @@ class ObjectFiles:
         return kernel.interface
 
     def add(self, lines: list[str], kernels: Mapping[str, tuple[str, Interface]]) -> None:
-        symbols = {name: _symbol(*kernel) for name, kernel in kernels.items()}
-        self._symbols |= symbols
-        module = pipeline.lower_kernels(lines, self._options, self.context)
-        self._batches.append(_Batch(kernels, self._deferred(module, defined=symbols)))
+        self._symbols |= _symbols(kernels)
+        self._batches.append(_Batch(lines, kernels))
         self._waiting.append(self._batches[-1])
         if self._options.threads > 1:
             # Python may be shutting down, or the process may start no more threads.
@@ -105,8 +100,7 @@ class ObjectFiles:
             for key, interface in batch.kernels.values():
                 if self._cache:
                     self._cache.store(key, CompiledKernel(interface, batch.code))
-        if (served := self._served + 1 + len(lowered.kernels)) < _KERNELS_PER_CONTEXT:
-            _idle_contexts.append((self.context, served))
+        _return_context(self.context, self._served + 1 + len(lowered.kernels))
         return entry, *(batch.code for batch in self._batches), *dict.fromkeys(self._found)
 
     def _entry(self, lowered: pipeline.Lowered) -> bytes:
@@ -119,11 +113,11 @@ class ObjectFiles:
             functions = ir.SymbolTable(lowered.module.operation)
             for name in ("program", own[0].name):
                 functions[name].attributes["always_inline"] = ir.UnitAttr.get(self.context)
-        return self._deferred(lowered.module, declared=self._symbols, is_quick=is_quick)()
-
-    def _deferred(self, module: ir.Module, **how: Any) -> Callable[[], bytes]:
-        return llvm.deferred_object_code(
-            lambda context: translate_into(context, module), self._options.target, **how
+        return llvm.translated_object_code(
+            lambda context: translate_into(context, lowered.module),
+            self._options.target,
+            declared=self._symbols,
+            is_quick=is_quick,
         )
 
     @isolated
@@ -133,7 +127,36 @@ class ObjectFiles:
                 batch = self._waiting.popleft()
             except IndexError:
                 return
-            batch.code = batch.compile()
+            batch.code = self._compiled(batch)
+
+    def _compiled(self, batch: _Batch) -> bytes:
+        """Nearly all of this is in MLIR and LLVM, without the GIL."""
+        context, served = _take_context()
+        module = pipeline.lower_kernels(batch.lines, self._options, context)
+        code = llvm.translated_object_code(
+            lambda into: translate_into(into, module),
+            self._options.target,
+            defined=_symbols(batch.kernels),
+        )
+        _return_context(context, served + len(batch.kernels))
+        return code
+
+
+def _take_context() -> tuple[ir.Context, int]:
+    """One that no other thread is using, and the kernels that it has served."""
+    try:
+        return _idle_contexts.pop()
+    except IndexError:
+        return lowering_context(), 0
+
+
+def _return_context(context: ir.Context, served: int) -> None:
+    if served < _KERNELS_PER_CONTEXT:
+        _idle_contexts.append((context, served))
+
+
+def _symbols(kernels: Mapping[str, tuple[str, Interface]]) -> dict[str, str]:
+    return {name: _symbol(*kernel) for name, kernel in kernels.items()}
 
 
 def _symbol(key: str, interface: Interface) -> str:

@@ -80,13 +80,12 @@ class Unit:
 
     def replace_module(self, lines: Iterable[str], constants: dict[str, NDArray[Any]]) -> None:
         """Parses and verifies the text that a pass has written."""
-        from mlir import ir
-
         from hlox_dialect.context import lowering_context
+        from hlox_lowering import mlir_api
 
         context = self.lowered.context if self.lowered else self.context or lowering_context()
         self.written = "\n".join(lines)
-        self.lowered = ir.Module.parse(self.written, context)
+        self.lowered = mlir_api.parse(self.written, context, "in what a pass has written")
         self.functions, self.constants = [], constants
 
 

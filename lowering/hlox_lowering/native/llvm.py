@@ -43,15 +43,15 @@ def object_code(llvm_ir: str, target: Target) -> bytes:
         return module.emit(_OBJECT_FILE)
 
 
-def deferred_object_code(
+def translated_object_code(
     make: Callable[[int], int],
     target: Target,
     *,
     defined: Mapping[str, str] = {},
     declared: Mapping[str, str] = {},
     is_quick: bool = False,
-) -> Callable[[], bytes]:
-    """`make` gives a module in a context. Any one thread may then ask for its code, once.
+) -> bytes:
+    """The code of the module that `make` gives in a context.
 
     The functions in `defined` and `declared` take those symbols, and the former become weak.
     `is_quick` gives unoptimized code, in linear time.
@@ -61,14 +61,8 @@ def deferred_object_code(
         for name in defined:
             api().LLVMSetLinkage(_symbol(module.handle, name), _WEAK_LINKAGE)
         _renamed(module.handle, {**defined, **declared})
-        later = cleanup.pop_all()
-
-    def finish() -> bytes:
-        with later:
-            module.run("function(instsimplify)" if is_quick else PASSES)
-            return module.emit(_OBJECT_FILE)
-
-    return finish
+        module.run("function(instsimplify)" if is_quick else PASSES)
+        return module.emit(_OBJECT_FILE)
 
 
 def assembly(llvm_ir: str, target: Target) -> str:

@@ -42,6 +42,7 @@ def lower_to_llvm(unit: Unit) -> None:
     from mlir import ir
     from mlir.passmanager import PassManager
 
+    from hlox_lowering import mlir_api
     from hlox_lowering.native.exits import Exits
 
     module = unit.module
@@ -87,7 +88,7 @@ def lower_to_llvm(unit: Unit) -> None:
 
     manager = PassManager.parse(f"builtin.module({','.join(_CONVERSIONS)})", module.context)
     manager.enable_verifier(False)
-    manager.run(module.operation)
+    mlir_api.run(manager, module, "in lower-to-llvm", unit.filename)
     for op in list(module.body):
         name = op.attributes["sym_name"].value
         if name in definitions:

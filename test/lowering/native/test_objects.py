@@ -77,16 +77,16 @@ def test_the_parts_give_the_bits_of_the_whole(monkeypatch, tmp_path):
     ],
 )
 def test_only_an_entry_that_does_next_to_nothing_is_unoptimized(monkeypatch, body, shape, is_quick):
-    seen, deferred = [], llvm.deferred_object_code
+    seen, object_code = [], llvm.translated_object_code
 
     def noting(*arguments, **how):
         seen.append(how.get("is_quick", False))
-        return deferred(*arguments, **how)
+        return object_code(*arguments, **how)
 
-    monkeypatch.setattr(llvm, "deferred_object_code", noting)
+    monkeypatch.setattr(llvm, "translated_object_code", noting)
     monkeypatch.setattr(library, "_FULL_BATCH", 500)
     hlox.compile(built(body, shape), cache=False, threads=1)
-    assert seen == [False] * (len(seen) - 1) + [is_quick]
+    assert seen == [is_quick] + [False] * (len(seen) - 1)
 
 
 @pytest.mark.parametrize("trips", [0, 3])
@@ -107,9 +107,9 @@ def test_a_program_of_hundreds_of_arrays(trips):
 
 
 def test_a_failure_on_another_thread_is_raised(monkeypatch):
-    def fail():
+    def fail(*arguments, **symbols):
         raise hlox.Error("no code")
 
-    monkeypatch.setattr(llvm, "deferred_object_code", lambda *_, **symbols: fail)
+    monkeypatch.setattr(llvm, "translated_object_code", fail)
     with pytest.raises(hlox.Error, match="no code"):
         hlox.compile(several_kernels(), threads=2, cache=False)

@@ -1,7 +1,10 @@
 import ctypes
 
+import pytest
 from mlir import ir
 
+from hlox_dialect.errors import Unimplemented
+from hlox_lowering import mlir_api
 from hlox_lowering.native.translation import translate
 
 
@@ -21,3 +24,10 @@ def test_translating_leaks_nothing():
     for _ in range(20):
         translate(module)
     assert malloc_info().in_use - before < 100_000
+
+
+def test_text_that_does_not_verify_is_an_error_at_its_op(capfd):
+    text = 'func.func @f() -> i8 {\nreturn loc("model.py":7:3)\n}'
+    with pytest.raises(Unimplemented, match=r"model.py:7.*somewhere, 'func.return' op has 0"):
+        mlir_api.parse(text, ir.Context(), "somewhere")
+    assert capfd.readouterr().err == ""

@@ -38,7 +38,7 @@ class Terminal(io.StringIO):
 
 
 def test_a_long_compilation_shows_its_stage_and_then_erases_it(monkeypatch):
-    terminal, object_code = Terminal(), llvm.deferred_object_code
+    terminal, object_code = Terminal(), llvm.translated_object_code
 
     def slowly(*arguments, **symbols):
         for _ in range(3000 if "declared" in symbols else 0):  # The last module.
@@ -48,7 +48,7 @@ def test_a_long_compilation_shows_its_stage_and_then_erases_it(monkeypatch):
 
     monkeypatch.setattr(sys, "stderr", terminal)
     monkeypatch.setattr(stages, "_QUIET_SECONDS", 0)
-    monkeypatch.setattr(llvm, "deferred_object_code", slowly)
+    monkeypatch.setattr(llvm, "translated_object_code", slowly)
     hlox.compile(layer(3, 5), cache=False)
     assert "\rhlox: compiling layer: machine code (" in terminal.getvalue()
     assert terminal.getvalue().endswith("\r\x1b[K")
