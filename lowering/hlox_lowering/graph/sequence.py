@@ -4,7 +4,14 @@ from hlox_lowering.graph.required import calls, flatten, inline  # noqa: F401
 from hlox_lowering.graph.required.complex import split  # noqa: F401
 from hlox_lowering.graph.required.dynamic import driver as dynamic  # noqa: F401
 from hlox_lowering.graph.required.expand import driver as expand  # noqa: F401
-from hlox_lowering.graph.tuning import contraction, fading, layouts, triangles, unchosen  # noqa: F401
+from hlox_lowering.graph.tuning import (  # noqa: F401
+    contraction,
+    factor_order,
+    fading,
+    layouts,
+    triangles,
+    unchosen,
+)
 from hlox_lowering.graph.tuning.in_loops import (  # noqa: F401
     bounds,
     carries,
@@ -33,6 +40,7 @@ def graph_passes(options: Options) -> list[str]:
     ]
     tuning = [
         "hlo-simplify",
+        "hlo-swap-factors",
         "hlo-localize-updates",
         "hlo-split-invariants",
         "hlo-lay-out-carries",
