@@ -1,9 +1,13 @@
 """Times a ResNet-50 that ONNX Runtime's tools have quantized, beside ONNX Runtime and OpenVINO.
 
-Its weights are random. On AVX2 that is a little slower than trained ones, of which fewer are large.
-Needs onnx, onnxruntime and openvino.
+    python benchmarks/onnx_resnet.py [--trained] [--per-channel]
+
+On AVX2 the time depends on how many weights are large: random ones and a scale for each channel
+both make more so. Needs onnx, onnxruntime and openvino, and for trained weights huggingface_hub and
+safetensors.
 """
 
+import argparse
 import logging
 import statistics
 import tempfile
@@ -20,7 +24,7 @@ from onnxruntime.quantization import QuantType, quantize_static
 
 import hlox
 
-THREADS, CALLS = 2, 20
+THREADS, ROUNDS, CALLS = 2, 9, 3
 #: The width, the blocks and the first stride of each stage.
 STAGES = (64, 3, 1), (128, 4, 2), (256, 6, 2), (512, 3, 2)
 IMAGE = np.random.default_rng(1).standard_normal((1, 3, 224, 224), "f4")
@@ -78,26 +82,62 @@ def engines(path):
     }
 
 
+def trained(model):
+    """Gives it the weights of timm's ResNet-50."""
+    from huggingface_hub import hf_hub_download
+    from safetensors.numpy import load_file
+
+    stored = load_file(hf_hub_download("timm/resnet50.a1_in1k", "model.safetensors"))
+    layers, values = [("conv1", "bn1")], []
+    for stage, (_, blocks, _) in enumerate(STAGES, 1):
+        for block in range(blocks):
+            skip = [] if block else [("downsample.0", "downsample.1")]
+            pairs = ("conv1", "bn1"), ("conv2", "bn2"), *skip, ("conv3", "bn3")
+            layers += [[f"layer{stage}.{block}.{name}" for name in pair] for pair in pairs]
+    for conv, norm in layers:
+        scale = stored[f"{norm}.weight"] / np.sqrt(stored[f"{norm}.running_var"] + 1e-5)
+        values.append(stored[f"{conv}.weight"] * scale[:, None, None, None])
+        values.append(stored[f"{norm}.bias"] - scale * stored[f"{norm}.running_mean"])
+    values += stored["fc.weight"], stored["fc.bias"]
+    for weight, value in zip(model.graph.initializer, values, strict=True):
+        weight.CopyFrom(numpy_helper.from_array(value, weight.name))
+    return model
+
+
+def seconds(run):
+    time.sleep(0.05)  # The previous engine's threads stop spinning.
+    run(IMAGE)
+    start = time.perf_counter()
+    for _ in range(CALLS):
+        run(IMAGE)
+    return (time.perf_counter() - start) / CALLS
+
+
+def compare(label, runs):
+    """The engines take turns, since a machine's speed drifts."""
+    first, *_, ours = (run(IMAGE).ravel() for run in runs.values())
+    cosine = ours @ first / np.linalg.norm(ours) / np.linalg.norm(first)
+    rounds = [[seconds(run) for run in runs.values()] for _ in range(ROUNDS)]
+    times = [statistics.median(each) for each in zip(*rounds, strict=True)]
+    each = ", ".join(f"{name} {t * 1e3:.1f} ms" for name, t in zip(runs, times, strict=True))
+    print(f"{label}: {each}; {min(times[:-1]) / times[-1]:.2f}x, cosine {cosine:.4f}")
+
+
 def main():
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--trained", action="store_true", help="download trained weights")
+    parser.add_argument("--per-channel", action="store_true", help="a scale for each feature")
+    options = parser.parse_args()
     logging.disable(logging.WARNING)
     with tempfile.TemporaryDirectory() as folder:
         plain, quantized = (str(Path(folder, name)) for name in ("plain.onnx", "quantized.onnx"))
-        onnx.save(resnet(), plain)
-        for activations in (QuantType.QInt8, QuantType.QUInt8):
+        onnx.save(trained(resnet()) if options.trained else resnet(), plain)
+        for type in (QuantType.QInt8, QuantType.QUInt8):
             feeds = SimpleNamespace(get_next=iter([{"x": IMAGE}, None]).__next__)
-            quantize_static(plain, quantized, feeds, activation_type=activations)
-            first = None
-            for name, run in engines(quantized).items():
-                time.sleep(0.2)  # The previous engine's threads stop spinning.
-                result, times = run(IMAGE).ravel(), []
-                first = result if first is None else first
-                for _ in range(CALLS):
-                    start = time.perf_counter()
-                    run(IMAGE)
-                    times.append(time.perf_counter() - start)
-                cosine = result @ first / np.linalg.norm(result) / np.linalg.norm(first)
-                milliseconds = statistics.median(times) * 1e3
-                print(f"{activations.name} {name}: {milliseconds:.1f} ms, cosine {cosine:.4f}")
+            quantize_static(
+                plain, quantized, feeds, activation_type=type, per_channel=options.per_channel
+            )
+            compare(type.name, engines(quantized))
 
 
 if __name__ == "__main__":
