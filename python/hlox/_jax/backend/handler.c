@@ -5,6 +5,7 @@
 #include <linux/futex.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -25,6 +26,27 @@ extern PyObject hlox_interpret;       // owner, address of the buffers -> None
 extern PyObject hlox_describe_error;  // exception -> bytes
 extern PyObject hlox_is_interruption;  // exception -> bool
 
+// malloc maps a large block afresh each time, and its faults can take longer than the program.
+static void ask_for_huge_pages(char *start, int64_t bytes) {
+  enum { HUGE_PAGE = 2 << 20 };
+  if (bytes < 2 * HUGE_PAGE) return;
+  char *first = __builtin_align_up(start, HUGE_PAGE);
+  madvise(first, __builtin_align_down(start + bytes, HUGE_PAGE) - first, MADV_HUGEPAGE);
+}
+
+// A result's size, or 0 for a rare type.
+static int64_t bytes_of(const XLA_FFI_Buffer *buffer) {
+#define TYPE(name) [XLA_FFI_DataType_##name]
+  static const uint8_t sizes[] = {
+      TYPE(PRED) = 1, TYPE(S8) = 1,   TYPE(U8) = 1,  TYPE(S16) = 2, TYPE(U16) = 2,
+      TYPE(F16) = 2,  TYPE(BF16) = 2, TYPE(S32) = 4, TYPE(U32) = 4, TYPE(F32) = 4,
+      TYPE(S64) = 8,  TYPE(U64) = 8,  TYPE(F64) = 8, TYPE(C64) = 8, TYPE(C128) = 16,
+  };
+  int64_t bytes = buffer->dtype < sizeof sizes ? sizes[buffer->dtype] : 0;
+  for (int64_t axis = 0; axis < buffer->rank; axis++) bytes *= buffer->dims[axis];
+  return bytes;
+}
+
 // Workspaces are shared by all programs, since thousands of those may be alive and few are running.
 enum { ALIGNMENT = 64, SPARE_SLOTS = 64 };
 typedef struct {
@@ -40,7 +62,9 @@ static Workspace *take_workspace(int64_t bytes) {
   free(workspace);
   int64_t capacity = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
   workspace = aligned_alloc(ALIGNMENT, sizeof(Workspace) + capacity);
-  if (workspace) workspace->capacity = capacity;
+  if (!workspace) return NULL;
+  workspace->capacity = capacity;
+  ask_for_huge_pages(workspace->bytes, capacity);
   return workspace;
 }
 
@@ -203,6 +227,10 @@ static XLA_FFI_Error *execute(XLA_FFI_CallFrame *frame) {
     if (!await_announcement(&seen)) return failure(frame, XLA_FFI_Error_Code_CANCELLED, "exiting");
   }
   entry = entry->traced ?: entry;
+  for (int64_t i = 0; i < frame->rets.size; i++) {
+    XLA_FFI_Buffer *result = frame->rets.rets[i];
+    ask_for_huge_pages(result->data, bytes_of(result));
+  }
 
   Workspace *workspace = NULL;
   if (entry->workspace_bytes && !(workspace = take_workspace(entry->workspace_bytes)))

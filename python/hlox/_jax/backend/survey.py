@@ -15,6 +15,8 @@ from hlox_lowering.options import Options
 _BRIEF_WORK = 1 << 18
 #: The limit where a call that blocks could cost more than that. It is a little above XLA's.
 _VERY_BRIEF_WORK = 1 << 12
+#: XLA's own limit, for which it counts no op that only moves data, and a loop's body once.
+_XLAS_BRIEF_ARITHMETIC = 1000
 _MOST_INTERPRETED_NODES = 48
 #: With an array above this share of the memory, the program's temporaries may not fit.
 _LARGE_SHARE = 1 / 32
@@ -82,11 +84,14 @@ def is_brief(computation: Computation) -> bool:
     has_loops = any(x.has(traits.LOOP) for function in reachable(entry) for x in function.nodes)
 
     @cache
-    def work(function: Function) -> int:
-        return sum(_work(node) + sum(map(work, node.callees())) for node in function.nodes)
+    def work(function: Function, with_moves: bool = True) -> int:
+        own = sum(_work(x) for x in function.nodes if with_moves or not x.has(traits.MOVES))
+        return own + sum(work(x, with_moves) for node in function.nodes for x in node.callees())
 
-    limit = _VERY_BRIEF_WORK if donates or has_loops else _BRIEF_WORK
-    return not (donates and has_loops) and work(entry) < limit
+    if donates:
+        return not has_loops and work(entry) < _VERY_BRIEF_WORK
+    is_like_xla = not has_loops or work(entry, False) < _XLAS_BRIEF_ARITHMETIC
+    return work(entry) < (_BRIEF_WORK if is_like_xla else _VERY_BRIEF_WORK)
 
 
 def _work(node: Node) -> int:
