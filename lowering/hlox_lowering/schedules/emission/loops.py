@@ -109,10 +109,11 @@ def _write_map(out: VectorWriter, phase: Phase, plan: LoopPlan) -> None:
         return
     size = index.extent(var)
 
-    def row(at: Bindings, _: State) -> None:
+    def write_rows(rows: list[Bindings]) -> None:
         def body(pieces: list[Expr], _: State = ()) -> None:
-            _prefetch(out, phase, {**at, var: pieces[0]})
-            _store_parts(out, parts, [{**at, var: piece} for piece in pieces], plan.chains)
+            for point in rows:
+                _prefetch(out, phase, {**point, var: pieces[0]})
+            _store_parts(out, parts, [{**y, var: x} for y in rows for x in pieces], plan.chains)
 
         if plan.overlaps:
             out.repeat(
@@ -122,7 +123,17 @@ def _write_map(out: VectorWriter, phase: Phase, plan: LoopPlan) -> None:
         else:
             out.sweep(size, width, plan.unroll, body)
 
-    out.nest([loop for loop in phase.parallel if loop is not var], row, {})
+    def row(at: Bindings, _: State) -> None:
+        if not (loop := plan.paired):
+            return write_rows([at])
+
+        def pair(trip: Expr, _: State) -> None:
+            first = overlapping(trip, 2, index.extent(loop))
+            write_rows([{**at, loop: first}, {**at, loop: index.add(first, 1)}])
+
+        out.repeat(-(-index.extent(loop) // 2), pair)
+
+    out.nest([loop for loop in phase.parallel if loop not in (var, plan.paired)], row, {})
 
 
 class _Reduction:

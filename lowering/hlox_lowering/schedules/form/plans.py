@@ -64,6 +64,8 @@ class LoopPlan:
     blocks: Blocks | None = None
     #: How many of a map's chains of arithmetic take turns, if it is made of long ones.
     chains: int = 0
+    #: An outer loop whose steps go in pairs, since neighbours have values in common.
+    paired: Expr | None = None
 
 
 @dataclass(frozen=True)

@@ -131,6 +131,7 @@ def _phase(phase: Phase, options: Options, *, in_registers: bool = False) -> str
     words = [_lanes(vectors.var, vectors.width)]
     words += [f"transposing={_loop(vectors.across)}"] if vectors.across else []
     words += [f"unroll={plan.unroll}"] * (plan.unroll > 1) + [f"ways={plan.ways}"] * (plan.ways > 1)
+    words += [f"paired={_loop(plan.paired)}"] if plan.paired else []
     return _line(phase, " ".join(words) + _blocks(plan.blocks))
 
 

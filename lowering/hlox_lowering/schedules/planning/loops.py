@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.expr import Expr
+from hlox_lowering.scalar.expr import Expr, post_order
 from hlox_lowering.schedules.form.interleaving import MOST_INTERLEAVED
 from hlox_lowering.schedules.form.lanes import without_guards
 from hlox_lowering.schedules.form.normalize import normalized
@@ -44,6 +44,8 @@ _FEWEST_INNER_VECTORS, _LARGEST_PEELED = 8, 200
 _FEWEST_CHAINED, _SHORTEST_CHAIN = 24, 6
 #: The registers of results that such a body has under way. More would not leave room for operands.
 _IN_FLIGHT = 8
+#: A body of so many ops is written for two rows at once, if that leaves this share of the ops.
+_FEWEST_PAIRED, _PAIRED_SHARE = 16, 0.9
 #: A reduction gets one more accumulator for every so many steps, since each must be joined at the
 #: end: when its loop is the vectorized one, and when a parallel loop is.
 _STEPS_ALONG_LANES, _STEPS_ACROSS_LANES = 2, 16
@@ -141,14 +143,34 @@ def _plan_map(phase: Phase, vectors: VectorPlan, target: Target, in_registers: b
         return LoopPlan(vectors)
     size, heaviness = index.extent(vectors.var), weight(phase, target)
     natural, is_chained = vectors.width, not in_registers and _is_long_chains(phase)
+    may_repeat = phase.reads.isdisjoint(phase.writes) and not in_registers
+    may_pair = may_repeat and size > natural and heaviness <= _LARGEST_WIDENED
+    if may_pair and (paired := _paired(phase, vectors.var)):
+        return LoopPlan(vectors, overlaps=size % natural > 0, paired=paired)
     vectors = _widened(vectors, heaviness, target, is_lean=is_chained or heaviness <= _ONE_FUNCTION)
     chains = max(1, _IN_FLIGHT * natural // vectors.width) if is_chained else 0
     is_short, width = heaviness <= _SHORT_BODY, vectors.width
     unroll = MOST_COPIES if heaviness <= _TINY_BODY else 2 if is_short and size <= 2 * width else 1
     # Moving the last vector back repeats a few elements, but needs no code for a remainder.
-    may_repeat = phase.reads.isdisjoint(phase.writes) and not in_registers
     overlaps = size > width and size % width > 0 and not is_short and may_repeat
     return LoopPlan(vectors, unroll, overlaps=overlaps, chains=chains)
+
+
+def _paired(phase: Phase, lanes: Expr) -> Expr | None:
+    """Where a stencil computes its neighbours' values again, two rows together share them."""
+    if phase.operations < _FEWEST_PAIRED or len(phase.loads) <= 2 * len(phase.reads):
+        return None
+    values = [x for part in phase.parts for x in part.values]
+
+    def operations(roots: list[Expr]) -> int:
+        return sum("." in x.op and lanes in x.vars for x in post_order(roots))
+
+    for var in phase.parallel:
+        if var is not lanes and not leaves_lanes_idle(index.extent(var), 2):
+            following = index.substitute(values, {var: index.add(var, 1)})
+            if operations(values + following) <= 2 * _PAIRED_SHARE * operations(values):
+                return var
+    return None
 
 
 def _is_long_chains(phase: Phase) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import reduce
 
 from hlox_dialect import ops, traits
-from hlox_dialect.element_types import S64
+from hlox_dialect.element_types import S64, U32, U64
 from hlox_dialect.graph import Function, Node
 from hlox_lowering.graph.constants import splat
 from hlox_lowering.graph.functions import with_replaced
@@ -29,6 +29,7 @@ _FEWEST_TRIPS = 4
 #: How many ops make a check that has been hoisted.
 _DEEPEST_CHECK = 8
 _ENDLESS = 1 << 62
+_WINDOWS = "dynamic_slice", "dynamic_update_slice"
 
 
 @tuning_pass("hlo-split-checks")
@@ -77,6 +78,8 @@ def _split(loop: Loop) -> Node | None:
     passed = {x: new for x in checks if (new := _decided(x, inside, 1)) is not x}
     if not passed:
         return None
+    windows = (x for x in loop.body.nodes if x.op in _WINDOWS)
+    passed |= {x: new for x in windows if (new := _with_known_starts(x, inside, loop)) is not x}
     inits = [
         _decided(x, outside, _DEEPEST_CHECK) if n in loop.unchanged else x
         for n, x in enumerate(loop.inits)
@@ -94,12 +97,25 @@ def _starts(body: Function) -> list[tuple[Node, int]]:
     """The start of each window on each axis, with the greatest at which it fits."""
     found: list[tuple[Node, int]] = []
     for node in body.nodes:
-        if node.op in ("dynamic_slice", "dynamic_update_slice"):
+        if node.op in _WINDOWS:
             is_write = node.has(traits.UPDATES)
             window, whole = node.operands[1] if is_write else node, node.operands[0]
             rooms = (n - size for n, size in zip(whole.shape.dims, window.shape.dims, strict=True))
             found += zip(node.operands[1 + is_write :], rooms, strict=True)
     return found
+
+
+def _with_known_starts(window: Node, assumed: Ranges, loop: Loop) -> Node:
+    """An unsigned minimum shows later passes what is assumed here, for less than a clamp costs."""
+
+    def known(start: Node) -> Node:
+        (low, high), type = assumed.of(start), start.shape.element_type
+        if low < 0 or high >= 2**31 or type.bits < 32 or loop.ranges.is_within(start, 0, high):
+            return start
+        return minimum(Tensor(start).astype(U64 if type.bits == 64 else U32), high).astype(type).node
+
+    arrays = 1 + window.has(traits.UPDATES)
+    return window.with_operands([*window.operands[:arrays], *map(known, window.operands[arrays:])])
 
 
 def _unwrapped(start: Node, room: int) -> tuple[Node, int]:
