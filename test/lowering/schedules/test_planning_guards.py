@@ -431,6 +431,18 @@ def test_shared_sweeps(case):
     check_code(lambda huge: swept(huge, case), INPUTS)
 
 
+RESTS = {
+    "weights_in_reverse": SWEEPS["weights_in_reverse"],
+    "weights_that_are_returned": lambda r: [r, r],
+    "weights_of_the_next_row": lambda r: [concatenate([(r := stored(r))[1:], r[:1]], 0)],
+}
+
+
+@each(RESTS)
+def test_shared_sweeps_with_rows_left(case):
+    check_code(lambda huge: swept(huge[:2039], case), INPUTS)
+
+
 def dft(re, im):
     return op("dft", re[None], im[None], bins=re.dims[0])
 

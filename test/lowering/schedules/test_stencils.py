@@ -126,16 +126,28 @@ def pairwise_gradient(x, y, w):
     return jax.grad(loss, (0, 1, 2))(x, y, w)
 
 
-def test_a_gradient_over_all_pairs_keeps_only_runs_of_them():
-    assert lowered(pairwise_gradient, (4000, 3), (4000, 3), (4000,)).workspace_bytes < 16 << 20
+@pytest.mark.parametrize("n", [4000, 4001])
+def test_a_gradient_over_all_pairs_keeps_only_runs_of_them(n):
+    assert lowered(pairwise_gradient, (n, 3), (n, 3), (n,)).workspace_bytes < 16 << 20
 
 
-def test_a_matrix_that_is_made_by_rows_is_summed_both_ways():
+@pytest.mark.parametrize("rows", [2064, 2063])
+def test_a_matrix_that_is_made_by_rows_is_summed_both_ways(rows):
     def f(x, y):
         pairs = jnp.floor(x[:, None] / (y * y + 1))
-        return ((pairs * (pairs.sum(1) % 3)[:, None]).sum(0), pairs.max(0))
+        weights = pairs.sum(1) % 3
+        return (pairs * weights[:, None]).sum(0), pairs.max(0), weights
 
-    checked(f, *whole_numbers("f32[2064]", "f32[2053]", limit=9))
+    checked(f, *whole_numbers(f"f32[{rows}]", "f32[2053]", limit=9))
+
+
+@pytest.mark.parametrize("rows", [6, 37, 40])
+def test_rows_of_a_fused_stencil_go_in_pairs(rows):
+    def f(x):
+        costly = (((x[1:] + x[:-1]) * 3 - x[1:]) * 2 + 1) * x[:-1] - 4
+        return costly[2:] + costly[:-2] * costly[1:-1]
+
+    checked(f, *whole_numbers(f"f32[{rows + 3},16411]"))
 
 
 @pytest.mark.parametrize(

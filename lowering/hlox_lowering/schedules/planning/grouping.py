@@ -73,7 +73,7 @@ def _finer_counts(phase: Phase, cache_bytes: int) -> Iterator[int]:
 
 
 @memoized
-def _stays_in_row(position: Expr, size: int, count: int) -> bool:
+def stays_in_row(position: Expr, size: int, count: int) -> bool:
     length, remainder = divmod(size, count)
     low, high = index.bounds(index.scale(row_variable(count), -length, position))
     return not remainder and low >= 0 and high < length
@@ -116,7 +116,7 @@ class _Draft:
         for phase in reversed(phases):
             found = self.in_rows(phase, count)
             if not found or not all(
-                _stays_in_row(x.position, x.array.size, count)
+                stays_in_row(x.position, x.array.size, count)
                 for x in found.loads + found.places
                 if x.array in shared
             ):

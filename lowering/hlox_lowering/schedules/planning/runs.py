@@ -78,7 +78,8 @@ def _in_groups(
         return phase not in inline
 
     target = options.target
-    phases = in_shared_sweeps(phases, is_free, temporaries, target)
+    swept = in_shared_sweeps(phases, is_free, temporaries, target)
+    phases = without_dead_stores(swept, is_shared) if len(swept) > len(phases) else swept
     phases = [
         new
         for phase in phases

@@ -2,18 +2,20 @@
 
 That is the gradient of a linear model, `r @ x` after `x @ w`, and of a sum over all pairs, whose
 matrix then never exists whole. The phases are cut into the same runs of rows, which grouping then
-takes through all of them while they are in the cache.
+takes through all of them while they are in the cache. Any rows that are left follow apart.
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.access import Array
+from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr
-from hlox_lowering.schedules.form.normalize import split
-from hlox_lowering.schedules.form.phases import LoopPhase, Phase
+from hlox_lowering.schedules.form.normalize import normalized, split
+from hlox_lowering.schedules.form.phases import LoopPhase, Phase, map_phase
+from hlox_lowering.schedules.planning.grouping import by_rows, row_variable, stays_in_row
 from hlox_lowering.schedules.planning.splitting import with_partial_results
 from hlox_lowering.schedules.planning.temporaries import Temporaries
 from hlox_lowering.schedules.planning.tiling import is_product
@@ -81,7 +83,7 @@ def _sweep_from(
         crossing = [n for n, x in enumerate(nearby, 1) if _down_columns(x, matrices, count)]
         # This makes the runs of all threads about as large as the partial results.
         sizes = range(math.isqrt(count) // 2, count // _FEWEST_RUNS + 1)
-        rows = _divisor(count, sizes[: 3 * sizes.start])
+        rows = _best_run(count, sizes[: 3 * sizes.start])
         return (crossing[-1], rows, matrices) if crossing and rows else None
     least = costs.streamed_caches * target.l2_bytes
     matrices = {x.array for x in first.loads if x.position is walk and x.array.nbytes >= least}
@@ -97,19 +99,19 @@ def _sweep_from(
 
 
 def _rows_in_a_run(count: int, size: int, target: Target) -> int | None:
-    """A number that divides the rows of a matrix of so many bytes."""
+    """For a matrix of so many rows and bytes."""
     most, least = (
         int(x * target.l2_bytes * count / size) for x in (_LARGEST_SHARE, _SMALLEST_SHARE)
     )
     last_cache = cost_model(target).last_cache_bytes
     longer = min(last_cache * count // (size * _RUNS_IN_LAST_CACHE), count // _FEWEST_RUNS)
-    return _divisor(count, range(most, max(least, _FEWEST_ROWS - 1), -1)) or _divisor(
-        count, range(_FEWEST_ROWS, longer + 1 if size > last_cache else 0)
-    )
+    cached = range(most, max(least, _FEWEST_ROWS - 1), -1)
+    return _best_run(count, [*cached, *range(_FEWEST_ROWS, longer + 1 if size > last_cache else 0)])
 
 
-def _divisor(count: int, candidates: Sequence[int]) -> int | None:
-    return next((n for n in candidates if n > 1 and count % n == 0), None)
+def _best_run(count: int, candidates: Sequence[int]) -> int | None:
+    """The first that leaves no rest, or else the first."""
+    return min((n for n in candidates if n > 1), key=lambda n: count % n > 0, default=None)
 
 
 def _steps_by_rows(phase: Phase, var: Expr, matrices: set[Array], count: int) -> bool:
@@ -142,7 +144,9 @@ def _swept(
     count = index.extent(first.parallel[0])
     before: list[Phase] = []
     after: list[Phase] = []
-    sweep = [split(first, first.parallel[0], rows)]
+    sweep = [split(first, first.parallel[0], rows) if count % rows == 0 else first]
+    #: For each sum down the columns, by its runs: the phase that it was, and that for its rest.
+    sums: dict[Phase, tuple[Phase, list[Phase]]] = {}
     for phase in others:
         is_late = any(map(phase.conflicts, after))
         follows = any(map(phase.conflicts, sweep))
@@ -159,7 +163,67 @@ def _swept(
             sweep.append(phase)
         else:
             phase = phase.with_loops({}, sorted(phase.parallel, key=index.extent))
-            runs, total = with_partial_results(phase, phase.inner[0], rows, temporaries, depth=0)
+            runs, *rest, total = with_partial_results(phase, phase.inner[0], rows, temporaries, 0)
+            sums[runs] = phase, rest
             sweep.append(runs)
             after.append(total)
-    return None if others[-1] in after else [*before, *sweep, *after]
+    if others[-1] in after:
+        return None
+    cut = _with_rest_apart(sweep, sums, rows, temporaries) if count % rows else sweep
+    return cut and [*before, *cut, *after]
+
+
+def _with_rest_apart(
+    sweep: list[Phase],
+    sums: dict[Phase, tuple[Phase, list[Phase]]],
+    rows: int,
+    temporaries: Temporaries,
+) -> list[Phase] | None:
+    """The phases for the whole runs, and for the rest. Each series passes on arrays of its own.
+
+    Copies fill the old arrays, and are dead unless something else reads those.
+    """
+    count = index.extent(sweep[0].parallel[0])
+    row, whole = row_variable(count), count - count % rows
+    members: list[Phase] = []
+    for phase in sweep:
+        old = sums[phase][0] if phase in sums else None
+        member = old.with_loops({old.inner[0]: row}, old.parallel, [row]) if old else None
+        if not (member := member or by_rows(phase, count)):
+            return None
+        members.append(member)
+    users = Counter(array for member in members for array in member.arrays)
+    passed = {x.array: member for member in members[::-1] for x in member.places}
+    passed = {array: writer for array, writer in passed.items() if users[array] > 1}
+    for array, writer in passed.items():
+        accesses = [x for member in members for x in member.loads + member.places]
+        is_new = not any(array in x.reads for x in members[: members.index(writer) + 1])
+        is_filled = any(
+            index.volume(x.vars) == array.size for x in writer.places if x.array is array
+        )
+        own = (x.position for x in accesses if x.array is array)
+        if not (is_new and is_filled and all(stays_in_row(x, array.size, count) for x in own)):
+            return None
+
+    def series(start: int, length: int) -> list[Phase]:
+        own, found = index.variable("piece", length), []
+        pieces = {x: temporaries.new(x.type, x.size // count * length) for x in passed}
+
+        def moved(x: Load) -> Load:
+            shift = -start * (x.array.size // count)
+            return pieces[x.array].at(index.add(x.position, shift)) if x.array in pieces else x
+
+        for phase, member in zip(sweep, members, strict=True):
+            if phase in sums:
+                phase = sums[phase][1][0] if start else phase
+            else:
+                phase = member.with_loops({row: index.add(own, start)}, [own, *member.parallel[1:]])
+            phase = phase.with_accesses(moved)
+            found.append(normalized(phase) if found or start else split(phase, own, rows))
+        for array, piece in pieces.items():
+            at = index.variable("d0", piece.size)
+            place = array.at(index.add(at, start * (array.size // count)))
+            found.append(map_phase([at], place, piece.at(at), passed[array].source))
+        return found
+
+    return series(0, whole) + series(whole, count - whole)
