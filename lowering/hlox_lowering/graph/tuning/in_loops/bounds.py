@@ -51,6 +51,8 @@ def _masks(sink: Node, roots: Sequence[Line], loop: Loop, target: Node | None = 
             array = window_of(node, axis)[0]
             is_copied = array.has(traits.MOVES) and not array.has(traits.UPDATES)
             is_copied |= array is target and array.shape.dims[axis] != node.shape.dims[axis]
+            # Fusion stores a join of reversed rows anyway. It is JAX's way to reverse a prefix.
+            is_copied &= array.op != "concatenate" or all(x.op != "reverse" for x in array.operands)
             if is_copied and node.shape.size > _LARGEST_OVERHEAD * size:
                 return []
         elif node.op == "select" and node not in (sink, target) and {*loop.users[node]} - inside:
@@ -212,7 +214,7 @@ def _bound_update(node: Node, loop: Loop) -> Replacement | None:
     """A new value for a carried array, or for a window of one, that is the old under a mask."""
     if node.op == "dynamic_update_slice":
         target, values, *starts = node.operands
-    elif all(user.op == "tuple" for user in loop.users[node]):
+    elif all(_hands_on(user, node) for user in loop.users[node]):
         carried = [x for x in node.operands[1:] if x.op in _STORED and x not in loop.invariants]
         if not carried:
             return None
@@ -247,6 +249,11 @@ def _bound_update(node: Node, loop: Loop) -> Replacement | None:
     if values.shape.rank == len(found) == 2:
         return Replacement(_updated_by_rows(target, values, found[0], found[1]))
     return Replacement(_updated(target, values, starts, *min(found.items()))) if found else None
+
+
+def _hands_on(user: Node, array: Node) -> bool:
+    is_updated = user.op == "dynamic_update_slice" and user.operands[0] is array
+    return is_updated or user.op == "tuple"
 
 
 _STORED = ("get_tuple_element", "dynamic_update_slice")
