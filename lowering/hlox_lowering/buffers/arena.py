@@ -64,8 +64,6 @@ def plan_arena(unit: Unit) -> None:
         end = _place(plain, start)
         unit.arena_bytes, unit.workspace_bytes = end - start, _place(scratch, end)
         placed = counters + plain + scratch
-        with located(_origin(max(placed, key=lambda buffer: buffer.bytes)) if placed else None):
-            check_allocation(unit.workspace_bytes, "the program's temporaries")
         unit.buffers = [
             BufferInfo(f"{b.type}[{b.size}] {b.role}".strip(), b.offset, b.bytes, b.first, b.last)
             for b in placed
@@ -104,8 +102,6 @@ def _plan_strands(launch: Any, function: Any, call: Any) -> None:
         _find_lifetimes(region.blocks[0], known, [], 0)
         end = _place(list(known.values()), end)
         placed += known.values()
-    with located(_origin(max(placed, key=lambda buffer: buffer.bytes)) if placed else None):
-        check_allocation(end, "the program's temporaries")
     _replace_allocations(function, end, placed, [])
     name, type = launch.attributes["sym_name"].value, function.type.inputs[-1]
     with ir.InsertionPoint(call), call.location:
@@ -129,6 +125,8 @@ def _replace_allocations(
     from mlir import ir
     from mlir.dialects import arith, memref
 
+    with located(_origin(max(placed, key=lambda buffer: buffer.bytes)) if placed else None):
+        check_allocation(size, "the program's temporaries")
     with function.context, ir.Location.unknown() as location:
         type = ir.MemRefType.get([size], ir.IntegerType.get_signless(8))
         arena = function.entry_block.add_argument(type, location)

@@ -58,6 +58,10 @@ class Program:
         found = {name: self.constants.find(name) for name in self.constants}
         return {name: data for name, data in found.items() if data is not None}
 
+    @property
+    def nbytes(self) -> int:
+        return sum(map(len, (*self.code.objects, *self.constant_bytes().values())))
+
     def stored(self, computation: Computation) -> tuple[Code, dict[str, Any]]:
         """The form to pickle, in which a constant that the computation holds is only named."""
         constants = self.constant_bytes()

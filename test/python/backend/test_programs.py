@@ -82,6 +82,7 @@ def test_effects_on_a_narrow_argument_run_without_a_result(type):
         (lambda x: lax.fori_loop(0, 9, lambda _, x: x * x, x), 3, False, True),
         (lambda x: lax.fori_loop(0, 9, lambda _, x: x * x, x), 3, True, False),
         (lambda x: lax.fori_loop(0, 9, lambda _, x: x * x, x), 200, False, False),
+        (lambda x: lax.fori_loop(0, 9, lambda i, y: y.at[i, 1].add(1), x.T), 200, False, True),
     ],
 )
 def test_only_brief_programs_block_their_caller(function, size, donates, blocks):
@@ -89,6 +90,17 @@ def test_only_brief_programs_block_their_caller(function, size, donates, blocks)
     x = jax.ShapeDtypeStruct((size, size if size > 100 else 1), "f4")
     compiled = jax.jit(function, donate_argnums=[0] * donates).lower(x).compile()
     assert ("fft" not in xlas_ops(compiled)) == blocks
+
+
+@pytest.mark.skipif(not Path("/sys/kernel/mm/transparent_hugepage").exists(), reason="no support")
+def test_a_large_result_asks_for_huge_pages():
+    result = jax.jit(lambda x: jnp.full(40 << 20, x))(np.int8(3)).block_until_ready()
+    middle = result.unsafe_buffer_pointer() + (20 << 20)
+    maps = re.findall(
+        r"^(\w+)-(\w+) .*?^VmFlags:(.*?)$", Path("/proc/self/smaps").read_text(), re.M | re.S
+    )
+    (flags,) = (flags for low, high, flags in maps if int(low, 16) <= middle < int(high, 16))
+    assert "hg" in flags.split()
 
 
 def test_running_out_of_memory_names_the_users_function():

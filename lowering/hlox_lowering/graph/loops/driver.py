@@ -51,6 +51,16 @@ def rewrite_functions(
     return visit(entry, Scope((), Ranges()))
 
 
+def rewrite_loops(entry: Function, transform: Callable[[Loop], Node | None]) -> Function:
+    """Replaces each loop for which there is a new node, innermost first."""
+
+    def in_function(function: Function, scope: Scope) -> Function:
+        loops = filter(is_loop, function.nodes)
+        return with_replaced(function, loops, lambda x: transform(Loop(x, scope.ranges)))
+
+    return rewrite_functions(entry, in_function)
+
+
 class Replacement(NamedTuple):
     node: Node
     #: The parts of it that are invariant, and must be computed before the loop.
@@ -82,12 +92,7 @@ class LoopRules:
     def apply(self, entry: Function) -> Function:
         if not any(node.op in self._rules for f in reachable(entry)[:-1] for node in f.nodes):
             return entry
-
-        def in_function(function: Function, scope: Scope) -> Function:
-            loops = filter(is_loop, function.nodes)
-            return with_replaced(function, loops, lambda x: self._in_loop(Loop(x, scope.ranges)))
-
-        return rewrite_functions(entry, in_function)
+        return rewrite_loops(entry, self._in_loop)
 
     def _in_loop(self, loop: Loop) -> Node:
         found: dict[Node, Replacement] = {}

@@ -147,8 +147,8 @@ class _Planner:
             blocks = [self.block(statement.test, own), self.deferring(tiles, own)]
         else:
             if isinstance(statement, While) and self.options.tuned:
-                statement = with_rotation(statement)
-                own = _hoisting(statement, outer)
+                rotated = with_rotation(statement)
+                statement, own = rotated, own if rotated is statement else _hoisting(rotated, outer)
             blocks = [self.block(inner, own or outer) for inner in blocks_of(statement)]
         if own and own.phases:
             plan.temporaries += [phase.places[0].array for phase in own.phases]

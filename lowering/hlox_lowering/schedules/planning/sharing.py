@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
@@ -11,18 +12,13 @@ from hlox_lowering.scalar.expr import Compare, Expr, apply, compare
 from hlox_lowering.scalar.values import resize
 from hlox_lowering.schedules.form.phases import Phase
 from hlox_lowering.schedules.form.plans import BlockPlan, ControlPlan, Group, Sharing
-from hlox_lowering.schedules.planning.estimates import cycles_of
 from hlox_lowering.schedules.planning.independence import independent_counters, phases_in, tested_in
+from hlox_lowering.schedules.planning.steps import Summaries, kernel_cycles, likely_trips
 from hlox_lowering.schedules.planning.threads import EVEN_PIECES, tasks_for, threads_for
 from hlox_lowering.structured.program import CallOut, MatrixRoutine, While
-from hlox_lowering.target import Target
 
 #: Nothing can interrupt a launch, so it is given some tenths of a second of work.
 _LAUNCH_CYCLES = 1 << 29
-#: A greater bound on a loop's trips comes from its counter's type alone, and says nothing.
-_MOST_TRIPS = 1 << 30
-#: Up to so many trips, a loop is taken to make half of those that it may.
-_LIKELY_RUN = 512
 #: Each thread has its own temporaries. They may fill so many L2 caches.
 _MOST_PRIVATE_CACHES = 4
 
@@ -46,7 +42,7 @@ def share_loops(block: BlockPlan, options: Options) -> Iterator[Array]:
 
 
 def _sharing(loop: While, test: BlockPlan, body: BlockPlan, *, options: Options) -> Sharing | None:
-    trips, blocks = _likely_trips(loop), list(body.walk())
+    trips, blocks = likely_trips(loop), list(body.walk())
     if not 2 * EVEN_PIECES <= trips < math.inf:
         return None
     if any(isinstance(x, CallOut | MatrixRoutine) for block in blocks for x in block.steps):
@@ -56,7 +52,8 @@ def _sharing(loop: While, test: BlockPlan, body: BlockPlan, *, options: Options)
     groups = [x for block in blocks for x in block.steps if isinstance(x, Group)]
     own = {x for block in blocks for x in block.temporaries}
     hidden = {x for group in groups for x in group.private}
-    cycles = _cycles(body, options.target)
+    summaries = Summaries(options, partial(kernel_cycles, options=options), is_generous=True)
+    cycles = 1 + sum(summaries.of(step, in_loop=True).cycles for step in body.steps)
     threads = threads_for(trips * cycles, options) if cycles <= _LAUNCH_CYCLES else 1
     if (
         threads == 1
@@ -93,25 +90,3 @@ def _trips_left(
         return None
     ahead = resize(limit - counter, "i64", signed=False) - (less.predicate[1:] == "lt")
     return apply("arith.divui", ahead, step) + 1
-
-
-def _likely_trips(loop: While) -> float:
-    """A triangle has half of its bound, but the bound of a ragged loop is that of all its runs."""
-    if loop.trips is not None:
-        return loop.trips
-    most = loop.most_trips
-    if most is None or most > _MOST_TRIPS:
-        return math.inf
-    return min(most / 2, max(_LIKELY_RUN, 4 * math.sqrt(most)))
-
-
-def _cycles(block: BlockPlan, target: Target) -> float:
-    total = 1.0
-    for step in block.steps:
-        if not isinstance(step, ControlPlan):
-            total += sum(cycles_of(x, target) for x in phases_in(BlockPlan([], [step])))
-        elif isinstance(step.statement, While):
-            total += _likely_trips(step.statement) * sum(_cycles(x, target) for x in step.blocks)
-        else:
-            total += max(_cycles(x, target) for x in step.blocks)
-    return total

@@ -1,5 +1,6 @@
 """What a step of a plan touches, and about how long it takes."""
 
+import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -14,6 +15,10 @@ from hlox_lowering.schedules.planning.kernels import plan_kernel
 from hlox_lowering.schedules.planning.vectors import weight
 from hlox_lowering.structured.program import CallOut, MatrixRoutine, While, tested_by
 
+#: A greater bound on a loop's trips comes from its counter's type alone, and says nothing.
+_MOST_TRIPS = 1 << 30
+#: Up to so many trips, a loop is taken to make half of those that it may.
+_LIKELY_RUN = 512
 #: What a loop's unknown trips count as. One inside another is often a short search.
 _GUESSED_TRIPS, _GUESSED_INNER_TRIPS = 1000, 8
 
@@ -30,6 +35,16 @@ class Summary(NamedTuple):
     is_serial: bool
     #: Whether it calls out, which has to happen in order and on the caller's thread.
     has_calls: bool = False
+
+
+def likely_trips(loop: While) -> float:
+    """A triangle has half of its bound, but the bound of a ragged loop is that of all its runs."""
+    if loop.trips is not None:
+        return loop.trips
+    most = loop.most_trips
+    if most is None or most > _MOST_TRIPS:
+        return math.inf
+    return min(most / 2, max(_LIKELY_RUN, 4 * math.sqrt(most)))
 
 
 def kernel_cycles(kernel: Group | MatrixRoutine, options: Options) -> float:
@@ -54,8 +69,12 @@ def planned_serial_cycles(options: Options, kernel: Group | MatrixRoutine) -> fl
 
 
 class Summaries:
-    def __init__(self, options: Options, serial_cycles: SerialCycles) -> None:
-        self._options, self._serial_cycles = options, serial_cycles
+    """Generous ones take the longest branch, and give a loop with no bound an endless time."""
+
+    def __init__(
+        self, options: Options, serial_cycles: SerialCycles, *, is_generous: bool = False
+    ) -> None:
+        self._options, self._serial_cycles, self._is_generous = options, serial_cycles, is_generous
         self._costs = cost_model(options.target)
         self._known: dict[int, Summary] = {}
 
@@ -95,12 +114,13 @@ class Summaries:
         statement, is_inner = step.statement, in_loop or isinstance(step.statement, While)
         blocks = [[self.of(x, is_inner) for x in block.steps] for block in step.blocks]
         each = [sum(x.cycles for x in block) for block in blocks]
-        cycles = min(each)
+        cycles = max(each) if self._is_generous else min(each)
         if isinstance(statement, While):
-            guess = _GUESSED_INNER_TRIPS if in_loop else _GUESSED_TRIPS
-            trips = guess if statement.trips is None else statement.trips
-            cycles = trips * max(sum(each), self._costs.fma_latency)
-            if statement.trips is None and not in_loop:  # It may be all that the program does.
+            trips = likely = likely_trips(statement)
+            if statement.trips is None and not self._is_generous:
+                trips = min(likely, _GUESSED_INNER_TRIPS if in_loop else _GUESSED_TRIPS)
+            cycles = trips * max(sum(each), self._costs.fma_latency) if trips else 0
+            if trips < likely and not in_loop:  # It may be all that the program does.
                 cycles += 2 * self._costs.parallel_launch
         inside = [x for block in blocks for x in block]
         return Summary(

@@ -87,7 +87,5 @@ def install(record: Record, entry: handler.Entry, raw: Raw) -> None:
 
 
 def store(raw: Raw, record: Record) -> None:
-    size = len(record.stub or b"")
-    if isinstance(program := record.program, Program):
-        size += sum(map(len, (*program.code.objects, *program.constant_bytes().values())))
-    cache.store(raw.digest, record, size)
+    size = record.program.nbytes if isinstance(record.program, Program) else 0
+    cache.store(raw.digest, record, size + len(record.stub or b""))

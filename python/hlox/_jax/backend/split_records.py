@@ -59,8 +59,5 @@ def executable_of(
 
 
 def store(digest: str, record: Record) -> None:
-    size = len(record.stub) + len(record.executable or b"")
-    for stretch in record.stretches:
-        parts = stretch.source, *stretch.program.code.objects
-        size += sum(map(len, (*parts, *stretch.program.constant_bytes().values())))
-    cache.store(digest, record, size)
+    size = sum(len(x.source) + x.program.nbytes for x in record.stretches)
+    cache.store(digest, record, size + len(record.stub) + len(record.executable or b""))

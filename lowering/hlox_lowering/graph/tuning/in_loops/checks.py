@@ -12,9 +12,8 @@ from hlox_dialect import ops, traits
 from hlox_dialect.element_types import S64, U32, U64
 from hlox_dialect.graph import Function, Node
 from hlox_lowering.graph.constants import splat
-from hlox_lowering.graph.functions import with_replaced
-from hlox_lowering.graph.loops.analysis import Loop, is_loop
-from hlox_lowering.graph.loops.driver import Scope, rewrite_functions
+from hlox_lowering.graph.loops.analysis import Loop
+from hlox_lowering.graph.loops.driver import rewrite_loops
 from hlox_lowering.graph.loops.editing import edited, on_first_trip
 from hlox_lowering.graph.loops.linear import Sums
 from hlox_lowering.graph.loops.ranges import Ranges, carry_index, is_integral, limits_of
@@ -29,18 +28,12 @@ _FEWEST_TRIPS = 4
 #: How many ops make a check that has been hoisted.
 _DEEPEST_CHECK = 8
 _ENDLESS = 1 << 62
-_WINDOWS = "dynamic_slice", "dynamic_update_slice"
 
 
 @tuning_pass("hlo-split-checks")
 def split_checks(entry: Function, options: Options) -> Function:
     """Runs a scalar loop without its checks of indices, for as long as they would all pass."""
-
-    def transform(function: Function, scope: Scope) -> Function:
-        loops = (x for x in function.nodes if is_loop(x) and _is_small(x.attrs["body"]))
-        return with_replaced(function, loops, lambda node: _split(Loop(node, scope.ranges)))
-
-    return rewrite_functions(entry, transform)
+    return rewrite_loops(entry, lambda loop: _split(loop) if _is_small(loop.body) else None)
 
 
 def _is_small(body: Function) -> bool:
@@ -59,7 +52,7 @@ def _split(loop: Loop) -> Node | None:
         return None
     inside, outside = Ranges(loop.ranges.carries), Ranges(loop.outside.carries)
     sums, assumed = Sums(loop), dict[tuple[Node, bool], tuple[Node, int, int]]()
-    for start, room in _starts(loop.body):
+    for start, room in (x for node in loop.body.nodes for x in _starts(node)):
         index = carry_index(start)
         is_fixed = index in loop.unchanged
         raw, room = _unwrapped(loop.inits[index or 0] if is_fixed else start, room)
@@ -78,8 +71,7 @@ def _split(loop: Loop) -> Node | None:
     passed = {x: new for x in checks if (new := _decided(x, inside, 1)) is not x}
     if not passed:
         return None
-    windows = (x for x in loop.body.nodes if x.op in _WINDOWS)
-    passed |= {x: new for x in windows if (new := _with_known_starts(x, inside, loop)) is not x}
+    passed |= _with_known_starts(loop, inside)
     inits = [
         _decided(x, outside, _DEEPEST_CHECK) if n in loop.unchanged else x
         for n, x in enumerate(loop.inits)
@@ -93,29 +85,37 @@ def _split(loop: Loop) -> Node | None:
     return loop.node.with_operands([ops.tuple_(*rest)])
 
 
-def _starts(body: Function) -> list[tuple[Node, int]]:
-    """The start of each window on each axis, with the greatest at which it fits."""
-    found: list[tuple[Node, int]] = []
-    for node in body.nodes:
-        if node.op in _WINDOWS:
-            is_write = node.has(traits.UPDATES)
-            window, whole = node.operands[1] if is_write else node, node.operands[0]
-            rooms = (n - size for n, size in zip(whole.shape.dims, window.shape.dims, strict=True))
-            found += zip(node.operands[1 + is_write :], rooms, strict=True)
-    return found
+def _starts(node: Node) -> list[tuple[Node, int]]:
+    """The start of a window on each axis, with the greatest at which it fits."""
+    if node.op not in ("dynamic_slice", "dynamic_update_slice"):
+        return []
+    is_write = node.has(traits.UPDATES)
+    window, whole = node.operands[1] if is_write else node, node.operands[0]
+    rooms = (n - size for n, size in zip(whole.shape.dims, window.shape.dims, strict=True))
+    return list(zip(node.operands[1 + is_write :], rooms, strict=True))
 
 
-def _with_known_starts(window: Node, assumed: Ranges, loop: Loop) -> Node:
-    """An unsigned minimum shows later passes what is assumed here, for less than a clamp costs."""
+def _with_known_starts(loop: Loop, assumed: Ranges) -> dict[Node, Node]:
+    """An unsigned minimum shows later passes what is assumed here, for less than a clamp costs.
 
-    def known(start: Node) -> Node:
-        (low, high), type = assumed.of(start), start.shape.element_type
-        if low < 0 or high >= 2**31 or type.bits < 32 or loop.ranges.is_within(start, 0, high):
+    Of the starts with the same room, all get one or none, so that equal ones still look alike.
+    """
+    every = (x for node in loop.body.nodes for x in _starts(node))
+    fitting = {(start, room) for start, room in every if assumed.is_within(start, 0, room)}
+    plain = {room for start, room in fitting if loop.ranges.is_within(start, 0, room)}
+
+    def known(start: Node, room: int) -> Node:
+        type = start.shape.element_type
+        if (start, room) not in fitting or room in plain or room >= 2**31 or type.bits < 32:
             return start
-        return minimum(Tensor(start).astype(U64 if type.bits == 64 else U32), high).astype(type).node
+        unsigned = Tensor(start).astype(U64 if type.bits == 64 else U32)
+        return minimum(unsigned, room).astype(type).node
 
-    arrays = 1 + window.has(traits.UPDATES)
-    return window.with_operands([*window.operands[:arrays], *map(known, window.operands[arrays:])])
+    found = {}
+    for node in loop.body.nodes:
+        if starts := [known(*x) for x in _starts(node)]:
+            found[node] = node.with_operands([*node.operands[: -len(starts)], *starts])
+    return {node: new for node, new in found.items() if new is not node}
 
 
 def _unwrapped(start: Node, room: int) -> tuple[Node, int]:

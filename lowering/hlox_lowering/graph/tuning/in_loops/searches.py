@@ -5,9 +5,9 @@ from hlox_dialect.element_types import F32, F64, S32, S64
 from hlox_dialect.graph import Function, Node
 from hlox_lowering.graph.constants import known_scalar, splat
 from hlox_lowering.graph.core_form import is_elementwise
-from hlox_lowering.graph.functions import remake, with_replaced
-from hlox_lowering.graph.loops.analysis import Loop, is_loop
-from hlox_lowering.graph.loops.driver import LoopRules, Replacement, Scope, rewrite_functions
+from hlox_lowering.graph.functions import remake
+from hlox_lowering.graph.loops.analysis import Loop
+from hlox_lowering.graph.loops.driver import LoopRules, Replacement, rewrite_loops
 from hlox_lowering.graph.tensor import Tensor, where
 from hlox_lowering.graph.tuning.in_loops.even_grids import guessing
 from hlox_lowering.graph.tuning.simplify.driver import tuning_pass
@@ -21,12 +21,7 @@ _RULES = LoopRules()
 @tuning_pass("hlo-prepare-searches")
 def prepare_searches(entry: Function, options: Options) -> Function:
     """Does to a table, before a loop, what the loop does to each entry that it compares with."""
-
-    def transform(function: Function, scope: Scope) -> Function:
-        loops = filter(is_loop, function.nodes)
-        return with_replaced(function, loops, lambda node: guessing(Loop(node, scope.ranges)))
-
-    return _RULES.apply(rewrite_functions(entry, transform))
+    return _RULES.apply(rewrite_loops(entry, guessing))
 
 
 @_RULES.on("compare")

@@ -5,7 +5,7 @@ import math
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
-from hlox_lowering.scalar.access import Array
+from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.schedules.form.normalize import normalized
 from hlox_lowering.schedules.form.wavefronts import Tiles
 from hlox_lowering.schedules.planning.estimates import cycles_of
@@ -68,7 +68,11 @@ def _steps_within(spare_rows: int, rows_per_step: int) -> int:
 def _copies_back(grid: Grid) -> bool:
     """Whether a step ends with a whole copy, which buffers that trade places would spare."""
     last = next((band for band in reversed(grid.bands) if band.rows > 1), grid.bands[-1])
-    return [source.label for source in last.phase.source] == ["copy"]
+    pairs = (x for part in last.phase.parts for x in zip(part.values, part.places, strict=True))
+    return all(
+        isinstance(x, Load) and x.position is to.position and to.array.size == last.phase.points
+        for x, to in pairs
+    )
 
 
 def _row_bytes(grid: Grid) -> int:
