@@ -119,7 +119,8 @@ class Runner:
     def __init__(self, program: Program) -> None:
         function, (self.state, *self.fixed) = program
         shardings = jax.tree.map(lambda x: x.sharding, self.state)
-        self.step = jax.jit(lambda *xs: function(*xs), donate_argnums=0, out_shardings=shardings)
+        step = jax.jit(lambda *xs: function(*xs), donate_argnums=0, out_shardings=shardings)
+        self.step = step.lower(self.state, *self.fixed).compile()  # For good, by today's compiler.
         self.call()
 
     def call(self) -> float:

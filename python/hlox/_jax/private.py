@@ -33,6 +33,10 @@ _HOMES = {
     "TypedNdArray": "literals",
     "PRNGKeyArray": "random.prng",
     "register_cache": "util",
+    # Importing these from jax.extend would add options to JAX, and so outdate every trace.
+    "PipelineStage": "xla_transform",
+    "clear_hlo_module_transformation": "xla_transform",
+    "register_hlo_module_transformation": "xla_transform",
 }
 _ARGUMENTS = ("backend", "computation", "compile_options", "host_callbacks", "executable_devices")
 

@@ -206,6 +206,20 @@ def test_a_librarys_script_runs_unmodified(run, library):
 
 
 @pytest.mark.newest
+def test_the_first_sharded_program_outdates_no_trace(run):
+    source = """
+        import jax, numpy as np
+
+        mesh = jax.sharding.Mesh(jax.devices(), ["i"])
+        x = jax.device_put(np.float32([1, 2]), jax.NamedSharding(mesh, jax.P("i")))
+        total = jax.jit(lambda x: print("traced") or x.sum())
+        print(total(x), total(x))
+    """
+    done = run(source, JAX_NUM_CPU_DEVICES="2", HLOX_CACHE_DIR="off")
+    assert done.stdout == "traced\n3.0 3.0\n", done.stderr
+
+
+@pytest.mark.newest
 @pytest.mark.parametrize("example", ["two_processes.py", "two_processes_automatic.py"])
 def test_two_processes_train_as_they_do_under_xla(example):
     """In namespaces of their own, where loopback is the only network and the host's only name."""

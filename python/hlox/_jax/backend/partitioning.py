@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import jax
-from jax.extend import xla
 from jaxlib.mlir import ir
 from jaxlib.mlir.passmanager import PassManager
 
@@ -36,7 +35,7 @@ _FLAGS = {
     "xla_enable_hlo_passes_only": "",  # The user may have set it, and XLA refuses to have both.
     "xla_enable_rgv3_materialization": False,  # Groups that name a mesh get mixed up in StableHLO.
 }
-_STAGE = xla.PipelineStage.PRE_SCHEDULER
+_STAGE = private.PipelineStage.PRE_SCHEDULER
 _SERIALS = itertools.count()
 #: XLA would write out the functions that HLO lacks, less exactly than we compute them. So they
 #: pass it as `reduce_precision`, with this many bits of mantissa and their number as the exponent.
@@ -125,14 +124,14 @@ def _partition(request: private.Compilation) -> bytes:
             raise StopIteration
 
     module = _disguised(request.module, name)
-    xla.register_hlo_module_transformation(take, name=name, stage=_STAGE, platforms="cpu")
+    private.register_hlo_module_transformation(take, name=name, stage=_STAGE, platforms="cpu")
     try:
         request.with_flags(_FLAGS).by_xla_uncached(module)
     except jax.errors.JaxRuntimeError:
         if not found:
             raise
     finally:
-        xla.clear_hlo_module_transformation(name, _STAGE, "cpu")
+        private.clear_hlo_module_transformation(name, _STAGE, "cpu")
     if not found:
         raise private.moved("a pass of its own before XLA's scheduler")
     return found[0]
