@@ -1,6 +1,7 @@
 """Writes a product of narrow integers: register tiles of dot instructions, then the epilogue."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from functools import cache, partial
 
@@ -29,10 +30,9 @@ _PAIRED_PRODUCTS = {
 
 
 def write_integer_product(out: VectorWriter, phase: IntegerProductPhase, scratch: Scratch) -> None:
-    padded = index.extent(phase.column) + -index.extent(phase.column) % phase.width
     loops = phase.row, phase.panel, phase.column
-    sizes = index.extent(phase.row), index.extent(phase.panel), padded
-    array, offset = scratch("i32", sizes[0] * sizes[1] * padded)
+    sizes = index.extent(phase.row), index.extent(phase.panel), phase.padded_columns
+    array, offset = scratch("i32", math.prod(sizes))
     sums = array.at(index.add(offset, index.flatten(loops, sizes)))
     epilogue = LoopPhase((), (), phase.parts[1:])
 
@@ -73,8 +73,7 @@ class _Tile:
         self.zero = splat(constant(0, "i32"), phase.width)
         rows, height = index.extent(phase.row), phase.dot.rows
         self.rows = [[min(n + i, rows - 1) for i in range(height)] for n in range(0, rows, height)]
-        padded = index.extent(phase.column) + -index.extent(phase.column) % phase.width
-        self.columns = range(0, padded, phase.width // height)
+        self.columns = range(0, phase.padded_columns, phase.width // height)
 
     def write(self, tile: Expr) -> None:
         start, row = index.scale(self.offset, -1, self.left.position), self.phase.row

@@ -67,6 +67,11 @@ class IntegerProductPhase(Phase):
         loops = [*self.parallel, self.tile, self.row, self.panel, self.column]
         return index.volume(loops) * self.depth
 
+    @property
+    def padded_columns(self) -> int:
+        """Those of a panel, in whole vectors."""
+        return index.extent(self.column) + -index.extent(self.column) % self.width
+
     @cached_property
     def operations(self) -> int:
         return 2
