@@ -66,6 +66,16 @@ def test_only_a_counter_may_pass_between_trips(change, expected):
     assert is_shared(f, *whole_numbers(f"s32[{ROWS},{COLUMNS}]"), np.int32(2)) == expected
 
 
+@pytest.mark.parametrize(("type", "expected"), [("i8", True), ("i4", False)])
+def test_a_wide_count_that_wraps_in_32_bits_is_no_counter(type, expected):
+    def step(i, state):
+        a, count = state
+        return a.at[i].add((count >> 20).astype("i4") % a[i]), (count.astype(type) + 1).astype("i8")
+
+    arguments = *whole_numbers(f"s32[{ROWS},{COLUMNS}]"), np.int64(2**31 - 9)
+    assert is_shared(lambda *state: lax.fori_loop(0, ROWS, step, state), *arguments) == expected
+
+
 @pytest.mark.parametrize(("greatest", "expected"), [(9, True), (2**31 - 1, False)])
 def test_a_loop_that_may_run_for_ever_stays_where_it_can_be_interrupted(greatest, expected):
     def f(a, count):

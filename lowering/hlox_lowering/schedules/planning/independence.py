@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.congruence import LARGEST_EXACT, Linear, as_linear, combined
-from hlox_lowering.scalar.expr import Expr
+from hlox_lowering.scalar.expr import Expr, post_order
 from hlox_lowering.schedules.form.phases import (
     ContractionPhase,
     InnerProductPhase,
@@ -50,6 +50,8 @@ def independent_counters(body: BlockPlan) -> dict[Array, int] | None:
         if array in trip.shared:
             if value is None or value.get(array.at(0)) != 1 or value.keys() != {array.at(0), None}:
                 return None
+            if array.type == "i64" and array in trip.widened:
+                return None
             counters[array] = value[None]
     arrays = trip.shared - counters.keys()
     return counters if all(trip.is_divided(x, counters) for x in arrays) else None
@@ -60,6 +62,8 @@ class _Trip:
         own = {array for block in body.walk() for array in block.temporaries}
         self.shared = _written(body) - own
         self.scalars: Scalars = {}
+        #: Those that came through 32 bits. Their sums say nothing of the bits above.
+        self.widened: set[Array] = set()
         #: None is an access that may be anywhere.
         self._accesses = defaultdict[Array, list[Access | None]](list)
         self._follow(body)
@@ -84,12 +88,17 @@ class _Trip:
         else:  # A routine's places do not tell all that it writes.
             for array in phase.arrays:
                 self._accesses[array].append(None)
-        self.scalars |= {
-            place.array: self._linear(value) if phase.is_map else None
+        stored = {
+            place.array: value
             for part in phase.parts
             for place, value in zip(part.places, part.values, strict=False)
             if place.array.size == 1
         }
+        self.scalars |= {x: self._linear(y) if phase.is_map else None for x, y in stored.items()}
+        self.widened |= {x for x, y in stored.items() if any(map(self._is_narrow, post_order([y])))}
+
+    def _is_narrow(self, expr: Expr) -> bool:
+        return expr.type == "i32" or (isinstance(expr, Load) and expr.array in self.widened)
 
     def _note(self, accesses: list[Load]) -> None:
         for x in accesses:
