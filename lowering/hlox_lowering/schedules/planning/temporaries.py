@@ -100,9 +100,10 @@ class Temporaries:
     ) -> Load:
         """A load of `value` from a copy, which is laid out with the last loop contiguous.
 
-        The loops run in that order too, unless another is given.
+        It leaves out the loops along which the value stays the same, unless an order is given for
+        them all to run in.
         """
-        loops = [var for var in loops if var in value.vars]
+        loops = [var for var in loops if order or var in value.vars]
         sources = {load.array for load in index.loads([value])}
         is_fixed = all(map(self.is_fixed, sources))
         only_moves = all(x.type == "index" for x in post_order(value.args))
