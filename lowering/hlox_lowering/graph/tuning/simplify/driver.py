@@ -18,6 +18,7 @@ from hlox_lowering.graph.tuning.simplify import (  # noqa: F401
     indexing,
     loops,
     pieces,
+    reductions,
     repeats,
     views,
     windows,
