@@ -14,6 +14,7 @@ from compiling import assembly, checked, kinds, whole_numbers
         ("mk,kn->mn", "f32[131,67]", "f32[67,211]"),
         ("mk,nk->mn", "f32[53,97]", "f32[83,97]"),
         ("km,kn->nm", "f64[61,29]", "f64[61,37]"),
+        ("km,kn->mn", "f32[1031,29]", "f32[1031,37]"),
         ("mk,kn->mn", "s32[7,13]", "s32[13,5]"),
         ("mk,kn->mn", "f32[23,10007]", "f32[10007,70]"),
         ("mkb,nkb->bmn", "bf16[17,19,3]", "bf16[41,19,3]"),

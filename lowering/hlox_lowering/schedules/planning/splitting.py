@@ -38,6 +38,9 @@ _SHORTEST_SHARED_RUN = 128
 _LAUNCHES_PER_RUN = 2
 #: The deepest matrix product that stays whole, and the terms in each part of a deeper one.
 _DEEPEST_PRODUCT, _RUN_OF_PRODUCTS = 12288, 4096
+#: A product with up to so many results that sums over rows has runs this short, if it has a few.
+#: A run's rows stay in the L1 cache for all the tiles, and only one thread reads them.
+_FEW_PRODUCTS, _RUN_OF_ROWS = 128 * 128, 256
 #: A map is flattened from so many points, if it has so many instructions for each copy it needs.
 _FEWEST_FLATTENED, _WEIGHT_PER_COPY = 4096, 60
 
@@ -143,13 +146,24 @@ def _shares(most: float) -> int:
 
 
 def in_runs(product: Phase, temporaries: Temporaries) -> list[Phase]:
-    """A very deep matrix product as a batch of shallower ones, and the sum of their results."""
-    if index.volume(product.inner) <= _DEEPEST_PRODUCT or not product.rounds:
+    """A deep matrix product as a batch of shallower ones, and the sum of their results."""
+    depth, run = index.volume(product.inner), _RUN_OF_PRODUCTS
+    if not product.rounds:
         return [product]
-    var, piece = _cut(product, _RUN_OF_PRODUCTS)
-    piece = _fitted(piece, index.extent(var), _RUN_OF_PRODUCTS, 1)
+    if depth >= _FEWEST_SHARES * _RUN_OF_ROWS and _sums_rows_to_few_results(product):
+        run = min(run, max(_RUN_OF_ROWS, depth // _MOST_SHARES))
+    elif depth <= _DEEPEST_PRODUCT:
+        return [product]
+    var, piece = _cut(product, run)
+    piece = _fitted(piece, index.extent(var), run, 1)
     *runs, total = map(normalized, with_partial_results(product, var, piece, temporaries))
     return [*(phase for run in runs for phase in in_runs(run, temporaries)), total]
+
+
+def _sums_rows_to_few_results(product: Phase) -> bool:
+    """As the gradient of a small layer's weights does, over a large batch."""
+    steps = (index.stride(x.position, product.inner[-1]) for x in product.loads)
+    return index.volume(product.parallel) <= _FEW_PRODUCTS and 1 not in steps
 
 
 def _cut(phase: Phase, run: int) -> tuple[Expr, int]:
