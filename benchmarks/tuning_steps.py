@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -29,17 +30,20 @@ from hlox_lowering.schedules.planning import runs
 from hlox_lowering.schedules.schedule import plan_text
 from hlox_lowering.target import host_target, named_target
 
-#: The optional steps of `plan_run`. Each takes a phase or a list of them first, and gives the like.
-PLANNING = [
-    "merge_phases",
-    "fuse_dfts",
-    "in_shared_sweeps",
-    "as_inner_product",
-    "with_packed_words",
-    "with_cold_bytes",
-    "with_short_loop_unrolled",
-    "with_better_layouts",
-]
+#: The optional steps of `plan_run`, and what each gives for the phase or phases that it leaves.
+PLANNING: dict[str, Callable[[Any], Any]] = {
+    "merge_phases": lambda phases: phases,
+    "chains_in": lambda phases: [],
+    "fuse_dfts": lambda phases: phases,
+    "in_shared_sweeps": lambda phases: phases,
+    "as_inner_product": lambda phase: phase,
+    "in_runs": lambda phase: [phase],
+    "as_integer_product": lambda phase: None,
+    "with_transposing_apart": lambda phase: [phase],
+    "with_cold_bytes": lambda phases: phases,
+    "with_short_loop_unrolled": lambda phase: phase,
+    "with_better_layouts": lambda phase: phase,
+}
 #: Gains within this factor are noise.
 NOISE = 1.05
 
@@ -59,6 +63,7 @@ def watched(off: str | None = None) -> Iterator[set[str]]:
         def run(subject: Any, *rest: Any) -> Any:
             before = skipped(subject)
             after = before if name == off else step(subject, *rest)
+            after = list(after) if isinstance(after, Iterator) else after
             acted.update([name] * (after != before))
             return after
 
@@ -72,8 +77,8 @@ def watched(off: str | None = None) -> Iterator[set[str]]:
     with ExitStack() as stack:
         stack.enter_context(mock.patch.dict(PASSES, passes))
         stack.enter_context(mock.patch.object(rules, "_RULES", table))
-        for name in PLANNING:
-            step = watch(name, getattr(runs, name), lambda phases: phases)
+        for name, skipped in PLANNING.items():
+            step = watch(name, getattr(runs, name), skipped)
             stack.enter_context(mock.patch.object(runs, name, step))
         stack.callback(rules.rules_for.cache_clear)
         rules.rules_for.cache_clear()
@@ -88,13 +93,14 @@ def steps_that_act(computation: hlox.Computation, cpu: str) -> set[str]:
     return acted
 
 
-def gain(computation: hlox.Computation, inputs: list[Any], step: str, cpu: str) -> float:
-    executables = []
-    for off in (None, step):
-        with watched(off):
-            executables.append(hlox.compile(computation, target_cpu=cpu, cache=False))
-    rounds = [[typical_seconds(lambda x=x: x(*inputs)) for x in executables] for _ in range(ROUNDS)]
-    with_step, without = np.min(rounds, axis=0)
+def compiled(computation: hlox.Computation, cpu: str, off: str | None = None) -> hlox.Executable:
+    with watched(off):
+        return hlox.compile(computation, target_cpu=cpu, cache=False)
+
+
+def gain(usual: hlox.Executable, other: hlox.Executable, inputs: list[Any]) -> float:
+    calls = [partial(executable, *inputs) for executable in (usual, other)]
+    with_step, without = np.min([list(map(typical_seconds, calls)) for _ in range(ROUNDS)], axis=0)
     return without / with_step
 
 
@@ -125,8 +131,10 @@ def main() -> None:
         for cpu in cpus:
             for step in steps_that_act(computation, cpu).intersection(steps):
                 changed[step, cpu].append(name)
-                if options.time and cpu == cpus[0]:
-                    gains[step][name] = gain(computation, inputs, step, cpu)
+        if options.time and (acting := [x for x in steps if name in changed[x, cpus[0]]]):
+            usual = compiled(computation, cpus[0])
+            for step in acting:
+                gains[step][name] = gain(usual, compiled(computation, cpus[0], step), inputs)
     print(f"| Step | {' | '.join(f'Changes on {cpu}' for cpu in cpus)} | Mean gain | Workloads |")
     print(f"| --- |{' --: |' * (len(cpus) + 1)} --- |")
     for step in steps:
