@@ -5,7 +5,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from compiling import assembly, checked, llvm_ir, whole_numbers
+from compiling import assembly, checked, kinds, llvm_ir, whole_numbers
 from hlox_lowering.schedules.planning.chains import in_chains
 
 
@@ -153,6 +153,14 @@ def test_zero_points_are_taken_out_of_the_sum(is_constant):
     a, p, q = bytes_("i1", (37, 67), -128, 127), *whole_numbers("s32[37]", "s32[43]", limit=1 << 30)
     checked(product, a, p, weights, q)
     assert "vpdpbusd" in assembly(product, a, p, weights, q, cpu="cascadelake")
+
+
+def test_a_batch_may_differ_in_its_zero_points_alone():
+    def product(a, b, q):
+        return a.astype("i4") @ (b.astype("i4") - q[:, None, None])
+
+    inputs = whole_numbers("s8[3,37,64]", "s8[64,43]", "s32[3]", limit=100)
+    assert "integer_product" in kinds(checked(product, *inputs))
 
 
 def test_an_offset_that_varies_along_the_sum_is_no_zero_point():
