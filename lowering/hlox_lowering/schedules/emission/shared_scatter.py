@@ -3,7 +3,7 @@
 | Indices | Way |
 | --- | --- |
 | Any, if the order cannot show and the target is small | Each piece of them has its own copy |
-| Sorted, or nearly | Each piece owns the offsets up to its greatest |
+| Sorted, or nearly | Each piece owns the offsets up to its greatest, or if short an even range |
 | Others, on many threads | Each piece sorts its updates into buckets, which have owners |
 | Others, on a few | If windows are wide, each thread owns an even range. Otherwise one does all |
 """
@@ -130,12 +130,17 @@ class _SharedScatter:
             for array, value in zip(of_pieces, found, strict=True):
                 out.store(array.at(at[self.piece]), value)
 
-        def divide(piece: Expr, state: State) -> State:
-            readers = self.plan.readers
+        def even_end(piece: Expr, readers: int) -> Expr:
             shares = index.div(index.scale(piece, readers), pieces)
             even = (index.as_integer(shares, type) + 1) * (self.size // readers)
-            even = select(compare("eq", index.as_integer(shares), readers - 1), self.size, even)
-            greatest = apply("arith.maxsi", state[0], out.fetch(of_pieces[1].at(piece)) + 1)
+            return select(compare("eq", index.as_integer(shares), readers - 1), self.size, even)
+
+        def divide(piece: Expr, state: State) -> State:
+            if self.plan.surveys:
+                greatest = apply("arith.maxsi", state[0], out.fetch(of_pieces[1].at(piece)) + 1)
+            else:
+                greatest = even_end(piece, pieces)
+            even = even_end(piece, self.plan.readers)
             out.store(ends.at(index.add(piece, 1)), end := select(is_sorted, greatest, even))
             return [end]
 
@@ -159,11 +164,17 @@ class _SharedScatter:
             with out.when(compare("slt", low, high)):
                 out.repeat(pieces, piece)
 
-        with out.when(is_sorted):
-            team.each("survey", [self.piece], survey)
+        if self.plan.surveys:
+            with out.when(is_sorted):
+                team.each("survey", [self.piece], survey)
         out.store(ends.at(0), constant(0, type))
         out.repeat(pieces, divide, [constant(0, type)])
-        team.each("ranges", [self.piece], own, resize(is_sorted, "i64", signed=False))
+        team.each(
+            "ranges",
+            [self.piece],
+            own,
+            resize(is_sorted, "i64", signed=False) * int(self.plan.surveys),
+        )
 
     def by_buckets(self) -> None:
         """A list has each update's offset, and then its values, or its number if it is a window."""

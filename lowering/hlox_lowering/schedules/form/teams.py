@@ -47,3 +47,5 @@ class ScatterPlan(TeamPlan):
     buckets: int = 0
     granule_bits: int = 0
     readers: int = 1
+    #: Whether a first launch finds the ranges of sorted indices. Otherwise those are even.
+    surveys: bool = True

@@ -38,15 +38,18 @@ def plan_scatter(phase: ScatterPhase, options: Options) -> KernelPlan:
     threads = threads_for(cycles, options)
     plans: list[KernelPlan | None] = [WholePlan(phase.name, 1, 1, phase)]
     if threads > 1:
-        plans += [_in_pieces(phase, threads, options), _in_slices(phase, threads, bytes)]
+        plans += [_in_pieces(phase, threads, cycles, options), _in_slices(phase, threads, bytes)]
     return max(filter(None, plans), key=lambda plan: plan.threads)
 
 
-def _in_pieces(phase: ScatterPhase, threads: int, options: Options) -> ScatterPlan | None:
+def _in_pieces(
+    phase: ScatterPhase, threads: int, cycles: float, options: Options
+) -> ScatterPlan | None:
     batches, window = phase.count // BATCH, index.volume(phase.window)
     target, threads = phase.places[0].array, min(threads, phase.count // BATCH)
     if threads < 2:
         return None
+    costs = cost_model(options.target)
     reducer = analyse_reducer(phase.combiner, (), ())
     copies = phase.count * window // (_UPDATES_PER_COPIED * target.size)
     if reducer.identities and not reducer.rounds and copies >= threads:
@@ -58,12 +61,14 @@ def _in_pieces(phase: ScatterPhase, threads: int, options: Options) -> ScatterPl
     threads = min(threads, offsets)
     plan = ScatterPlan(phase.name, threads * min(EVEN_PIECES, batches // threads), threads, phase)
     if threads < _FEWEST_WITH_BUCKETS or phase.count >= 2**31 - BATCH:
-        return replace(plan, readers=threads if window >= _WIDE_WINDOW else 1)
+        plan = replace(plan, readers=threads if window >= _WIDE_WINDOW else 1)
+        is_brief = cycles < costs.launches_per_share * costs.parallel_launch
+        return replace(plan, units=threads, surveys=False) if is_brief else plan
     # The pieces times the buckets should stay well below the updates.
     plan = replace(plan, units=threads)
     if not phase.window and target.size <= _MOST_ELEMENT_BUCKETS:
         return replace(plan, buckets=target.size)
-    wanted, line = EVEN_PIECES * threads, cost_model(options.target).line_bytes // target.itemsize
+    wanted, line = EVEN_PIECES * threads, costs.line_bytes // target.itemsize
     bits = (max(line, window, target.size // (wanted * _RUNS_PER_BUCKET)) - 1).bit_length()
     # An odd number, since offsets are often multiples of a power of two.
     buckets = min(wanted, target.size >> bits) + 1 | 1
