@@ -1,5 +1,7 @@
 """Long routines that threads share in pieces give the bits that one thread does."""
 
+from functools import partial
+
 import jax.numpy as jnp
 import numpy as np
 import pytest
@@ -77,6 +79,7 @@ def indices(size, count):
     ("target", "count", "threads"),
     [
         ("f32[5003]", 100_003, 8),  # In buckets.
+        ("f32[5003]", 20_011, 2),  # In even ranges.
         ("f32[53]", 100_003, 8),  # In a bucket for each element.
         ("f32[503,5]", 60_013, 8),  # In buckets of windows.
         ("s32[53,3]", 60_013, 8),  # On copies.
@@ -122,6 +125,27 @@ def test_a_factorization_by_tiles_and_narrow_strips_has_the_same_bits():
     rng = np.random.default_rng(0)
     a, b = rng.normal(size=(601, 601)) + 100 * np.eye(601), rng.normal(size=(601, 43))
     alone, shared = compiled(f, [a, b], 1, "cholesky"), compiled(f, [a, b], 24, "cholesky")
+    assert_same(shared(a, b), alone(a, b))
+
+
+@pytest.mark.parametrize(("kind", "shape"), [("lu", "f64[449,443]"), ("qr", "f64[401,449]")])
+def test_a_factorization_by_panels_has_the_same_bits(kind, shape):
+    f, a = lax.linalg.lu if kind == "lu" else partial(jnp.linalg.qr, mode="r"), random_array(shape)
+    alone, shared = (compiled(f, [a], threads, kind) for threads in (1, 24))
+    assert_same(shared(a), alone(a))
+
+
+@pytest.mark.parametrize(("lower", "transposed"), [(False, False), (True, True)])
+def test_a_solve_with_few_right_sides_is_shared_by_its_rows(lower, transposed):
+    def f(a, b):
+        return lax.linalg.triangular_solve(
+            a, b, left_side=True, lower=lower, transpose_a=transposed
+        )
+
+    rng = np.random.default_rng(0)
+    a, b = rng.normal(size=(1801, 1801)) + 100 * np.eye(1801), rng.normal(size=(1801, 3))
+    a, b = np.float32(a), np.float32(b)
+    alone, shared = (compiled(f, [a, b], threads, "triangular_solve") for threads in (1, 24))
     assert_same(shared(a, b), alone(a, b))
 
 

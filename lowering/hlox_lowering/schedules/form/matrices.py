@@ -93,5 +93,8 @@ class BlockedPlan(MatrixPlan):
     is_shared: bool
     #: Whether the columns are too few for blocks, so vectors lie down each of them.
     goes_by_columns: bool
-    #: Whether a unit of work is one square of a block of columns, rather than all of it.
+    #: Whether a unit of work is a part of a block of columns, rather than all of it: a square of
+    #: a Cholesky factor, or a panel of the others.
     in_tiles: bool
+    #: The rows in a unit of work, if threads share a solve by its rows.
+    band: int = 0

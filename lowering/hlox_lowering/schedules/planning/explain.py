@@ -174,6 +174,7 @@ def _matrices(plan: MatrixPlan) -> str:
         return f"{head} by-columns width={plan.width}"
     words = [f"tile={plan.tile_rows}x{plan.panel} block={plan.block}"]
     words += [f"strips={plan.strips}"] * plan.problem.has_right_sides + ["tiles"] * plan.in_tiles
+    words += [f"band={plan.band}"] * bool(plan.band)
     return " ".join([head, *words, *["in-place"] * (not plan.packs), *["shared"] * plan.is_shared])
 
 

@@ -6,7 +6,7 @@ from hlox_lowering.cost_model import CostModel, cost_model
 from hlox_lowering.options import Options
 from hlox_lowering.scalar.expr import bit_width
 from hlox_lowering.schedules.form.matrices import BatchPlan, BlockedPlan, MatrixPlan, MatrixProblem
-from hlox_lowering.schedules.planning.threads import shares_evenly, threads_for
+from hlox_lowering.schedules.planning.threads import EVEN_PIECES, shares_evenly, threads_for
 from hlox_lowering.target import Target
 
 #: These have no blocked form.
@@ -28,6 +28,8 @@ _STREAMED_COLUMNS = 8
 #: From so many threads, the last columns of a Cholesky factor would keep the others waiting. Its
 #: tiles employ one thread for every so many that the whole square has.
 _FEWEST_THREADS_ON_TILES, _TILES_PER_THREAD = 4, 4
+#: The rows of a solve's bands are a multiple of this, and so of every tile, vector and depth.
+_BAND_ROWS = 32
 
 
 def plan_matrices(problem: MatrixProblem, options: Options) -> MatrixPlan:
@@ -47,19 +49,19 @@ def plan_matrices(problem: MatrixProblem, options: Options) -> MatrixPlan:
     cycles = products / (width * costs.fmas_per_cycle) + overhead
     rows, panel = _tile(problem, width, target)
     panels = -(-problem.columns // panel)
-    packs = problem.op != "triangular_solve" or _is_worth_packing(problem, panels, target)
+    is_worth_packing = panels > 2 and _bytes_of_a(problem) > target.l1_bytes
+    packs = problem.op != "triangular_solve" or is_worth_packing
     block = (
         _block(problem, math.lcm(rows, panel), target) if packs else _depth_in_place(problem, rows)
     )
     team = threads_for(cycles / costs.launches_per_team, options)
     vectors = -(-problem.columns // width)
-    if problem.op == "triangular_solve" and 2 * panels <= vectors <= team // batch:
+    band = _band(problem, team, target) if not packs and team > panels * batch else 0
+    if problem.op == "triangular_solve" and not band and 2 * panels <= vectors <= team // batch:
         # Narrow strips are slower, but each has a thread. The sums stay as they are.
         panel, panels = width, vectors
-    blocks = -(-problem.columns // block)
-    in_tiles = problem.op == "cholesky" and min(team, blocks) >= _FEWEST_THREADS_ON_TILES
-    most = blocks * blocks // _TILES_PER_THREAD if in_tiles else blocks
-    team = min(team, panels if problem.has_right_sides else most)
+    most, in_tiles = _most_threads(problem, team, -(-problem.columns // block), panels)
+    team = min(team, -(-problem.steps // band) if band else most)
     by_columns = _goes_by_columns(problem, width)
     is_shared = team > 1 and not by_columns and not shares_evenly(batch, options.threads)
     is_shared &= batch < team * -(-batch // options.threads)
@@ -71,9 +73,28 @@ def plan_matrices(problem: MatrixProblem, options: Options) -> MatrixPlan:
     strips = -(-panels // max(_square_in_l1(problem, target) // panel, 1))
     strips = min(panels, strips + -strips % (threads if is_shared else parts))
     sizes = width, rows, panel, block, strips
-    return BlockedPlan(
-        problem, threads, flops, *sizes, packs, is_shared, by_columns, in_tiles and is_shared
-    )
+    ways = packs, is_shared, by_columns, in_tiles and is_shared
+    return BlockedPlan(problem, threads, flops, *sizes, *ways, band * is_shared)
+
+
+def _most_threads(
+    problem: MatrixProblem, wanted: int, blocks: int, panels: int
+) -> tuple[int, bool]:
+    """How many one matrix employs, and whether its blocks are cut into parts for that."""
+    if problem.has_right_sides:
+        return panels, False
+    if problem.op == "cholesky":
+        is_cut = min(wanted, blocks) >= _FEWEST_THREADS_ON_TILES
+        return blocks * blocks // _TILES_PER_THREAD if is_cut else blocks, is_cut
+    is_cut = min(wanted, panels) >= max(blocks + 1, _FEWEST_THREADS_ON_TILES)
+    return panels if is_cut else blocks, is_cut
+
+
+def _band(problem: MatrixProblem, threads: int, target: Target) -> int:
+    """The rows in a unit of a solve with too few right sides to go round. 0 if a is cached."""
+    if _bytes_of_a(problem) <= 2 * cost_model(target).streamed_caches * target.l2_bytes:
+        return 0
+    return _BAND_ROWS * -(-problem.steps // (_BAND_ROWS * EVEN_PIECES * threads))
 
 
 def _goes_by_columns(problem: MatrixProblem, width: int) -> bool:
@@ -153,9 +174,8 @@ def _block(problem: MatrixProblem, unit: int, target: Target) -> int:
     return unit * min(max(size // unit, 1), -(-needed // unit))
 
 
-def _is_worth_packing(problem: MatrixProblem, panels: int, target: Target) -> bool:
-    size = problem.a.rows**2 * problem.a.parts * bit_width(problem.type) // 8
-    return panels > 2 and size > target.l1_bytes
+def _bytes_of_a(problem: MatrixProblem) -> int:
+    return problem.a.rows**2 * problem.a.parts * bit_width(problem.type) // 8
 
 
 def _depth_in_place(problem: MatrixProblem, rows: int) -> int:

@@ -83,3 +83,56 @@ class Blocked(ABC):
     @property
     def strip_width(self) -> int:
         return -(-self.problem.columns // (self.panel * self.plan.strips)) * self.panel
+
+
+class ByPanels(Blocked):
+    """A factorization whose blocks are updated column by column, and then factored by panels."""
+
+    a: View
+    column: Callable[[Index], View]
+
+    @abstractmethod
+    def update(self, x: View, columns: Index, earlier: Index) -> None:
+        """Applies a finished block to some later columns."""
+
+    @abstractmethod
+    def factor(self, number: Index, left: Index) -> None:
+        """Finishes a panel of a block, after those to its left. It touches none to its right."""
+
+    @property
+    def panel_count(self) -> int:
+        return -(-self.a.columns // self.panel)
+
+    def factoring(self) -> tuple[int, Callable[[Index], None]]:
+        if self.plan.in_tiles:
+            return self.panel_count, self._factor_one_panel
+        return self.block_count, self._factor_block
+
+    def wait_for_block(self, number: Index) -> None:
+        last_panel = least((number + 1) * (self.block // self.panel), self.panel_count) - 1
+        self.team.wait_for(last_panel if self.plan.in_tiles else number)
+
+    def _load_updated(self, x: View, number: Index, first: Index, columns: Index) -> None:
+        self.load(x, self.a, first, columns)
+        for earlier in self.out.loop(0, least(number, -(-self.steps // self.block))):
+            self.wait_for_block(earlier)
+            self.update(x, self.padded(columns), earlier)
+
+    def _factor_block(self, number: Index) -> None:
+        first, columns = self.span(number, self.a.columns)
+        self._load_updated(self.column(number), number, first, columns)
+        for left in self.out.loop(0, columns, self.panel):
+            self.factor(number, left)
+        self.team.announce(number)
+
+    def _factor_one_panel(self, unit: Index) -> None:
+        """It is updated apart, since the panels of a block share cache lines."""
+        x, first = self.team.private(self.height, self.panel), unit * self.panel
+        number = quotient(first, self.block)
+        self._load_updated(x, number, first, least(self.panel, self.a.columns - first))
+        with self.out.when_less(0, unit):
+            self.team.wait_for(unit - 1)
+        left = first - number * self.block
+        copy(self.column(number).at(0, left), x, self.height, self.panel, self.plan.width, x)
+        self.factor(number, left)
+        self.team.announce(unit)

@@ -1,11 +1,12 @@
 """Blocked Cholesky, LU and triangular solves."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from hlox_lowering.scalar.expr import compare, constant, select
 from hlox_lowering.scalar.index import Index, as_index
-from hlox_lowering.schedules.emission.matrices.blocked import Blocked, Units
+from hlox_lowering.schedules.emission.matrices.blocked import Blocked, ByPanels, Units
 from hlox_lowering.schedules.emission.matrices.numbers import (
     Number,
     choose,
@@ -17,6 +18,7 @@ from hlox_lowering.schedules.emission.matrices.procedure import (
     as_integer,
     least,
     quotient,
+    rounded_up,
 )
 from hlox_lowering.schedules.emission.matrices.tiles import Finish
 from hlox_lowering.schedules.emission.matrices.views import (
@@ -135,13 +137,13 @@ class Cholesky(Blocked):
                 part.store(i, j, part.constant(0), width, count)
 
 
-class Lu(Blocked):
+class Lu(ByPanels):
     """A block keeps the order that its rows had when it was factored, until all are done."""
 
     def units(self) -> Units:
         self.a, self.result, self.pivots = self.views
         self.column = self.reserve_blocks()
-        return [(self.block_count, self.factor_block), (self.block_count, self.store_block)]
+        return [self.factoring(), (self.block_count, self.store_block)]
 
     def swap(self, block: View, i: Index, j: Index, columns: Index) -> None:
         for c in self.out.loop(0, columns, self.panel):
@@ -160,24 +162,20 @@ class Lu(Blocked):
             x.at(top), lower.at(top), rows, least(depth, rows), columns, _unit_diagonal
         )
 
-    def factor_block(self, number: Index) -> None:
-        out, own = self.out, self.column(number)
-        first, columns = self.span(number, self.a.columns)
-        padded = self.padded(columns)
-        self.load(own, self.a, first, columns)
-        for earlier in out.loop(0, least(number, -(-self.steps // self.block))):
-            self.team.wait_for(earlier)
-            top = earlier * self.block
-            self.swap_as_pivoted(own, top, top + self.block, padded)
-            self.eliminate(own, self.column(earlier), top, self.block, padded)
-        with out.when_less(first, self.steps):
-            for c in out.loop(0, padded, self.panel):
-                self.eliminate(own.at(0, c), own, first, c, self.panel)
-                with out.when_less(first + c, self.steps):
-                    self.factor_panel(own, c, first + c, padded)
-        self.team.announce(number)
+    def update(self, x: View, columns: Index, earlier: Index) -> None:
+        top = earlier * self.block
+        self.swap_as_pivoted(x, top, top + self.block, columns)
+        self.eliminate(x, self.column(earlier), top, self.block, columns)
 
-    def factor_panel(self, block: View, left: Index, top: Index, columns: Index) -> None:
+    def factor(self, number: Index, left: Index) -> None:
+        own, first = self.column(number), number * self.block
+        with self.out.when_less(first, self.steps):
+            self.swap_as_pivoted(own.at(0, left), first, first + left, self.panel)
+            self.eliminate(own.at(0, left), own, first, left, self.panel)
+            with self.out.when_less(first + left, self.steps):
+                self.factor_panel(own, left, first + left)
+
+    def factor_panel(self, block: View, left: Index, top: Index) -> None:
         """One pass down the rows for each column, which also finds the next pivot."""
         out, tiles, panel = self.out, self.tiles, block.at(0, left)
         best, chosen = out.cell(constant(-1, tiles.integer)), out.cell(as_index(top))
@@ -194,7 +192,7 @@ class Lu(Blocked):
             self.pivots[row, 0] = Number(as_integer(other, "i32"))
             right = list(tiles.columns_where("sgt", j))
             pivot, pivot_row = panel[other, j], tiles.masked(tiles.row(panel, other), right)
-            self.swap(block, row, other, columns)
+            self.swap(block, row, other, left + self.panel)
             divide = divider(choose(pivot.is_zero(), pivot.like(1), pivot))
             best.value = constant(-1, tiles.integer)
             for i in out.loop(row + 1, self.a.rows):
@@ -205,7 +203,7 @@ class Lu(Blocked):
 
     def store_block(self, number: Index) -> None:
         for other in self.out.loop(0, self.block_count):
-            self.team.wait_for(other)
+            self.wait_for_block(other)
         own, (first, columns) = self.column(number), self.span(number, self.a.columns)
         self.swap_as_pivoted(own, first + self.block, self.steps, self.padded(columns))
         self.store(self.result, own, first, columns)
@@ -217,6 +215,8 @@ class TriangularSolve(Blocked):
         if not self.plan.packs:
             self.height = self.steps
             self.column = lambda number: self.a.at(0, number * self.block)
+            if self.plan.band:
+                return [(-(-self.steps // self.plan.band), self.solve_band)]
             return [(self.plan.strips, self.solve_strip)]
         self.column = self.reserve_blocks()
         return [(self.block_count, self.pack_block), (self.plan.strips, self.solve_strip)]
@@ -234,8 +234,34 @@ class TriangularSolve(Blocked):
                 self.team.wait_for(block)
             top, depth = self.span(block, self.height)
             lower = self.column(block).at(top)
-            finish = _unit_diagonal if self.problem.unit_diagonal else partial(_divided, lower)
-            self.tiles.eliminate(
-                x.at(top), lower, self.height - top, depth, self.padded(columns), finish
-            )
+            sizes = self.height - top, depth, self.padded(columns)
+            self.tiles.eliminate(x.at(top), lower, *sizes, self.finish(lower))
         self.store(self.x, x, first, columns)
+
+    def finish(self, lower: View) -> Callable[[Index], Finish]:
+        return _unit_diagonal if self.problem.unit_diagonal else partial(_divided, lower)
+
+    def solve_band(self, number: Index) -> None:
+        """Some rows of all the right sides, by the very sums that a strip would make."""
+        out, tiles, band, width = self.out, self.tiles, self.plan.band, self.plan.width
+        columns, padded = self.problem.columns, rounded_up(self.problem.columns, self.panel)
+        x, top = self.team.shared(self.steps, padded), number * band
+        own, a, rows = x.at(top), self.a.at(top), least(band, self.steps - top)
+        clear(own, rows, padded, width)
+        copy(own, self.b.at(top), rows, columns, width, self.b)
+        if self.block >= self.steps:  # Each row has one sum.
+            sums = self.team.private(band, padded)
+            clear(sums, rows, padded, width)
+            for k in out.loop(0, number):
+                self.team.wait_for(k)
+                tiles.add_product(sums, a.at(0, k * band), x.at(k * band), rows, padded, band)
+            tiles.substitute(own, a.at(0, top), rows, padded, self.finish(a.at(0, top)), sums)
+        else:
+            for k in out.loop(0, top, self.block):
+                self.team.wait_for(quotient(k, band))
+                tiles.subtract_product(own, a.at(0, k), x.at(k), rows, padded, self.block)
+            for i in out.loop(0, rows, self.block):
+                lower, depth = a.at(i, top + i), least(self.block, rows - i)
+                tiles.eliminate(own.at(i), lower, rows - i, depth, padded, self.finish(lower))
+        self.team.announce(number)
+        copy(self.x.at(top), own, rows, columns, width, self.x)

@@ -7,7 +7,7 @@ overlaps V^H V, so no triangular factor is ever inverted.
 from dataclasses import replace
 
 from hlox_lowering.scalar.index import Index
-from hlox_lowering.schedules.emission.matrices.blocked import Blocked, Units
+from hlox_lowering.schedules.emission.matrices.blocked import Blocked, ByPanels, Units
 from hlox_lowering.schedules.emission.matrices.columns import Columns
 from hlox_lowering.schedules.emission.matrices.numbers import choose
 from hlox_lowering.schedules.emission.matrices.procedure import is_less, least, quotient, rounded_up
@@ -69,38 +69,30 @@ class _Reflectors(Blocked):
         self.tiles.subtract_product(x.at(first), v.at(first), weights, rows, columns, count)
 
 
-class Qr(_Reflectors):
+class Qr(_Reflectors, ByPanels):
     def units(self) -> Units:
         self.a, self.result, taus = self.views
         self.height = rounded_up(self.height, self.plan.width)
         self.reserve(taus, self.block)
         self.turned = Columns(self.team, self.height, self.panel, self.plan.width)
-        return [(self.block_count, self.factor_block)]
+        return [self.factoring()]
 
-    def factor_block(self, number: Index) -> None:
-        out, own, (first, columns) = (
-            self.out,
-            self.column(number),
-            self.span(number, self.a.columns),
-        )
-        self.load(own, self.a, first, columns)
-        for earlier in out.loop(0, least(number, -(-self.steps // self.block))):
-            self.team.wait_for(earlier)
-            self.reflect(own, self.padded(columns), earlier, self.block, is_adjoint=True)
-        for c in out.loop(0, columns, self.panel):
-            panel, top = own.at(0, c), first + c
-            if self.block > self.panel:
-                with out.when(is_less(0, c) & is_less(first, self.steps)):
-                    self.reflect(panel, self.panel, number, c, is_adjoint=True)
-            with out.when_less(top, self.steps):
-                count, steps = (least(self.panel, x - top) for x in (self.a.columns, self.steps))
-                rows, taus = self.height - top, self.taus.at(top)
-                whole = replace(panel.at(top), rows=self.plan.width, columns=self.panel)
-                self.turned.factor(whole, whole, rows, count, steps, taus)
-            self.store(self.result, panel, top, least(self.panel, columns - c))
-            with out.when(is_less(top, self.steps) & is_less(top + self.panel, self.a.columns)):
-                self.make_explicit(number, c)
-        self.team.announce(number)
+    def update(self, x: View, columns: Index, earlier: Index) -> None:
+        self.reflect(x, columns, earlier, self.block, is_adjoint=True)
+
+    def factor(self, number: Index, left: Index) -> None:
+        out, first = self.out, number * self.block
+        panel, top = self.column(number).at(0, left), first + left
+        count, steps = (least(self.panel, x - top) for x in (self.a.columns, self.steps))
+        if self.block > self.panel:
+            with out.when(is_less(0, left) & is_less(first, self.steps)):
+                self.reflect(panel, self.panel, number, left, is_adjoint=True)
+        with out.when_less(top, self.steps):
+            whole = replace(panel.at(top), rows=self.plan.width, columns=self.panel)
+            self.turned.factor(whole, whole, self.height - top, count, steps, self.taus.at(top))
+        self.store(self.result, panel, top, count)
+        with out.when(is_less(top, self.steps) & is_less(top + self.panel, self.a.columns)):
+            self.make_explicit(number, left)
 
 
 class ReflectorProduct(_Reflectors):

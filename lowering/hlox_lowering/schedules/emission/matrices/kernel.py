@@ -34,7 +34,7 @@ _BLOCKED: dict[str, Callable[[BlockedPlan, Sequence[View], Team], Blocked]] = {
     "apply_reflectors": ReflectorProduct,
     "householder_product": ReflectorProduct,
 }
-#: A team's counters: the units taken, the matrix in hand, and then one for each block or tile.
+#: A team's counters: the units taken, the matrix in hand, and then one for each part of it.
 _TAKEN, _MATRIX, _ANNOUNCED = range(3)
 #: Threads' scratch starts this far apart at least, since CPUs fetch cache lines in pairs.
 _APART = 2 * ALIGNMENT
@@ -124,8 +124,10 @@ class MatrixKernel:
         """A task takes the next unit, whatever its own number. So a unit only ever waits for
         one that a running thread has taken, however few threads the pool can spare."""
         out, own = self.out, partial(self.reserve, [self.problem.type] * self.problem.a.parts)
-        blocks = -(-max(self.problem.a.columns, self.problem.steps) // plan.block)
-        announced = blocks * (blocks + 1) // 2 if self.problem.op == "cholesky" else blocks
+        is_cholesky = self.problem.op == "cholesky"
+        step = plan.panel if plan.in_tiles and not is_cholesky else plan.band or plan.block
+        count = -(-max(self.problem.a.columns, self.problem.steps) // step)
+        announced = count * (count + 1) // 2 if is_cholesky else count
         counters = self.new_array("i64", _ANNOUNCED + announced)
 
         def announce(number: Index) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from operator import sub
 
 from hlox_lowering.scalar.expr import Expr, bit_width, compare
 from hlox_lowering.scalar.index import Index
@@ -56,6 +57,15 @@ class Tiles:
         self, c: View, a: View, b: View, rows: Index, columns: Index, depth: Index
     ) -> None:
         """c -= a b. The elements of a are read one by one, so it may lie any way."""
+        self._product(c, a, b, [rows, columns, depth], goes_on=False)
+
+    def add_product(
+        self, sums: View, a: View, b: View, rows: Index, columns: Index, depth: Index
+    ) -> None:
+        """Goes on with sums of products, which round as if they had never been stored."""
+        self._product(sums, a, b, [rows, columns, depth], goes_on=True)
+
+    def _product(self, c: View, a: View, b: View, sizes: list[Index], *, goes_on: bool) -> None:
         out, views = self.out, (c, a, b)
 
         def product(*numbers: Index) -> None:
@@ -64,15 +74,17 @@ class Tiles:
             with out.when_less(0, depth):
                 for i, height in out.pieces(rows, self.rows, a.rows):
                     for j in out.loop(0, columns, self.panel):
-                        self._subtract_tile(c.at(i, j), a.at(i), b.at(0, j), height, depth)
+                        self._tile(c.at(i, j), a.at(i), b.at(0, j), height, depth, goes_on)
 
-        key = a.rows % self.rows, *((x.arrays, x.strides, x.is_conjugated) for x in views)
+        key = a.rows % self.rows, goes_on, *((x.arrays, x.strides, x.is_conjugated) for x in views)
         arrays = [array for view in views for array in view.arrays]
-        out.call_shared(key, product, arrays, [*(x.offset for x in views), rows, columns, depth])
+        out.call_shared(key, product, arrays, [*(x.offset for x in views), *sizes])
 
-    def _subtract_tile(self, c: View, a: View, b: View, height: int, depth: Index) -> None:
+    def _tile(self, c: View, a: View, b: View, height: int, depth: Index, goes_on: bool) -> None:
         out, unroll = self.out, min(self.rows, _MOST_UNROLLED_STEPS)
-        cells = [[out.cell(c.constant(0), self.width) for _ in self.starts] for _ in range(height)]
+        zeros = [c.constant(0)] * len(self.starts)
+        starts = (self.row(c, i) if goes_on else zeros for i in range(height))
+        cells = [[out.cell(x, self.width) for x in row] for row in starts]
         for k in out.loop(0, depth, unroll):
             sums = [[cell.get() for cell in row] for row in cells]
             scalars, vectors = a.at(0, k), b.at(k)
@@ -86,16 +98,31 @@ class Tiles:
                 for cell, total in zip(own, totals, strict=True):
                     cell.set(total)
         for i, own in enumerate(cells):
-            self.set_row(
-                c, i, [x - cell.get() for x, cell in zip(self.row(c, i), own, strict=True)]
-            )
+            totals = [cell.get() for cell in own]
+            self.set_row(c, i, totals if goes_on else list(map(sub, self.row(c, i), totals)))
 
     def substitute(
-        self, x: View, a: View, size: Index, columns: Index, finish: Callable[[Index], Finish]
+        self,
+        x: View,
+        a: View,
+        size: Index,
+        columns: Index,
+        finish: Callable[[Index], Finish],
+        sums: View | None = None,
     ) -> None:
-        """Overwrites the first rows of x with their solution by the lower triangle of a."""
+        """Overwrites the first rows of x with their solution by the lower triangle of a.
+
+        `sums` has the products with any rows above x.
+        """
         for i, height in self.out.pieces(size, self.rows, a.rows):
-            self.subtract_product(x.at(i), a.at(i), x, height, columns, i)
+            if sums:
+                self.add_product(sums.at(i), a.at(i), x, height, columns, i)
+                for row in self.out.loop(i, i + height):
+                    for j in self.out.loop(0, columns, self.width):
+                        left, total = (y.load(row, j, self.width) for y in (x, sums))
+                        x.store(row, j, left - total, self.width)
+            else:
+                self.subtract_product(x.at(i), a.at(i), x, height, columns, i)
             corner = a.at(i, i)
             factors = [[corner[row, k] for k in range(row)] for row in range(height)]
             self.solve_tile(x.at(i), factors, [finish(i + row) for row in range(height)], columns)
