@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from jax import lax
 
+import hlox
 from compiling import checked, kinds, llvm_ir, traced, whole_numbers
 from hlox_lowering import pipeline
 from hlox_lowering.options import Options
@@ -104,6 +105,19 @@ def padded_and_rolled(x):
 def test_only_the_ends_of_a_row_are_guarded(cpu):
     checked(padded_and_rolled, GRID[:5], target_cpu=cpu)
     assert "masked.load" not in llvm_ir(padded_and_rolled, GRID[:5], cpu="x86-64-v3")
+
+
+def test_a_stencil_in_place_keeps_only_a_few_rows():
+    def f(u, above):
+        return (
+            jnp.concatenate([above, u[:-1]]) + jnp.roll(u, 1, 1) - jnp.pad(u[1:], [(0, 1), (0, 0)])
+        )
+
+    u, above = whole_numbers("f32[1009,512]", "f32[1,512]")
+    computation = hlox.jit(f, donate_argnums=0).computation(u, above)
+    executable = hlox.compile(computation, in_place=True, threads=2, target_cpu="x86-64")
+    assert executable._code.workspace_bytes < u.nbytes / 2
+    np.testing.assert_array_equal(jax.tree.leaves(executable(u.copy(), above))[0], f(u, above))
 
 
 def polynomial(x, y, level):

@@ -8,6 +8,7 @@ from typing import Any
 
 from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
+from hlox_lowering.scalar.access import Load
 from hlox_lowering.scalar.expr import Expr, constant, select
 from hlox_lowering.scalar.legalize import legalize
 from hlox_lowering.schedules.emission.chains import write_side_by_side
@@ -101,6 +102,16 @@ def _prefetch(out: VectorWriter, phase: Phase, point: Bindings) -> None:
         out.prefetch(element.array, at_lane(element.position, 0))
 
 
+def _misalignment(place: Load, var: Expr, target: Target) -> int:
+    """By how many elements each row starts past a whole vector, if that is the same for all."""
+    (factors, offset), count = (
+        index.terms(place.position),
+        target.vector_bytes // place.array.itemsize,
+    )
+    others = (factor for atom, factor in factors.items() if atom is not var)
+    return offset % count if factors.get(var) == 1 and all(x % count == 0 for x in others) else 0
+
+
 def _write_map(out: VectorWriter, phase: Phase, plan: LoopPlan) -> None:
     var, width = plan.vectors.var, plan.vectors.width
     parts = legalized(phase, out.target).parts
@@ -116,10 +127,13 @@ def _write_map(out: VectorWriter, phase: Phase, plan: LoopPlan) -> None:
             _store_parts(out, parts, [{**y, var: x} for y in rows for x in pieces], plan.chains)
 
         if plan.overlaps:
-            out.repeat(
-                -(-size // width),
-                lambda trip, _: body([index.add(overlapping(trip, width, size), lanes(width))]),
-            )
+            skew = _misalignment(phase.places[0], var, out.target)
+
+            def vector(trip: Expr, _: State) -> None:
+                start = index.clamp(index.scale(trip, width, -skew), size - width)
+                body([index.add(start, lanes(width))])
+
+            out.repeat(-(-(size + skew) // width), vector)
         else:
             out.sweep(size, width, plan.unroll, body)
 

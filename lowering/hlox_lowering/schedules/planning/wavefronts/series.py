@@ -58,7 +58,7 @@ def chains_in(
     start = 0
     while start < len(phases):
         stop = start + 1
-        if any(array.nbytes > options.target.l2_bytes for array in phases[start].writes):
+        if any(2 * array.nbytes > options.target.l2_bytes for array in phases[start].writes):
             limit = min(len(phases), start + _MOST_PHASES)
             while stop < limit and _continues(phases[start:stop], phases[stop]):
                 stop += 1

@@ -46,7 +46,9 @@ def tiles_for(grid: Grid, skews: Skews, most_steps: int, options: Options) -> Ti
             break
     else:
         return None
-    held = max(cache * threads, costs.near_bytes)
+    # A stencil that ends where it began is spared a whole array, which counts in any cache.
+    is_in_place = most_steps == 1 and _copies_back(grid)
+    held = max(cache * threads, target.l2_bytes * threads if is_in_place else costs.near_bytes)
     spares_memory = row_bytes * skews.rows > held
     is_brief = cycles < costs.launches_per_share * costs.parallel_launch * len(grid.bands)
     spares_launches = most_steps > 1 and threads > 1 and is_brief and not _copies_back(grid)
