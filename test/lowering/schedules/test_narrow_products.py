@@ -44,6 +44,8 @@ def test_weights_are_widened_inside_the_product(form, tokens):
         ("f32[1009,301]", "f32[301,3]"),
         ("f64[3,67,131]", "f64[3,131,2]"),
         ("f32[3,4099]", "f32[4099]"),
+        ("f32[1009,11]", "f32[11]"),
+        ("f64[101,13,13]", "f64[101,13,1]"),
     ],
 )
 def test_a_matrix_times_a_few_vectors(shapes, cpu):

@@ -20,8 +20,8 @@ from hlox_lowering.target import Target
 
 #: A longer sum needs partial results, and a smaller product gains too little for its code.
 _LONGEST_SUM, _FEWEST_POINTS = 16384, 8192
-#: The sum must fill so many vectors, to pay for adding their lanes together.
-_FEWEST_STEPS = 4
+#: The windows that slide along a row are better as lanes if they fill so many vectors.
+_FEWEST_SLIDING = 4
 #: Enough vectors to fill so many registers' lanes are better as the lanes of an ordinary product.
 _MOST_VECTOR_REGISTERS = 2
 #: Each row and column of a tile is a stream of loads, with a pointer in a general register.
@@ -75,7 +75,7 @@ def _choices(phase: Phase, target: Target) -> list[_Choice]:
         if index.volume(columns) > min(_MOST_VECTOR_REGISTERS * width - 1, index.volume(rows)):
             continue
         row, column = rows[-1], columns[-1] if columns else index.as_index(0)
-        if _lies_along(matrix, row) and index.extent(row) >= _FEWEST_STEPS * width:
+        if _lies_along(matrix, row) and index.extent(row) >= _FEWEST_SLIDING * width:
             continue  # A sliding window: neighbouring results are better lanes, with no sum across.
         # Widening takes registers for its constants, and for each row's scale and packed bytes.
         kept = len(index.loads([matrix])) - 1
@@ -104,7 +104,7 @@ def as_inner_product(phase: Phase, temporaries: Temporaries, target: Target) -> 
     if not is_sum or part.values[0].op != "arith.mulf":
         return phase
     depth, width = index.volume(phase.inner), lanes_of_sum(phase, target)
-    fills_lanes = depth >= _FEWEST_STEPS * width and index.extent(phase.inner[-1]) >= width
+    fills_lanes = index.extent(phase.inner[-1]) >= width
     if not fills_lanes or depth > _LONGEST_SUM or phase.points < _FEWEST_POINTS:
         return phase
     best = min(_choices(phase, target), key=lambda choice: choice.cycles, default=None)
