@@ -8,7 +8,7 @@ import numpyro
 import numpyro.distributions as dist
 from numpyro.infer import MCMC, NUTS
 
-STEPS = 8000
+STEPS = 16_000
 ROWS, FEATURES, GROUPS = 30_000, 24, 60
 
 rng = np.random.default_rng(0)

@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-STEPS = 16_000
+STEPS = 28_000
 LENGTH, HEIGHT, SPEED, RELAXATION = 512, 192, 0.04, 1.4
 MOVES = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)])
 WEIGHTS = np.float32([1, 4, 1, 4, 16, 4, 1, 4, 1]) / 36
