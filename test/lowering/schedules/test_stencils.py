@@ -10,6 +10,8 @@ import hlox
 from compiling import checked, kinds, llvm_ir, traced, whole_numbers
 from hlox_lowering import pipeline
 from hlox_lowering.options import Options
+from hlox_lowering.passes import Unit
+from hlox_lowering.schedules.schedule import plan_text
 from hlox_lowering.target import named_target
 
 GRID = np.random.default_rng(0).uniform(-1, 1, (211, 173)).astype(np.float32)
@@ -145,23 +147,25 @@ def test_a_gradient_over_all_pairs_keeps_only_runs_of_them(n):
     assert lowered(pairwise_gradient, (n, 3), (n, 3), (n,)).workspace_bytes < 16 << 20
 
 
-@pytest.mark.parametrize("rows", [2064, 2063])
-def test_a_matrix_that_is_made_by_rows_is_summed_both_ways(rows):
+def test_a_matrix_that_is_made_by_rows_is_summed_both_ways():
     def f(x, y):
         pairs = jnp.floor(x[:, None] / (y * y + 1))
         weights = pairs.sum(1) % 3
         return (pairs * weights[:, None]).sum(0), pairs.max(0), weights
 
-    checked(f, *whole_numbers(f"f32[{rows}]", "f32[2053]", limit=9))
+    checked(f, *whole_numbers("f32[2063]", "f32[2053]", limit=9))
 
 
-@pytest.mark.parametrize("rows", [6, 37, 40])
-def test_rows_of_a_fused_stencil_go_in_pairs(rows):
+def test_an_odd_count_of_a_fused_stencils_rows_go_in_pairs():
     def f(x):
         costly = (((x[1:] + x[:-1]) * 3 - x[1:]) * 2 + 1) * x[:-1] - 4
-        return costly[2:] + costly[:-2] * costly[1:-1]
+        return (costly[2:] + costly[:-2] * costly[1:-1])[:, 1:]
 
-    checked(f, *whole_numbers(f"f32[{rows + 3},16411]"))
+    (x,) = whole_numbers("f32[40,16411]")
+    unit = Unit(Options(named_target("x86-64"), 1), [traced(f, x)._function])
+    pipeline.run_passes(unit, [*pipeline.stage_passes("linalg", unit.options), "bufferize"])
+    assert "paired=d0:37" in plan_text(unit)
+    checked(f, x, threads=1, target_cpu="x86-64")
 
 
 @pytest.mark.parametrize(

@@ -206,7 +206,7 @@ def _with_rest_apart(
             return None
 
     def series(start: int, length: int) -> list[Phase]:
-        own, found = index.variable("piece", length), []
+        own, found = index.variable("piece", length), list[Phase]()
         pieces = {x: temporaries.new(x.type, x.size // count * length) for x in passed}
 
         def moved(x: Load) -> Load:
