@@ -27,13 +27,13 @@ _wrap = PYFUNCTYPE(py_object, c_void_p, c_char_p, c_void_p)(("PyCapsule_New", ct
 _Handler = CFUNCTYPE(c_int8, c_void_p, py_object)
 _Printer = CFUNCTYPE(None, c_void_p, c_size_t, py_object)
 #: Each function's result and arguments. A string is a pointer and a size.
-_LONG = {
+_LONG: dict[str, tuple[Any, ...]] = {
     "ModuleCreateParse": (c_void_p, c_void_p, c_char_p, c_size_t),
     "PassManagerRunOnOp": (c_int8, c_void_p, c_void_p),
     "TranslateModuleToLLVMIR": (c_void_p, c_void_p, c_void_p),
 }
 #: These keep the GIL, which can take milliseconds to get back.
-_BRIEF = {
+_BRIEF: dict[str, tuple[Any, ...]] = {
     "ContextAttachDiagnosticHandler": (c_uint64, c_void_p, _Handler, py_object, c_void_p),
     "ContextDetachDiagnosticHandler": (None, c_void_p, c_uint64),
     "DiagnosticGetLocation": (c_void_p, c_void_p),
