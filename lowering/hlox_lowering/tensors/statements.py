@@ -9,6 +9,7 @@ from hlox_dialect.call_sites import site_of
 from hlox_dialect.errors import Unimplemented
 from hlox_dialect.graph import Node
 from hlox_lowering.graph.loops.analysis import Loop, ranges_in_branches
+from hlox_lowering.graph.loops.stacks import filled_stacks
 from hlox_lowering.graph.running import running_axis
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.expr import compare
@@ -25,7 +26,7 @@ from hlox_lowering.structured.program import (
 )
 from hlox_lowering.tensors import elements, fourier, reductions, routines
 from hlox_lowering.tensors.assembly import assemble
-from hlox_lowering.tensors.context import Context, copied, stored
+from hlox_lowering.tensors.context import Context, array_of, copied, stored
 from hlox_lowering.tensors.prepare import is_invariant
 
 
@@ -101,10 +102,15 @@ def _reduction(context: Context, node: Node) -> None:
 
 
 def _while(context: Context, node: Node) -> None:
-    inits = [context.array(x) for x in node.operands[0].operands]
+    loop = Loop(node, context.ranges)
+    filled = filled_stacks(loop) if context.options.tuned else []
+    inits = [
+        array_of(x.shape) if n in filled else context.array(x) for n, x in enumerate(loop.inits)
+    ]
+    for position in filled:
+        context.emit(Empty(inits[position]))
     carried = [position for position in range(len(inits)) if not is_invariant(node, position)]
     state = [replace(init) if position in carried else init for position, init in enumerate(inits)]
-    loop = Loop(node, context.ranges)
     test = context.lower_callee(loop.condition, state, loop.fixed_ranges)
     body = context.lower_callee(loop.body, state, loop.ranges)
     parts = (inits, state, context.results(node), body.yields)

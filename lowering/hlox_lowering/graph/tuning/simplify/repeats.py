@@ -1,7 +1,6 @@
 """Reductions, products and the outputs of scans do not visit the repeats of a broadcast."""
 
 import math
-from collections import Counter
 
 from hlox_dialect import ops, traits
 from hlox_dialect.element_types import F32, F64, PRED
@@ -10,7 +9,7 @@ from hlox_lowering.graph.constants import known_scalar
 from hlox_lowering.graph.functions import only_op, remake
 from hlox_lowering.graph.loops.analysis import Loop, is_loop
 from hlox_lowering.graph.loops.editing import edited
-from hlox_lowering.graph.loops.ranges import carry_index
+from hlox_lowering.graph.loops.stacks import stacks_of
 from hlox_lowering.graph.tensor import Tensor, constant
 from hlox_lowering.graph.tuning.simplify.rules import simplifies
 
@@ -94,14 +93,9 @@ def stack_before_broadcast(node: Node) -> Node | None:
 def _stacked_repeats(loop: Loop) -> dict[int, list[int]]:
     """The carries that the loop only writes, each with the axes along which it stays constant."""
     found = {}
-    for index, (init, write) in enumerate(zip(loop.inits, loop.updates, strict=True)):
-        if write.op == "dynamic_update_slice" and carry_index(write.operands[0]) == index:
-            update, dims = write.operands[1], write.shape.dims
-            whole = {a for a, n in enumerate(update.shape.dims) if n == dims[a] > 1}
-            if axes := _repeated_axes(update, set(_repeated_axes(init, whole))):
-                found[index] = axes
-    if not found:
-        return {}
-    reads = [x for node in loop.body.nodes for x in node.operands] + loop.condition.nodes
-    uses, carries = Counter(reads), Counter(map(carry_index, reads))
-    return {i: axes for i, axes in found.items() if carries[i] == uses[loop.updates[i]] == 1}
+    for index in stacks_of(loop):
+        init, update = loop.inits[index], loop.updates[index].operands[1]
+        whole = {a for a, n in enumerate(update.shape.dims) if n == init.shape.dims[a] > 1}
+        if axes := _repeated_axes(update, set(_repeated_axes(init, whole))):
+            found[index] = axes
+    return found
