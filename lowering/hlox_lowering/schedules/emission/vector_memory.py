@@ -22,7 +22,6 @@ from hlox_lowering.schedules.form.lanes import (
     shuffle,
     splat,
     type_of,
-    width_of,
     without_guards,
 )
 from hlox_lowering.structured.writer import Writer, memref_type
@@ -90,9 +89,6 @@ class MemoryWriter(Writer):
         if self.unrolls and step is not None:
             each = [self.value(at_lane(load, min(number, active - 1))) for number in range(width)]
             return self.op(f"vector.from_elements {', '.join(each)} : {type}")
-        start, moving = _start_and_offsets(position)
-        if self.costs.has_slow_gathers and step is None and moving.type == "i32" and width % 4 == 0:
-            return self._load_each(array, start, moving, active)
         address, types = self._scattered(array, position, lane)
         zeros = self._zeros(array, width)
         return self.op(f"vector.gather {address}, {zeros} : {types}, {type} into {type}")
@@ -164,25 +160,6 @@ class MemoryWriter(Writer):
         name = self.op(f"vector.load {address} : {memref_type(array)}, {type}")
         return self.shuffled(name, name, [back + pick for pick in picks], type)
 
-    def _load_each(self, array: Array, start: Expr, offsets: Expr, active: int) -> str:
-        """Takes the offsets out two at a time, where LLVM would take out each whole address."""
-        width, each = width_of(offsets), []
-        type = f"vector<{width // 2}xi64>"
-        pairs = self.op(f"vector.bitcast {self.value(offsets)} : {type_of(offsets)} to {type}")
-        for number in range(active):
-            if number % 2 == 0:
-                pair = self.op(f"vector.extract {pairs}[{number // 2}] : i64 from {type}")
-                half = self.op(f"arith.trunci {pair} : i64 to i32")
-                at = self.op(f"arith.index_cast {half} : i32 to index")
-            else:
-                half = self.op(f"arith.shrsi {pair}, {self.value(constant(32, 'i64'))} : i64")
-                at = self.op(f"arith.index_cast {half} : i64 to index")
-            if start is not index.as_index(0):
-                at = self.op(f"arith.addi {at}, {self.value(start)} : index")
-            each.append(self.op(f"memref.load {self.arrays[array]}[{at}] : {memref_type(array)}"))
-        each += each[-1:] * (width - active)
-        return self.op(f"vector.from_elements {', '.join(each)} : vector<{width}x{array.type}>")
-
     def _store_run(self, array: Array, start: Expr, distances: list[int], value: Expr) -> None:
         """Puts the first lanes at these distances from `start`, and touches nothing else."""
         count = max(distances) + 1
@@ -202,18 +179,13 @@ class MemoryWriter(Writer):
 
     def _scattered(self, array: Array, position: Expr, lane: Lane) -> tuple[str, str]:
         """The operands of a gather or scatter, and their types."""
-        start, moving = _start_and_offsets(position)
+        parts, offset = index.terms(position)
+        moving = as_integers(index.linear((a, f) for a, f in parts.items() if lane_of(a)))
+        start = index.linear(((a, f) for a, f in parts.items() if not lane_of(a)), offset)
         active, width = lane.extent, lane.width
         mask = self._mask([number < active for number in range(width)])
         operands = f"{self._address(array, start)}[{self.value(moving)}], {mask}"
         return operands, f"{memref_type(array)}, {type_of(moving)}, vector<{width}xi1>"
-
-
-def _start_and_offsets(position: Expr) -> tuple[Expr, Expr]:
-    """The index that all lanes share, and the integers that each adds to it."""
-    parts, offset = index.terms(position)
-    moving = as_integers(index.linear((a, f) for a, f in parts.items() if lane_of(a)))
-    return index.linear(((a, f) for a, f in parts.items() if not lane_of(a)), offset), moving
 
 
 def _run(position: Expr, lane: Expr, step: int) -> tuple[Expr, list[int]]:
