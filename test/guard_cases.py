@@ -46,11 +46,15 @@ def check_graph(case, inputs, **tolerances):
 
 
 def check_code(case, inputs, **tolerances):
-    """Tuned code for two threads, whose memory starts as garbage and ends at an unmapped page."""
+    """Tuned code for two threads, whose memory starts as garbage and ends at an unmapped page.
+
+    Gives the kinds of its kernels.
+    """
     function, *arguments = program(case, inputs)
     executable = hlox.compile(hlox.Computation(function), threads=2, cache=False)
     expected = reference.evaluate(function, arguments)
     assert_same(call_guarded(executable, arguments, at_end=True), expected, **tolerances)
+    return [kernel.kind for kernel in executable._code.kernels]
 
 
 def op(name, *operands, **attrs):

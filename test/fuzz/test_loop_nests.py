@@ -12,9 +12,7 @@ import pytest
 from jax import lax
 
 from compiling import checked
-from hlox_lowering.scalar import index
-from hlox_lowering.schedules.emission import shared_trips
-from hlox_lowering.schedules.planning import sharing
+from forcing import share_short_loops
 
 EXAMPLES = int(os.environ.get("HLOX_FUZZ_EXAMPLES", 8))
 SEED = int(os.environ.get("HLOX_FUZZ_SEED", 0))
@@ -162,17 +160,7 @@ def draw(seed):
     return program, a, v, table, np.array(numbers, "int64" if type == "float64" else "int32")
 
 
-class LastTaskFirst(shared_trips.VectorWriter):
-    """Trips that depend on each other then go wrong, even if one thread takes them all."""
-
-    def variable(self, name, size):
-        var = super().variable(name, size)
-        return index.scale(var, -1, size - 1) if name == "%task" else var
-
-
 @pytest.mark.parametrize("seed", range(SEED * EXAMPLES, (SEED + 1) * EXAMPLES))
 def test_a_random_nest_agrees_with_the_reference(seed, monkeypatch):
-    monkeypatch.setattr(sharing, "threads_for", lambda cycles, options: options.threads)
-    monkeypatch.setattr(sharing, "EVEN_PIECES", 1)
-    monkeypatch.setattr(shared_trips, "VectorWriter", LastTaskFirst)
+    share_short_loops(monkeypatch)
     checked(*draw(seed))

@@ -5,7 +5,6 @@ For a long run: HLOX_FUZZ_EXAMPLES=2000 HLOX_FUZZ_SEED=7 pytest test/fuzz/test_s
 
 import os
 import random
-from dataclasses import replace
 
 import jax.numpy as jnp
 import numpy as np
@@ -13,10 +12,9 @@ import pytest
 from jax import lax
 
 from compiling import checked
-from hlox._runtime import executable
+from forcing import shrink_caches
 from hlox_lowering.schedules.form.wavefronts import Tiles
 from hlox_lowering.schedules.planning.wavefronts import rings, series
-from hlox_lowering.target import host_target
 
 EXAMPLES = int(os.environ.get("HLOX_FUZZ_EXAMPLES", 6))
 SEED = int(os.environ.get("HLOX_FUZZ_SEED", 0))
@@ -134,8 +132,7 @@ def any_tiles(rng):
 
 @pytest.mark.parametrize("seed", range(SEED * EXAMPLES, (SEED + 1) * EXAMPLES))
 def test_random_stencils_agree_with_the_reference(seed, monkeypatch):
-    small_caches = replace(host_target(), l1_bytes=1024, l2_bytes=4096)
-    monkeypatch.setattr(executable, "runnable_target", lambda _: small_caches)
+    shrink_caches(monkeypatch)
     monkeypatch.setattr(series, "tiles_for", any_tiles(random.Random(seed)))
     monkeypatch.setattr(rings, "_SHORTEST_ROW_BYTES", 0)
     checked(*draw(seed))
