@@ -9,6 +9,7 @@ from functools import reduce
 
 import numpy as np
 
+from forcing import shrink_caches
 from guard_cases import (
     check_code,
     convolved,
@@ -35,6 +36,7 @@ from hlox_lowering.graph.tensor import (
     zeros,
 )
 from hlox_lowering.graph.tensor.core import dot
+from hlox_lowering.graph.tensor.reductions import arg_extreme
 from hlox_lowering.target import host_target
 from support import check_compiled, random_array
 
@@ -422,6 +424,7 @@ SWEEPS = {
     "weights_after_a_running_sum": lambda r: [running(r) % 3],
     "running_sum_between": lambda r: [r, running(r)],
     "reduction_in_order_between": lambda r: [r, reduced(folded, r, zeros([], F32), 0)],
+    "position_without_its_value_between": lambda r: [r, arg_extreme(r, 0, largest=True)[1]],
     "reader_of_a_total_between": lambda r: [r, t := total(r), stored(t), stored(r + t)],
 }
 
@@ -429,6 +432,32 @@ SWEEPS = {
 @each(SWEEPS)
 def test_shared_sweeps(case):
     check_code(lambda huge: swept(huge, case), INPUTS)
+
+
+def after_scores(q, k, v):
+    """What comes between the scores and their product is made in place, and so only once."""
+    scores = stored(dot(q, k, ([2], [2]), ([0], [0])))
+    scores -= largest(scores, 2)
+    return [q, k, v := v * 3 + 1, dot(scores, v, ([2], [1]), ([0], [0]))]
+
+
+BEYOND_THE_CACHES = {
+    "rows_that_need_the_columns": lambda tall: tall @ (tall[:, 0] @ tall % 5),
+    "columns_of_fewer_rows": lambda tall: [
+        r := tall[:288] @ tall[0] % 5, r[:144] @ tall[:144]
+    ],
+    "phase_in_the_way_of_a_product": lambda huge, trips: carried(
+        trips, lambda q, k, v, _: after_scores(q, k, v),
+        *(huge[n * 16 :][:16].reshape(8, 32, 16) for n in range(4)),
+    ),
+    "last_of_the_greatest_in_far_rows": lambda huge: arg_latest(huge[:74].reshape(37, 512), 0),
+}  # fmt: skip
+
+
+@each(BEYOND_THE_CACHES)
+def test_arrays_beyond_the_caches(case, monkeypatch):
+    shrink_caches(monkeypatch)
+    check_code(case, INPUTS)
 
 
 RESTS = {

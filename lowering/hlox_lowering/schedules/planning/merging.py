@@ -199,7 +199,9 @@ def without_dead_stores(
             live = [is_live(place) for place in part.places]
             places = tuple(itertools.compress(part.places, live))
             if any(live) and isinstance(phase, LoopPhase) and part.reducer:
-                parts.append(replace(part, places=places, stored=() if all(live) else tuple(live)))
+                left = iter(live)  # Some results may have lost their places already.
+                stored = tuple(x and next(left) for x in part.stored) or tuple(live)
+                parts.append(replace(part, places=places, stored=() if all(stored) else stored))
             elif any(live) and isinstance(phase, LoopPhase):
                 parts.append(Part(tuple(itertools.compress(part.values, live)), places))
             elif any(live):
