@@ -134,7 +134,7 @@ def _raw(node: Node) -> Node | None:
             return None
     first, second = known_scalar(nan), known_scalar(zero)
     is_alike = first is not None and first != first and second == 0
-    return x if is_alike and math.copysign(1, first) > 0 else None
+    return x if is_alike and math.copysign(1, first) == math.copysign(1, second) == 1 else None
 
 
 def _table_read(entries: Node | None, positions: Node) -> Node | None:
