@@ -75,7 +75,7 @@ def _reads_only_what_it_writes(nest: Nest, is_same: Callable[[Array], bool]) -> 
     place = nest.written
     reads = [load for load in index.loads(nest.expressions()) if is_same(load.array)]
     others = (x.position for x in reads if x.position is not place)
-    is_safe = all(nest.into and are_apart(position, place) for position in others)
+    is_safe = all(are_apart(position, place) for position in others)
     return not reads or (not nest.combiner and is_safe)
 
 

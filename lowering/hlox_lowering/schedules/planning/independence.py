@@ -111,7 +111,7 @@ class _Trip:
         multiples = []
         for atom, factor in as_linear(expr).items():
             value: Linear | None = {atom: 1}
-            if isinstance(atom, Load) and atom.array.size == 1 and atom.type in ("i32", "i64"):
+            if isinstance(atom, Load) and atom.array.size == 1:
                 value = self.scalars.get(atom.array, value)
             elif atom is not None:
                 return None

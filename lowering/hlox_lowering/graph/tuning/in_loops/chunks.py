@@ -75,7 +75,7 @@ class Chunks:
     ) -> Callable[[Node, int], Node]:
         """What gives the chunk of any line, computed from the chunks of its sources.
 
-        An array in `stand_ins` is being overwritten along an axis. Another holds its chunk there.
+        An array in `stand_ins` is being overwritten along a whole axis. Another holds its chunk.
         """
 
         @cache
@@ -96,8 +96,7 @@ class Chunks:
             array, starts = window_of(node, axis)
             if array in stand_ins:
                 other, along = stand_ins[array]
-                is_aligned = along == axis and array.shape.dims[axis] == node.shape.dims[axis]
-                array, starts = (other, starts) if is_aligned else whole(node)
+                array, starts = (other, starts) if along == axis else whole(node)
             starts[axis] += start
             return Tensor(array).block(starts, dims).node
 

@@ -22,7 +22,7 @@ class _Piece(NamedTuple):
 def _as_piece(node: Node) -> _Piece | None:
     if node.op == "pad":
         (values, zero), starts = node.operands, node.attrs["low"]
-        if any(node.attrs["interior"]) or min(starts + node.attrs["high"], default=0) < 0:
+        if any(node.attrs["interior"]):
             return None
     elif node.op == "dynamic_update_slice" and node.operands[0].op == "broadcast":
         zero, values = node.operands[0].operands[0], node.operands[1]

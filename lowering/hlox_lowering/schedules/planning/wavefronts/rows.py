@@ -10,7 +10,7 @@ from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr
 from hlox_lowering.schedules.form.lanes import without_guards
 from hlox_lowering.schedules.form.normalize import normalized, split
-from hlox_lowering.schedules.form.phases import LoopPhase, Phase
+from hlox_lowering.schedules.form.phases import Phase
 from hlox_lowering.schedules.planning.loops import plan_loops, unguarded_range
 from hlox_lowering.schedules.planning.vectors import full_width, plan_vectors
 from hlox_lowering.target import Target
@@ -57,7 +57,7 @@ class Grid(NamedTuple):
 
 def as_grid(phases: Sequence[Phase]) -> Grid | None:
     """Nothing, unless all are maps and each array that they write has one pitch in all of them."""
-    if not all(isinstance(phase, LoopPhase) and phase.is_map for phase in phases):
+    if not all(phase.is_map for phase in phases):
         return None
     changing = {array for phase in phases for array in phase.writes}
     largest = max(phase.points for phase in phases)

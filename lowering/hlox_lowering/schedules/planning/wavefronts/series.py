@@ -72,7 +72,7 @@ def chains_in(
 
 
 def _continues(members: Sequence[Phase], phase: Phase) -> bool:
-    if not phase.is_map or all(phase.arrays.isdisjoint(x.arrays) for x in members):
+    if all(phase.arrays.isdisjoint(x.arrays) for x in members):
         return False
     return as_grid([*members, phase]) is not None
 
