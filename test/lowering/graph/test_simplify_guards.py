@@ -371,6 +371,10 @@ PIECES = {
     "interior": lambda v: v[:2].pad(0, [0], [1], [1]) + placed(v, 2, 4, size=4),
     "cut": lambda v: placed(v, 0, 2, size=4) + v[:2].pad(0, [2], [-1], [1]),
     "part_of_a_row": lambda x: x[:1, :4].pad(0, [0, 0], [2, 1]) + x[1:].pad(0, [1, 0], [0, 0]),
+    "cut_at_the_end": lambda v: placed(v, 0, 2, size=4) + v[1:].pad(0, [2], [-1]),
+    "updates_of_an_update": lambda v: (
+        (u := v.splat(0).updated(0, 1, v[:2])).updated(0, 0, v[:2]) + u.updated(0, 2, v[2:])
+    ),
     "unknown_start": lambda v, one: v.splat(0).updated(0, one, v[:2]) + placed(v, 2, 4, size=4),
     "update": lambda v: v.splat(0).updated(0, 0, v[:2]) + placed(v, 2, 4, size=4),
 }

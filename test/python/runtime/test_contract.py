@@ -29,6 +29,15 @@ def test_sums_and_differences_round_once_and_the_cache_keeps_both_kinds(optimize
             np.testing.assert_array_equal(executable(X, ROUNDED), expected)
 
 
+def test_only_a_float_product_with_one_reader_is_contracted():
+    b = hlox.Builder("sums")
+    x, y, n = b.parameter(0, "f64[5]"), b.parameter(1, "f64[5]"), b.parameter(2, "s32[5]")
+    kept = x * x
+    sums = b.build(hlox.ops.tuple([-y + x * x, kept - y, kept, x - y, n * n + n]))
+    found = hlox.compile(sums, contract=True, cache=False)(X, ROUNDED, np.full(5, 3, "i4"))
+    assert [x[0] for x in found] == [LOST, 0, ROUNDED[0], X[0] - ROUNDED[0], 12]
+
+
 def test_the_environment_gives_the_default(monkeypatch):
     monkeypatch.setenv("HLOX_CONTRACT", "1")
     assert hlox.compile(residuals())(X, ROUNDED)[0][0] == LOST
