@@ -153,7 +153,8 @@ class Costs:
         if node.has(traits.FREE) or node in self._views:
             return True
         if not users.isdisjoint(traits.CONTRACTION.ops) and evaluations > node.shape.size:
-            return node.op == "convert" and ("convolution" not in users or _widens_integers(node))
+            is_float = node.shape.element_type.is_float and "convolution" not in users
+            return node.op == "convert" and (is_float or _widens_integers(node))
         cost = self._cost[node]
         is_one_map = len(hosts) == 1 and hosts[0] not in REDUCTIONS
         if is_one_map and self._is_cheaper_than_memory(node, uses, evaluations):

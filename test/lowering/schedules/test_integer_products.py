@@ -236,3 +236,14 @@ def test_floats_that_become_integers_and_floats_again():
     checked(
         restored, np.float32([np.nan, np.inf, -np.inf, -0.0, *np.linspace(-300, 7e4, 999), -0.3])
     )
+
+
+def test_floats_are_quantized_once_for_all_their_products():
+    first, second = bell(15, (64, 43)), bell(15, (64, 48))
+
+    def products(x):
+        quantized = jnp.rint(x * 3).astype("u1")
+        return times(first)(quantized), times(second)(quantized)
+
+    (x,) = whole_numbers("f32[211,64]", limit=99)
+    assert checked(products, x).arena_bytes < 2 * x.size
