@@ -1,8 +1,9 @@
 """Programs on bounded arrays that look as if they could run in chunks, or on less of an array."""
 
 import inspect
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from functools import partial
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -14,7 +15,8 @@ from hlox_dialect import reference
 from hlox_dialect.element_types import F32, S8, S32, element_type
 from hlox_dialect.graph import reachable
 from hlox_dialect.shape import Shape
-from hlox_lowering.graph.required.dynamic.choice import Estimate
+from hlox_lowering.graph.required.dynamic import planning
+from hlox_lowering.graph.required.dynamic.choice import Estimate, choose_versions
 from hlox_lowering.graph.required.dynamic.chunks import choose_chunks
 from hlox_lowering.graph.required.dynamic.groups import Groups
 from hlox_lowering.graph.required.dynamic.regions import Region
@@ -197,6 +199,31 @@ def after_a_total(y, w):
     return dense(add(y, spread(total(total(total(y, 2), 1), 0), [6, 4, 3])), w)
 
 
+def row_sums(rows, w):
+    return total(dense(rows, w), 2)
+
+
+def over_all(y, combine=add, init=3):
+    return reduced(combine, y, constant(init, F32), 0, 1)
+
+
+TOTALS = {
+    "sum_of_all_the_rows": lambda rows, w: over_all(row_sums(rows, w)),
+    "greatest_of_all_the_rows": lambda rows, w: over_all(
+        -abs(row_sums(rows, w)) - 1, partial(op, "maximum"), -1e9
+    ),
+    "total_by_an_op_with_no_identity": lambda rows, w: over_all(
+        row_sums(rows, w), lambda a, b: a + b + 1
+    ),
+    "rows_in_two_totals": lambda rows, w: [
+        over_all(y := abs(row_sums(rows, w)) + 1),
+        over_all(y, partial(op, "minimum"), 1e9),
+    ],
+    "total_along_one_axis_of_the_rows": lambda rows, w: total(row_sums(rows, w), 1),
+    "totalled_rows_whose_size_is_read": lambda rows, w: add(
+        over_all(y := row_sums(rows, w)), size(y, 1).astype(F32)
+    ),
+}
 ROWS = {
     "two_row_ops_in_a_row": lambda rows, w: op("negate", dense(dense(rows, w), w)),
     "operand_that_varies_by_row": lambda rows, w: add(
@@ -233,6 +260,35 @@ ROWS = {
 @each(ROWS)
 def test_regions_cut_at_their_rows(case):
     check(case, forced_versions(cut=True))
+
+
+@contextmanager
+def only_chunks():
+    """The region is cut, and the parts between its dense layers are too small for versions."""
+    changes = {"choose_versions": choose_versions, "_ops": lambda plans: 1 / len(plans)}
+    with forced_versions(cut=True), mock.patch.multiple(planning, **changes):
+        yield
+
+
+@each(TOTALS)
+def test_totals_of_all_the_rows(case):
+    check(case, only_chunks())
+
+
+@pytest.mark.parametrize(
+    ("versions", "scatters"), [(only_chunks, False), (partial(forced_versions, cut=True), True)]
+)
+def test_totalled_rows_are_scattered_only_where_their_sizes_choose_a_version(versions, scatters):
+    with versions():
+        functions = reachable(core_form(function_for(TOTALS["sum_of_all_the_rows"])))
+    assert any(f.name.startswith("chunk_of") for f in functions)
+    assert any(op_counts(f)["scatter"] for f in functions) == scatters
+
+
+def test_versions_give_no_sizes_that_are_known_before():
+    with forced_versions():
+        functions = reachable(core_form(function_for(lambda wide: op("exponential", wide))))
+    assert {len(f.root.operands) for f in functions if f.name.startswith("up_to")} == {1}
 
 
 @pytest.mark.parametrize("bound", [5, 300, 5000])

@@ -81,7 +81,9 @@ def _cycles(
     for group, sizes in enumerate(points.T):
         if group == batch:
             chunks = -(-sizes // sizes[:, None])
-            cycles = cycles * chunks + (chunks - 1) * work.further_chunk
+            # A brief chunk starts no threads, and loses no more than their help.
+            further = work.further_chunk - np.maximum(work.restarting - once[:, None], 0)
+            cycles = cycles * chunks + (chunks - 1) * further
         else:
             cycles[sizes[:, None] < sizes] = np.inf
     return cycles

@@ -7,12 +7,12 @@ entry included, it becomes a tuple of the array at its bounds and an s32 for eac
 import itertools
 from collections.abc import Iterator
 
-from hlox_dialect import ops, traits
+from hlox_dialect import ops
 from hlox_dialect.graph import Function, Node, all_nodes, located, post_order, rewrite
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph.functions import evaluate, through_tuple
 from hlox_lowering.graph.required.dynamic import agreement  # noqa: F401
-from hlox_lowering.graph.required.dynamic.evaluation import Evaluator
+from hlox_lowering.graph.required.dynamic.evaluation import Evaluator, brings_sizes
 from hlox_lowering.graph.required.dynamic.planning import plan_regions
 from hlox_lowering.graph.required.dynamic.regions import Region, find_regions
 from hlox_lowering.graph.required.dynamic.values import Value, leaves, nested
@@ -27,24 +27,18 @@ _LARGEST_ZEROED_BYTES = 1024
 
 
 def _no_dynamic_sizes(node: Node) -> str | None:
-    return "must not have run-time sizes" if _brings_sizes(node) else None
+    return "must not have run-time sizes" if brings_sizes(node) else None
 
 
 @graph_pass("hlo-static-shapes", leaves=_no_dynamic_sizes)
 def make_shapes_static(entry: Function, options: Options) -> Function:
     """Turns bounded arrays into static ones and their sizes, with versions for smaller sizes."""
-    if not any(map(_brings_sizes, all_nodes(entry))):
+    if not any(map(brings_sizes, all_nodes(entry))):
         return entry
     entry = inline(entry, options)
     evaluator = _Versioning(entry, options) if options.tuned else Evaluator()
     shapes = tuple(parameter.shape for parameter in entry.parameters)
     return evaluator.trace(entry, shapes, False).giving(entry.root.shape)
-
-
-def _brings_sizes(node: Node) -> bool:
-    if "shape" in node.attrs:
-        return not node.shape.is_static
-    return node.has(traits.RUN_TIME_SIZE) or bool(node.shape.dynamic_axes)
 
 
 class _Versioning(Evaluator):

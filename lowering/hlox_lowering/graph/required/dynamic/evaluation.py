@@ -9,6 +9,7 @@ from hlox_dialect.declaration import OPS
 from hlox_dialect.graph import Function, Node, all_nodes
 from hlox_dialect.shape import Shape
 from hlox_lowering.graph.functions import (
+    evaluate,
     interpret,
     parameters_of,
     remake,
@@ -19,6 +20,7 @@ from hlox_lowering.graph.required.dynamic import indexing, reductions  # noqa: F
 from hlox_lowering.graph.required.dynamic.bounded import RULES, Bounded, fitted, masked, refusal
 from hlox_lowering.graph.required.dynamic.control import CONTROL_RULES, Traced
 from hlox_lowering.graph.required.dynamic.narrowing import narrowed
+from hlox_lowering.graph.required.dynamic.regions import Region
 from hlox_lowering.graph.required.dynamic.values import (
     Value,
     data_of,
@@ -73,6 +75,8 @@ class Evaluator:
 
     def _static_function(self, function: Function) -> Function:
         """Such a callee mostly runs on scalars, so it gets no versions."""
+        if not any(map(brings_sizes, all_nodes(function))):
+            return function
         arguments = list(map(without_sizes, function.parameters))
         root = pack(interpret(function, arguments, self.step), function.root.shape)
         return Function(function.name, function.parameters, root)
@@ -85,6 +89,19 @@ class Narrowing(Evaluator):
         made = _apply(*narrowed(node, operands))
         arrays = list(map(_filled_out, leaves(made), node.shape.leaves()))
         return arrays if node.shape.is_tuple else arrays[0]
+
+
+def brings_sizes(node: Node) -> bool:
+    if "shape" in node.attrs:
+        return not node.shape.is_static
+    return node.has(traits.RUN_TIME_SIZE) or bool(node.shape.dynamic_axes)
+
+
+def sizes_in(region: Region, inputs: list[Value]) -> dict[Node, Value]:
+    """The region's values at their bounds, of which only the sizes are to be used."""
+    values = dict(zip(region.inputs, inputs, strict=True))
+    evaluate(region.nodes, values, Evaluator().step)
+    return values
 
 
 def _has_static_signature(function: Function) -> bool:

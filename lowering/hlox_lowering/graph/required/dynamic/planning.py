@@ -74,7 +74,8 @@ def _plans(
             plans = parts
     kept = [plan for plan in plans if plan.gains]
     rows = [plan for plan in kept if isinstance(plan, Rows)]
-    if rows and (compact := Compact.among(rows, [plan.region for plan in plans], region)):
+    sized = [x for plan in kept if isinstance(plan, Versions) for x in plan.inputs]
+    if rows and (compact := Compact.among(rows, [plan.region for plan in plans], region, sized)):
         for plan in rows:
             plan.compact = compact
     return kept
@@ -172,7 +173,8 @@ def _cut(region: Region, row_ops: dict[Node, RowOp]) -> list[Region]:
         )
         fits_any_part = node in row_ops or row_ops.keys().isdisjoint(node.operands)
         # Arithmetic on a total of all the rows is done once, beside that total.
-        follows_total = node.has(traits.ELEMENTWISE) and not totals.isdisjoint(node.operands)
+        is_step = node.has(traits.ELEMENTWISE) or node.op in ("get_tuple_element", "reshape")
+        follows_total = is_step and not totals.isdisjoint(node.operands)
         if node.shape.is_static and (node.op == "reduce" or follows_total):
             totals.add(node)
         elif (is_fused(node) or is_spread) and fits_any_part and node not in region.outputs:

@@ -5,6 +5,7 @@ number, where those of a whole model would differ in two.
 """
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,11 +13,13 @@ from hlox_dialect import ops, traits
 from hlox_dialect.graph import Node, located
 from hlox_dialect.ops.checks import other_axes
 from hlox_dialect.shape import Dims
-from hlox_lowering.graph.functions import evaluate, remake
+from hlox_lowering.graph.functions import remake
 from hlox_lowering.graph.required.dynamic.bounded import (
     Bounded,
+    Sizes,
     greatest,
     least,
+    masked,
     positions,
     replaced,
     times,
@@ -26,9 +29,11 @@ from hlox_lowering.graph.required.dynamic.evaluation import (
     Evaluator,
     Narrowing,
     runs_loops_on_padding,
+    sizes_in,
 )
 from hlox_lowering.graph.required.dynamic.groups import Axis, Groups
 from hlox_lowering.graph.required.dynamic.links import links
+from hlox_lowering.graph.required.dynamic.reductions import identity_of
 from hlox_lowering.graph.required.dynamic.regions import Region
 from hlox_lowering.graph.required.dynamic.values import Value, leaves, nested
 from hlox_lowering.graph.tensor import Tensor
@@ -73,10 +78,15 @@ class Compact:
     #: With the axes that count their rows: these arrays, and the outputs of all the parts.
     arrays: dict[Node, Dims]
     outputs: dict[Node, Dims]
+    #: Those that are only reduced to a scalar, each with what stands for its other rows there.
+    totalled: dict[Node, Node]
     _counts: list[Node] | None = None
 
     @staticmethod
-    def among(plans: "list[Rows]", parts: list[Region], whole: Region) -> "Compact | None":
+    def among(
+        plans: "list[Rows]", parts: list[Region], whole: Region, sized: list[Node]
+    ) -> "Compact | None":
+        """The sizes of the arrays in `sized` choose versions."""
         if any(node.has(traits.CONTROL_FLOW) for node in whole.nodes):
             return None  # Its sizes could depend on its data.
         row_ops, chunked = plans[0].row_ops, {id(plan.region) for plan in plans}
@@ -87,28 +97,31 @@ class Compact:
             if x.shape.is_array and x not in whole.outputs
             if len(axes) > 1 and axes == tuple(range(axes[0], axes[-1] + 1))
         }
+        users = Counter(x for node in whole.nodes for x in node.operands)
+        users.update(sized)
+        totalled = {
+            x: identity
+            for node in whole.nodes
+            if node.op == "reduce" and node.shape.is_array and not node.shape.dims
+            for x, reducer in [(node.operands[0], node.attrs["to_apply"])]
+            if x in arrays and len(arrays[x]) == x.shape.rank and users[x] == 1
+            if (identity := identity_of(reducer, reducer.root))
+        }
         for part in parts:
-            given = set(part.inputs)
+            given = set(part.inputs) - totalled.keys()
             for node in (x for x in part.nodes if x.op != "get_dimension_size"):
                 is_chunked = id(part) in chunked and node in row_ops
                 read = row_ops[node].operands if is_chunked else {}
                 for number, x in enumerate(node.operands):
                     if x in given and read.get(number) != arrays.get(x):
                         arrays.pop(x, None)
-        return Compact(whole, arrays, outputs) if arrays else None
+        return Compact(whole, arrays, outputs, totalled) if arrays else None
 
     def counts(self, inputs: list[Value]) -> list[Node]:
         """All the parts must number the rows alike."""
         if self._counts is None:
-            self._counts = _counts(_sizes(self.whole, inputs), self.outputs)
+            self._counts = _counts(sizes_in(self.whole, inputs), self.outputs)
         return self._counts
-
-
-def _sizes(region: Region, inputs: list[Value]) -> dict[Node, Value]:
-    """Only the sizes of this evaluation are used."""
-    values = dict(zip(region.inputs, inputs, strict=True))
-    evaluate(region.nodes, values, Evaluator().step)
-    return values
 
 
 def _counts(values: dict[Node, Value], outputs: dict[Node, Dims]) -> list[Node]:
@@ -140,7 +153,7 @@ class Rows:
     def outputs(self, inputs: list[Value], starts: list[Node]) -> list[Bounded]:
         """`starts` has an array to write each output into."""
         region, own = self.region, inputs[: len(self.region.inputs)]
-        whole = _sizes(region, own)
+        whole = sizes_in(region, own)
         if self.compact:
             counts = self.compact.counts(inputs[len(own) :])
         else:
@@ -153,9 +166,15 @@ class Rows:
         ]
         given += [Bounded(count, {}) for count in counts[1:]]
         targets = [Bounded(self._held(x, y), {}) for (x, _), y in zip(made, starts, strict=True)]
-        written = in_chunks(self.chunks, times(1, *counts), self._version, targets, given)
-        pairs = zip(made, written, strict=True)
-        return [Bounded(self._declared(node, y.data), x.sizes) for (node, x), y in pairs]
+        rows = times(1, *counts)
+
+        def output(node: Node, data: Node, sizes: Sizes) -> Bounded:
+            if self.compact and node in self.compact.totalled:
+                data, sizes = masked(data, {0: rows}, self.compact.totalled[node]), {}
+            return Bounded(self._declared(node, data), sizes)
+
+        written = in_chunks(self.chunks, rows, self._version, targets, given)
+        return [output(node, y.data, x.sizes) for (node, x), y in zip(made, written, strict=True)]
 
     def _compact_axes(self, node: Node) -> Dims | None:
         return self.compact.arrays.get(node) if self.compact else None

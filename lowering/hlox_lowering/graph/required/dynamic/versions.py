@@ -8,12 +8,13 @@ import itertools
 from dataclasses import dataclass
 from functools import cached_property
 
-from hlox_dialect import ops
-from hlox_dialect.graph import Node
+from hlox_dialect import ops, traits
+from hlox_dialect.graph import Node, post_order
 from hlox_lowering.graph.functions import evaluate
 from hlox_lowering.graph.required.dynamic.batches import Batch, Chunk
 from hlox_lowering.graph.required.dynamic.bounded import (
     Bounded,
+    Sizes,
     fitted,
     greatest,
     least,
@@ -26,7 +27,7 @@ from hlox_lowering.graph.required.dynamic.bounded import (
 )
 from hlox_lowering.graph.required.dynamic.choice import Choice
 from hlox_lowering.graph.required.dynamic.dispatch import dispatch
-from hlox_lowering.graph.required.dynamic.evaluation import Narrowing
+from hlox_lowering.graph.required.dynamic.evaluation import Narrowing, sizes_in
 from hlox_lowering.graph.required.dynamic.groups import Axis
 from hlox_lowering.graph.required.dynamic.regions import Region
 from hlox_lowering.graph.required.dynamic.values import Value, leaves, nested
@@ -60,12 +61,24 @@ class Versions:
     def outputs(self, inputs: list[Value], starts: list[Node]) -> list[Bounded]:
         """`starts` has an array to write each output into."""
         flat, shapes = leaves(inputs), (x for y in self.region.outputs for x in y.shape.leaves())
+        known = self._sizes_of_outputs(inputs)
         outputs = [
-            Bounded(start, dict.fromkeys(shape.dynamic_axes, size_node(0)))
+            Bounded(start, {} if known else dict.fromkeys(shape.dynamic_axes, size_node(0)))
             for start, shape in zip(starts, shapes, strict=True)
         ]
         sizes = [self._size_of(group, flat) for group in self.groups]
-        return dispatch(self.choice, sizes, self._version, outputs, flat)
+        made = dispatch(self.choice, sizes, self._version, outputs, flat)
+        return list(map(Bounded, (x.data for x in made), known)) if known else made
+
+    def _sizes_of_outputs(self, inputs: list[Value]) -> list[Sizes] | None:
+        """Where they follow from scalars alone, no version need compute them."""
+        if any(node.has(traits.CONTROL_FLOW) for node in self.region.nodes):
+            return None
+        values = sizes_in(self.region, inputs)
+        found = [x.sizes for node in self.region.outputs for x in leaves(values[node])]
+        given = {node for x in leaves(inputs) for node in (x.data, *x.sizes.values())}
+        steps = post_order([x for each in found for x in each.values()], given.__contains__)
+        return found if all(x.shape.is_array and not x.shape.dims for x in steps) else None
 
     @cached_property
     def _firsts(self) -> dict[Node, int]:
@@ -117,7 +130,7 @@ def _written(node: Node, x: Bounded, target: Bounded, chunk: Chunk | None) -> Bo
     starts, sizes = [size_node(0)] * len(x.dims), {axis: x.size(axis) for axis in target.sizes}
     if chunk and (along := chunk.batch.along.get(node)):
         starts[along.axis] = times(chunk.start, along.scale)
-        sizes[along.axis] = along.size(chunk.sizes)
+        sizes |= {along.axis: along.size(chunk.sizes)} if sizes else {}
     if x.dims == target.dims:
         return Bounded(x.data, sizes)
     return Bounded(ops.dynamic_update_slice(target.data, x.data, *starts), sizes)

@@ -51,8 +51,9 @@ class Work:
         self._terms[()] += self._costs.program_call + reading
         is_cached = self._weight_bytes <= target.l2_bytes
         speed = self._costs.cached_weight_bytes if is_cached else self._costs.streamed_weight_bytes
-        #: What each chunk after the first costs beyond its estimate.
-        self.further_chunk = self._weight_bytes / speed + self._kernels * self._costs.kernel_restart
+        #: What each chunk after the first costs beyond its estimate, and its kernels' part in that.
+        self.restarting = self._kernels * self._costs.kernel_restart
+        self.further_chunk = self._weight_bytes / speed + self.restarting
 
     def cycles(self, shares: Sequence[NDArray[Any] | float]) -> NDArray[Any]:
         """With each group at this share of its bound."""
