@@ -30,20 +30,31 @@ _PAIRED_PRODUCTS = {
 
 
 def write_integer_product(out: VectorWriter, phase: IntegerProductPhase, scratch: Scratch) -> None:
-    loops = phase.row, phase.panel, phase.column
+    loops, epilogue = (phase.row, phase.panel, phase.column), LoopPhase((), (), phase.parts[1:])
     sizes = index.extent(phase.row), index.extent(phase.panel), phase.padded_columns
-    array, offset = scratch("i32", math.prod(sizes))
-    sums = array.at(index.add(offset, index.flatten(loops, sizes)))
-    epilogue = LoopPhase((), (), phase.parts[1:])
+    sums = epilogue.places[0]
+    # The registers are stored as they are, if the epilogue does no more.
+    is_direct = (
+        [x for part in epilogue.parts for x in part.values] == [phase.total]
+        and index.stride(sums.position, phase.column) == 1
+        and index.extent(phase.column) == phase.padded_columns
+    )
+    if not is_direct:
+        array, offset = scratch("i32", math.prod(sizes))
+        sums = array.at(index.add(offset, index.flatten(loops, sizes)))
 
     def block(at: Bindings, _: State) -> None:
         def one_tile(tile: Expr, _: State) -> None:
             here = at | dict.fromkeys(real_loops([phase.tile]), tile)
-            values = index.substitute(phase.parts[0].values, here)
+            values, (own,) = (
+                index.substitute(phase.parts[0].values, here),
+                index.substitute([sums], here),
+            )
             # LLVM would otherwise spill the sums to keep the constants of the code around them.
-            with out.outlined("tile", [*values, sums, tile]):
-                _Tile(out, phase, values, sums).write(tile)
-            write_loops(out, epilogue.with_loops({**here, phase.total: sums}, loops))
+            with out.outlined("tile", [*values, own, tile]):
+                _Tile(out, phase, values, own).write(tile)
+            if not is_direct:
+                write_loops(out, epilogue.with_loops({**here, phase.total: sums}, loops))
 
         (tiles,) = index.substitute([phase.parts[0].values[2]], at)
         out.repeat(index.extent(phase.tile), one_tile, stop=None if tiles.is_constant else tiles)
@@ -166,7 +177,8 @@ class _Tile:
                     new = out.op(f"arith.addi {pairs[number]}, {new} : {self.halves}")
                 pairs[number] = self.opaque(new) if 0 < link < links[-1] else new
                 if link == links[-1]:
-                    sums[number] = self.widened(sums[number], new)
+                    ones = out.constant(f"dense<1> : {self.halves}")
+                    sums[number] = self.with_pairs(sums[number], new, ones)
         return [out.named(x, self.zero) for x in sums]
 
     @property
@@ -209,9 +221,10 @@ class _Tile:
         """LLVM would regroup a chain's sum as a tree, for which there are too few registers."""
         return self.out.op(f'llvm.inline_asm "", "=v,0" {pairs} : ({self.halves}) -> {self.halves}')
 
-    def widened(self, total: str, pairs: str) -> str:
-        ones, name = self.out.constant(f"dense<1> : {self.halves}"), _PAIRED_PRODUCTS[self.width][1]
-        wide = self.call(name, [pairs, ones], [self.halves] * 2, self.words)
+    def with_pairs(self, total: str, left: str, right: str) -> str:
+        wide = self.call(
+            _PAIRED_PRODUCTS[self.width][1], [left, right], [self.halves] * 2, self.words
+        )
         return self.out.op(f"arith.addi {total}, {wide} : {self.words}")
 
     def multiplied(self, total: str, left: str, right: str) -> str:
@@ -222,7 +235,9 @@ class _Tile:
             return self.call(
                 name, [total, left, right], [self.words, *[self.bytes] * 2], self.words
             )
-        # LLVM turns this form into pmaddwd or vpdpwssd, or into Arm's widening products.
+        if out.target.has_mixed_pairs:  # LLVM is slow to find it in the form below.
+            return self.with_pairs(total, left, right)
+        # LLVM turns this form into pmaddwd, or into Arm's widening products.
         wide = f"vector<{2 * width}xi32>"
         left, right = (out.op(f"arith.extsi {x} : {self.halves} to {wide}") for x in (left, right))
         products = out.op(f"arith.muli {left}, {right} : {wide}")
