@@ -45,13 +45,13 @@ def check_graph(case, inputs, **tolerances):
     return check_passes(*program(case, inputs), **(tolerances or {"signed_zeros": True}))
 
 
-def check_code(case, inputs, **tolerances):
-    """Tuned code for two threads, whose memory starts as garbage and ends at an unmapped page.
+def check_code(case, inputs, threads=2, **tolerances):
+    """Tuned code, whose memory starts as garbage and ends at an unmapped page.
 
     Gives the kinds of its kernels.
     """
     function, *arguments = program(case, inputs)
-    executable = hlox.compile(hlox.Computation(function), threads=2, cache=False)
+    executable = hlox.compile(hlox.Computation(function), threads=threads, cache=False)
     expected = reference.evaluate(function, arguments)
     assert_same(call_guarded(executable, arguments, at_end=True), expected, **tolerances)
     return [kernel.kind for kernel in executable._code.kernels]

@@ -1,6 +1,7 @@
 """Loops that look as if their masks were bounds, their indices counters or their gathers slices."""
 
 import numpy as np
+import pytest
 
 from guard_cases import check_graph, each, gathered, op, reduced, repeated, scattered
 from hlox_dialect.element_types import F32, S8, S32, S64, U8, U64
@@ -258,3 +259,15 @@ BLOCKS = {
 @each(BLOCKS)
 def test_gathers_and_scatters(case):
     check_graph(case, INPUTS)
+
+
+@pytest.mark.parametrize("type", [S8, S32, S64])
+def test_starts_beside_one_whose_checks_are_split_off(type):
+    def loop(long, many, far):
+        def trip(i, total):
+            starts = where(i < 0, i + 300, i), (i * i + far).astype(type), i.astype(S8)
+            return total * 3 + sum(long.along(0, start) for start in starts)
+
+        return repeated(many, trip, long[:1])
+
+    check_graph(loop, INPUTS)

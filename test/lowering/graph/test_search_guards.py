@@ -5,7 +5,7 @@ import pytest
 
 from graph_passes import op_counts
 from guard_cases import check_graph, each, gathered, op, repeated
-from hlox_dialect.element_types import F16, F32, S32
+from hlox_dialect.element_types import F16, F32, S8, S32
 from hlox_lowering.graph.tensor import constant, where
 from hlox_lowering.graph.tuning.in_loops import even_grids
 
@@ -33,6 +33,8 @@ def bisection(
     table,
     x,
     *,
+    trips=lambda x: 4,
+    type=S32,
     middle=lambda low, high: low + (high - low) / 2,
     entry=lambda table, at: alike(gathered(table, at)),
     value=lambda x, low: alike(x),
@@ -45,11 +47,13 @@ def bisection(
         state = test(value(x, low), entry(table, at)), low, at, high
         return lower(*state), upper(*state)
 
-    return repeated(4, trip, *(constant(n, S32).broadcast(x.dims) for n in (0, table.dims[0])))
+    return repeated(trips(x), trip, *(constant(n, type).broadcast(x.dims) for n in (0, 9)))
 
 
-def test_the_bisection_itself_is_guessed():
-    assert op_counts(check_graph(lambda table, x: bisection(table, x), INPUTS))["conditional"] == 1
+@pytest.mark.parametrize("change", [{}, {"type": S8}, {"test": lambda x, entry: x <= entry}])
+def test_a_bisection_is_guessed(change):
+    core = check_graph(lambda table, x: bisection(table, x, **change), INPUTS)
+    assert op_counts(core)["conditional"] == 1
 
 
 def values(**change):
@@ -64,11 +68,15 @@ CHANGES = {
     "middle_by_a_remainder": {"middle": lambda low, high: low + (high - low) % 2},
     "half_of_a_sum": {"middle": lambda low, high: low + (high + low) / 2},
     "half_of_the_negative_length": {"middle": lambda low, high: low + (low - high) / 2},
-    "usual_order": {"test": lambda x, entry: x < entry},
+    "trips_that_a_run_decides": {"trips": lambda x: -x[0, 0].astype(S32)},
     "greater": {"test": lambda x, entry: compared("GT", x, entry)},
     "two_tests": {"test": lambda x, entry: compared("LT", x, entry) & (x < 1)},
     "values_that_change": {"value": lambda x, low: alike(x - low.astype(F32))},
     "values_as_they_come": {"value": lambda x, low: x},
+    "values_with_nans_alone_made_alike": {"value": lambda x, low: where(x != x, np.nan, -x)},
+    "nans_that_a_run_decides": {
+        "value": lambda x, low: where(x != x, -x, where(x == (zero := x.splat(0)), zero, x))
+    },
     "negative_nans": values(nan=-np.nan),
     "nans_as_one": values(nan=1),
     "negative_zeros": values(zero=-0.0),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from guard_cases import check_code, convolved, each, gathered, repeated
-from hlox_dialect.element_types import S8, S16, S32, U8, U16
+from hlox_dialect.element_types import S8, S32, U8, U16
 from hlox_lowering.graph.tensor import constant, iota
 from hlox_lowering.graph.tensor.core import dot
 from hlox_lowering.graph.tensor.reductions import total
@@ -12,10 +12,12 @@ from support import random_array
 INPUTS = {
     "x": random_array("s8[9,12]"),
     "w": random_array("s8[12,9]", 1),
+    "long": random_array("s8[9,48]"),
     "y": random_array("s8[9,12]", 2),
     "u16": random_array("u16[9,12]"),
     "u8": random_array("u8[9,12]"),
     "image": random_array("u8[1,6,5,4]"),
+    "cube": random_array("s8[9,12,9]"),
     "zero": random_array("s32[9]"),
     "tall": random_array("s8[37,12]"),
     "start": "s32[37,9]",
@@ -23,6 +25,8 @@ INPUTS = {
 }
 #: Small enough for sums in 16 bits.
 WEIGHTS = random_array("s8[12,9]", whole=15)
+#: Too many to be folded.
+MANY_WEIGHTS = random_array("s8[48,24]", whole=15)
 
 
 def wide(x):
@@ -40,11 +44,16 @@ def weights(values=WEIGHTS, type=S8):
 FACTORS = {
     "unsigned_halves": lambda u16, w: product(u16, w),
     "signed_byte_as_an_unsigned_half": lambda x, w: product(x.astype(U16), w),
-    "sum_of_bytes_that_wraps": lambda x, y, w: product(x + y, w),
-    "bytes_that_wrap_above": lambda x, w: product(x + 100, w),
-    "halves_that_wrap_above": lambda x: product((x.astype(S16) + 32700) - 32700, weights()),
-    "difference_of_unsigned_bytes": lambda u8, x: product(
-        wide(x) - wide(u8) + 32600, wide(x.transpose(1, 0))
+    "unsigned_bytes_with_an_offset": lambda u8, w: product(wide(u8) + 3, w),
+    "bytes_that_wrap_above": lambda x, w: product(wide((x > 0).astype(S8) + 127) - 32700, w),
+    "bytes_that_wrap_below": lambda x, w: product(wide(-128 - (x > 0).astype(S8)) + 32700, w),
+    "difference_of_bytes": lambda u8, x, w: product(wide(x) - wide(u8) - 32500, w),
+    "weights_less_a_number": lambda long: product(long, weights(MANY_WEIGHTS) - 120),
+    "weights_that_are_repeated": lambda long: product(
+        long, constant(MANY_WEIGHTS[:, :1], S8).broadcast([48, 24])
+    ),
+    "weights_in_a_run_time_order": lambda long: product(
+        long, wide(gathered(constant(MANY_WEIGHTS, S8), wide(long[0]))) - 1
     ),
     "zero_point_that_is_added": lambda x, w, zero: product(wide(x) + zero[:, None], w),
     "zero_points_on_both_sides": lambda x, zero: product(wide(x) - zero[:, None], weights() - zero),
@@ -52,11 +61,9 @@ FACTORS = {
     "factor_that_is_fixed_along_the_sum": lambda x, w: total(
         wide(x[:, :1, None]) * wide(w[None]), 1
     ),
-    "both_factors_vary_by_column": lambda x, y, w: total(
-        wide(x[:, :, None] ^ y[0, :9]) * wide(w[None]), 1
-    ),
-    "two_sums_of_products": lambda x, w: [
-        total(p := wide(x[:, :, None]) * wide(w[None]), 1), total(p ^ 5, 1)
+    "both_factors_vary_by_column": lambda cube, w: total(wide(cube) * wide(w[None]), 1),
+    "products_that_are_returned_too": lambda x, w: [
+        p := wide(x[:, :, None]) * wide(w[None]), total(p, 1)
     ],
     "product_over_its_own_input": lambda tall, start, w, trips: repeated(
         trips, lambda i, a: a + product(tall + i.astype(S8), w), start
@@ -71,16 +78,19 @@ def test_ranges_and_zero_points(case):
 
 LEFT_FACTORS = {
     "reversed": lambda x, y: x.reverse(1),
-    "of_two_arrays": lambda x, y: x ^ y,
-    "with_a_count": lambda x, y: x ^ iota(x.dims, 1, S8),
-    "gathered_rows": lambda x, y: gathered(x, wide(y[:, 0]) & 7),
+    "row_and_column": lambda x, y: x[0] ^ y[:, :1],
+    "row_and_count": lambda x, y: x[0] ^ iota(x.dims, 0, S8),
+    "with_a_scalar": lambda x, y: x ^ y[0, 0],
+    "gathered_rows": lambda x, y: gathered(x, wide(y[:, 0]) % 11),
     "transposed": lambda x, y: x.reshape(12, 9).transpose(1, 0),
 }
 
 
 @each(LEFT_FACTORS)
 def test_a_left_factor_that_is_no_plain_array(case):
-    assert "integer_product" in check_code(lambda x, y: product(case(x, y), weights()), INPUTS)
+    """The zero point has it computed inside the product."""
+    kinds = check_code(lambda x, y: product(wide(case(x, y)) - 3, weights()), INPUTS)
+    assert "integer_product" in kinds
 
 
 def windows(image, taps, features=4):
@@ -91,8 +101,7 @@ def windows(image, taps, features=4):
 WINDOWS = {
     "whole_words": lambda image: windows(image, (3, 2)),
     "runs_shorter_than_a_word": lambda image: windows(image, (3, 2), 3),
-    "with_a_count": lambda image: windows(image ^ iota(image.dims, 1, U8), (3, 2)),
-    "with_a_scalar": lambda image: windows(image ^ image[0, 0, 0, 0], (3, 2)),
+    "padded": lambda image: windows(image.pad(7, [0, 1, 0, 0], [0, 1, 0, 0]), (3, 2)),
     "reversed_features": lambda image: windows(image.reverse(3), (3, 2)),
 }
 

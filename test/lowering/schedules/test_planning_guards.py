@@ -36,7 +36,7 @@ from hlox_lowering.graph.tensor import (
     zeros,
 )
 from hlox_lowering.graph.tensor.core import dot
-from hlox_lowering.graph.tensor.reductions import arg_extreme
+from hlox_lowering.graph.tensor.reductions import arg_extreme, cumulative
 from hlox_lowering.target import host_target
 from support import check_compiled, random_array
 
@@ -49,6 +49,8 @@ INPUTS = {
     "even": "f32[48,48]",
     "wide": "f32[101,101]",
     "tall": "f32[301,67]",
+    "narrow": "f32[263,13]",
+    "far": "f32[37,512]",
     "short": "f32[67]",
     "integers": "s32[37,37]",
     "long": "s32[70001]",
@@ -424,7 +426,6 @@ SWEEPS = {
     "weights_after_a_running_sum": lambda r: [running(r) % 3],
     "running_sum_between": lambda r: [r, running(r)],
     "reduction_in_order_between": lambda r: [r, reduced(folded, r, zeros([], F32), 0)],
-    "position_without_its_value_between": lambda r: [r, arg_extreme(r, 0, largest=True)[1]],
     "reader_of_a_total_between": lambda r: [r, t := total(r), stored(t), stored(r + t)],
 }
 
@@ -442,15 +443,20 @@ def after_scores(q, k, v):
 
 
 BEYOND_THE_CACHES = {
-    "rows_that_need_the_columns": lambda tall: tall @ (tall[:, 0] @ tall % 5),
-    "columns_of_fewer_rows": lambda tall: [
-        r := tall[:288] @ tall[0] % 5, r[:144] @ tall[:144]
+    "rows_that_need_the_columns": lambda narrow: narrow @ (narrow[:, 0] @ narrow % 5),
+    "running_sums_down_the_columns": lambda narrow: [
+        narrow @ narrow[0], cumulative(ops.add, narrow, 0)
     ],
+    "columns_of_fewer_rows": lambda narrow: [r := narrow @ narrow[0] % 5, r[:-1] @ narrow[:-1]],
     "phase_in_the_way_of_a_product": lambda huge, trips: carried(
         trips, lambda q, k, v, _: after_scores(q, k, v),
         *(huge[n * 16 :][:16].reshape(8, 32, 16) for n in range(4)),
     ),
-    "last_of_the_greatest_in_far_rows": lambda huge: arg_latest(huge[:74].reshape(37, 512), 0),
+    "last_of_the_greatest_in_far_rows": lambda far: arg_latest(far, 0),
+    "last_of_the_greatest_in_runs": lambda tall: arg_latest(tall, 0),
+    "long_body_of_a_reduction": lambda cube: total(
+        reduce(lambda total, n: total * cube[:, :13].astype(S32) + n, range(1, 41), 1), 2
+    ),
 }  # fmt: skip
 
 
@@ -463,13 +469,15 @@ def test_arrays_beyond_the_caches(case, monkeypatch):
 RESTS = {
     "weights_in_reverse": SWEEPS["weights_in_reverse"],
     "weights_that_are_returned": lambda r: [r, r],
+    "position_without_its_value": lambda r: [r, arg_extreme(r, 0)[1]],
     "weights_of_the_next_row": lambda r: [concatenate([(r := stored(r))[1:], r[:1]], 0)],
 }
 
 
 @each(RESTS)
-def test_shared_sweeps_with_rows_left(case):
-    check_code(lambda huge: swept(huge[:2039], case), INPUTS)
+def test_shared_sweeps_with_rows_left(case, monkeypatch):
+    shrink_caches(monkeypatch)
+    check_code(lambda narrow: swept(narrow, case), INPUTS)
 
 
 def dft(re, im):

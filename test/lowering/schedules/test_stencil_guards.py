@@ -67,7 +67,8 @@ def test_time_steps_in_a_wavefront(case):
 
 OTHER_STEPS = {
     "row_at_a_run_time_place": lambda t, u: relaxed(u).updated(0, 13 * t, u[1:2]),
-    "scatter": lambda t, u: scattered(relaxed(u), t[None], u[:1]),
+    "scatter": lambda t, u: scattered(u := relaxed(u), u[3, :2], u[:2] + 1),
+    "distant_row": lambda t, u: relaxed(u).updated(0, 0, u[15:16]).updated(0, 17, u[:1] + 1),
     "scalar_from_a_corner": lambda t, u: (u := u * 3 + rolled(u)).updated(
         0, 0, u[:1] + u[0, 0] / 3
     ),
@@ -141,10 +142,10 @@ ROTATIONS = {
     "last_map_that_reverses": lambda a, b, c: [stored(a + b.reverse(0)), a.reverse(0), c],
     "last_update_of_a_part": lambda a, b, c: [turned(a), b.updated(0, 0, a[:-1]), c],
     "last_reduction": lambda a, b, c: [
-        turned(a) + b, reduced(digits, a.broadcast([3, 1031]), constant(0, S32), 0), c
+        turned(a) + b, reduced(digits, a.broadcast([19, 1031]), constant(0, S32), 0), c
     ],
     "start_of_a_longer_array": lambda a, b, c: [
-        cumulative(ops.add, concatenate([a, b[:5]], 0), 0)[:1031], b, c
+        scattered(concatenate([a.reverse(0), b[:5]], 0), c[:3], b[:3])[:1031], b, c
     ],
 }  # fmt: skip
 
@@ -152,3 +153,10 @@ ROTATIONS = {
 @each(ROTATIONS)
 def test_buffers_that_trade_places(case):
     check_code(lambda a, b, c, trips: repeated(trips, lambda _, *x: case(*x), a, b, c), INPUTS)
+
+
+def test_more_levels_than_three_rounds_bring_home():
+    def step(_, a, b, c, d):
+        return turned(a) + d, a, b, c
+
+    check_code(lambda a, b, c, trips: repeated(trips, step, a, b, c, a - b), INPUTS)

@@ -7,18 +7,20 @@ from forcing import make_strands_of_short_loops, share_short_loops
 from guard_cases import check_code, each, op, reduced, repeated, scattered
 from hlox_dialect import ops
 from hlox_dialect.element_types import F32, S32
-from hlox_lowering.graph.tensor import constant, iota, minimum
+from hlox_lowering.graph.tensor import constant, iota, minimum, where
 from hlox_lowering.graph.tensor.control import while_loop
 from hlox_lowering.graph.tensor.reductions import cumulative, total
-from hlox_lowering.schedules.planning import scans, scatters
+from hlox_lowering.schedules.planning import kernels, scans, scatters
 
 INPUTS = {
-    "a": "s32[9,5]",
-    "b": "s32[9,5]",
+    "a": "s32[13,5]",
+    "b": "s32[13,5]",
     "n": np.int32(3),
     "v": "s32[263]",
     "square": "f32[23,23]",
-    "long": "s32[4099,3]",
+    "long": "s32[521,3]",
+    "rows": "s32[2,4099]",
+    "block": "s32[3,5,7,20]",
 }
 
 
@@ -32,12 +34,12 @@ def test_the_trips_of_these_small_loops_can_be_shared(monkeypatch):
 
 
 def nested_sum(x):
-    return reduced(lambda p, q: p * 3 + q, x.broadcast([5]), constant(0, S32), 0)
+    return reduced(lambda p, q: p * 3 + q, x.broadcast([37]), constant(0, S32), 0)
 
 
 TRIPS = {
     "row_before": lambda i, a, k, n: [with_row(a, i + 1, source=i), k],
-    "row_from_the_other_end": lambda i, a, k, n: [with_row(a, i, source=6 - i), k],
+    "row_half_as_far": lambda i, a, k, n: [with_row(a, 2 * i, source=i), k],
     "row_by_a_table": lambda i, a, k, n: [
         with_row(a, i + constant([1, 0, 1, 0, 0, 1, 0], S32).along(0, i).reshape(), i), k
     ],
@@ -84,12 +86,12 @@ def test_how_a_shared_loop_ends(case, monkeypatch):
 
 
 def test_a_factorization_keeps_its_loop_on_one_thread(monkeypatch):
-    def trip(_, x):
-        return op("cholesky", x, lower=True)
+    def trip(i, _):
+        diagonal = where(iota([23, 23], 0) == iota([23, 23], 1), (i + 1) * (i + 1), 0)
+        return op("cholesky", diagonal.astype(F32), lower=True)
 
     share_short_loops(monkeypatch)
-    diagonal = (iota([23, 23], 0) == iota([23, 23], 1)).astype(F32)
-    check_code(lambda n: repeated(3, trip, diagonal * (n + 253).astype(F32)), INPUTS)
+    check_code(lambda square: repeated(9, trip, square), INPUTS)
 
 
 def stirred(x, trips):
@@ -122,6 +124,18 @@ def test_strands(case, monkeypatch):
     assert made
 
 
+def test_a_step_waits_for_a_shared_loop_that_waits_for_a_strand(monkeypatch):
+    def program(a, b):
+        return stirred(repeated(7, lambda i, a: with_row(a, i), stirred(a, 13))[0], 9), stirred(
+            b, 11
+        )
+
+    share_short_loops(monkeypatch)
+    made = make_strands_of_short_loops(monkeypatch)
+    assert "trips" in check_code(program, INPUTS)
+    assert made
+
+
 def test_a_shared_trip_has_no_strands(monkeypatch):
     def trip(i, a):
         row = a.along(0, i)
@@ -140,12 +154,9 @@ def _many_threads(monkeypatch):
 
 
 ROUTINES = {
-    "running_sums_of_columns": lambda long: cumulative(ops.add, long[:600], 0),
-    "running_sums_with_a_reader": lambda long: stored(
-        cumulative(ops.add, long[:, :2].reshape(2, 4099), 1)
-    ),
+    "running_sums_with_a_reader": lambda rows: cumulative(ops.add, rows, 1) % 7,
     "windows_into_a_small_target": lambda long: scattered(
-        long[:7], long[:521, 0] + 3, long[:521], lambda old, new: old * 3 + new
+        long[:7], long[:, 0] + 3, long, lambda old, new: old * 3 + new
     ),
 }
 
@@ -154,3 +165,8 @@ ROUTINES = {
 @pytest.mark.usefixtures("_many_threads")
 def test_routines_in_pieces(case):
     check_code(case, INPUTS)
+
+
+def test_loops_that_are_joined_for_many_threads(monkeypatch):
+    monkeypatch.setattr(kernels, "threads_for", lambda cycles, options: options.threads)
+    check_code(lambda block: block.reverse(0, 2) + 1, INPUTS, threads=9)

@@ -15,7 +15,7 @@ from hlox_lowering.graph.constants import known_scalar
 from hlox_lowering.graph.functions import results
 from hlox_lowering.graph.loops.analysis import Loop
 from hlox_lowering.graph.loops.editing import on_first_trip
-from hlox_lowering.graph.loops.ranges import carry_index, is_integral
+from hlox_lowering.graph.loops.ranges import carry_index
 from hlox_lowering.graph.tensor import Tensor, iota, maximum, where
 from hlox_lowering.graph.tensor.control import cond
 from hlox_lowering.graph.tensor.layout import gathered
@@ -86,14 +86,14 @@ def _as_bisection(loop: Loop) -> _Bisection | None:
         return None
     low, high = sorted(changing, key=lambda n: known_scalar(loop.inits[n]) != 0)
     lower, upper = loop.updates[low], loop.updates[high]
-    if not (lower.op == upper.op == "select" and is_integral(lower)):
+    if not lower.op == upper.op == "select":
         return None
     test, kept, middle = lower.operands
     if (carry_index(kept), carry_index(upper.operands[2])) != (low, high):
         return None
     if upper.operands[:2] != (test, middle) or not _is_middle(middle, low, high):
         return None
-    if test.op != "compare" or not test.attrs["total_order"] or test.attrs["direction"][0] != "L":
+    if test.op != "compare" or test.attrs["direction"][0] != "L":
         return None
     x, table = test.operands[0], _table_read(_raw(test.operands[1]), middle)
     if table is None or not {x, table} <= loop.invariants.keys():
@@ -103,7 +103,6 @@ def _as_bisection(loop: Loop) -> _Bisection | None:
     is_suitable = (
         (known_scalar(loop.inits[low]), known_scalar(loop.inits[high])) == (0, count)
         and loop.trips >= count.bit_length()
-        and middle.shape.element_type.bits >= 32
         and _SHORTEST_TABLE <= count <= _LONGEST_TABLE
         and x.shape.size >= _FEWEST_VALUES
         and x.shape.element_type in (F32, F64)
