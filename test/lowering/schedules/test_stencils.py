@@ -93,6 +93,14 @@ def test_a_chain_keeps_only_a_few_rows_of_its_middle_values():
     assert unit.workspace_bytes < 2 << 20
 
 
+def test_the_fields_of_a_record_are_no_stencil():
+    def f(x):
+        pairs = jnp.sin(x)
+        return pairs, pairs[:, 0] / pairs[:, 1]
+
+    assert kinds(lowered(f, (1 << 23, 2))) == ["rows"]
+
+
 def test_cheap_middle_values_of_a_large_chain_are_computed_again():
     assert kinds(lowered(lambda x: jnp.diff(jnp.diff(x, 2, 0) ** 2, axis=0), (2003, 1009))) == [
         "map"

@@ -78,10 +78,17 @@ def _continues(members: Sequence[Phase], phase: Phase) -> bool:
 
 
 def _has_stencil(phases: Sequence[Phase]) -> bool:
-    """Whether one reads a changing array in several places. Otherwise a group of rows serves."""
+    """Whether one reads a changing array in several cells. Otherwise a group of rows serves."""
     changing = {array for phase in phases for array in phase.writes}
-    reads = Counter((phase, x.array) for phase in phases for x in phase.loads)
-    return any(count > 1 and array in changing for (_, array), count in reads.items())
+    cells = {(phase, x.array, _cell(x)) for phase in phases for x in phase.loads}
+    reads = Counter((phase, array) for phase, array, _ in cells if array in changing)
+    return any(count > 1 for count in reads.values())
+
+
+def _cell(load: Load) -> Expr:
+    """The same for fields that lie side by side, as the halves of a random key do."""
+    steps, offset = index.terms(load.position)
+    return index.add(load.position, -(offset % min(map(abs, steps.values()), default=1)))
 
 
 def time_tiles(loop: While, temporaries: Temporaries, options: Options) -> TimeTiles | None:
