@@ -5,7 +5,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from compiling import assembly, checked, kinds, llvm_ir, whole_numbers
+from compiling import assembly, checked, kinds, whole_numbers
 from hlox_lowering.schedules.planning.chains import in_chains
 
 
@@ -88,37 +88,13 @@ def test_chains_hold_every_weight_and_stay_in_range(value):
     np.testing.assert_array_equal(restored, words)
 
 
-def with_outliers(shape):
-    """Some neighbours along the sum are too large together, as with a scale for each column."""
-    weights = bell(9, shape)
-    weights[..., 4::24, 3::7], weights[..., 5::24, 3::7] = 127, 90
-    weights[..., 10::24, 5::9], weights[..., 11::24, 5::9] = -128, -127
-    weights[..., 18, 2], weights[..., 19, 2] = -100, -128
-    return weights
-
-
-@pytest.mark.parametrize(("depth", "flips"), [(96, True), (95, False)])
-@pytest.mark.parametrize("type", ["u1", "i1"])
-def test_steps_with_two_large_weights_are_flipped(depth, flips, type):
-    weights = with_outliers((2, depth, 107))
-    x = np.stack([extremes(w) for w in weights]).view(type)
-    checked(times(weights), x)
-    assert ("xor <" in llvm_ir(times(weights), x, cpu="x86-64-v3")) == flips
-
-
-@pytest.mark.parametrize(("features", "flips"), [(32, True), (24, False)])
-def test_flipped_windows(features, flips):
-    kernel = with_outliers((3, 3, features, 19))
-
-    def convolve(x):
-        labels, options = ("NHWC", "HWIO", "NHWC"), {"preferred_element_type": jnp.int32}
-        return jax.lax.conv_general_dilated(
-            x.view("i1"), kernel, (1, 1), "VALID", dimension_numbers=labels, **options
-        )
-
-    x = bytes_("u1", (5, 9, 11, features), 0, 255)
-    checked(convolve, x)
-    assert ("xor <" in llvm_ir(convolve, x, cpu="x86-64-v3")) == flips
+def test_chains_are_shorter_where_many_links_would_stay_empty():
+    words = np.zeros((1, 48, 16, 4), "i1")
+    words[:, 24:, 0, 0] = 100  # Half of the steps fit together, and the others with none.
+    words[:, :24, 0, 0] = 30
+    weights, steps, _ = in_chains(words)
+    assert steps.shape == (48, 1)
+    assert weights.sum(dtype=int) == words.sum(dtype=int)
 
 
 def test_weights_that_are_all_large_are_multiplied_as_halves():

@@ -4,9 +4,6 @@
 So several steps of a sum are added in 16 bits first. Those are a *chain*, and each is a *link*.
 Whatever the bytes are, a lane stays in range if neither its positive nor its negative weights come
 to more than 128. Each panel takes its steps in an order that makes this so.
-
-Two large weights of one sign may be too much by themselves. But x w = 255 w + (255 - x)(-w), so
-such a step can be *flipped*: it reads a copy of the bytes with every other one complemented.
 """
 
 from typing import Any, NamedTuple
@@ -21,7 +18,7 @@ _LENGTHS = (4, 3, 2)
 _FEWEST_FITTING = 0.25
 #: A chain takes as long as so many links more than it has, since its sum has to be widened.
 _WIDENING = 0.4
-#: About so many steps are looked at to choose the length, and whether to flip.
+#: About so many steps are looked at to choose the length.
 _SAMPLED_STEPS = 1024
 #: The chains that a step tries, before it starts one with the other steps that are left over.
 _TRIES = 16
@@ -34,34 +31,6 @@ class Chains(NamedTuple):
     steps: NDArray[Any]
     #: The first chain of each panel, and then the number of chains.
     starts: NDArray[Any]
-
-
-class Flipped(NamedTuple):
-    words: NDArray[np.int8]
-    #: By panel and step.
-    is_flipped: NDArray[np.bool_]
-    #: By panel and column, what the sum then lacks.
-    lacking: NDArray[np.int32]
-
-
-def spared_by_flipping(words: NDArray[np.int8]) -> float:
-    """The share of the steps that then need not be taken twice."""
-    words = words.reshape(-1, *words.shape[2:])
-    sample = words[:: len(words) // _SAMPLED_STEPS | 1]
-    lighter = flipped(sample[None]).words[0]
-    before, after = ((_loads(x).max(1) > _CAPACITY).mean() for x in (sample, lighter))
-    return float(before - after)
-
-
-def flipped(words: NDArray[np.int8]) -> Flipped:
-    """Flips each step that is the lighter for it. `words` is by panel, step, column and byte."""
-    pairs = words.view("<i2")
-    odd, other = pairs >> 8, ((pairs ^ -256) + 256).view("i1")  # The odd bytes are negated.
-    before, after = (_loads(x.reshape(-1, *x.shape[2:])).max(1) for x in (words, other))
-    # The least byte has no negative.
-    is_flipped = (after < before).reshape(words.shape[:2]) & (odd.min((2, 3)) > -128)
-    other[~is_flipped], odd[~is_flipped] = words[~is_flipped], 0
-    return Flipped(other, is_flipped, 255 * odd.sum(1, "i4").sum(2, "i4"))
 
 
 def in_chains(words: NDArray[np.int8]) -> Chains:

@@ -259,10 +259,7 @@ def _blocks(way: _Way, phase: Phase, tile_rows: int, options: Options) -> tuple[
 def _tiled(way: _Way, epilogue: Phase, options: Options) -> Phase:
     phase, columns, packing = way.factors.phase, way.columns, way.packing
     laid_out = packing.in_chains if way.dot == dots.PMADDUBSW else packing.in_panels
-    left, right, summed, trips, link, rest = laid_out(way.left.value, way.right.value)
-    if rest:
-        total = total_of(phase.parts[0])
-        epilogue = epilogue.with_loops({total: total + rest}, ())
+    left, right, summed, trips, link = laid_out(way.left.value, way.right.value)
     count, all_panels = index.volume(way.rows), index.extent(columns.panel)
     height = _tile_rows(way, options.target)
     all_tiles, (tiles, panels) = -(-count // height), _blocks(way, phase, height, options)

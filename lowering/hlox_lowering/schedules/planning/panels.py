@@ -5,9 +5,7 @@ it can be. The last word of a run moves back to end with it, and meets zeros in 
 repeats.
 """
 
-import math
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,18 +19,13 @@ from hlox_lowering.scalar.expr import Expr, apply, compare, constant, select
 from hlox_lowering.schedules.form.integer_products import Dot
 from hlox_lowering.schedules.form.normalize import overlapping
 from hlox_lowering.schedules.form.phases import real_loops
-from hlox_lowering.schedules.planning.chains import flipped, in_chains, spared_by_flipping
+from hlox_lowering.schedules.planning.chains import in_chains
 from hlox_lowering.schedules.planning.integer_factors import Factors
 from hlox_lowering.target import Target
 
 #: Chains are padded to a multiple of one part in so many of the fewest that there can be. Layers of
 #: one shape then mostly have arrays of one size, and so share their kernels.
 _SIZES_OF_CHAINS = 8
-#: Flipping must spare this share of the steps, for the room that its copy takes in the cache, and
-#: so many products with each byte, for making that.
-_LEAST_SPARED, _PRODUCTS_PER_COPY = 0.02, 5
-#: Shorter rows are slow to copy.
-_SHORTEST_FLIPPED_ROW = 16
 
 
 class Columns(NamedTuple):
@@ -60,18 +53,14 @@ class Operands(NamedTuple):
     #: Those of the outermost summed loop, which may differ between panels.
     trips: Expr
     link: Expr
-    #: What each sum lacks, if steps are flipped.
-    rest: Expr | None = None
 
 
 class ChainedWeights(NamedTuple):
     weights: Array
     starts: Array
-    #: Those that are flipped are counted on from the last step.
     steps: NDArray[Any]
     #: The links for each step of the sum.
     share: float
-    rest: Array | None
 
 
 def field_of(dot: Dot) -> Expr:
@@ -108,60 +97,17 @@ class Packing:
 
     def chains(self, left: Expr, right: Expr) -> ChainedWeights:
         size = index.extent(self._summed(left)[-1])
-        key = size, *self._key(right)
-        plain = cache(lambda: self._words(right, size)[..., None].view("i1"))
-        spared = self.temporaries.once(("spared", *key), lambda: spared_by_flipping(plain()))
-        flips = spared > self._worth_flipping(left)
 
         def made() -> ChainedWeights:
-            words, rest = plain(), None
-            panels, depth = words.shape[:2]
-            if flips:
-                words, is_flipped, lacking = flipped(words)
-                rest = self.factors.stored(lacking)
-            weights, steps, starts = in_chains(words)
-            if flips:
-                owners = np.repeat(range(panels), np.diff(starts))
-                steps += depth * is_flipped[owners[:, None], steps]
-            count = panels * depth
+            words = self._words(right, size)
+            weights, steps, starts = in_chains(words.view("i1").reshape(*words.shape, 4))
+            count = len(words) * words.shape[1]
             spare = (0, -len(steps) % -(-count // (steps.shape[1] * _SIZES_OF_CHAINS))), (0, 0)
             weights = np.pad(weights.view("i4")[..., 0], [*spare, (0, 0)])
             stored = self.factors.stored(weights), self.factors.stored(starts.astype("i4"))
-            return ChainedWeights(*stored, np.pad(steps, spare), steps.size / count, rest)
+            return ChainedWeights(*stored, np.pad(steps, spare), steps.size / count)
 
-        return self.temporaries.once(("chains", flips, *key), made)
-
-    def _worth_flipping(self, left: Expr) -> float:
-        """The share of the steps that it would have to spare."""
-        copied = index.volume(left.vars)
-        if self._keeps_layout(left):
-            copied = next(x for x in index.loads([left]) if x.vars).array.size
-        if self._row(left) % _SHORTEST_FLIPPED_ROW:
-            return math.inf
-        return _LEAST_SPARED + _PRODUCTS_PER_COPY * copied / self.phase.points
-
-    def _row(self, left: Expr) -> int:
-        """Each run of the left factor is whole rows of this length, and so is its array."""
-        run = self._summed(left)[-1]
-        if not self._keeps_layout(left):
-            return index.extent(run)
-        (load,) = (x for x in index.loads([left]) if x.vars)
-        terms, offset = index.terms(load.position)
-        strides = (stride for atom, stride in terms.items() if atom is not run)
-        return math.gcd(index.extent(run), load.array.size, offset, *strides)
-
-    def _with_flipped_rows(self, array: Array, row: int) -> Array:
-        """A copy in which each row is followed by itself with the odd bytes complemented."""
-        loops = [
-            index.variable(*x)
-            for x in (("row", array.size // row), ("is_flipped", 2), ("byte", row))
-        ]
-        masks = self.temporaries.once(
-            ("flips", row),
-            lambda: self.factors.stored(np.outer([0, -1], np.arange(row) % 2).astype("i1")),
-        )
-        value = array.at(index.walk(loops[::2])) ^ masks.at(index.walk(loops[1:]))
-        return self.temporaries.precompute(value, list(real_loops(loops)), self.phase.source).array
+        return self.temporaries.once(("chains", size, *self._key(right)), made)
 
     def in_chains(self, left: Expr, right: Expr) -> Operands:
         """A table says where the left factor's word is for each link."""
@@ -172,27 +118,22 @@ class Packing:
         for var in reversed(outer):
             steps = np.arange(index.extent(var)) * (index.stride(load.position, var) or 0)
             offsets = np.add.outer(steps, offsets).reshape(-1)
-        (first,) = index.substitute(
-            [load.position], dict.fromkeys([*outer, run], index.as_index(0))
-        )
-        array, panel, rest = load.array, index.walk([*columns.batch, columns.panel]), None
-        if chains.rest:
-            row = self._row(left)
-            array, first = self._with_flipped_rows(array, row), index.scale(first, 2)
-            offsets = np.add.outer([0, row], offsets + offsets // row * row).reshape(-1)
-            rest = chains.rest.at(index.scale(panel, columns.padded, columns.column))
         least, span = int(offsets.min()), int(np.ptp(offsets))
         offsets = (offsets - least).astype(np.min_scalar_type(-span - 1))
         table = self.temporaries.once(
             ("offsets", chains.weights, offsets.dtype, offsets.tobytes()),
             lambda: self.factors.stored(offsets[chains.steps]),
         )
+        panel = index.walk([*columns.batch, columns.panel])
         start, stop = (index.clamp(chains.starts.at(index.add(panel, n)), count) for n in (0, 1))
         chain, link = index.variable("chain", count), index.variable("link", length)
         step = index.scale(index.add(start, chain), length, link)
+        (first,) = index.substitute(
+            [load.position], dict.fromkeys([*outer, run], index.as_index(0))
+        )
         at = index.add(first, least, index.clamp(table.at(step), span), field_of(self.dot))
         vectors = chains.weights.at(index.scale(step, columns.padded, columns.column))
-        return Operands(array.at(at), vectors, (chain,), index.scale(start, -1, stop), link, rest)
+        return Operands(load.array.at(at), vectors, (chain,), index.scale(start, -1, stop), link)
 
     def steps(self, left: Expr) -> int:
         """The words in a sum."""
