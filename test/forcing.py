@@ -6,6 +6,7 @@ Only choices by cost are forced. Every proof stays as it is.
 from dataclasses import replace
 
 from hlox._runtime import executable
+from hlox_lowering import cost_model
 from hlox_lowering.scalar import index
 from hlox_lowering.schedules.emission import shared_trips
 from hlox_lowering.schedules.emission.entry import EntryWriter
@@ -17,6 +18,7 @@ from hlox_lowering.target import host_target
 def shrink_caches(monkeypatch):
     small = replace(host_target(), l1_bytes=1024, l2_bytes=4096)
     monkeypatch.setattr(executable, "runnable_target", lambda _: small)
+    monkeypatch.setattr(cost_model, "_ZEN_NEAR_BYTES", small.l2_bytes)
 
 
 class _LastTaskFirst(shared_trips.VectorWriter):

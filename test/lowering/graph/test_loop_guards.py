@@ -261,11 +261,12 @@ def test_gathers_and_scatters(case):
     check_graph(case, INPUTS)
 
 
-@pytest.mark.parametrize("type", [S8, S32, S64])
+@pytest.mark.parametrize("type", [S32, S64])
 def test_starts_beside_one_whose_checks_are_split_off(type):
     def loop(long, many, far):
         def trip(i, total):
-            starts = where(i < 0, i + 300, i), (i * i + far).astype(type), i.astype(S8)
+            at = (i + many).astype(type)
+            starts = where(at < 0, at + 99, at), (i * i + far).astype(type)
             return total * 3 + sum(long.along(0, start) for start in starts)
 
         return repeated(many, trip, long[:1])

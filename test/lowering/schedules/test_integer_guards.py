@@ -13,6 +13,8 @@ INPUTS = {
     "x": random_array("s8[9,12]"),
     "w": random_array("s8[12,9]", 1),
     "long": random_array("s8[9,48]"),
+    "halves": random_array("s16[9,48]"),
+    "row": random_array("s8[12]"),
     "y": random_array("s8[9,12]", 2),
     "u16": random_array("u16[9,12]"),
     "u8": random_array("u8[9,12]"),
@@ -48,10 +50,8 @@ FACTORS = {
     "bytes_that_wrap_above": lambda x, w: product(wide((x > 0).astype(S8) + 127) - 32700, w),
     "bytes_that_wrap_below": lambda x, w: product(wide(-128 - (x > 0).astype(S8)) + 32700, w),
     "difference_of_bytes": lambda u8, x, w: product(wide(x) - wide(u8) - 32500, w),
-    "weights_less_a_number": lambda long: product(long, weights(MANY_WEIGHTS) - 120),
-    "weights_that_are_repeated": lambda long: product(
-        long, constant(MANY_WEIGHTS[:, :1], S8).broadcast([48, 24])
-    ),
+    "weights_less_a_number": lambda halves: product(halves, weights(MANY_WEIGHTS) - 120),
+    "weights_less_too_much": lambda halves: product(halves, weights(MANY_WEIGHTS) - 32760),
     "weights_in_a_run_time_order": lambda long: product(
         long, wide(gathered(constant(MANY_WEIGHTS, S8), wide(long[0]))) - 1
     ),
@@ -61,12 +61,9 @@ FACTORS = {
     "factor_that_is_fixed_along_the_sum": lambda x, w: total(
         wide(x[:, :1, None]) * wide(w[None]), 1
     ),
-    "both_factors_vary_by_column": lambda cube, w: total(wide(cube) * wide(w[None]), 1),
-    "products_that_are_returned_too": lambda x, w: [
-        p := wide(x[:, :, None]) * wide(w[None]), total(p, 1)
-    ],
+    "both_factors_vary_by_column": lambda cube: total(wide(cube[:, None]) * wide(cube[None]), 2),
     "product_over_its_own_input": lambda tall, start, w, trips: repeated(
-        trips, lambda i, a: a + product(tall + i.astype(S8), w), start
+        trips, lambda i, a: a + product(tall + i.astype(S8), w + i.astype(S8)), start
     ),
 }  # fmt: skip
 
@@ -77,19 +74,20 @@ def test_ranges_and_zero_points(case):
 
 
 LEFT_FACTORS = {
-    "reversed": lambda x, y: x.reverse(1),
-    "row_and_column": lambda x, y: x[0] ^ y[:, :1],
-    "row_and_count": lambda x, y: x[0] ^ iota(x.dims, 0, S8),
-    "with_a_scalar": lambda x, y: x ^ y[0, 0],
-    "gathered_rows": lambda x, y: gathered(x, wide(y[:, 0]) % 11),
-    "transposed": lambda x, y: x.reshape(12, 9).transpose(1, 0),
+    "reversed": lambda x, y, row: x.reverse(1),
+    "row_and_column": lambda x, y, row: row ^ y[:, :1],
+    "column_and_row": lambda x, y, row: y[:, :1] - row,
+    "row_and_count": lambda x, y, row: row ^ iota(x.dims, 0, S8),
+    "with_a_scalar": lambda x, y, row: x ^ y[0, 0],
+    "gathered_rows": lambda x, y, row: gathered(x, wide(y[:, 0]) % 11),
+    "transposed": lambda x, y, row: x.reshape(12, 9).transpose(1, 0),
 }
 
 
 @each(LEFT_FACTORS)
 def test_a_left_factor_that_is_no_plain_array(case):
     """The zero point has it computed inside the product."""
-    kinds = check_code(lambda x, y: product(wide(case(x, y)) - 3, weights()), INPUTS)
+    kinds = check_code(lambda x, y, row: product(wide(case(x, y, row)) - 3, weights()), INPUTS)
     assert "integer_product" in kinds
 
 

@@ -50,7 +50,7 @@ INPUTS = {
     "wide": "f32[101,101]",
     "tall": "f32[301,67]",
     "narrow": "f32[263,13]",
-    "far": "f32[37,512]",
+    "far": "s32[37,512]",
     "short": "f32[67]",
     "integers": "s32[37,37]",
     "long": "s32[70001]",
@@ -447,13 +447,13 @@ BEYOND_THE_CACHES = {
     "running_sums_down_the_columns": lambda narrow: [
         narrow @ narrow[0], cumulative(ops.add, narrow, 0)
     ],
-    "columns_of_fewer_rows": lambda narrow: [r := narrow @ narrow[0] % 5, r[:-1] @ narrow[:-1]],
+    "columns_of_fewer_rows": lambda narrow: [narrow @ narrow[0], total(narrow[:-30], 0)],
     "phase_in_the_way_of_a_product": lambda huge, trips: carried(
         trips, lambda q, k, v, _: after_scores(q, k, v),
         *(huge[n * 16 :][:16].reshape(8, 32, 16) for n in range(4)),
     ),
     "last_of_the_greatest_in_far_rows": lambda far: arg_latest(far, 0),
-    "last_of_the_greatest_in_runs": lambda tall: arg_latest(tall, 0),
+    "last_of_the_greatest_in_runs": lambda tall: arg_latest(tall.astype(S32), 0),
     "long_body_of_a_reduction": lambda cube: total(
         reduce(lambda total, n: total * cube[:, :13].astype(S32) + n, range(1, 41), 1), 2
     ),

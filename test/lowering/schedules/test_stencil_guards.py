@@ -145,7 +145,7 @@ ROTATIONS = {
         turned(a) + b, reduced(digits, a.broadcast([19, 1031]), constant(0, S32), 0), c
     ],
     "start_of_a_longer_array": lambda a, b, c: [
-        scattered(concatenate([a.reverse(0), b[:5]], 0), c[:3], b[:3])[:1031], b, c
+        (t := stored(concatenate([a, c[:5]], 0).reverse(0)))[5:], b, t[:1031]
     ],
 }  # fmt: skip
 
