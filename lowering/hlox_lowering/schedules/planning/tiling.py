@@ -287,6 +287,8 @@ def _choose_blocking(phase: Phase, tiling: Tiling, target: Target, threads: int)
     is_prepacked = _layout(phase, roles) is _Layout.PANELS
     packed_bytes = batch * all_panels * row_bytes * depth
     is_cold = is_prepacked and (phase.cold_bytes or packed_bytes > _REFERENCE_THREADS * l2)
+    is_in_rows = _layout(phase, roles) in (_Layout.ROWS, _Layout.COMPUTED)
+    packing = costs.pack_vector if is_in_rows else costs.pack_transposed_vector
 
     def cycles(choice: tuple[int, int, int]) -> float:
         """Those of the slowest thread."""
@@ -303,7 +305,7 @@ def _choose_blocking(phase: Phase, tiling: Tiling, target: Target, threads: int)
         reload = costs.l2_reload if block + sums < l2 / 2 else costs.memory_reload
         work += (passes - 1) * tiles * panels * (registers * reload + costs.tile_reentry)
         if tiling.packs or is_streamed:
-            work += depth * (panels * vectors * costs.pack_vector + costs.run_start)
+            work += depth * (panels * vectors * packing + costs.run_start)
         if is_long:
             runs = panels if is_streamed and steps > costs.streams else 1
             work += depth * runs * costs.unfollowed_run
@@ -320,7 +322,7 @@ def _choose_blocking(phase: Phase, tiling: Tiling, target: Target, threads: int)
         return waiting + work * (-(-units // threads) + costs.late_units(threads))
 
     # Long runs of a large matrix are worth a last block that repeats some columns.
-    is_long = is_far and _layout(phase, roles) in (_Layout.ROWS, _Layout.COMPUTED)
+    is_long = is_far and is_in_rows
     widths = [
         n
         for n in sorted({-(-all_panels // blocks) for blocks in range(1, all_panels + 1)})
