@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import fx
 
 from hlox._aliasing import flat_aliases
@@ -15,6 +14,7 @@ from hlox._importers.torch.reader import Reader, as_constant, location_of
 from hlox._importers.torch.symbols import Ranges, expression
 from hlox._importers.torch.table import cast, number_type
 from hlox._importers.torch.tensors import array_of, inverse, memory_order, tensor_of
+from hlox._torch.passing import Passing, Window
 from hlox._torch.running import runnable
 from hlox._torch.winograd import with_winograd
 from hlox_dialect import ops
@@ -45,18 +45,6 @@ class Interface(NamedTuple):
 
 class RunError(Error, torch.linalg.LinAlgError, IndexError):
     """A check failed. It is each kind of exception that eager mode raises for one."""
-
-
-class _Passing(NamedTuple):
-    """How a tensor's memory is seen as a row-major array."""
-
-    order: tuple[int, ...]
-    #: The axes along which it repeats one element, of which the array keeps just that.
-    repeated: tuple[int, ...] = ()
-
-    def array(self, tensor: torch.Tensor) -> NDArray[Any]:
-        cuts = (slice(1 if axis in self.repeated else None) for axis in range(tensor.ndim))
-        return np.asarray(array_of(tensor)[(*cuts, ...)].transpose(self.order), order="C")
 
 
 class Version:
@@ -150,9 +138,13 @@ class Version:
                 reader.values[node] = zeros([0], F64)
             elif number in interface.frozen:
                 reader.values[node] = as_constant(given)
+            elif window := _window(node, given):
+                x = symbols.parameter(program, window.dims, example.dtype, self.ranges, node.name)
+                reader.values[node] = x[window.cuts].transpose(*inverse(window.order))
+                self._parameters.append((number, window.array))
             else:
                 repeated = [a for a, n in enumerate(given.stride()) if not n and given.shape[a] > 1]
-                passing = _Passing(memory_order(given), tuple(repeated))
+                passing = Passing(memory_order(given), tuple(repeated))
                 sizes = [1 if a in repeated else example.shape[a] for a in passing.order]
                 x = symbols.parameter(program, sizes, example.dtype, self.ranges, node.name)
                 is_plain = given.is_contiguous() and passing.order == tuple(range(given.ndim))
@@ -182,6 +174,13 @@ class Version:
         self._parameters.append((number, lambda x: np.int64(x if axis is None else x.shape[axis])))
         node = program.parameter(S64, [], str(expr)).node
         return reader.symbols.tied(symbol(node, *self.ranges[expr], str(expr)), size)
+
+
+def _window(node: fx.Node, given: torch.Tensor) -> Window | None:
+    """Only for an input of fixed sizes that is not written."""
+    is_fixed = all(isinstance(size, int) for size in node.meta["val"].shape)
+    is_written = any(x.target is COPY and x.args[0] is node for x in node.users)
+    return Window.of(given, memory_order(given)) if is_fixed and not is_written else None
 
 
 def _is_symbol(example: Any) -> bool:

@@ -383,3 +383,35 @@ def test_one_hot_rows_are_not_scattered(compilations):
         one_hot(labels + 1)
     for others in (labels[:2], torch.tensor([[4, 1], [0, 3], [2, 2]])):
         assert_close(one_hot(others), torch.zeros(3, 5).scatter(1, others, -1.0))
+
+
+SLICES = {
+    "one of three": (lambda x: x.view(64, 3, 2, 200)[:, 2].transpose(0, 1), True),
+    "in two axes, with a unit one": (lambda x: x.view(64, 1, 6, 200)[1:, :, 1:5, 3:], True),
+    "across the ends of rows": (lambda x: x.view(-1)[900:-300].view(63, 1200)[:, :600], False),
+    "with no whole last row": (
+        lambda x: x.new(76200).copy_(x.view(-1)[600:]).unfold(0, 600, 1200),
+        False,
+    ),
+    "every other element": (lambda x: x[:, ::2], False),
+    "overlapping": (lambda x: x.view(-1).unfold(0, 1200, 600), False),
+    "strides that do not divide": (lambda x: x.as_strided((64, 2, 300), (1200, 700, 1)), False),
+    "repeated": (lambda x: x[:, None, :600].expand(64, 2, 600), False),
+}
+
+
+@pytest.mark.parametrize(("cut", "is_in_place"), SLICES.values(), ids=SLICES)
+def test_a_slice_is_read_where_it_lies(cut, is_in_place, compilations):
+    x = cut(torch.randn(64, 1200))
+    assert_close(compiled(lambda x: x * 2)(x), x * 2)
+    assert (compilations[0].parameter_shapes[0].size > x.numel()) == is_in_place
+
+
+def test_a_slice_may_move_and_be_written(compilations):
+    x, double = torch.randn(64, 1200), compiled(lambda x: x * 2)
+    for start in (400, 0, 800):
+        assert_close(double(x[:, start : start + 400]), x[:, start : start + 400] * 2)
+    assert len(compilations) == 1
+    wanted = torch.cat([x[:, :400] + x[:, 400:800], x[:, 400:]], 1)
+    compiled(lambda a, b: a.add_(b))(x[:, :400], x.clone()[:, 400:800])
+    assert_close(x, wanted)
