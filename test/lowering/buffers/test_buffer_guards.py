@@ -6,7 +6,7 @@ import hlox
 from guard_cases import check_code, each, either, op, program, repeated, scattered
 from hlox._aliasing import Alias, with_aliases
 from hlox_dialect import ops, reference
-from hlox_dialect.element_types import F32, S8
+from hlox_dialect.element_types import F32, S8, S32, U8
 from hlox_lowering.graph.tensor import iota
 from hlox_lowering.graph.tensor.control import cond
 from support import assert_same
@@ -103,3 +103,20 @@ def test_the_first_result_in_a_donated_array(case):
     actual = hlox.compile(donating, in_place=True, cache=False)(memory[: len(x)])
     assert_same(actual, reference.evaluate(function, [x]), rtol=1e-5)
     assert_same(memory[len(x) :], x)
+
+
+ROWS_OF_A_STACK = {
+    "all": lambda i: i,
+    "all_backwards": lambda i: 262 - i,
+    "by_a_byte_that_wraps": lambda i: i.astype(U8),
+    "all_but_the_first": lambda i: i + 1,
+    "by_halves": lambda i: i / 2,
+}
+
+
+@each(ROWS_OF_A_STACK)
+def test_a_stack_keeps_what_no_trip_overwrites(case):
+    def trip(i, stack):
+        return op("dynamic_update_slice", stack, (i * i)[None], case(i))
+
+    check_code(lambda trips: repeated(263, trip, iota([263], 0, S32) + trips), INPUTS)

@@ -32,6 +32,7 @@ def filled_stacks(loop: Loop) -> list[int]:
         if [(size, part) for size, part, _ in cut] != [(loop.trips, 1)]:
             return False
         ((size, _, start),) = cut
-        return sums.step(start) in (1, -1) and loop.ranges.is_within(start, 0, size - 1)
+        # A narrow start that wraps takes the same steps, but over a shorter range.
+        return sums.step(start) in (1, -1) and loop.ranges.of(start) == (0, size - 1)
 
     return list(filter(is_filled, stacks_of(loop)))
