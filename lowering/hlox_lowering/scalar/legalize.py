@@ -116,10 +116,9 @@ def _extremum(a: Expr, b: Expr, *, largest: bool) -> Expr:
     if b.is_constant and not math.isnan(bound := value_of(b)):
         wins_ties = bound == 0 and (math.copysign(1, bound) > 0) == largest
         return select(compare("u" + beats, a, b), a, b) if wins_ties else better(b, a)
-    # The two orders differ only for zeros, whose signs then combine, and where one gives a NaN.
-    # That stays a NaN whatever bits are set in it.
+    # The two orders differ only for zeros, whose signs then combine.
     one, other = as_bits(better(a, b)), as_bits(better(b, a))
-    return as_float(select(compare("uno", a, b), -1, one & other) if largest else one | other)
+    return select(compare("uno", a, b), a + b, as_float(one & other if largest else one | other))
 
 
 def _integer_division(expr: Expr) -> Expr:

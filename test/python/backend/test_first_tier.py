@@ -51,6 +51,13 @@ def test_the_bits_stay_the_same_when_an_op_turns_hot(function, arguments):
     assert_same(last, first, signed_zeros=True)
 
 
+@pytest.mark.parametrize("function", [jnp.maximum, jnp.minimum])
+def test_an_extremum_keeps_its_nan_when_it_turns_hot(function):
+    arguments = jax.device_put((F, np.roll(F, 5)))
+    calls = [np.asarray(function(*arguments)) for _ in range(first_tier.HOT_CALLS + 1)]
+    assert calls[-1].tobytes() == calls[0].tobytes()
+
+
 def doubled(x):
     return x * 2
 
