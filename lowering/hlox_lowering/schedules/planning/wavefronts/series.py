@@ -58,8 +58,8 @@ def chains_in(
     start = 0
     while start < len(phases):
         stop = start + 1
-        if any(2 * array.nbytes > options.target.l2_bytes for array in phases[start].writes):
-            limit = min(len(phases), start + _MOST_PHASES)
+        limit = min(len(phases), start + _MOST_PHASES)
+        if _may_start(phases[start:limit], options):
             while stop < limit and _continues(phases[start:stop], phases[stop]):
                 stop += 1
         members = phases[start:stop]
@@ -69,6 +69,13 @@ def chains_in(
             if group:
                 yield Chain(start, stop, group)
         start = stop
+
+
+def _may_start(phases: Sequence[Phase], options: Options) -> bool:
+    """Whether the first writes more than a cache holds, or half as much of a grid in place."""
+    first, *later = phases
+    caches = max((array.nbytes for array in first.writes), default=0) / options.target.l2_bytes
+    return caches > 1 or (caches > 1 / 2 and any(x.writes & first.reads for x in later))
 
 
 def _continues(members: Sequence[Phase], phase: Phase) -> bool:
