@@ -33,6 +33,8 @@ _ACCEPTED_LOSS = 0.06
 _ACCEPTED_SLOWDOWN = 1.5
 #: A block of a product with fewer rows than this spends too long packing the other factor.
 _FEWEST_BLOCK_ROWS = 32
+#: With fewer, each vector that is loaded serves too few multiplications.
+_FEWEST_TILE_ROWS = 4
 
 
 def row_variable(count: int) -> Expr:
@@ -72,6 +74,17 @@ def _finer_counts(phase: Phase, cache_bytes: int) -> Iterator[int]:
                 yield batch * blocks
 
 
+def _is_too_flat(part: Phase, product: Phase) -> bool:
+    """Whether a part of a product has too few rows for a register tile, and the whole has not."""
+    return _rows_of(part) < _FEWEST_TILE_ROWS <= _rows_of(product)
+
+
+def _rows_of(product: Phase) -> int:
+    """Those of the factor that has fewer."""
+    left, right = (x.vars.intersection(product.parallel) for x in product.parts[0].values[0].args)
+    return min(index.volume(left - right), index.volume(right - left))
+
+
 @memoized
 def stays_in_row(position: Expr, size: int, count: int) -> bool:
     length, remainder = divmod(size, count)
@@ -101,7 +114,7 @@ class _Draft:
                 )
                 is_kept = count == 1 or 2 * shared <= self.options.target.l2_bytes
                 is_quick = count * cycles_of(one, self.options.target) <= limit
-                found = found if is_kept and is_quick else None
+                found = found if is_kept and is_quick and not _is_too_flat(one, phase) else None
             elif found and count == phase.points and len(normalized(phase).parallel) > 1:
                 # The rows would be the lanes too, and each lane would divide to find its place.
                 own, whole = (cycles_of(x, self.options.target) for x in (found, phase))

@@ -258,6 +258,11 @@ def steps_per_trip(plan: ContractionPlan, target: Target) -> int:
     most = min(most, phase.points // _POINTS_PER_UNROLLED_STEP, _MOST_UNROLLED_STEPS)
     if not (tiling.packs or isinstance(tiling.roles.vectors, Load)):
         return 1
+    # A scalar that one row's window shares with the next would be kept, and push a sum out.
+    for load in index.loads([tiling.roles.scalars]):
+        step = index.stride(load.position, phase.inner[-1])
+        rows = (index.stride(load.position, row) for row in tiling.roles.rows)
+        most = min([most, *(abs(row // step) for row in rows if row and step and not row % step)])
     whole = math.gcd(
         index.extent(phase.inner[-1]),
         0 if innermost else plan.blocking.depth,
