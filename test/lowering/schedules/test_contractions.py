@@ -1,11 +1,15 @@
 import re
+from dataclasses import replace
 
 import jax
 import jax.numpy as jnp
 import pytest
 from jax import lax
 
-from compiling import assembly, checked, kinds, whole_numbers
+from compiling import assembly, checked, kinds, traced, whole_numbers
+from hlox_lowering import pipeline
+from hlox_lowering.options import Options
+from hlox_lowering.target import named_target
 
 
 @pytest.mark.parametrize(
@@ -39,6 +43,25 @@ def test_only_a_large_product_is_unrolled_and_fetches_ahead():
     assert large.count("vfmadd") == 4 * small.count("vfmadd")
     assert "prefetch" in large
     assert "prefetch" not in small
+
+
+def test_steps_whose_windows_overlap_are_not_unrolled():
+    def kernel_gradient(x, g):
+        layouts = "NCDHW", "DHWIO", "NDHWC"
+        return lax.conv_general_dilated(x, g, (1, 1, 1), "VALID", dimension_numbers=layouts)
+
+    inputs = whole_numbers("f32[64,1,8,34,34]", "f32[8,32,32,1,64]")
+    assert assembly(kernel_gradient, *inputs, cpu="znver3").count("vfmadd") == 12
+
+
+def test_a_product_is_not_cut_into_parts_too_flat_for_a_tile():
+    def kernel_gradient(x, g):
+        layouts = "CHWN", "IHWO", "CNHW"
+        return lax.conv_general_dilated(x, g, (1, 1), [(1, 1)] * 2, dimension_numbers=layouts)
+
+    computation = traced(kernel_gradient, *whole_numbers("f32[8,4,4,512]", "f32[8,4,4,512]"))
+    options = Options(replace(named_target("znver3"), l2_bytes=512 << 10), 2)
+    assert kinds(pipeline.lower(computation._function, options))[-2:] == ["contraction", "map"]
 
 
 def test_a_tall_product_in_blocks_of_rows_and_columns():
