@@ -6,7 +6,7 @@ What reads it then runs along its rows, and can be part of its kernel.
 
 from collections.abc import Mapping, Sequence
 
-from hlox_dialect import ops, traits
+from hlox_dialect import traits
 from hlox_dialect.graph import Function, Node, all_nodes
 from hlox_lowering.graph.functions import remake, users_of, with_replaced
 from hlox_lowering.graph.loops.driver import Scope, rewrite_functions
@@ -76,16 +76,14 @@ def _ends_with_rows(dot: Node, order: Sequence[int]) -> bool:
 
 def _swapped(dot: Node) -> Tensor:
     """The same array, as a view of the product of the factors in the other order."""
-    (left, right), given = dot.operands, dot.attrs
-    swapped = ops.dot(
-        right,
-        left,
+    given = dot.attrs
+    swapped = remake(
+        dot,
+        dot.operands[::-1],
         lhs_batch_dims=given["rhs_batch_dims"],
         lhs_contracting_dims=given["rhs_contracting_dims"],
         rhs_batch_dims=given["lhs_batch_dims"],
         rhs_contracting_dims=given["lhs_contracting_dims"],
-        to=given["to"],
     )
-    swapped.location, swapped.name = dot.location, dot.name
     batch, rows, columns = _axes(dot)
     return Tensor(swapped).transpose(*map([*batch, *columns, *rows].index, range(dot.shape.rank)))

@@ -195,8 +195,8 @@ def _with_rest_apart(
     users = Counter(array for member in members for array in member.arrays)
     passed = {x.array: member for member in members[::-1] for x in member.places}
     passed = {array: writer for array, writer in passed.items() if users[array] > 1}
+    accesses = [x for member in members for x in member.loads + member.places]
     for array, writer in passed.items():
-        accesses = [x for member in members for x in member.loads + member.places]
         is_new = not any(array in x.reads for x in members[: members.index(writer) + 1])
         is_filled = any(
             index.volume(x.vars) == array.size for x in writer.places if x.array is array

@@ -283,16 +283,17 @@ def _choose_blocking(phase: Phase, tiling: Tiling, target: Target, threads: int)
     all_tiles = -(-index.volume(roles.rows) // tiling.tile_rows)
     vectors = -(-tiling.tile_columns // tiling.width)
     registers, row_bytes = tiling.tile_rows * vectors, tiling.tile_columns * itemsize
-    is_read_in_place = not tiling.packs and _layout(phase, roles) is not _Layout.PANELS
+    layout = _layout(phase, roles)
+    is_read_in_place = not tiling.packs and layout is not _Layout.PANELS
     is_far = all_panels * row_bytes * depth > l2
     is_streamed = is_read_in_place and is_far
 
     widening = 0 if isinstance(roles.scalars, Load) else widening_cycles(roles.scalars, target) + 1
     batch = index.volume(roles.batch)
-    is_prepacked = _layout(phase, roles) is _Layout.PANELS
+    is_prepacked = layout is _Layout.PANELS
     packed_bytes = batch * all_panels * row_bytes * depth
     is_cold = is_prepacked and (phase.cold_bytes or packed_bytes > _REFERENCE_THREADS * l2)
-    is_in_rows = _layout(phase, roles) in (_Layout.ROWS, _Layout.COMPUTED)
+    is_in_rows = layout in (_Layout.ROWS, _Layout.COMPUTED)
     packing = costs.pack_vector if is_in_rows else costs.pack_transposed_vector
 
     def cycles(choice: tuple[int, int, int]) -> float:
@@ -337,7 +338,7 @@ def _choose_blocking(phase: Phase, tiling: Tiling, target: Target, threads: int)
     heights = {-(-all_tiles // blocks) for blocks in range(1, most_blocks + 1)}
     depths = (costs.streams, *_DEPTHS_TRIED, depth)
     passes = {min(outermost, -(-depth // steps)) for steps in depths}
-    farthest = in_memory_order(phase.inner, roles.vectors)[0] if is_woven(phase, roles) else None
+    farthest = in_memory_order(phase.inner, roles.vectors)[0] if layout is _Layout.WOVEN else None
     if farthest and farthest is not phase.inner[0]:
         passes = {1}  # A part of the taps could not be transposed in whole vectors.
     if phase.order:

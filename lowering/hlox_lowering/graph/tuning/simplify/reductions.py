@@ -27,9 +27,8 @@ def sum_far_axes_first(node: Node) -> Node | None:
     if not 1 < run <= _LONGEST_RUN or math.prod(dims[axis] for axis in far) < _FEWEST_RUNS:
         return None
     # Narrow floats are summed in f32 and rounded only once, and the init is used twice.
-    if (x.shape.element_type.is_float and x.shape.element_type.bits < 32) or known_scalar(
-        init
-    ) != 0:
+    type = x.shape.element_type
+    if (type.is_float and type.bits < 32) or known_scalar(init) != 0:
         return None
     rows = ops.reduce(x, init, dimensions=far, to_apply=reducer)
     near = range(rows.shape.rank - len(last), rows.shape.rank)
