@@ -21,7 +21,7 @@ _EXACT = {
     "float": [
         *["add", "subtract", "multiply"] * 3, "maximum", "minimum", "clamp", "negate", "abs",
         "sign", "floor", "ceil", "round_nearest_afz", "round_nearest_even", "is_finite", "divide",
-        "remainder", "sqrt", "fma",
+        "remainder", "sqrt", "fma", "next_after",
     ],
     "complex": ["add", "subtract", "multiply", "negate", "real", "imag"],
 }  # fmt: skip

@@ -161,6 +161,9 @@ minimum = _binary(
     "minimum", _ANY, "The lesser operand; NaN if either is.", *_EXTREME, neutral=neutral.highest
 )
 atan2 = _binary("atan2", _INEXACT, "The angle of the point (b, a).")
+next_after = _binary(
+    "next_after", _FLOAT, "The float beside a, towards b; b if they are equal.", DETERMINISTIC
+)
 and_ = _binary(
     "and",
     _BITS,

@@ -185,6 +185,11 @@ def fma(result: Shape, a: Array, b: Array, c: Array) -> Array:
 
 
 @rule
+def next_after(result: Shape, a: Array, b: Array) -> Array:
+    return np.where(a == b, b, np.nextafter(a, b))
+
+
+@rule
 def shift_left(result: Shape, x: Array, count: Array) -> Array:
     # NumPy defines a shift past the width as we do, and a negative count reads as a huge one.
     return from_bits(to_bits(x) << to_bits(count), result.element_type)

@@ -7,7 +7,7 @@ from functools import partial
 from hlox_dialect.element_types import PRED, ElementType
 from hlox_dialect.errors import Unimplemented
 from hlox_lowering.scalar import integers
-from hlox_lowering.scalar.expr import Expr, apply, bit_width, compare, select
+from hlox_lowering.scalar.expr import Expr, apply, bit_width, cast, compare, constant, select
 from hlox_lowering.scalar.formats import FORMATS
 from hlox_lowering.scalar.functions import exact, gamma, inverse_erf
 from hlox_lowering.scalar.values import (
@@ -107,10 +107,25 @@ _TYPED: dict[str, Rule] = {
 }
 
 
+def _next_after(t: ElementType, x: Expr, toward: Expr) -> Expr:
+    """Floats of one sign have their bits in order, so it is one more or one less in those."""
+    start, goal, bits = to_real(x, t), to_real(toward, t), as_bits(x)
+    sign = FORMATS[t.mlir].signed << t.bits - 1
+    shrinks = compare("olt", start, goal) ^ compare("ogt", start, 0)
+    stepped = bits + select(shrinks, constant(-1, bits.type), 1)
+    if sign and not FORMATS[t.mlir].has_negative_zero:
+        stepped = select(compare("eq", stepped, sign), 0, stepped)  # That pattern is NaN.
+    stepped = select(compare("oeq", start, 0), as_bits(toward) & sign | 1, stepped)
+    unmoved = select(compare("uno", start, start), x, toward)
+    return select(compare("one", start, goal), cast("arith.bitcast", stepped, x.type), unmoved)
+
+
 def closed(op: str, t: ElementType, *values: Expr) -> Expr:
     """An op whose operands and result all have type `t`."""
     if op == "fma" and is_narrow_float(t):  # Going through an f32 result would round twice.
         return from_real(exact.fma_to_odd(*[to_real(value, t) for value in values]), t)
+    if op == "next_after":
+        return _next_after(t, *values)
     if t.is_float and op in _FLOAT:
         return from_real(_FLOAT[op](*[to_real(value, t) for value in values]), t)
     if op in _CLOSED.get(t.kind, ()):

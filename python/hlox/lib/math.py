@@ -3,11 +3,8 @@
 from collections.abc import Sequence
 
 from hlox import ops
-from hlox._builder.broadcasting import binary_operands
 from hlox._builder.builder import Op, Operand, operation
 from hlox.lib.constants import zeros_like
-from hlox_dialect.element_types import integer_type
-from hlox_dialect.errors import Unimplemented
 from hlox_dialect.ops.checks import check_kind
 
 __all__ = [
@@ -84,20 +81,7 @@ def round_to_even(x: Op) -> Op:
 @operation
 def next_after(x: Operand, toward: Operand) -> Op:
     """The float beside x, on the side of `toward`; `toward` itself if the two are equal."""
-    start, goal = binary_operands("next_after", x, toward, ())
-    check_kind(start.shape, ("float",), "operands")
-    type = start.shape.element_type
-    if type.bits == 6 or type.is_unsigned_float:
-        raise Unimplemented(f"next_after does not take {type}")
-    word, sign_bit = integer_type(type.bits, signed=False), 1 << (type.bits - 1)
-    bits, goal_bits = (ops.bitcast_convert_type(end, word) for end in (start, goal))
-    stepped = ops.select((goal > start) == (start > 0), bits + 1, bits - 1)
-    if type.name.endswith("fnuz"):  # Its NaN has the bits of -0.
-        stepped = ops.select(stepped == sign_bit, 0, stepped)
-    moved = ops.bitcast_convert_type(
-        ops.select(start == 0, goal_bits & sign_bit | 1, stepped), type
-    )
-    return ops.select(is_nan(start), start, ops.select(is_nan(goal) | (start == goal), goal, moved))
+    return ops.next_after(x, toward)
 
 
 @operation

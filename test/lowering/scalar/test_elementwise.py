@@ -20,7 +20,7 @@ UNARY = [
 ]  # fmt: skip
 BINARY = [
     "add", "subtract", "multiply", "mulhi", "divide", "remainder", "maximum", "minimum", "and",
-    "or", "xor", "shift_left", "shift_right_logical", "shift_right_arithmetic",
+    "or", "xor", "shift_left", "shift_right_logical", "shift_right_arithmetic", "next_after",
 ]  # fmt: skip
 
 
@@ -121,7 +121,9 @@ def test_half_floats_without_hardware_conversions(name):
 @pytest.mark.parametrize("name", ["s4", "u8", "s32", "u64", "bf16", "f32"])
 def test_constant_operands_keep_the_edge_cases(name):
     t = element_type(name)
-    names = ["maximum", "minimum"] if t.is_float else ["divide", "remainder", "power", *BINARY[-3:]]
+    names = (
+        ["maximum", "minimum"] if t.is_float else ["divide", "remainder", "power", *BINARY[-4:-1]]
+    )
     check(lambda x: [OPS[op](x, splat(c, x)) for op in names for c in edges(t)], pairs(t)[1][:199])
 
 

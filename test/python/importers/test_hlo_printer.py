@@ -36,6 +36,16 @@ def test_files(name, arguments):
     check_round_trip(hlox.load(Path(__file__).parent / "Inputs" / name), arguments)
 
 
+@pytest.mark.parametrize("type", ["f32", "bf16", "f8e4m3fnuz"])
+def test_next_after_is_written_in_ops_that_xla_has(type):
+    ends = np.array([0, -0.0, 1, -1, 2, np.inf, np.nan]).astype(
+        hlox.Shape.parse(f"{type}[]").element_type.dtype
+    )
+    arguments = [ends.repeat(ends.size), np.tile(ends, ends.size)]
+    computation = hlox.Computation(function_of(ops.next_after, *arguments))
+    assert "next-after(" not in check_round_trip(computation, arguments)
+
+
 def test_what_xla_spells_otherwise():
     def body(x):
         stretched = ops.broadcast(ops.atan(x), sizes=(3, 5, 7, 2), dimensions=(3, 1, 0))

@@ -14,11 +14,12 @@ from hlox._importers.hlo.nodes import plain_broadcast
 from hlox._literal.literal import Literal
 from hlox._literal.text import literal_text
 from hlox_dialect import ops
-from hlox_dialect.element_types import ELEMENT_TYPES, PRED
+from hlox_dialect.element_types import ELEMENT_TYPES, PRED, integer_type
 from hlox_dialect.graph import Function, Node, rewrite
 from hlox_dialect.ops.attributes import ConvDims, Window
 from hlox_dialect.shape import braced
 from hlox_lowering.graph.constants import splat
+from hlox_lowering.graph.tensor import Tensor, where
 
 #: These go in the result's shape, or between the parentheses.
 _IMPLIED = frozenset(("shape", "sizes", "dynamic_axes", "to", "number", "value"))
@@ -105,10 +106,22 @@ class _Printer:
 
 
 def _as_xla_has_it(node: Node) -> Node:
-    """XLA has no atan."""
+    """XLA has no atan and no next_after."""
+    if node.op == "next_after":
+        return _next_after(*map(Tensor, node.operands)).node
     if node.op == "atan":
         return ops.atan2(node.operands[0], splat(1, node.shape))
     return plain_broadcast(node) if node.op == "broadcast" else node
+
+
+def _next_after(x: Tensor, toward: Tensor) -> Tensor:
+    word = integer_type(x.type.bits, signed=False)
+    sign = 0 if x.type.is_unsigned_float else 1 << word.bits - 1
+    stepped = where((toward > x) == (x > 0), x.bitcast(word) + 1, x.bitcast(word) - 1)
+    if x.type.name.endswith("fnuz"):  # Its NaN has the bits of -0.
+        stepped = where(stepped == sign, 0, stepped)
+    moved = where(x == 0, toward.bitcast(word) & sign | 1, stepped).bitcast(x.type)
+    return where(x != x, x, where((x < toward) | (x > toward), moved, toward))
 
 
 Attributes = Mapping[str, Any]

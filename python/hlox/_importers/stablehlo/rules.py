@@ -35,7 +35,7 @@ OWN_MATH = (
 _COMPLEX_MATH = ("exponential", "log", "log_plus_one", "sqrt")
 _DEPRECATED = ("stablehlo.broadcast", "stablehlo.create_token", "stablehlo.dot")
 _OPCODES = {
-    **{f"chlo.{name}": name for name in (*OWN_MATH, "erf", "mulhi", "tan")},
+    **{f"chlo.{name}": name for name in (*OWN_MATH, "erf", "mulhi", "next_after", "tan")},
     "chlo.ragged_dot": "ragged-dot",
     "chlo.top_k": "topk",
     "stablehlo.broadcast_in_dim": "broadcast",
