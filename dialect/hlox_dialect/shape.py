@@ -3,7 +3,8 @@
 import math
 import operator
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from numpy.typing import DTypeLike
@@ -14,8 +15,11 @@ from hlox_dialect.errors import InvalidArgument, ResourceExhausted
 
 Dims = tuple[int, ...]
 
+#: The latest so many array shapes are one object each, which is quick to make, compare and pickle.
+_SHARED_SHAPES = 4096
 
-@dataclass(frozen=True, slots=True, repr=False)
+
+@dataclass(frozen=True, slots=True, repr=False, eq=False)
 class Shape:
     """The type of a value. Make one with `array`, `tuple_of`, `token` or `parse`."""
 
@@ -28,8 +32,8 @@ class Shape:
     _elements: "tuple[Shape, ...] | None" = None
     #: What follows the colon in a layout, such as a TPU's tiles. It is only carried and printed.
     layout_extras: str = ""
-    _depth: int = field(default=0, compare=False)
-    _part_count: int = field(default=1, compare=False)
+    _depth: int = 0
+    _part_count: int = 1
 
     def __post_init__(self) -> None:
         if isinstance(self._element_type, str):
@@ -45,12 +49,10 @@ class Shape:
     ) -> "Shape":
         """An array shape. `layout` lists the axes from minor to major; the default is row-major."""
         type, dims = element_type(type), integers(dims, "dimensions")
-        _check_dims(type, dims)
         dynamic: Dims = ()
         if not isinstance(dynamic_axes, tuple) or dynamic_axes:
             dynamic = tuple(sorted(set(integers(dynamic_axes, "dynamic axes"))))
-            _check_dynamic_axes(type, dims, dynamic)
-        shape = Shape(type, dims, dynamic)
+        shape = _array(type, dims, dynamic)
         return shape if layout is None else shape.with_layout(layout)
 
     @staticmethod
@@ -134,7 +136,8 @@ class Shape:
     def with_type(self, type: ElementType | DTypeLike) -> "Shape":
         if not self.is_array:
             raise InvalidArgument(f"expected an array, got {self}")
-        return Shape(element_type(type), self.dims, self.dynamic_axes, self._layout)
+        shape = _array(element_type(type), self.dims, self.dynamic_axes)
+        return shape if self._layout is None else shape.with_layout(self._layout)
 
     def with_dims(self, dims: Iterable[int], dynamic_axes: Iterable[int] = ()) -> "Shape":
         return Shape.array(self.element_type, dims, dynamic_axes=dynamic_axes)
@@ -144,6 +147,8 @@ class Shape:
         if sorted(order) != list(range(self.rank)):
             raise InvalidArgument(f"layout {braced(order)} must name each axis of {self} once")
         stored = None if order == _row_major(self.rank) else order
+        if stored is None and not extras:
+            return _array(type, self.dims, self.dynamic_axes)
         return Shape(type, self.dims, self.dynamic_axes, stored, None, extras)
 
     def without_layout(self) -> "Shape":
@@ -169,6 +174,12 @@ class Shape:
             return f"{text}{{{_commas(self.layout)}:{self.layout_extras}}}"
         return text + braced(self.layout) if layout and self.dims else text
 
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Shape) and _compared(self) == _compared(other))
+
+    def __hash__(self) -> int:
+        return hash((self._element_type, self.dims, self._elements))
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickles hold the spelling, which will outlive the fields."""
         return Shape.parse, (self.to_string(layout=True),)
@@ -178,6 +189,18 @@ class Shape:
 
     def __repr__(self) -> str:
         return self.to_string(layout=self.without_layout() is not self)
+
+
+_compared = operator.attrgetter(
+    "_element_type", "dims", "dynamic_axes", "_layout", "_elements", "layout_extras"
+)
+
+
+@lru_cache(_SHARED_SHAPES)
+def _array(type: ElementType, dims: Dims, dynamic_axes: Dims) -> Shape:
+    _check_dims(type, dims)
+    _check_dynamic_axes(type, dims, dynamic_axes)
+    return Shape(type, dims, dynamic_axes)
 
 
 def as_shape(spec: Shape | str) -> Shape:

@@ -32,7 +32,8 @@ class Constants:
         self._module, self._resources = module, resources
         self._arrays: dict[Any, NDArray[Any]] = {}
 
-    def read(self, op: Any, shape: Shape) -> Node:
+    def read(self, op: Any, shape: Shape) -> NDArray[Any]:
+        """The elements, which `spread` makes a node of."""
         text = op.get_asm(use_local_scope=True) if shape.element_type.is_complex else ""
         key = (
             text.partition("dense<")[2].partition(">")[0]
@@ -41,7 +42,7 @@ class Constants:
         )
         if (key, shape) not in self._arrays:
             self._arrays[key, shape] = self._array(key, shape)
-        return _spread(self._arrays[key, shape], shape)
+        return self._arrays[key, shape]
 
     def _array(self, value: Any, shape: Shape) -> NDArray[Any]:
         if not shape.size:
@@ -103,7 +104,7 @@ def _stored_elements(attribute: Any, type: ElementType, count: int) -> NDArray[A
 def closed_over(arrays: Sequence[NDArray[Any]], shapes: Sequence[Shape]) -> list[Node]:
     """Constants with copies of the arrays, in which nothing that only repeats itself is held."""
     typed = (np.asarray(x, s.element_type.dtype) for x, s in zip(arrays, shapes, strict=True))
-    return list(map(_spread, frozen_copies(list(map(_without_repeats, typed))), shapes))
+    return list(map(spread, frozen_copies(list(map(_without_repeats, typed))), shapes))
 
 
 def _without_repeats(array: NDArray[Any]) -> NDArray[Any]:
@@ -115,7 +116,7 @@ def _without_repeats(array: NDArray[Any]) -> NDArray[Any]:
     return first if all(x.tobytes() == first.tobytes() * x.size for x in parts) else array
 
 
-def _spread(array: NDArray[Any], shape: Shape) -> Node:
+def spread(array: NDArray[Any], shape: Shape) -> Node:
     """A constant, repeated along the axes where the array has one element or none."""
     constant = ops.constant(value=array)
     if array.shape == shape.dims:

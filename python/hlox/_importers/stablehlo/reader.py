@@ -3,7 +3,7 @@
 Every shape is inferred from the operands, so the parameters' sizes fix all the symbolic ones.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -16,7 +16,7 @@ from hlox._computation import Computation
 from hlox._importers.hlo.instruction import Instruction
 from hlox._importers.locations import users_line
 from hlox._importers.stablehlo import rules, sizes, values
-from hlox._importers.stablehlo.constants import Constants, closed_over
+from hlox._importers.stablehlo.constants import Constants, closed_over, spread
 from hlox._importers.stablehlo.upstream import expansion
 from hlox_dialect import limits, ops
 from hlox_dialect.effects import keep_effects
@@ -67,6 +67,8 @@ class _Scope(dict[Any, Node]):
         #: For each node of `outer` that is used here, the one that stands for it.
         self.captured: dict[Node, Node] = {}
         self.effects: list[Node] = []
+        #: A third of JAX's ops are constants and broadcasts that it has written before.
+        self.repeated: dict[Hashable, Node] = {}
 
     def __missing__(self, value: Any) -> Node:
         if self._outer is None:
@@ -151,21 +153,23 @@ class Reader:
         """Adds a block's ops to the scope, and gives what it returns."""
         site = current_location.get()
         scope.update(zip(block.arguments, arguments, strict=True))
-        for view in block:
-            op = view.operation
-            with located(users_line(self._places.of(op.location), site)):
+        with located(site) as place:
+            for view in block:
+                op = view.operation
+                place.move_to(users_line(self._places.of(op.location), site))
                 self._count += 1
                 if self._count > limits.MAX_INLINED_OPS:
                     raise ResourceExhausted(f"there are over {limits.MAX_INLINED_OPS:,} ops")
                 name, operands = op.name, [scope[x] for x in op.operands]
                 if name in _RETURNS:
                     return operands
-                types = [x.type for x in op.results]
+                defined = list(op.results)
+                types = [x.type for x in defined]
                 node = _STRUCTURE.get(name, Reader._plain)(self, op, name, operands, types, scope)
                 if node.has_effects:
                     scope.effects.append(node)
                 made = [node] if len(types) == 1 else results(node)[: len(types)] if types else []
-                for value, type_, x in zip(op.results, types, made, strict=True):
+                for value, type_, x in zip(defined, types, made, strict=True):
                     if x.shape != self._shape(type_) and not values.has_room_for(type_, x.shape):
                         raise InvalidArgument(f"{name} gives {x.shape}, but is written as {type_}")
                     scope[value] = x
@@ -206,7 +210,16 @@ class Reader:
         return node
 
     def _constant(self, op: Any, name: str, operands: list, types: list, scope: _Scope) -> Node:
-        return self._constants.read(op, self._shape(types[0]))
+        shape = self._shape(types[0])
+        array = self._constants.read(op, shape)
+        if (key := (id(array), shape)) not in scope.repeated:
+            scope.repeated[key] = spread(array, shape)
+        return scope.repeated[key]
+
+    def _broadcast(self, op: Any, name: str, operands: list, types: list, scope: _Scope) -> Node:
+        if (key := (*operands, *types, *op.attributes.values())) not in scope.repeated:
+            scope.repeated[key] = self._plain(op, name, operands, types, scope)
+        return scope.repeated[key]
 
     def _call(self, function: Any, arguments: Sequence[Node], scope: _Scope) -> list[Node]:
         if (name := function.attributes["sym_name"].value) in self._under_way:
@@ -301,6 +314,7 @@ class Reader:
 #: The ops that need more of the module than their operands and attributes.
 _STRUCTURE: dict[str, Callable[..., Node]] = {
     **{f"{x}.constant": Reader._constant for x in ("stablehlo", "chlo", "arith", "sdy")},
+    "stablehlo.broadcast_in_dim": Reader._broadcast,
     "func.call": Reader._func_call,
     "stablehlo.composite": Reader._func_call,
     "stablehlo.while": Reader._while,
