@@ -6,7 +6,9 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from types import FrameType
 from typing import Any, NamedTuple
 
 from hlox._importers.locations import is_installed
@@ -119,14 +121,22 @@ def _frames(op: Any) -> list[_Frame]:
 
 
 def _calling_frame() -> _Frame:
-    outermost = _Frame("", Location("<unknown>", 0))
-    outside_jax = None
-    for frame, line in traceback.walk_stack(None):
-        outermost = _Frame(frame.f_code.co_name, Location(frame.f_code.co_filename, line))
-        if outermost.is_users and not outermost.location.file.startswith(private.libraries()):
-            positions = itertools.islice(frame.f_code.co_positions(), frame.f_lasti // 2, None)
-            place = outermost.location._replace(column=next(positions)[2] or 0)
-            return outermost._replace(location=place)
-        if not outermost.location.file.startswith((*private.libraries(), _OURS)):
-            outside_jax = outside_jax or outermost
-    return outside_jax or outermost
+    """The innermost of the user's, else the innermost outside JAX, else the outermost."""
+    outside_jax, frame = None, sys._getframe()
+    while not _is_users_own(frame.f_code.co_filename):
+        if not (outside_jax or frame.f_code.co_filename.startswith((*private.libraries(), _OURS))):
+            outside_jax = frame
+        if frame.f_back is None:
+            return _frame_at(outside_jax or frame, 0)
+        frame = frame.f_back
+    positions = itertools.islice(frame.f_code.co_positions(), frame.f_lasti // 2, None)
+    return _frame_at(frame, next(positions)[2] or 0)
+
+
+@cache
+def _is_users_own(file: str) -> bool:
+    return not (is_installed(file) or file.startswith((*private.libraries(), _OURS)))
+
+
+def _frame_at(frame: FrameType, column: int) -> _Frame:
+    return _Frame(frame.f_code.co_name, Location(frame.f_code.co_filename, frame.f_lineno, column))

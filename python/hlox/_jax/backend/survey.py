@@ -55,6 +55,7 @@ def suits_first_tier(computation: Computation, options: Options, origin: Locatio
         and options == Options(options.target, options.threads)
         and all(shape.is_array and shape.size for shape in ends)
         and all(_is_exact(node) and not _is_elsewhere(node.location, origin) for node in nodes)
+        and is_brief(computation)
     )
 
 

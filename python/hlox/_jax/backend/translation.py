@@ -111,17 +111,13 @@ class Translation:
         request, options = self._request, handler.options_for(computation, self._options)
         entry = self._entry(raw.digest, raw.source, computation)
         may_go_on = raw.may_go_on and not entry.table.failure and not request.callbacks
-        is_long = not survey.is_brief(computation)
-        is_interpreted = (
-            may_go_on
-            and not is_long
-            and survey.suits_first_tier(computation, options, self._origin)
-        )
+        is_interpreted = may_go_on and survey.suits_first_tier(computation, options, self._origin)
         job = None
         if not entry.is_loaded and not is_interpreted:
             job = pending.start(entry, computation, options, self._origin)
             if job is None:
                 entry.load(build(computation, options, use_cache=True))
+        is_long = not is_interpreted and not survey.is_brief(computation)
         stub: bytes | None
         if may_go_on and not is_long:
             executable, stub = shared_executable_for(entry, request)
