@@ -27,19 +27,21 @@ _PR_SET_PDEATHSIG = 1
 _WATCH_MILLISECONDS = 500
 #: The script needs its core until it waits for code. At this, it gets six parts of a shared one.
 _NICENESS = 8
+#: The thread that runs LLVM needs the GIL a dozen times for a batch, and waits this long for it.
+_SWITCH_SECONDS = 2e-4
 
 
 def supervise(count: int, scripts_build: str) -> NoReturn:
     script, jobs = os.getppid(), socket.socket(fileno=0)
     workers = []
     os.nice(_NICENESS)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     try:
         if cache.key_of("workers") == scripts_build:  # Else hlox was changed since it was imported.
             _warm_up()
             signal.signal(signal.SIGTTOU, signal.SIG_IGN)
             signal.signal(signal.SIGTERM, lambda *_: sys.exit())
             gc.freeze()
-            gc.enable()
             endings = select.poll()
             endings.register(jobs, select.POLLRDHUP)
             for _ in range(count):
@@ -71,6 +73,7 @@ def _fork(jobs: socket.socket) -> int:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         while os.getppid() == supervisor:
             _do_a_job(jobs)
+            gc.collect()  # Only here, where nobody waits for it.
     finally:
         os._exit(0)
 
