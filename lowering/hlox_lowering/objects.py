@@ -28,6 +28,8 @@ _KERNELS_PER_CONTEXT = 128
 #: Unoptimized code compiles three times as fast. With no loop around them, so many operations
 #: and bytes then take a few nanoseconds longer.
 _MOST_UNOPTIMIZED_WORK = 256
+#: Ends the key of a minor kernel's code, which must not stand in for optimized code.
+_UNOPTIMIZED = " unoptimized"
 
 _idle_contexts: list[tuple[ir.Context, int]] = []
 
@@ -48,6 +50,7 @@ class KernelCache(Protocol):
 class _Batch:
     lines: list[str]
     kernels: Mapping[str, tuple[str, Interface]]
+    is_minor: bool
     code: bytes = b""
 
 
@@ -72,17 +75,20 @@ class ObjectFiles:
         self._waiting.clear()
         self._pool.shutdown()
 
-    def find(self, key: str, number: int) -> Interface | None:
-        kernel = self._cache and self._cache.load(key)
-        if not kernel:
-            return None
-        self._found.append(kernel.code)
-        self._symbols[f"{kernel.interface.kind}_{number}"] = _symbol(key, kernel.interface)
-        return kernel.interface
+    def find(self, key: str, number: int, is_minor: bool) -> Interface | None:
+        for own in (key, key + _UNOPTIMIZED) if is_minor else (key,):
+            if kernel := self._cache and self._cache.load(own):
+                self._found.append(kernel.code)
+                self._symbols[f"{kernel.interface.kind}_{number}"] = _symbol(own, kernel.interface)
+                return kernel.interface
+        return None
 
-    def add(self, lines: list[str], kernels: Mapping[str, tuple[str, Interface]]) -> None:
+    def add(
+        self, lines: list[str], kernels: Mapping[str, tuple[str, Interface]], is_minor: bool
+    ) -> None:
+        kernels = {name: (key + _UNOPTIMIZED * is_minor, x) for name, (key, x) in kernels.items()}
         self._symbols |= _symbols(kernels)
-        self._batches.append(_Batch(lines, kernels))
+        self._batches.append(_Batch(lines, kernels, is_minor))
         self._waiting.append(self._batches[-1])
         if self._options.threads > 1:
             # Python may be shutting down, or the process may start no more threads.
@@ -111,7 +117,7 @@ class ObjectFiles:
         if runs_once and not is_quick and len(lowered.kernels) == 1:
             # LLVM spends half a millisecond on any function, so three are better as one.
             functions = ir.SymbolTable(lowered.module.operation)
-            for name in ("program", own[0].name):
+            for name in ("program", *(x.name for x in own if not x.is_parallel)):
                 functions[name].attributes["always_inline"] = ir.UnitAttr.get(self.context)
         return llvm.translated_object_code(
             lambda context: translate_into(context, lowered.module),
@@ -137,6 +143,7 @@ class ObjectFiles:
             lambda into: translate_into(into, module),
             self._options.target,
             defined=_symbols(batch.kernels),
+            is_quick=batch.is_minor,
         )
         _return_context(context, served + len(batch.kernels))
         return code

@@ -159,11 +159,11 @@ def _launch(name: str, count: int, attributes: Any) -> str:
     task = attributes["hlox.task"].value
     return f"""
 llvm.func @{task}({_pointers(count)}, i64, i64)
-llvm.func internal @{name}_unpack(%pointers: !llvm.ptr, %task: i64, %worker: i64) {{
+llvm.func internal @{name}_unpack(%pointers: !llvm.ptr, %task: i64, %worker: i64) {_UNOPTIMIZED} {{
 {_unpacking_call(task, count, {"%task": "i64", "%worker": "i64"})}
 llvm.return
 }}
-llvm.func internal @{name}({_parameters(count)}) {{
+llvm.func internal @{name}({_parameters(count)}) {_UNOPTIMIZED} {{
 {_job(name, count, attributes)}
 {_ON_POOL}
 llvm.return

@@ -24,6 +24,7 @@ def schedule(unit: Unit) -> None:
     functions = []
     for program in programs:
         plan = plan_program(program, unit.options)
+        kernels.expect(plan)
         side_by_side(plan, unit.options, kernels.serial_cycles)
         functions += EntryWriter(unit, program, plan, kernels, module_globals).texts
     functions += kernels.finish(len(unit.kernels))
@@ -40,5 +41,6 @@ def plan_text(unit: Unit) -> str:
         for program in programs:
             plan = plan_program(program, unit.options)
             side_by_side(plan, unit.options, partial(planned_serial_cycles, unit.options))
-            lines += [f"function {program.name}", *indented(explain(plan.body, unit.options))]
+            steps = explain(plan.body, plan.minor, unit.options)
+            lines += [f"function {program.name}", *indented(steps)]
     return "".join(f"{line}\n" for line in lines)

@@ -14,6 +14,7 @@ from hlox_lowering.native import llvm
 from hlox_lowering.native.translation import translate
 from hlox_lowering.options import Options
 from hlox_lowering.schedules.emission import library
+from hlox_lowering.schedules.planning import minor
 from hlox_lowering.target import host_target
 from running import built
 from support import assert_same
@@ -44,10 +45,10 @@ def test_each_function_is_in_one_module():
     function, options, parts = several_kernels()._function, Options(host_target(), 2), []
 
     class Store:
-        def find(self, key, number):
+        def find(self, key, number, is_minor):
             return None
 
-        def add(self, lines, kernels):
+        def add(self, lines, kernels, is_minor):
             parts.append(translate(pipeline.lower_kernels(lines, options, lowering_context())))
 
     rest = pipeline.lower(function, options, None, Store()).llvm_ir
@@ -87,6 +88,45 @@ def test_only_an_entry_that_does_next_to_nothing_is_unoptimized(monkeypatch, bod
     monkeypatch.setattr(library, "_FULL_BATCH", 500)
     hlox.compile(built(body, shape), cache=False, threads=1)
     assert seen == [is_quick] + [False] * (len(seen) - 1)
+
+
+@pytest.mark.parametrize(("is_also_hot", "unoptimized"), [(False, 1), (True, 0)])
+def test_a_kernel_is_unoptimized_if_all_its_uses_are_minor(monkeypatch, is_also_hot, unoptimized):
+    def body(x, small, count):
+        def step(count, y):
+            return count - 1, (ops.tanh if is_also_hot else ops.sin)(ops.rev(y, [0]))
+
+        state = count, ops.tanh(ops.rev(small, [0]))
+        return ops.tuple(
+            [x @ x, ops.while_(lambda s: next(iter(s)) > 0, lambda s: step(*s), state)]
+        )
+
+    seen, object_code = [], llvm.translated_object_code
+
+    def noting(*arguments, defined={}, is_quick=False, **how):  # noqa: B006
+        seen.extend(is_quick for name in defined if name.startswith("map"))
+        return object_code(*arguments, defined=defined, is_quick=is_quick, **how)
+
+    monkeypatch.setattr(llvm, "translated_object_code", noting)
+    hlox.compile(built(body, "f32[900,900]", "f32[2003]", "s32[]"), cache=False, threads=1)
+    assert seen and sum(seen) == unoptimized
+
+
+def test_unoptimized_kernels_give_the_same_bits(monkeypatch):
+    x = np.random.default_rng(0).normal(size=(200, 200)).astype("f4") / 16
+    optimized = hlox.compile(several_kernels(), cache=False)
+    monkeypatch.setattr(minor, "_MINOR_SHARE", 2)
+    unoptimized = hlox.compile(several_kernels(), cache=False)
+    assert unoptimized._code.objects != optimized._code.objects
+    assert unoptimized(x).tobytes() == optimized(x).tobytes()
+
+
+def test_a_program_of_one_small_parallel_kernel(monkeypatch):
+    monkeypatch.setattr(library, "_FULL_BATCH", 500)
+    x = np.arange(400000, dtype="f4")
+    run = hlox.compile(built(ops.neg, "f32[400000]"), cache=False, threads=2)
+    assert len(run._code.objects) == 1 and run._code.kernels[0].is_parallel
+    assert_same(run(x), -x)
 
 
 @pytest.mark.parametrize("trips", [0, 3])

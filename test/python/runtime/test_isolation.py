@@ -90,7 +90,7 @@ def test_two_threads_are_inside_each_pass_at_once(monkeypatch):
 
     def product(x):
         computation = built(lambda a: a @ a + a, f"f32[{len(x)},{len(x)}]")
-        return hlox.compile(computation, cache=False)(x)
+        return hlox.compile(computation, cache=False, threads=1)(x)  # Spare ones would meet too.
 
     inputs = [np.arange(n * n, dtype=np.float32).reshape(n, n) % 5 for n in (19, 37)]
     with ThreadPoolExecutor(2) as threads:

@@ -137,9 +137,27 @@ def test_two_objects_that_hold_one_kernel_link_together(written, tmp_path):
 
 
 def test_a_kernel_links_though_its_object_holds_a_parallel_one(written):
-    first = check(built(lambda x, y: ops.tuple([-x, -y]), "f32[3]", "f32[400000]"), threads=2)
+    first = check(built(lambda x, y: ops.tuple([-x, -y]), "f32[3000]", "f32[400000]"), threads=2)
     assert [kernel.is_parallel for kernel in first._code.kernels] == [False, True]
-    check(built(lambda x: -x, "f32[3]"), threads=2)
+    check(built(lambda x: -x, "f32[3000]"), threads=2)
+    assert len(written) == 2
+
+
+def beside_a_large_one(size):
+    return built(lambda x, y: ops.tuple([-x, -y]), "f32[5]", f"f32[{size}]")
+
+
+def test_a_minor_kernel_serves_only_where_it_is_minor(written):
+    check(beside_a_large_one(1000000), threads=1)
+    check(beside_a_large_one(1000001), threads=1)
+    assert len(written) == 3
+    check(built(lambda x: -x, "f32[5]"), threads=1)
+    assert len(written) == 4
+
+
+def test_an_optimized_kernel_serves_as_a_minor_one(written):
+    check(built(lambda x: -x, "f32[5]"), threads=1)
+    check(beside_a_large_one(1000000), threads=1)
     assert len(written) == 2
 
 

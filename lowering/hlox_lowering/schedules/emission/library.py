@@ -9,7 +9,7 @@ from hlox_lowering.scalar.access import Array
 from hlox_lowering.schedules.emission.functions import Functions
 from hlox_lowering.schedules.emission.kernels import write_kernel
 from hlox_lowering.schedules.form.kernels import Kernel
-from hlox_lowering.schedules.form.plans import Group
+from hlox_lowering.schedules.form.plans import Group, ProgramPlan
 from hlox_lowering.schedules.planning.steps import kernel_cycles
 from hlox_lowering.structured.program import MatrixRoutine
 from hlox_lowering.structured.writer import memref_type
@@ -25,6 +25,7 @@ _MOST_CALLS_BESIDE_KERNELS = 16
 
 @dataclass
 class _Batch:
+    is_minor: bool
     functions: Functions = field(default_factory=Functions)
     kernels: dict[str, tuple[Kernel, Interface]] = field(default_factory=dict)
 
@@ -37,9 +38,19 @@ class Library:
         #: The symbol of each distinct call out of compiled code.
         self.calls_out: dict[str, str] = {}
         self._known: dict[Kernel, tuple[str, Interface]] = {}
-        self._waiting = _Batch()
+        self._waiting = {is_minor: _Batch(is_minor) for is_minor in (False, True)}
         self._cycles: dict[str, float] = {}
+        self._kernels: dict[Group | MatrixRoutine, Kernel] = {}
+        self._major: set[Kernel] = set()
         self._called: dict[Group | MatrixRoutine, tuple[Kernel, str, Interface]] = {}
+
+    def expect(self, plan: ProgramPlan) -> None:
+        """A kernel is minor only if all its uses are."""
+        for step in (step for block in plan.body.walk() for step in block.steps):
+            if isinstance(step, Group | MatrixRoutine):
+                self._kernels[step] = Kernel.of(step)
+                if not self._store or step not in plan.minor:
+                    self._major.add(self._kernels[step])
 
     def call(self, step: Group | MatrixRoutine) -> tuple[KernelInfo, Sequence[Array], list[Array]]:
         """What to call, its arrays, and the scratch to pass after them."""
@@ -58,34 +69,41 @@ class Library:
     def finish(self, calls: int) -> list[str]:
         """The lines that the entry functions need beside them, given how many calls they make."""
         fewest = 1 if calls > _MOST_CALLS_BESIDE_KERNELS else _SMALLEST_BATCH
-        if self._store and self._waiting.functions.ops >= fewest:
-            self._hand_over(self._waiting)
-        else:
-            self.functions.extend(self._waiting.functions)
+        major, minor = self._waiting[False], self._waiting[True]
+        if minor.functions.ops < fewest:
+            major.functions.extend(minor.functions)
+            major.kernels |= minor.kernels
+            minor = _Batch(True)
+        for batch in (major, minor):
+            if self._store and batch.functions.ops >= fewest:
+                self._hand_over(batch)
+            else:
+                self.functions.extend(batch.functions)
         return self.functions.lines
 
     def _find(self, step: Group | MatrixRoutine) -> tuple[Kernel, str, Interface]:
         if step not in self._called:
-            kernel = Kernel.of(step)
+            kernel = self._kernels[step]
             self._called[step] = kernel, *(self._known.get(kernel) or self._add(kernel))
         return self._called[step]
 
     def _add(self, kernel: Kernel) -> tuple[str, Interface]:
-        number, functions = len(self._known), None
-        if not (self._store and (interface := self._store.find(kernel.digest, number))):
+        number, functions, is_minor = len(self._known), None, kernel not in self._major
+        if not (self._store and (interface := self._store.find(kernel.digest, number, is_minor))):
             functions, interface = write_kernel(kernel, number, self._options)
         name = f"{interface.kind}_{number}"
         self._known[kernel] = name, interface
         if functions is None:
             self._declare(name, kernel, interface)
         elif self._store and functions.ops >= _FULL_BATCH:
-            self._hand_over(_Batch(functions, {name: (kernel, interface)}))
+            self._hand_over(_Batch(is_minor, functions, {name: (kernel, interface)}))
         else:
-            self._waiting.functions.extend(functions)
-            self._waiting.kernels[name] = kernel, interface
-            if self._store and self._waiting.functions.ops >= _FULL_BATCH:
-                self._hand_over(self._waiting)
-                self._waiting = _Batch()
+            batch = self._waiting[is_minor]
+            batch.functions.extend(functions)
+            batch.kernels[name] = kernel, interface
+            if self._store and batch.functions.ops >= _FULL_BATCH:
+                self._hand_over(batch)
+                self._waiting[is_minor] = _Batch(is_minor)
         return name, interface
 
     def _hand_over(self, batch: _Batch) -> None:
@@ -93,7 +111,7 @@ class Library:
         for name, (kernel, interface) in batch.kernels.items():
             self._declare(name, kernel, interface)
         listed = {name: (kernel.digest, x) for name, (kernel, x) in batch.kernels.items()}
-        self._store.add(batch.functions.lines, listed)
+        self._store.add(batch.functions.lines, listed, batch.is_minor)
 
     def _declare(self, name: str, kernel: Kernel, interface: Interface) -> None:
         types = map(memref_type, (*kernel.arrays, *_scratch(interface)))

@@ -247,3 +247,5 @@ class ProgramPlan:
     #: The arrays that any step touches, and those of them that kernels receive.
     used: set[Array]
     passed: set[Array]
+    #: The kernels that take so little of the time that LLVM need not optimize them.
+    minor: set[Group | MatrixRoutine]

@@ -1,6 +1,6 @@
 """A program's plan as text, which is what `xla-opt --emit=plan` prints."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from hlox_lowering.options import Options
 from hlox_lowering.scalar import index
@@ -40,21 +40,23 @@ from hlox_lowering.schedules.planning.tiling import plan_contraction
 from hlox_lowering.structured.program import CallOut, MatrixRoutine, While
 
 
-def explain(plan: BlockPlan, options: Options) -> Iterator[str]:
+def explain(
+    plan: BlockPlan, minor: Collection[Group | MatrixRoutine], options: Options
+) -> Iterator[str]:
     """A line for each step, with its phases or its blocks indented below it."""
     for step in plan.steps:
         if isinstance(step, Phase):
             yield f"inline {_phase(step, options, in_registers=True)}"
-        elif isinstance(step, Group):
-            yield from _kernel(step, options)
-        elif isinstance(step, MatrixRoutine):
-            yield _matrices(plan_matrices(MatrixProblem.of(step), options))
+        elif isinstance(step, Group | MatrixRoutine):
+            head, *phases = _kernel(step, options)
+            yield head + " minor" * (step in minor)
+            yield from indented(phases)
         elif isinstance(step, CallOut):
             yield f"call {step.kind} {step.target!r}: {step.signature}"
         elif isinstance(step, SideBySide):
             yield f"side by side: threads={step.threads}"
             for strand in step.blocks:
-                yield from indented(["strand", *indented(explain(strand, options))])
+                yield from indented(["strand", *indented(explain(strand, minor, options))])
         else:
             is_loop = isinstance(step.statement, While)
             names = ["while", "do"] if is_loop else [f"case {n}" for n in range(len(step.blocks))]
@@ -62,14 +64,16 @@ def explain(plan: BlockPlan, options: Options) -> Iterator[str]:
                 names[1] += f" shared: threads={step.sharing.threads} batch={step.sharing.batch}"
             for name, block in zip(names, step.blocks, strict=True):
                 yield name
-                yield from indented(explain(block, options))
+                yield from indented(explain(block, minor, options))
 
 
 def indented(lines: Iterable[str]) -> Iterator[str]:
     return (f"  {line}" for line in lines)
 
 
-def _kernel(group: Group, options: Options) -> Iterator[str]:
+def _kernel(group: Group | MatrixRoutine, options: Options) -> list[str]:
+    if isinstance(group, MatrixRoutine):
+        return [_matrices(plan_matrices(MatrixProblem.of(group), options))]
     plan = plan_kernel(group, options)
     head = f"kernel {plan.name}: threads={plan.threads} units={plan.units}"
     lines = [f"prelude {_phase(phase, options)}" for phase in group.preludes]
@@ -96,8 +100,7 @@ def _kernel(group: Group, options: Options) -> Iterator[str]:
             for phase, rows, skew in zip(plan.phases, front.rows, front.skews, strict=True):
                 one = _phase(phase.with_loops({}, phase.parallel[rows > 1 :]), options)
                 lines.append(f"rows={rows} lag={skew.lag} gap={skew.gap} {one}")
-    yield head
-    yield from indented(lines)
+    return [head, *lines]
 
 
 def _phase(phase: Phase, options: Options, *, in_registers: bool = False) -> str:

@@ -14,13 +14,14 @@ from hlox_lowering.schedules.planning.estimates import cycles_of
 from hlox_lowering.schedules.planning.kernels import plan_kernel
 from hlox_lowering.schedules.planning.vectors import weight
 from hlox_lowering.structured.program import CallOut, MatrixRoutine, While, tested_by
+from hlox_lowering.target import Target
 
 #: A greater bound on a loop's trips comes from its counter's type alone, and says nothing.
 _MOST_TRIPS = 1 << 30
 #: Up to so many trips, a loop is taken to make half of those that it may.
 _LIKELY_RUN = 512
 #: What a loop's unknown trips count as. One inside another is often a short search.
-_GUESSED_TRIPS, _GUESSED_INNER_TRIPS = 1000, 8
+_GUESSED_TRIPS, GUESSED_INNER_TRIPS = 1000, 8
 
 #: The cycles of a kernel that runs on one thread, or None for one that runs on several.
 SerialCycles = Callable[[Group | MatrixRoutine], float | None]
@@ -57,6 +58,15 @@ def kernel_cycles(kernel: Group | MatrixRoutine, options: Options) -> float:
     return flops * kernel.inputs[0].itemsize / options.target.vector_bytes
 
 
+def least_cycles(phases: Iterable[Phase], target: Target) -> float:
+    """With every lane in use."""
+    instructions = 0
+    for phase in phases:
+        lanes = target.vector_bytes // max(x.array.itemsize for x in phase.places)
+        instructions += -(-phase.points // lanes) * weight(phase, target)
+    return instructions / cost_model(target).ops_per_cycle
+
+
 def planned_serial_cycles(options: Options, kernel: Group | MatrixRoutine) -> float | None:
     """`SerialCycles` for kernels that are not going to be written."""
     from hlox_lowering.schedules.planning.matrices import plan_matrices
@@ -84,8 +94,9 @@ class Summaries:
         return self._known[id(step)]
 
     def _summary(self, step: Step, in_loop: bool) -> Summary:
+        target = self._options.target
         if isinstance(step, Phase):
-            return Summary(step.reads, step.writes, self._least_cycles([step]), True)
+            return Summary(step.reads, step.writes, least_cycles([step], target), True)
         if isinstance(step, ControlPlan):
             return self._control(step, in_loop)
         if isinstance(step, CallOut):
@@ -99,16 +110,8 @@ class Summaries:
             phases, reads, writes = (), set(step.inputs), set(step.results)
         if (cycles := self._serial_cycles(step)) is not None:
             return Summary(reads, writes, cycles, True)
-        shared = self._costs.shared_cycles(self._least_cycles(phases), self._options.threads)
+        shared = self._costs.shared_cycles(least_cycles(phases, target), self._options.threads)
         return Summary(reads, writes, shared, False)
-
-    def _least_cycles(self, phases: Iterable[Phase]) -> float:
-        """With every lane in use."""
-        target, cycles = self._options.target, 0.0
-        for phase in phases:
-            lanes = target.vector_bytes // max(x.array.itemsize for x in phase.places)
-            cycles += -(-phase.points // lanes) * weight(phase, target) / self._costs.ops_per_cycle
-        return cycles
 
     def _control(self, step: ControlPlan, in_loop: bool) -> Summary:
         statement, is_inner = step.statement, in_loop or isinstance(step.statement, While)
@@ -118,7 +121,7 @@ class Summaries:
         if isinstance(statement, While):
             trips = likely = likely_trips(statement)
             if statement.trips is None and not self._is_generous:
-                trips = min(likely, _GUESSED_INNER_TRIPS if in_loop else _GUESSED_TRIPS)
+                trips = min(likely, GUESSED_INNER_TRIPS if in_loop else _GUESSED_TRIPS)
             cycles = trips * max(sum(each), self._costs.fma_latency) if trips else 0
             if trips < likely and not in_loop:  # It may be all that the program does.
                 cycles += 2 * self._costs.parallel_launch
