@@ -92,6 +92,10 @@ class Target:
     #: Whether whole vectors have `vpmaddubsw`, which sums two such products and saturates.
     has_mixed_pairs: bool = False
 
+    def __hash__(self) -> int:
+        """Planning looks up by target all the time, and few targets share a CPU."""
+        return hash(self.cpu)
+
     @property
     def architecture(self) -> str:
         """`x86_64` or `aarch64`."""

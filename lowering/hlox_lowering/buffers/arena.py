@@ -13,9 +13,12 @@ from hlox_dialect.graph import located
 from hlox_dialect.limits import check_allocation
 from hlox_lowering.passes import Unit, module_pass
 from hlox_lowering.report import BufferInfo
+from hlox_lowering.structured.regions import operations_in
 
 #: Up to this many temporaries are placed largest first, which packs best but is quadratic.
 _MOST_PLACED_BY_SIZE = 400
+#: Ops that touch no buffer.
+_ON_VALUES = ("arith.", "math.")
 
 
 @dataclass(eq=False)
@@ -54,7 +57,7 @@ def plan_arena(unit: Unit) -> None:
         known = {result.value: result for result in results}
         for launch, strands, call in _strands_in(function, unit.module):
             _plan_strands(launch, strands, call)
-        _find_lifetimes(function.entry_block, known, [], 0)
+        _find_lifetimes(operations_in(function.operation)[0], known, [], 0)
         found = list(known.values())[len(results) :]
         counters, plain, scratch = (
             [b for b in found if b.role == r] for r in ("counters", "", "scratch")
@@ -97,9 +100,9 @@ def _plan_strands(launch: Any, function: Any, call: Any) -> None:
     switch = next(op for op in function.entry_block if op.operation.name == "scf.index_switch")
     placed: list[_Buffer] = []
     end = 0
-    for region in switch.regions:
+    for operations in operations_in(switch.operation):
         known: dict[Any, _Buffer] = {}
-        _find_lifetimes(region.blocks[0], known, [], 0)
+        _find_lifetimes(operations, known, [], 0)
         end = _place(list(known.values()), end)
         placed += known.values()
     _replace_allocations(function, end, placed, [])
@@ -151,22 +154,23 @@ def _replace_allocations(
 
 
 def _find_lifetimes(
-    block: Any, known: dict[Any, _Buffer], open_ops: list[list[_Buffer]], step: int
+    operations: list[Any], known: dict[Any, _Buffer], open_ops: list[list[_Buffer]], step: int
 ) -> int:
     """Numbers the steps. A buffer used inside a loop that it was made outside lasts all of it."""
-    for op in (view.operation for view in block):
-        if op.name == "memref.alloc":
+    for op in operations:
+        name = op.name
+        if name == "memref.alloc":
             role = op.attributes["hlox.role"].value if "hlox.role" in op.attributes else ""
             known[op.result] = _Buffer(op.result, len(open_ops), role)
+        if name == "memref.alloc" or name.startswith(_ON_VALUES):
             continue
         used: list[_Buffer] = []
         open_ops.append(used)
         for buffer in filter(None, map(known.get, op.operands)):
             open_ops[buffer.depth].append(buffer)
         first = step
-        for region in op.regions:
-            for inner in region.blocks:
-                step = _find_lifetimes(inner, known, open_ops, step)
+        for inner in operations_in(op) if len(op.regions) else ():
+            step = _find_lifetimes(inner, known, open_ops, step)
         open_ops.pop()
         for buffer in used:
             buffer.first = first if buffer.first < 0 else buffer.first

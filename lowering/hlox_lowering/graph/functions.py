@@ -32,7 +32,7 @@ def replaced_callees(node: Node, replace: Callable[[Function], Function]) -> dic
 
 def with_callees(node: Node, replace: Callable[[Function], Function]) -> Node:
     """The node with each callee replaced by one of the same signature."""
-    changed = replaced_callees(node, replace) if node.has(CALLS) else None
+    changed = replaced_callees(node, replace) if node.op in CALLS.ops else None
     if not changed or all(node.attrs[key] == value for key, value in changed.items()):
         return node
     attrs = {**node.attrs, **changed}

@@ -3,7 +3,7 @@
 A program owns no resources, so at such a place it simply returns the status that it was given.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mlir import ir
@@ -13,6 +13,7 @@ from hlox_dialect.call_sites import CallSite
 from hlox_lowering.native.counters import counter_definitions
 from hlox_lowering.native.pool import POLL_STRAND
 from hlox_lowering.native.sites import POLL, symbol_of
+from hlox_lowering.structured.regions import operations_in
 
 #: The operations and bytes between polls: some milliseconds of work.
 _WORK_BETWEEN_POLLS = 1 << 24
@@ -61,7 +62,7 @@ class Exits:
             with ir.InsertionPoint(last):
                 func.ReturnOp([arith.constant(self._i32, 0)])
             last.erase()
-            return self._mark(body)
+            return self._mark(operations_in(entry.operation)[0])
 
     def mark_strands(self, name: str, launch: Any, strands: Any) -> bool:
         """For strands, before whatever calls their launch. Returns whether they poll."""
@@ -81,11 +82,11 @@ class Exits:
                     op.erase()
                 llvm.ReturnOp(arg=status, loc=location, ip=ir.InsertionPoint(block))
 
-    def _mark(self, block: Any) -> int:
-        """Returns the work of running the block, but for what its loops count themselves."""
-        work = len(block.operations)
-        for op in list(block):
-            name = op.operation.name
+    def _mark(self, operations: list[Any]) -> int:
+        """Returns the work of running a block's ops, but for what its loops count themselves."""
+        work = len(operations)
+        for op in operations:
+            name = op.name
             if name == "func.call":
                 work += self._work.get(_callee(op), _CALL_WORK)
                 if _callee(op) in self.definitions:
@@ -94,7 +95,7 @@ class Exits:
                         self._leave_unless_ok(call.result)
                     op.erase()
             elif name in ("scf.while", "scf.index_switch"):
-                inner = sum(map(self._mark, _blocks(op)))
+                inner = sum(map(self._mark, operations_in(op)))
                 trips = op.attributes["hlox.trips"].value if "hlox.trips" in op.attributes else None
                 if trips is not None and trips * inner <= _BRIEF_LOOP_WORK:
                     inner *= trips
@@ -146,10 +147,6 @@ def _take_context(function: Any) -> None:
         if "arg_attrs" in function.attributes:
             function.arg_attrs = [*function.arg_attrs, ir.DictAttr.get({})]
         function.attributes["function_type"] = ir.TypeAttr.get(type)
-
-
-def _blocks(op: Any) -> Iterator[Any]:
-    return (block for region in op.regions for block in region.blocks)
 
 
 def _callee(call: Any) -> str:

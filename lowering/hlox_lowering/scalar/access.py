@@ -14,20 +14,12 @@ class Array:
     type: str
     dims: Dims
 
-    @property
-    def size(self) -> int:
-        return math.prod(self.dims)
-
-    @property
-    def itemsize(self) -> int:
-        return bit_width(self.type) // 8
-
-    @property
-    def nbytes(self) -> int:
-        return self.size * self.itemsize
+    def __post_init__(self) -> None:
+        self.size, self.itemsize = math.prod(self.dims), bit_width(self.type) // 8
+        self.nbytes = self.size * self.itemsize
 
     def at(self, *indices: Expr | int) -> "Load":
-        args = tuple(x if isinstance(x, Expr) else constant(x, "index") for x in indices)
+        args = tuple([x if isinstance(x, Expr) else constant(x, "index") for x in indices])
         return Load.make("load", self.type, args, self)
 
 

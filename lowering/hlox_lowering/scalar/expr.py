@@ -6,7 +6,7 @@ vectors: a schedule emits it at whatever width it chooses.
 
 import functools
 import struct
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, ClassVar, Self, Union
 
 from hlox_lowering.scalar.pool import current
@@ -177,8 +177,10 @@ def value_of(expr: Expr) -> Any:
 
 
 def _same_type(operands: Sequence[Operand]) -> tuple[Expr, ...]:
-    type = next(x.type for x in operands if isinstance(x, Expr))
-    return tuple(x if isinstance(x, Expr) else constant(x, type) for x in operands)
+    for typed in operands:
+        if isinstance(typed, Expr):
+            return tuple([x if isinstance(x, Expr) else constant(x, typed.type) for x in operands])
+    raise TypeError("an operand must be an expression")
 
 
 def apply(op: str, *operands: Operand) -> Expr:
@@ -234,23 +236,23 @@ def rarely(condition: Expr, slow: Expr, fast: Expr, *shared: Expr) -> Expr:
 
 def post_order(roots: Iterable[Expr], stop: Callable[[Expr], bool] | None = None) -> list[Expr]:
     """Every expression under `roots`, arguments first, leaving out those that `stop` accepts."""
-    done: dict[Expr, None] = {}
-    skipped: set[Expr] = set()
-    stack: list[tuple[Expr | None, Iterator[Expr]]] = [(None, iter(roots))]
-    while stack:
-        parent, args = stack[-1]
+    found: list[Expr] = []
+    seen: set[Expr] = set()
+    stack: list[Any] = []
+    args = iter(roots)
+    while True:
         for expr in args:
-            if expr in done:
-                continue
-            if stop and (expr in skipped or stop(expr)):
-                skipped.add(expr)
-            elif expr.args:
-                stack.append((expr, iter(expr.args)))
-                break
-            else:
-                done[expr] = None
+            if expr not in seen:
+                seen.add(expr)
+                if stop and stop(expr):
+                    continue
+                if expr.args:
+                    stack += args, expr
+                    args = iter(expr.args)
+                    break
+                found.append(expr)
         else:
-            stack.pop()
-            if parent:
-                done[parent] = None
-    return list(done)
+            if not stack:
+                return found
+            found.append(stack.pop())
+            args = stack.pop()

@@ -35,7 +35,7 @@ class Sum(Expr):
     offset: int
 
     def with_args(self, args: Sequence[Expr]) -> Expr:
-        return linear(zip(args, self.factors, strict=True), self.offset)
+        return _linear(tuple(zip(args, self.factors, strict=True)), self.offset)
 
 
 class Division(Expr):
@@ -143,15 +143,18 @@ def _linear(pairs: tuple[tuple[Index, int], ...], offset: int) -> Expr:
         offset += shift * factor
         for atom, coefficient in parts.items():
             total[atom] = total.get(atom, 0) + coefficient * factor
-    total = {atom: factor for atom, factor in total.items() if factor}
+    if 0 in total.values():
+        total = {atom: factor for atom, factor in total.items() if factor}
     for atom, factor in total.items():
         if _is_remainder(atom) and (joined := _join_digits(atom, total)):
             rest = [pair for pair in total.items() if pair[0] not in (atom, joined[0])]
             return linear([*rest, (joined[1], factor)], offset)
     if not total:
         return as_index(offset)
-    atoms = sorted(total, key=lambda atom: (-abs(total[atom]), atom.serial))
-    factors = tuple(total[atom] for atom in atoms)
+    atoms = list(total)
+    if len(atoms) > 1:
+        atoms.sort(key=lambda atom: (-abs(total[atom]), atom.serial))
+    factors = tuple(map(total.__getitem__, atoms))
     if factors == (1,) and not offset:
         return atoms[0]
     return Sum.make("sum", "index", tuple(atoms), factors, offset)
@@ -175,11 +178,11 @@ def _join_digits(low: Division, total: Terms) -> tuple[Expr, Expr] | None:
 
 
 def add(*indices: Index) -> Expr:
-    return linear((index, 1) for index in indices)
+    return _linear(tuple([(index, 1) for index in indices]), 0)
 
 
 def scale(index: Index, factor: int, plus: Index = 0) -> Expr:
-    return linear([(index, factor), (plus, 1)])
+    return _linear(((index, factor), (plus, 1)), 0)
 
 
 @memoized
@@ -285,12 +288,19 @@ def stride(index: Expr, var: Expr) -> int | None:
 
 
 def loads(roots: Iterable[Expr]) -> list[Load]:
+    return list(_loads(tuple(roots)))
+
+
+@memoized
+def _loads(roots: tuple[Expr, ...]) -> list[Load]:
     return [expr for expr in post_order(roots) if isinstance(expr, Load)]
 
 
 def rebuild(expr: Expr, args: Sequence[Expr]) -> Expr:
-    if tuple(args) == expr.args:
-        return expr
+    return expr if tuple(args) == expr.args else _rebuilt(expr, args)
+
+
+def _rebuilt(expr: Expr, args: Sequence[Expr]) -> Expr:
     if isinstance(expr, Compare) and expr.predicate == "ult" and args[1].is_constant:
         return _known_range_test(*args) or expr.with_args(args)
     return expr.with_args(args)
@@ -313,7 +323,7 @@ def rewrite(roots: Iterable[Expr], rule: Callable[[Expr], Expr]) -> list[Expr]:
     new: dict[Expr, Expr] = {}
     for expr in post_order(roots):
         args = tuple(map(new.__getitem__, expr.args))
-        built = expr if args == expr.args else rebuild(expr, args)
+        built = expr if args == expr.args else _rebuilt(expr, args)
         new[expr] = built if built in args else rule(built)  # The rule has seen the arguments.
     return [new[root] for root in roots]
 
@@ -331,9 +341,9 @@ def substitute(roots: Iterable[Kept], replacements: Mapping[Any, Expr]) -> list[
         moving = {var for var, value in replacements.items() if value is not var}
 
         def is_settled(expr: Expr) -> bool:
-            return expr in moving or moving.isdisjoint(expr.vars)
+            return moving.isdisjoint(expr.vars) or expr in moving
 
     for expr in post_order(roots, is_settled):
         args = tuple(map(new.get, expr.args, expr.args))
-        new[expr] = expr if args == expr.args else rebuild(expr, args)
+        new[expr] = expr if args == expr.args else _rebuilt(expr, args)
     return list(map(new.get, roots, roots))

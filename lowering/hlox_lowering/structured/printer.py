@@ -48,9 +48,9 @@ class _Module:
             out.values.update((argument, out.fresh()) for argument in function.arguments)
             arguments = ", ".join(f"{out.values[a]}: {a.type}" for a in function.arguments)
             types = [result.type for result in function.results]
-            with out.region(f"func.func private {symbol}({arguments}) -> ({', '.join(types)})"):
-                out.terminator("return", [out.value(result) for result in function.results], types)
-            self.helpers += out.lines
+            out.terminator("return", [out.value(result) for result in function.results], types)
+            head = f"func.func private {symbol}({arguments}) -> ({', '.join(types)}) {{"
+            self.helpers += [head, *out.prologue, *out.lines, "}"]
         return self._symbols[function]
 
     def routine(self, name: str, signature: str) -> str:
@@ -72,9 +72,9 @@ class _Printer(Writer):
             if self.on_buffers
             else f"-> ({results})"
         )
-        with self.region(f"func.func @{name}({self.declare(program.parameters)}) {tail}"):
-            self.block(program.body, "return")
-        self.text = "\n".join(self.lines)
+        head = f"func.func @{name}({self.declare(program.parameters)}) {tail} {{"
+        self.block(program.body, "return")
+        self.text = "\n".join([head, *self.prologue, *self.lines, "}"])
 
     def array_type(self, array: Array) -> str:
         return shaped("memref" if self.on_buffers else "tensor", array.dims, array.type)

@@ -1,7 +1,6 @@
 """MLIR to programs: the inverse of the printer, but that every array comes back flat."""
 
 import functools
-import itertools
 import math
 import re
 from dataclasses import dataclass, replace
@@ -33,6 +32,7 @@ from hlox_lowering.structured.program import (
     While,
     scalar_arguments,
 )
+from hlox_lowering.structured.regions import operations_in
 from hlox_lowering.structured.standalone import ModuleResources
 
 _PREDICATES = {
@@ -99,25 +99,6 @@ def _dims(attribute: Any) -> Dims:
     return tuple(ir.DenseI64ArrayAttr(attribute))
 
 
-def _regions(parent: ir.Operation) -> list[list[ir.Operation]]:
-    """The ops of each region, which is one block.
-
-    Iterating over a block would make a view of each op, and import its dialect's Python module.
-    """
-    found: list[ir.Operation] = []
-    enter, skip = ir.WalkResult.ADVANCE, ir.WalkResult.SKIP
-
-    def visit(op: ir.Operation) -> ir.WalkResult:
-        found.append(op)
-        return skip if len(found) > 1 else enter
-
-    parent.walk(visit, ir.WalkOrder.PRE_ORDER)
-    if len(parent.regions) == 1:
-        return [found[1:]]
-    ends = itertools.accumulate((len(x.blocks[0].operations) for x in parent.regions), initial=1)
-    return [found[start:end] for start, end in itertools.pairwise(ends)]
-
-
 @functools.cache
 def _handler(name: str) -> Any:
     return getattr(_Reader, "_" + name.replace(".", "_"), None)
@@ -154,7 +135,7 @@ class _Reader:
         return Program(
             op.attributes["sym_name"].value,
             parameters,
-            self.block(*_regions(op)),
+            self.block(*operations_in(op)),
             self.on_buffers,
             op.attributes["hlox.results"].value if self.on_buffers else 0,
         )
@@ -164,7 +145,7 @@ class _Reader:
             block = self.symbols[symbol.value].regions[0].blocks[0]
             arguments = scalar_arguments([str(argument.type) for argument in block.arguments])
             self.bind(block.arguments, arguments)
-            results: Any = self.block(*_regions(self.symbols[symbol.value])).yields
+            results: Any = self.block(*operations_in(self.symbols[symbol.value])).yields
             self.functions[symbol.value] = ScalarFunction(arguments, results)
         return self.functions[symbol.value]
 
@@ -282,7 +263,7 @@ class _Reader:
         ]
         body = op.regions[0].blocks[0]
         self.bind(body.arguments, (*elements, *outs))
-        values: Any = self.block(*_regions(op)).yields
+        values: Any = self.block(*operations_in(op)).yields
         combiner = None
         if isinstance(values[0], tuple):
             combiner, values = values[0]
@@ -316,7 +297,7 @@ class _Reader:
     def _scf_while(self, op: ir.Operation, *inits: Array) -> None:
         before, after = (region.blocks[0] for region in op.regions)
         arguments = self.bind(after.arguments, self.declare(before.arguments))
-        test, body = map(self.block, _regions(op))
+        test, body = map(self.block, operations_in(op))
         condition: Any = test.yields[0]
         results = self.declare(op.results)
         keys = "hlox.trips", "hlox.most_trips"
@@ -326,7 +307,7 @@ class _Reader:
         )
 
     def _scf_index_switch(self, op: ir.Operation, selector: Expr) -> None:
-        default, *cases = map(self.block, _regions(op))
+        default, *cases = map(self.block, operations_in(op))
         self.statements.append(Switch(selector, (*cases, default), self.declare(op.results)))
 
 

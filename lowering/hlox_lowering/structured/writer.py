@@ -1,16 +1,18 @@
 """Writing MLIR text: names, regions, and scalar expressions."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from functools import lru_cache
 
 from hlox_dialect.mlir_text.printer import quoted as quoted
+from hlox_dialect.shape import Dims
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Call, Compare, Expr, Immediate, bits_of, value_of
 
 
-def shaped(kind: str, dims: Iterable[int], type: str) -> str:
+@lru_cache(maxsize=4096)
+def shaped(kind: str, dims: Dims, type: str) -> str:
     return f"{kind}<{''.join(f'{size}x' for size in dims)}{type}>"
 
 
@@ -25,10 +27,32 @@ def literal(constant: Expr) -> str:
     return f"0x{bits_of(constant):X}" if constant.is_float else str(value_of(constant))
 
 
+class Scope:
+    """Forgets, at its end, the values written inside: they are out of reach or stale."""
+
+    __slots__ = ("_known", "_last_line", "_writer")
+
+    def __init__(self, writer: "Writer", last_line: str = "") -> None:
+        self._writer, self._last_line = writer, last_line
+
+    def __enter__(self) -> None:
+        self._known = len(self._writer.values)
+
+    def __exit__(self, *exception: object) -> None:
+        values = self._writer.values
+        for _ in range(len(values) - self._known):
+            values.popitem()
+        if self._last_line:
+            self._writer.line(self._last_line)
+
+
 class Writer:
     """The body of one function. Each expression is written once in a scope."""
 
     def __init__(self) -> None:
+        #: What comes before the lines, and the name of each constant there by its text.
+        self.prologue: list[str] = []
+        self.constants: dict[str, str] = {}
         self.lines: list[str] = []
         self.arrays: dict[Array, str] = {}
         self.values: dict[Expr, str] = {}
@@ -41,50 +65,48 @@ class Writer:
         self.lines.append(text)
 
     def op(self, text: str) -> str:
-        name = self.fresh()
+        name = f"%v{next(self._numbers)}"
         self.lines.append(f"{name} = {text}")
         return name
 
     def constant(self, text: str) -> str:
-        return self.op(f"arith.constant {text}")
+        """Each is written once, at the start of the function."""
+        if text not in self.constants:
+            name = self.constants[text] = self.fresh()
+            self.prologue.append(f"{name} = arith.constant {text}")
+        return self.constants[text]
 
     def results(self, count: int) -> tuple[list[str], str]:
         """Names for an op's results, and the text that assigns them."""
         names = [self.fresh() for _ in range(count)]
         return names, f"{', '.join(names)} = " if names else ""
 
-    @contextmanager
-    def scope(self) -> Iterator[None]:
-        """Forgets, at its end, the values written inside: they are out of reach or stale."""
-        known = len(self.values)
-        yield
-        while len(self.values) > known:
-            self.values.popitem()
+    def scope(self) -> Scope:
+        return Scope(self)
 
-    @contextmanager
-    def region(self, head: str, tail: str = "") -> Iterator[None]:
+    def region(self, head: str, tail: str = "") -> Scope:
         self.line(head + " {")
-        with self.scope():
-            yield
-        self.line("} " + tail)
+        return Scope(self, "} " + tail)
 
     def terminator(self, op: str, names: Sequence[str], types: Sequence[str]) -> None:
         self.line(f"{op} {', '.join(names)} : {', '.join(types)}" if names else op)
 
     def value(self, root: index.Index) -> str:
         """Writes whatever the expression still needs, and gives its name."""
-        root = index.as_index(root)
-        if name := self.values.get(root):
-            return name
-        values, stack = self.values, [root]
+        if not isinstance(root, Expr):
+            root = index.as_index(root)
+        values = self.values
+        if root in values:
+            return values[root]
+        stack = [(root, iter(self.needs(root)))]
         while stack:
-            expr = stack[-1]
-            if expr in values:
-                stack.pop()
-            elif waiting := [arg for arg in self.needs(expr) if arg not in values]:
-                stack.extend(reversed(waiting))
+            for arg in stack[-1][1]:
+                if arg not in values:
+                    stack.append((arg, iter(self.needs(arg))))
+                    break
             else:
-                values[expr] = self.write(stack.pop())
+                if (expr := stack.pop()[0]) not in values:
+                    values[expr] = self.write(expr)
         return values[root]
 
     def needs(self, expr: Expr) -> Sequence[Expr]:

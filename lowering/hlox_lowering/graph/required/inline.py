@@ -1,6 +1,5 @@
 """Replaces every call with its callee's body."""
 
-from dataclasses import replace
 from functools import cache, partial
 
 from hlox_dialect.errors import IndirectLocation, Location, ResourceExhausted
@@ -26,7 +25,7 @@ def inline(entry: Function, options: Options) -> Function:
 
     def step(node: Node, operands: list[Node], call_site: Location | None = None) -> Node:
         if call_site and isinstance(node.location, IndirectLocation):
-            node = replace(node, location=call_site)
+            node = Node(node.op, node.operands, node.attrs, node.shape, call_site, node.name)
         if node.op == "call":
             return interpret(
                 node.attrs["to_apply"], operands, partial(step, call_site=node.location)
@@ -41,7 +40,7 @@ def check_growth(entry: Function) -> None:
     sizes: dict[Function, int] = {}
     for function in reachable(entry):
         sizes[function] = len(function.nodes) + sum(
-            sizes[callee] for node in function.nodes for callee in node.callees()
+            sizes[callee] for node in function.nodes if node.attrs for callee in node.callees()
         )
     if sizes[entry] > MAX_INLINED_OPS:
         raise ResourceExhausted(

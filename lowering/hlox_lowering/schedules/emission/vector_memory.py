@@ -34,18 +34,6 @@ class MemoryWriter(Writer):
         self.costs = cost_model(options.target)
         #: Write loops out in full and use no masks, so that LLVM can keep arrays in registers.
         self.unrolls = False
-        self.prologue: list[str] = []
-        #: The name of each constant in the prologue, by its text.
-        self.constants: dict[str, str] = {}
-
-    def constant(self, text: str) -> str:
-        """A kernel's constants are written once, at its start."""
-        if self.unrolls:
-            return super().constant(text)
-        name = self.fresh()
-        if self.constants.setdefault(text, name) is name:
-            self.prologue.append(f"{name} = arith.constant {text}")
-        return self.constants[text]
 
     @contextmanager
     def apart(self, values: dict[Expr, str]) -> Iterator[list[str]]:

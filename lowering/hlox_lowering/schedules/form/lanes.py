@@ -28,13 +28,14 @@ class Shuffle(Expr):
         return frozenset((*(x for x in super()._find_vars() if not isinstance(x, Lane)), *own))
 
 
+@memoized
 def lanes(width: int, active: int | None = None) -> Lane:
     return Lane.make("var", "index", (), "lane", active or width, width)
 
 
 def lane_of(expr: Expr) -> Lane | None:
     for var in expr.vars:
-        if isinstance(var, Lane):
+        if type(var) is Lane:
             return var
     return None
 

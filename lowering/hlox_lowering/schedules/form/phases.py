@@ -66,11 +66,11 @@ class Phase:
     def variables(self) -> tuple[Expr, ...]:
         return self.parallel + self.inner
 
-    @property
+    @cached_property
     def points(self) -> int:
         return index.volume(self.variables)
 
-    @property
+    @cached_property
     def places(self) -> list[Load]:
         return [place for part in self.parts for place in part.places]
 
@@ -159,7 +159,7 @@ class Phase:
 class LoopPhase(Phase):
     """A map or a reduction."""
 
-    @property
+    @cached_property
     def is_map(self) -> bool:
         return not any(part.reducer for part in self.parts)
 

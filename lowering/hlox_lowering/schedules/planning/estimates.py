@@ -3,6 +3,7 @@
 import math
 
 from hlox_lowering.cost_model import cost_model
+from hlox_lowering.scalar.pool import memoized
 from hlox_lowering.schedules.form.integer_products import IntegerProductPhase
 from hlox_lowering.schedules.form.phases import (
     ContractionPhase,
@@ -20,6 +21,7 @@ from hlox_lowering.schedules.planning.vectors import plan_vectors
 from hlox_lowering.target import Target
 
 
+@memoized
 def cycles_of(phase: Phase, target: Target) -> float:
     if isinstance(phase, ContractionPhase):
         tiling = choose_tiling(phase, target)

@@ -7,6 +7,7 @@ from hlox_lowering.cost_model import cost_model
 from hlox_lowering.scalar import index
 from hlox_lowering.scalar.access import Array, Load
 from hlox_lowering.scalar.expr import Expr, bit_width, post_order
+from hlox_lowering.scalar.pool import memoized
 from hlox_lowering.schedules.form.integer_products import IntegerProductPhase
 from hlox_lowering.schedules.form.interleaving import interleaved
 from hlox_lowering.schedules.form.lanes import power_of_two_above, without_guards
@@ -36,10 +37,12 @@ _CHEAP_MATH = ("math.fma", "math.absf", "math.absi", "math.copysign", "math.floo
 Relayout = Callable[[Load, Expr], bool]
 
 
+@memoized
 def step_along(access: Load, var: Expr) -> int | None:
     return index.stride(without_guards(access.position, var)[0], var)
 
 
+@memoized
 def full_width(phase: Phase, target: Target) -> int:
     """The lanes in a register, for the element size that most of the phase's work is in."""
     values = [value for part in phase.parts for value in part.values]
@@ -48,6 +51,7 @@ def full_width(phase: Phase, target: Target) -> int:
     return max(2, target.vector_bytes * 8 // max(8, sizes[len(sizes) * 3 // 4]))
 
 
+@memoized
 def weight(phase: Phase, target: Target) -> int:
     """About how many instructions a point takes."""
     heavy = sum(
@@ -74,6 +78,13 @@ def plan_vectors(
     phase: Phase, target: Target, *, relayout: Relayout | None = None, in_registers: bool = False
 ) -> VectorPlan:
     """`relayout` tells which loads will be made contiguous along a loop, if it is chosen."""
+    return _best_plan(phase, target, relayout, in_registers)
+
+
+@memoized
+def _best_plan(
+    phase: Phase, target: Target, relayout: Relayout | None, in_registers: bool
+) -> VectorPlan:
     best = VectorPlan(
         None, 1, phase.points * weight(phase, target) / cost_model(target).ops_per_cycle
     )
