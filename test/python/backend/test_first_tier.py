@@ -91,11 +91,36 @@ def test_the_cache_remembers_which_ops_were_hot():
     assert cold_and_hot() == (False, True)
 
 
-def test_modules_of_one_signature_share_xlas_work_on_the_stub(monkeypatch):
-    x, compile, stubs = F[3:6].reshape(3, 1, 1), private.Compilation.by_xla_uncached, []
+@pytest.fixture
+def stubs(monkeypatch):
+    """What XLA has compiled."""
+    compile, found = private.Compilation.by_xla_uncached, []
     monkeypatch.setattr(
-        private.Compilation, "by_xla_uncached", lambda *x: stubs.append(x) or compile(*x)
+        private.Compilation, "by_xla_uncached", lambda *x: found.append(x) or compile(*x)
     )
+    return found
+
+
+def test_modules_of_one_signature_share_xlas_work_on_the_stub(stubs):
+    x = F[3:6].reshape(3, 1, 1)
     results = [np.asarray(function(x)) for function in (lax.neg, lax.abs, lax.floor)]
     assert len(stubs) == 1
     assert_same(tuple(results), (-x, abs(x), np.floor(x)))
+
+
+def test_the_names_of_results_do_not_keep_stubs_apart(stubs):
+    x = F[3:6].reshape(1, 3, 1)
+    assert_same(np.asarray(jax.jit(lambda x: {"a": -x})(x)["a"]), -x)
+    assert_same(np.asarray(jax.jit(lambda x: [abs(x)])(x)[0]), abs(x))
+    assert len(stubs) == 1
+
+
+def test_modules_that_hand_on_the_same_arguments_share_too(stubs):
+    def swap(x, y):
+        return y, x
+
+    x, y = F[3:6].reshape(1, 1, 3), F[6:9].reshape(1, 1, 3)
+    functions = swap, lambda x, y: [y, x], lambda x, y: (x, y)
+    results = [tuple(map(np.asarray, jax.jit(f)(x, y))) for f in functions]
+    assert_same(tuple(results), ((y, x), (y, x), (x, y)))
+    assert len(stubs) == 2

@@ -8,7 +8,11 @@ from hlox._jax import private, refusals
 from hlox._jax.backend import handler, pending, records, split_records, stubs, survey
 from hlox._jax.backend.reading import computation_of
 from hlox._jax.backend.stretches import Splitter, communicates
-from hlox._jax.backend.stub_executables import executable_for, shared_executable_for
+from hlox._jax.backend.stub_executables import (
+    executable_for,
+    passing_executable_for,
+    shared_executable_for,
+)
 from hlox._jax.modules import body, functions, operations
 from hlox._runtime import cache
 from hlox._runtime.callouts import check_targets
@@ -34,10 +38,7 @@ class Translation:
         request, module, raw = self._request, self._request.module, self._raw
         main = functions(module)["main"]
         if len(body(main).operations) == 1:  # It only hands its arguments on.
-            executable = request.by_xla_uncached(module)
-            if raw:
-                records.store(raw, records.Record(None, False, "", executable.serialize()))
-            return executable
+            return self._passing(raw) if raw else request.by_xla_uncached(module)
         with module.context, module.operation.location:
             if len(request.devices) > 1 or any(map(communicates, operations(module))):
                 return self._in_stretches()
@@ -49,6 +50,15 @@ class Translation:
             entry.compiled()
             is_long = not survey.is_brief(computation)
             return request.by_xla(stubs.whole_module(module, entry.key, is_asynchronous=is_long))
+
+    def _passing(self, raw: records.Raw) -> Any:
+        if raw.may_go_on:
+            executable, serialized = passing_executable_for(self._request)
+        else:
+            executable = self._request.by_xla_uncached(self._request.module)
+            serialized = executable.serialize()
+        records.store(raw, records.Record(None, False, "", serialized))
+        return executable
 
     def _read(self, module: Any, aliases: stubs.Aliases) -> Computation:
         computation = computation_of(module, self._origin, aliases)
