@@ -100,7 +100,7 @@ def load(key: str) -> Any:
 def store(key: str, value: object, size: int) -> None:
     """Writes an entry of about `size` bytes, which readers see whole or not at all."""
     folder, limit = cache_folder(), cache_limit()
-    if folder is None or size > limit // 2 or _sources_changed(len(sys.modules)):
+    if folder is None or size > limit // 2 or _sources_changed(_our_modules(len(sys.modules))):
         return
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -168,10 +168,15 @@ def _compiler_build() -> str:
 
 
 @lru_cache(maxsize=1)
+def _our_modules(all_modules: int) -> int:
+    return sum(name.startswith("hlox") for name in list(sys.modules))
+
+
+@lru_cache(maxsize=1)
 def _sources_changed(modules: int) -> bool:
     """Whether the code that runs here may not be the code that was hashed.
 
-    That can change only with an import, and so with the number of modules.
+    That can change only with an import of ours, and so with the number of those modules.
     """
     try:
         return any(_IMPORTED_AT <= os.stat(path).st_mtime <= time.time() for path in _sources())
