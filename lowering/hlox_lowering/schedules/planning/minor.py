@@ -24,6 +24,8 @@ KernelStep = Group | MatrixRoutine
 _MINOR_SHARE = 0.003
 #: What a kernel takes however little it computes.
 _CALL_CYCLES = 50
+#: The estimate of a factorization or a solve is at peak speed, which a small one is far from.
+_MATRIX_MARGIN = 16
 
 
 def minor_kernels(body: BlockPlan, options: Options) -> set[KernelStep]:
@@ -56,7 +58,7 @@ class _Survey:
             if isinstance(step, KernelStep):
                 cycles = kernel_cycles(step, options) + _CALL_CYCLES
                 own = cost_model(options.target).shared_cycles(cycles, threads_for(cycles, options))
-                spent[step] += runs * own
+                spent[step] += runs * own * (1 if isinstance(step, Group) else _MATRIX_MARGIN)
                 total += runs * own
             elif isinstance(step, Phase):
                 total += runs * least_cycles([step], options.target)
