@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from hlox_lowering.report import Source, Sources
+from hlox_lowering.scalar.pool import memoized
 from hlox_lowering.structured.writer import quoted
 
 if TYPE_CHECKING:
@@ -26,13 +27,20 @@ def labels_text(sources: Sources) -> str:
     return quoted("; ".join(dict.fromkeys(source.label for source in sources)))
 
 
-def read_sources(op: "ir.Operation") -> Sources:
+@memoized
+def _source_at(place: "ir.Attribute") -> Source:
+    from mlir import ir
+
     from hlox_dialect.mlir_text.parser import read_location
 
+    location, label = read_location(ir.Location.from_attr(place, place.context), "-")
+    return Source(label, location)
+
+
+def read_sources(op: "ir.Operation") -> Sources:
     whole = op.location
     parts = whole.locations if whole.is_a_fused() else [whole]
-    found = (read_location(part, "-") for part in parts)
-    if sources := tuple(Source(label, at) for at, label in found if label):
+    if sources := tuple(x for part in parts if (x := _source_at(part.attr)).label):
         return sources
     labels = op.attributes["hlox.source"].value.split("; ")
     return tuple(Source(label, None) for label in labels if label)

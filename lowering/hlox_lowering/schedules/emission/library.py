@@ -16,7 +16,7 @@ from hlox_lowering.structured.writer import memref_type
 
 #: Small kernels wait for others until they come to so many ops, since MLIR and LLVM take time to
 #: set up for each module.
-_FULL_BATCH = 500
+_FULL_BATCH = 300
 #: A last batch of fewer ops compiles sooner than it is set up, so it stays with the entry function.
 _SMALLEST_BATCH = 80
 #: But an entry function of more calls should be alone, since it then needs no optimization.
