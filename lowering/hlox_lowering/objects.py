@@ -28,7 +28,7 @@ _KERNELS_PER_CONTEXT = 128
 #: Unoptimized code compiles three times as fast. With no loop around them, so many operations
 #: and bytes then take a few nanoseconds longer.
 _MOST_UNOPTIMIZED_WORK = 256
-#: Ends the key of a minor kernel's code, which must not stand in for optimized code.
+#: Ends the key of a negligible kernel's code, which must not stand in for optimized code.
 _UNOPTIMIZED = " unoptimized"
 
 _idle_contexts: list[tuple[ir.Context, int]] = []
@@ -50,7 +50,7 @@ class KernelCache(Protocol):
 class _Batch:
     lines: list[str]
     kernels: Mapping[str, tuple[str, Interface]]
-    is_minor: bool
+    is_negligible: bool
     code: bytes = b""
 
 
@@ -75,8 +75,8 @@ class ObjectFiles:
         self._waiting.clear()
         self._pool.shutdown()
 
-    def find(self, key: str, number: int, is_minor: bool) -> Interface | None:
-        for own in (key, key + _UNOPTIMIZED) if is_minor else (key,):
+    def find(self, key: str, number: int, is_negligible: bool) -> Interface | None:
+        for own in (key, key + _UNOPTIMIZED) if is_negligible else (key,):
             if kernel := self._cache and self._cache.load(own):
                 self._found.append(kernel.code)
                 self._symbols[f"{kernel.interface.kind}_{number}"] = _symbol(own, kernel.interface)
@@ -84,11 +84,13 @@ class ObjectFiles:
         return None
 
     def add(
-        self, lines: list[str], kernels: Mapping[str, tuple[str, Interface]], is_minor: bool
+        self, lines: list[str], kernels: Mapping[str, tuple[str, Interface]], is_negligible: bool
     ) -> None:
-        kernels = {name: (key + _UNOPTIMIZED * is_minor, x) for name, (key, x) in kernels.items()}
+        kernels = {
+            name: (key + _UNOPTIMIZED * is_negligible, x) for name, (key, x) in kernels.items()
+        }
         self._symbols |= _symbols(kernels)
-        self._batches.append(_Batch(lines, kernels, is_minor))
+        self._batches.append(_Batch(lines, kernels, is_negligible))
         self._waiting.append(self._batches[-1])
         if self._options.threads > 1:
             # Python may be shutting down, or the process may start no more threads.
@@ -143,7 +145,7 @@ class ObjectFiles:
             lambda into: translate_into(into, module),
             self._options.target,
             defined=_symbols(batch.kernels),
-            is_quick=batch.is_minor,
+            is_quick=batch.is_negligible,
         )
         _return_context(context, served + len(batch.kernels))
         return code

@@ -25,14 +25,14 @@ FIRST_STAGE = "lower-to-linalg"
 class KernelStore(Protocol):
     """Where kernels are compiled apart from the function that calls them."""
 
-    def find(self, key: str, number: int, is_minor: bool) -> Interface | None:
+    def find(self, key: str, number: int, is_negligible: bool) -> Interface | None:
         """A kernel that is already compiled, which the program will call by its kind and number.
 
-        Only for a minor one will unoptimized code do.
+        Only for a negligible one will unoptimized code do.
         """
 
     def add(
-        self, lines: list[str], kernels: Mapping[str, tuple[str, Interface]], is_minor: bool
+        self, lines: list[str], kernels: Mapping[str, tuple[str, Interface]], is_negligible: bool
     ) -> None:
         """Takes the text of a module, and the key and interface of each kernel there by name."""
 

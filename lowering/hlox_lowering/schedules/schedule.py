@@ -41,6 +41,6 @@ def plan_text(unit: Unit) -> str:
         for program in programs:
             plan = plan_program(program, unit.options)
             side_by_side(plan, unit.options, partial(planned_serial_cycles, unit.options))
-            steps = explain(plan.body, plan.minor, unit.options)
+            steps = explain(plan.body, plan.negligible, unit.options)
             lines += [f"function {program.name}", *indented(steps)]
     return "".join(f"{line}\n" for line in lines)

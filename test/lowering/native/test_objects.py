@@ -14,7 +14,7 @@ from hlox_lowering.native import llvm
 from hlox_lowering.native.translation import translate
 from hlox_lowering.options import Options
 from hlox_lowering.schedules.emission import library
-from hlox_lowering.schedules.planning import minor
+from hlox_lowering.schedules.planning import negligible
 from hlox_lowering.target import host_target
 from running import built
 from support import assert_same
@@ -45,10 +45,10 @@ def test_each_function_is_in_one_module():
     function, options, parts = several_kernels()._function, Options(host_target(), 2), []
 
     class Store:
-        def find(self, key, number, is_minor):
+        def find(self, key, number, is_negligible):
             return None
 
-        def add(self, lines, kernels, is_minor):
+        def add(self, lines, kernels, is_negligible):
             parts.append(translate(pipeline.lower_kernels(lines, options, lowering_context())))
 
     rest = pipeline.lower(function, options, None, Store()).llvm_ir
@@ -91,7 +91,9 @@ def test_only_an_entry_that_does_next_to_nothing_is_unoptimized(monkeypatch, bod
 
 
 @pytest.mark.parametrize(("is_also_hot", "unoptimized"), [(False, 1), (True, 0)])
-def test_a_kernel_is_unoptimized_if_all_its_uses_are_minor(monkeypatch, is_also_hot, unoptimized):
+def test_a_kernel_is_unoptimized_if_all_its_uses_are_negligible(
+    monkeypatch, is_also_hot, unoptimized
+):
     def body(x, small, count):
         def step(count, y):
             return count - 1, (ops.tanh if is_also_hot else ops.sin)(ops.rev(y, [0]))
@@ -115,7 +117,7 @@ def test_a_kernel_is_unoptimized_if_all_its_uses_are_minor(monkeypatch, is_also_
 def test_unoptimized_kernels_give_the_same_bits(monkeypatch):
     x = np.random.default_rng(0).normal(size=(200, 200)).astype("f4") / 16
     optimized = hlox.compile(several_kernels(), cache=False)
-    monkeypatch.setattr(minor, "_MINOR_SHARE", 2)
+    monkeypatch.setattr(negligible, "_NEGLIGIBLE_SHARE", 2)
     unoptimized = hlox.compile(several_kernels(), cache=False)
     assert unoptimized._code.objects != optimized._code.objects
     assert unoptimized(x).tobytes() == optimized(x).tobytes()

@@ -147,7 +147,7 @@ def beside_a_large_one(size):
     return built(lambda x, y: ops.tuple([-x, -y]), "f32[5]", f"f32[{size}]")
 
 
-def test_a_minor_kernel_serves_only_where_it_is_minor(written):
+def test_a_negligible_kernel_serves_only_where_it_is_negligible(written):
     check(beside_a_large_one(1000000), threads=1)
     check(beside_a_large_one(1000001), threads=1)
     assert len(written) == 3
@@ -155,7 +155,7 @@ def test_a_minor_kernel_serves_only_where_it_is_minor(written):
     assert len(written) == 4
 
 
-def test_an_optimized_kernel_serves_as_a_minor_one(written):
+def test_an_optimized_kernel_serves_as_a_negligible_one(written):
     check(built(lambda x: -x, "f32[5]"), threads=1)
     check(beside_a_large_one(1000000), threads=1)
     assert len(written) == 2

@@ -25,7 +25,7 @@ _MOST_CALLS_BESIDE_KERNELS = 16
 
 @dataclass
 class _Batch:
-    is_minor: bool
+    is_negligible: bool
     functions: Functions = field(default_factory=Functions)
     kernels: dict[str, tuple[Kernel, Interface]] = field(default_factory=dict)
 
@@ -38,19 +38,19 @@ class Library:
         #: The symbol of each distinct call out of compiled code.
         self.calls_out: dict[str, str] = {}
         self._known: dict[Kernel, tuple[str, Interface]] = {}
-        self._waiting = {is_minor: _Batch(is_minor) for is_minor in (False, True)}
+        self._waiting = {is_negligible: _Batch(is_negligible) for is_negligible in (False, True)}
         self._cycles: dict[str, float] = {}
         self._kernels: dict[Group | MatrixRoutine, Kernel] = {}
-        self._major: set[Kernel] = set()
+        self._optimized: set[Kernel] = set()
         self._called: dict[Group | MatrixRoutine, tuple[Kernel, str, Interface]] = {}
 
     def expect(self, plan: ProgramPlan) -> None:
-        """A kernel is minor only if all its uses are."""
+        """A kernel is negligible only if all its uses are."""
         for step in (step for block in plan.body.walk() for step in block.steps):
             if isinstance(step, Group | MatrixRoutine):
                 self._kernels[step] = Kernel.of(step)
-                if not self._store or step not in plan.minor:
-                    self._major.add(self._kernels[step])
+                if not self._store or step not in plan.negligible:
+                    self._optimized.add(self._kernels[step])
 
     def call(self, step: Group | MatrixRoutine) -> tuple[KernelInfo, Sequence[Array], list[Array]]:
         """What to call, its arrays, and the scratch to pass after them."""
@@ -69,12 +69,12 @@ class Library:
     def finish(self, calls: int) -> list[str]:
         """The lines that the entry functions need beside them, given how many calls they make."""
         fewest = 1 if calls > _MOST_CALLS_BESIDE_KERNELS else _SMALLEST_BATCH
-        major, minor = self._waiting[False], self._waiting[True]
-        if minor.functions.ops < fewest:
-            major.functions.extend(minor.functions)
-            major.kernels |= minor.kernels
-            minor = _Batch(True)
-        for batch in (major, minor):
+        optimized, negligible = self._waiting[False], self._waiting[True]
+        if negligible.functions.ops < fewest:
+            optimized.functions.extend(negligible.functions)
+            optimized.kernels |= negligible.kernels
+            negligible = _Batch(True)
+        for batch in (optimized, negligible):
             if self._store and batch.functions.ops >= fewest:
                 self._hand_over(batch)
             else:
@@ -88,22 +88,23 @@ class Library:
         return self._called[step]
 
     def _add(self, kernel: Kernel) -> tuple[str, Interface]:
-        number, functions, is_minor = len(self._known), None, kernel not in self._major
-        if not (self._store and (interface := self._store.find(kernel.digest, number, is_minor))):
+        number, functions, is_negligible = len(self._known), None, kernel not in self._optimized
+        interface = self._store.find(kernel.digest, number, is_negligible) if self._store else None
+        if not interface:
             functions, interface = write_kernel(kernel, number, self._options)
         name = f"{interface.kind}_{number}"
         self._known[kernel] = name, interface
         if functions is None:
             self._declare(name, kernel, interface)
         elif self._store and functions.ops >= _FULL_BATCH:
-            self._hand_over(_Batch(is_minor, functions, {name: (kernel, interface)}))
+            self._hand_over(_Batch(is_negligible, functions, {name: (kernel, interface)}))
         else:
-            batch = self._waiting[is_minor]
+            batch = self._waiting[is_negligible]
             batch.functions.extend(functions)
             batch.kernels[name] = kernel, interface
             if self._store and batch.functions.ops >= _FULL_BATCH:
                 self._hand_over(batch)
-                self._waiting[is_minor] = _Batch(is_minor)
+                self._waiting[is_negligible] = _Batch(is_negligible)
         return name, interface
 
     def _hand_over(self, batch: _Batch) -> None:
@@ -111,7 +112,7 @@ class Library:
         for name, (kernel, interface) in batch.kernels.items():
             self._declare(name, kernel, interface)
         listed = {name: (kernel.digest, x) for name, (kernel, x) in batch.kernels.items()}
-        self._store.add(batch.functions.lines, listed, batch.is_minor)
+        self._store.add(batch.functions.lines, listed, batch.is_negligible)
 
     def _declare(self, name: str, kernel: Kernel, interface: Interface) -> None:
         types = map(memref_type, (*kernel.arrays, *_scratch(interface)))

@@ -248,4 +248,4 @@ class ProgramPlan:
     used: set[Array]
     passed: set[Array]
     #: The kernels that take so little of the time that LLVM need not optimize them.
-    minor: set[Group | MatrixRoutine]
+    negligible: set[Group | MatrixRoutine]

@@ -41,7 +41,7 @@ from hlox_lowering.structured.program import CallOut, MatrixRoutine, While
 
 
 def explain(
-    plan: BlockPlan, minor: Collection[Group | MatrixRoutine], options: Options
+    plan: BlockPlan, negligible: Collection[Group | MatrixRoutine], options: Options
 ) -> Iterator[str]:
     """A line for each step, with its phases or its blocks indented below it."""
     for step in plan.steps:
@@ -49,14 +49,14 @@ def explain(
             yield f"inline {_phase(step, options, in_registers=True)}"
         elif isinstance(step, Group | MatrixRoutine):
             head, *phases = _kernel(step, options)
-            yield head + " minor" * (step in minor)
+            yield head + " negligible" * (step in negligible)
             yield from indented(phases)
         elif isinstance(step, CallOut):
             yield f"call {step.kind} {step.target!r}: {step.signature}"
         elif isinstance(step, SideBySide):
             yield f"side by side: threads={step.threads}"
             for strand in step.blocks:
-                yield from indented(["strand", *indented(explain(strand, minor, options))])
+                yield from indented(["strand", *indented(explain(strand, negligible, options))])
         else:
             is_loop = isinstance(step.statement, While)
             names = ["while", "do"] if is_loop else [f"case {n}" for n in range(len(step.blocks))]
@@ -64,7 +64,7 @@ def explain(
                 names[1] += f" shared: threads={step.sharing.threads} batch={step.sharing.batch}"
             for name, block in zip(names, step.blocks, strict=True):
                 yield name
-                yield from indented(explain(block, minor, options))
+                yield from indented(explain(block, negligible, options))
 
 
 def indented(lines: Iterable[str]) -> Iterator[str]:

@@ -11,7 +11,7 @@ from hlox_lowering.schedules.form.phases import LoopPhase, Phase
 from hlox_lowering.schedules.form.plans import BlockPlan, ControlPlan, Group, ProgramPlan
 from hlox_lowering.schedules.form.statements import phase_of
 from hlox_lowering.schedules.planning.calls import with_calls_on_copies
-from hlox_lowering.schedules.planning.minor import minor_kernels
+from hlox_lowering.schedules.planning.negligible import negligible_kernels
 from hlox_lowering.schedules.planning.rotation import with_rotation
 from hlox_lowering.schedules.planning.runs import plan_run
 from hlox_lowering.schedules.planning.sharing import share_loops
@@ -60,8 +60,8 @@ def plan_program(program: Program, options: Options) -> ProgramPlan:
     body = planner.block(program.body, None)
     if planner.has_loops and options.tuned and options.threads > 1:
         planner.passed.update(share_loops(body, options))
-    minor = minor_kernels(body, options)
-    return ProgramPlan(body, planner.constants, planner.used, planner.passed, minor)
+    negligible = negligible_kernels(body, options)
+    return ProgramPlan(body, planner.constants, planner.used, planner.passed, negligible)
 
 
 def _used(statement: Barrier | Fence) -> set[Array]:

@@ -1,6 +1,6 @@
 """Finds the kernels that take too little of a program's time to be worth LLVM's optimizing.
 
-They hold about a third of a real program's code. Their plans, and so their bits, stay the same.
+They hold up to half of a real program's code. Their plans, and so their bits, stay the same.
 """
 
 from collections import defaultdict
@@ -20,26 +20,26 @@ from hlox_lowering.structured.program import MatrixRoutine, While
 
 KernelStep = Group | MatrixRoutine
 
-#: Together they take at most this share of the time. Unoptimized, they take about four times that.
-_MINOR_SHARE = 0.003
+#: Together they take at most this share of the time. Unoptimized, they take a few times that.
+_NEGLIGIBLE_SHARE = 0.003
 #: What a kernel takes however little it computes.
 _CALL_CYCLES = 50
 #: The estimate of a factorization or a solve is at peak speed, which a small one is far from.
 _MATRIX_MARGIN = 16
 
 
-def minor_kernels(body: BlockPlan, options: Options) -> set[KernelStep]:
+def negligible_kernels(body: BlockPlan, options: Options) -> set[KernelStep]:
     survey = _Survey(options)
     if options.tuned:
         survey.judge([body])
-    return survey.minor - survey.major
+    return survey.negligible - survey.optimized
 
 
 class _Survey:
     def __init__(self, options: Options) -> None:
         self._options = options
-        self.minor: set[KernelStep] = set()
-        self.major: set[KernelStep] = set()
+        self.negligible: set[KernelStep] = set()
+        self.optimized: set[KernelStep] = set()
 
     def judge(self, blocks: list[BlockPlan]) -> float:
         """Compares the kernels of blocks that run equally often, and gives the time of one run."""
@@ -48,7 +48,7 @@ class _Survey:
         so_far = 0.0
         for step in sorted(spent, key=spent.__getitem__):
             so_far += spent[step]
-            (self.minor if so_far < _MINOR_SHARE * total else self.major).add(step)
+            (self.negligible if so_far < _NEGLIGIBLE_SHARE * total else self.optimized).add(step)
         return total
 
     def _cycles(self, block: BlockPlan, runs: int, spent: dict[KernelStep, float]) -> float:
@@ -72,6 +72,6 @@ class _Survey:
             return min(self._cycles(branch, runs, spent) for branch in step.blocks)
         if loop.trips is not None:
             return sum(self._cycles(x, runs * loop.trips, spent) for x in step.blocks) / threads
-        # It may run for so long that nothing outside it makes one of its kernels minor.
+        # It may run for so long that nothing outside it makes one of its kernels negligible.
         trips = min(likely_trips(loop), GUESSED_INNER_TRIPS)
         return runs * trips * self.judge(step.blocks) / threads
