@@ -7,6 +7,7 @@ import pytest
 
 import hlox
 from hlox import ops
+from hlox_lowering.schedules.planning import negligible
 from hlox_lowering.target import host_target
 from running import built
 from support import assert_same
@@ -42,3 +43,18 @@ def test_code_for_a_named_cpu_runs_if_the_host_can_run_its_kernels(cpu):
     else:
         with pytest.raises(hlox.InvalidArgument, match=f"cannot run on this {NAME}"):
             hlox.compile(product(), target_cpu=cpu)
+
+
+def test_unoptimized_kernels_give_the_same_bits(monkeypatch):
+    """LLVM has another instruction selector for them on Arm."""
+
+    def body(x, keys):
+        scaled = ops.tanh(x @ x) / ops.reduce(ops.abs(x), 0.0, ops.add, [0, 1])
+        return ops.tuple([ops.select(x > 0, ops.transpose(scaled, [1, 0]), x), ops.sort(keys)])
+
+    computation, x = built(body, "f32[67,67]", "s8[67,67]"), A.astype("f4") / 512
+    optimized = hlox.compile(computation, cache=False)
+    monkeypatch.setattr(negligible, "_NEGLIGIBLE_SHARE", 2)
+    unoptimized = hlox.compile(computation, cache=False)
+    assert unoptimized._code.objects != optimized._code.objects
+    assert_same(unoptimized(x, B), optimized(x, B))
