@@ -186,7 +186,7 @@ def fma(result: Shape, a: Array, b: Array, c: Array) -> Array:
 
 @rule
 def next_after(result: Shape, a: Array, b: Array) -> Array:
-    return np.where(a == b, b, np.nextafter(a, b))
+    return np.where(a != a, a, np.where((a == b) | (b != b), b, np.nextafter(a, b)))
 
 
 @rule

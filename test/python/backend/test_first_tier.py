@@ -28,6 +28,7 @@ def entries_made_by(action):
     ("function", "arguments"),
     [
         (jnp.divide, (F, F[::-1])),
+        (jnp.nextafter, (F, np.roll(-F, 1))),
         (jnp.multiply, (F, np.float32(0.25))),
         (jnp.maximum, (F, -F)),
         (jnp.sqrt, (F,)),
