@@ -4,6 +4,7 @@ import _thread
 import contextvars
 import ctypes
 import gc
+import inspect
 import os
 import signal
 import sys
@@ -82,6 +83,7 @@ def imports_uninterrupted() -> Iterator[None]:
             retries.pop().cancel()
         return was_retrying
 
+    @wraps(handler)
     def handle(number: int, frame: FrameType | None) -> None:
         stop_retrying()
         if _imports_under_way(frame) <= callers_imports:
@@ -98,6 +100,12 @@ def imports_uninterrupted() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
         if is_owed:
             handler(signal.SIGINT, sys._getframe())
+
+
+def interrupts_raise() -> bool:
+    """Whether Ctrl-C raises KeyboardInterrupt, even if `imports_uninterrupted` puts that off."""
+    handler = signal.getsignal(signal.SIGINT)
+    return callable(handler) and inspect.unwrap(handler) is signal.default_int_handler
 
 
 @contextmanager

@@ -119,16 +119,14 @@ static int64_t interrupts_during(hlox_run *run) {
   return interrupts - run->context.interrupts_before;
 }
 
+static PyObject *ask_if_interrupts_raise;
+
 // Whether Ctrl-C raises KeyboardInterrupt. A program's own handler may want the work to go on.
 static bool interrupts_raise(void) {
   PyGILState_STATE gil = PyGILState_Ensure();
-  PyObject *module = PyImport_ImportModule("_signal");
-  PyObject *handler = module ? PyObject_CallMethod(module, "getsignal", "i", SIGINT) : NULL;
-  PyObject *usual = handler ? PyObject_GetAttrString(module, "default_int_handler") : NULL;
-  bool is_usual = usual && usual == handler;
-  Py_DecRef(usual);
-  Py_DecRef(handler);
-  Py_DecRef(module);
+  PyObject *answer = PyObject_CallFunctionObjArgs(ask_if_interrupts_raise, NULL);
+  bool is_usual = answer == Py_True;
+  Py_DecRef(answer);
   PyErr_Clear();
   PyGILState_Release(gil);
   return is_usual;
@@ -169,4 +167,7 @@ int32_t hlox_poll(hlox_context *context) {
   return has_raised ? HLOX_SIGNAL_ERROR : HLOX_OK;
 }
 
-void hlox_initialize_callouts(PyObject *error) { Error = error; }
+void hlox_initialize_callouts(PyObject *error, PyObject *ask) {
+  Error = error;
+  ask_if_interrupts_raise = ask;
+}

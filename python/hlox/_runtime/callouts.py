@@ -17,6 +17,7 @@ from hlox_dialect import runner
 from hlox_dialect.call_sites import CallSite, site_of
 from hlox_dialect.errors import Error, InvalidArgument, Unimplemented
 from hlox_dialect.graph import Node, located
+from hlox_dialect.isolation import interrupts_raise
 from hlox_dialect.scipy_lapack import cython_lapack
 from hlox_dialect.targets import REGISTERED, Callbacks, CFunction, find_target
 from hlox_lowering.native import sites
@@ -178,5 +179,6 @@ def _lapack_routine(name: str) -> int:
 @cache
 def _native() -> LoadedObject:
     code = shared.load_once(_SOURCE, sites.CALLS_SOURCE, _SOURCE.with_name("strands.c"))
-    PYFUNCTYPE(None, py_object)(code.address("hlox_initialize_callouts"))(Error)
+    initialize = PYFUNCTYPE(None, py_object, py_object)(code.address("hlox_initialize_callouts"))
+    initialize(Error, interrupts_raise)
     return code

@@ -11,6 +11,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
+from hlox_dialect.isolation import imports_uninterrupted
+
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
@@ -88,6 +90,16 @@ def ctrl_c_ends_an_endless_loop_on_either_thread():
         send(signal.SIGINT, 0.3)
         raises(KeyboardInterrupt, lambda n=size: spin(np.ones(n, "f4")).block_until_ready())
         assert spin(-np.ones(size, "f4"))[0] == -1
+
+
+@case
+def ctrl_c_is_not_forgotten_if_the_script_goes_on_to_compile():
+    endless = spin(np.ones(9999, "f4"))
+    send(signal.SIGINT, 0.5)
+    raises(KeyboardInterrupt, lambda: time.sleep(60))
+    with imports_uninterrupted():  # As in any compilation, and here through some polls.
+        time.sleep(0.5)
+    assert "Ctrl-C stopped" in str(raises(jax.errors.JaxRuntimeError, endless.block_until_ready))
 
 
 @case

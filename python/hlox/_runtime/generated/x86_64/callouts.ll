@@ -1,9 +1,10 @@
-; Made by `make native` from callouts.c. Do not edit. 840a4710be0d80b6
+; Made by `make native` from callouts.c. Do not edit. 4ffbb2cc4cbf0337
 ; ModuleID = 'python/hlox/_runtime/callouts.c'
 source_filename = "python/hlox/_runtime/callouts.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
+%struct._longobject = type opaque
 %struct.atomic_flag = type { i8 }
 %struct.sigaction = type { %union.anon, %struct.__sigset_t, i32, ptr }
 %union.anon = type { ptr }
@@ -14,10 +15,8 @@ target triple = "x86_64-unknown-linux-gnu"
 @.str = private unnamed_addr constant [14 x i8] c"%s failed: %s\00", align 1
 @.str.1 = private unnamed_addr constant [3 x i8] c"%s\00", align 1
 @Error = internal unnamed_addr global ptr null, align 8
-@.str.2 = private unnamed_addr constant [8 x i8] c"_signal\00", align 1
-@.str.3 = private unnamed_addr constant [10 x i8] c"getsignal\00", align 1
-@.str.4 = private unnamed_addr constant [2 x i8] c"i\00", align 1
-@.str.5 = private unnamed_addr constant [20 x i8] c"default_int_handler\00", align 1
+@ask_if_interrupts_raise = internal unnamed_addr global ptr null, align 8
+@_Py_TrueStruct = external global %struct._longobject, align 1
 @interrupts = internal global i64 1, align 8
 @watch_interrupts.is_busy = internal global %struct.atomic_flag zeroinitializer, align 1
 @pythons = internal unnamed_addr global %struct.sigaction zeroinitializer, align 8
@@ -411,39 +410,21 @@ land.lhs.true.i:                                  ; preds = %interrupts_during.e
 
 if.then4.i:                                       ; preds = %land.lhs.true.i
   %call.i.i = call i32 @PyGILState_Ensure() #7
-  %call1.i.i = call ptr @PyImport_ImportModule(ptr noundef nonnull @.str.2) #7
-  %tobool.not.i30.i = icmp eq ptr %call1.i.i, null
-  br i1 %tobool.not.i30.i, label %interrupts_raise.exit.i, label %cond.end.i.i
-
-cond.end.i.i:                                     ; preds = %if.then4.i
-  %call2.i.i = call ptr (ptr, ptr, ptr, ...) @PyObject_CallMethod(ptr noundef nonnull %call1.i.i, ptr noundef nonnull @.str.3, ptr noundef nonnull @.str.4, i32 noundef 2) #7
-  %tobool3.not.i.i = icmp eq ptr %call2.i.i, null
-  br i1 %tobool3.not.i.i, label %interrupts_raise.exit.i, label %cond.true4.i.i
-
-cond.true4.i.i:                                   ; preds = %cond.end.i.i
-  %call5.i.i = call ptr @PyObject_GetAttrString(ptr noundef nonnull %call1.i.i, ptr noundef nonnull @.str.5) #7
-  br label %interrupts_raise.exit.i
-
-interrupts_raise.exit.i:                          ; preds = %cond.true4.i.i, %cond.end.i.i, %if.then4.i
-  %cond19.i.i = phi ptr [ %call2.i.i, %cond.true4.i.i ], [ null, %cond.end.i.i ], [ null, %if.then4.i ]
-  %cond8.i.i = phi ptr [ %call5.i.i, %cond.true4.i.i ], [ null, %cond.end.i.i ], [ null, %if.then4.i ]
-  %tobool9.i.i = icmp ne ptr %cond8.i.i, null
-  %cmp.i.i = icmp eq ptr %cond8.i.i, %cond19.i.i
-  %14 = and i1 %tobool9.i.i, %cmp.i.i
-  call void @Py_DecRef(ptr noundef %cond8.i.i) #7
-  call void @Py_DecRef(ptr noundef %cond19.i.i) #7
+  %14 = load ptr, ptr @ask_if_interrupts_raise, align 8
+  %call1.i.i = call ptr (ptr, ...) @PyObject_CallFunctionObjArgs(ptr noundef %14, ptr noundef null) #7
+  %cmp.i.i = icmp eq ptr %call1.i.i, @_Py_TrueStruct
   call void @Py_DecRef(ptr noundef %call1.i.i) #7
   call void @PyErr_Clear() #7
   call void @PyGILState_Release(i32 noundef %call.i.i) #7
-  br i1 %14, label %if.end7.i, label %if.then6.i
+  br i1 %cmp.i.i, label %if.end7.i, label %if.then6.i
 
-if.then6.i:                                       ; preds = %interrupts_raise.exit.i
+if.then6.i:                                       ; preds = %if.then4.i
   %15 = load i64, ptr %interrupts_before.i.i, align 8
   %add.i52 = add nsw i64 %15, %sub.i.i
   store i64 %add.i52, ptr %interrupts_before.i.i, align 8
   br label %poll_from_xla.exit
 
-if.end7.i:                                        ; preds = %interrupts_raise.exit.i
+if.end7.i:                                        ; preds = %if.then4.i
   %add8.i = add nsw i64 %add.i, 2000000000
   %longest_earlier_run.i = getelementptr inbounds nuw i8, ptr %context, i64 40
   %16 = load i64, ptr %longest_earlier_run.i, align 8
@@ -599,9 +580,10 @@ declare i32 @getpid() local_unnamed_addr #4
 declare i32 @PyErr_CheckSignals() local_unnamed_addr #2
 
 ; Function Attrs: mustprogress nofree norecurse nosync nounwind willreturn memory(write, argmem: none, inaccessiblemem: none, target_mem0: none, target_mem1: none) uwtable
-define void @hlox_initialize_callouts(ptr noundef %error) local_unnamed_addr #5 {
+define void @hlox_initialize_callouts(ptr noundef %error, ptr noundef %ask) local_unnamed_addr #5 {
 entry:
   store ptr %error, ptr @Error, align 8
+  store ptr %ask, ptr @ask_if_interrupts_raise, align 8
   ret void
 }
 
@@ -634,11 +616,7 @@ declare i32 @Py_IsInitialized() local_unnamed_addr #2
 
 declare i32 @nanosleep(ptr noundef, ptr noundef) local_unnamed_addr #2
 
-declare ptr @PyImport_ImportModule(ptr noundef) local_unnamed_addr #2
-
-declare ptr @PyObject_CallMethod(ptr noundef, ptr noundef, ptr noundef, ...) local_unnamed_addr #2
-
-declare ptr @PyObject_GetAttrString(ptr noundef, ptr noundef) local_unnamed_addr #2
+declare ptr @PyObject_CallFunctionObjArgs(ptr noundef, ...) local_unnamed_addr #2
 
 declare void @PyErr_Clear() local_unnamed_addr #2
 
